@@ -52,8 +52,7 @@ class Stage:
         for piece in self.in_palm:
             paste(image, piece.sprite, tuple(piece.place))
         if self.jolt.any():
-            move = np.column_stack([np.eye(2), self.jolt])
-            image = cv2.warpAffine(image, move, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REPLICATE)
+            image = cv2.getRectSubPix(image, (WIDTH, HEIGHT), tuple((SIZE - 1) / 2 - self.jolt))
         return image if self.light == 1 else cv2.LUT(image, cv2.convertScaleAbs(np.arange(256.0), alpha=self.light))
 
     def expose(self, image: Image) -> Image:
