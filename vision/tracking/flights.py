@@ -38,7 +38,7 @@ class Flights:
             if time < min(latest, stopped) - LONGEST_GAP:
                 break
             step, nearest = min((math.dist(place, mover) / box.size, mover) for mover in movers)
-            if time <= stopped and step < (LONGEST_STEP if trail else LAST_STEP):
+            if time <= stopped and step < min(LAST_STEP * (1 + len(trail)), LONGEST_STEP):  # a die slows as it stops
                 place, latest = nearest, time
                 trail.append((time, math.dist(place, box.centre) / box.size))
         return tuple(trail)

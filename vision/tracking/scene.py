@@ -7,6 +7,7 @@ import numpy as np
 
 from vision.die import Box, Image
 from vision.tracking import thumbs
+from vision.tracking.outlines import Change
 from vision.tracking.throw import Array, Frame, Point
 
 FIRST_GUESS = 12
@@ -17,7 +18,6 @@ ARM_AREA, HAND_AREA, SHADOW_AREA = 4, 12, 3
 """In dice: the least area of a hand that reaches in over the frame's edge, of any other, and of a hand's shadow."""
 CRISP = 18
 """Grey levels across an edge that belongs to a thing."""
-BROAD = np.ones((5, 5), np.uint8)
 BUMP_SHARE = 0.01
 FURNITURE_AFTER = 4.0
 """Seconds after which something large that does not move is part of the table."""
@@ -30,19 +30,21 @@ class Scene:
     """After each `update`, its attributes describe that frame. Places are in the frame's own pixels."""
 
     def __init__(self, frame: Frame) -> None:
-        self._floor = self._last = thumbs.thumbnail(frame.image)
+        self._floor = self._under = self._last = thumbs.thumbnail(frame.image)
         self._scale = self._floor.shape[1] / frame.image.shape[1]
         self._nothing = np.zeros(self._floor.shape[:2], np.uint8)
-        self._large = self._hands = self._moving = self._nothing
+        self._large = self._hands = self._moving = self._covered = self._nothing
         self._restless = np.zeros(self._nothing.shape, np.float32)
         self._still_for = self._restless.copy()
-        self._time = self._fresh_at = frame.time
+        self._began = self._time = self._fresh_at = frame.time
         self._moved_at = self._stuttered_at = -math.inf
         self._was_calm = self._was_cut = True
         self._stutter = 0.0
         self.die_size = FIRST_GUESS / self._scale
         self.movers: list[Point] = []
         """Die-sized things that move by themselves."""
+        self.stopped: list[Point] = []
+        """Small things with sharp edges that were not there before, and have just stopped moving."""
         self.shift: Point = (0, 0)
         """How far the whole picture has just moved."""
         self.settled = False
@@ -58,7 +60,8 @@ class Scene:
 
     @property
     def brightness(self) -> float:
-        return float(np.median(self._last[::9, ::9].max(axis=2)))
+        """The table's, as it would be with no hand or shadow in the way."""
+        return float(np.median(self._floor[::9, ::9].max(axis=2)))
 
     @property
     def stutter(self) -> float:
@@ -73,7 +76,7 @@ class Scene:
         if cv2.countNonZero(changed) >= SPECK:
             floor = thumbs.relit(floor, now, self._large)
             changed = thumbs.differing(floor, now)
-        self.movers, self.shift, self.settled = [], (0, 0), False
+        self.movers, self.stopped, self.shift, self.settled = [], [], (0, 0), False
         quiet = cv2.countNonZero(changed) < SPECK
         self._moving = self._nothing if quiet and self._was_calm else self._movement(now)
         if self._moving is self._nothing:
@@ -85,7 +88,11 @@ class Scene:
             self._floor, self._large, self._hands = floor, self._nothing, self._nothing
             self._still_for[:] = 0
         else:
-            self._sort_out(*self._realigned(floor, changed, now), now, elapsed)
+            self._sort_out(*self._uncovered(*self._realigned(floor, changed, now), now), now, elapsed)
+        if not cv2.countNonZero(self._large):
+            covered = cv2.countNonZero(self._covered) > SHADOW_AREA * (self.die_size * self._scale) ** 2
+            self._under = cv2.copyTo(self._under, self._covered, self._floor.copy()) if covered else self._floor
+            self._covered = self._covered if covered else self._nothing
         self._restless = np.maximum(self._restless - elapsed / 3, 0)
         self._last = now
 
@@ -150,15 +157,15 @@ class Scene:
         """Split what changed into shadows, hands and small things. The floor takes in whatever has come to stay."""
         die_area = (self.die_size * self._scale) ** 2
         tinted = thumbs.tinted(floor, now)
-        changed = changed | cv2.morphologyEx(tinted, cv2.MORPH_OPEN, BROAD)  # skin on wood differs only in hue
+        changed = changed | cv2.morphologyEx(tinted, cv2.MORPH_OPEN, thumbs.BROAD)  # skin on wood differs only in hue
         _, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.bitwise_and(changed, cv2.bitwise_not(tinted)))
         shadows = _mask_of(labels, stats[:, cv2.CC_STAT_AREA] > SHADOW_AREA * die_area)
-        difference = cv2.absdiff(now, floor)
-        outlines = thumbs.edges(difference)
         solid = cv2.subtract(changed, cv2.dilate(shadows, thumbs.NEIGHBOURS))
-        no_caster = cv2.countNonZero(solid) < cv2.countNonZero(shadows) / 2
-        if no_caster and _cut_out(shadows, changed, difference, outlines):
-            shadows, solid = self._nothing, changed  # a hand of much the table's own hue
+        change = Change(floor, now)
+        if cv2.countNonZero(shadows):
+            things = cv2.dilate(cv2.morphologyEx(solid, cv2.MORPH_OPEN, thumbs.BROAD), thumbs.BROAD)
+            if change.has_hard_outline(cv2.subtract(cv2.dilate(changed, thumbs.BROAD), things), die_area**0.5):
+                shadows, solid = self._nothing, changed  # a hand of much the table's own hue
         joined = cv2.morphologyEx(solid, cv2.MORPH_CLOSE, thumbs.NEIGHBOURS)
         count, labels, stats, centres = cv2.connectedComponentsWithStats(joined)
         left, top, width, height, area = stats.T
@@ -168,21 +175,29 @@ class Scene:
         moving = cv2.dilate(self._moving, thumbs.NEIGHBOURS)
         stirred = labels[(moving > 0) & (self._restless < RESTLESS_AFTER)].astype(np.intp)
         stirring = np.bincount(stirred, minlength=count) >= SPECK
-        sharp = cv2.min(outlines, thumbs.edges(now)) > CRISP  # scraps of shadow are not
-        die_like = ~large & (np.bincount(labels[sharp], minlength=count) >= max(SPECK, die_area / 12))
-        self.movers = [(x / self._scale, y / self._scale) for x, y in centres[die_like & stirring & ~at_edge].tolist()]
+        sharp = cv2.min(thumbs.edges(cv2.absdiff(now, floor)), change.edges) > CRISP  # scraps of shadow are not
+        sharpness, edged = np.bincount(labels[sharp], minlength=count), joined > 0
+        gained = np.bincount(labels[edged], change.edges_gained(edged), count)
+        has_come = ~large & (sharpness >= SPECK) & (gained > CRISP * die_area / 12)  # one bright pip is enough
+        die_like = has_come | (~large & (sharpness >= max(SPECK, die_area / 12)))
+        self.movers, self.stopped = (
+            [(x, y) for x, y in (centres[each & ~at_edge] / self._scale).tolist()]
+            for each in (die_like & stirring, has_come & ~stirring)
+        )
         self.settled |= bool((die_like & ~stirring)[1:].any())
         self._restless[moving > 0] += elapsed * 4 / 3
         np.minimum(self._restless, RESTLESS_AFTER + 1, out=self._restless)
 
-        self._still_for = np.where(hands | shadows > self._moving, self._still_for + elapsed, 0)
-        self._hands = self._in_front(hands, floor, now)
-        self._large = self._hands | self._in_front(shadows, floor, now)
+        looming = cv2.morphologyEx(hands | shadows, cv2.MORPH_CLOSE, thumbs.NEIGHBOURS)
+        self._still_for = np.where(looming > self._moving, self._still_for + elapsed, 0)
+        self._large = self._in_front(looming, change)
+        self._covered = self._covered | cv2.subtract(looming, self._large)
+        self._hands = hands & self._large
         passing = cv2.dilate(self._large | _mask_of(labels, ~large & stirring), thumbs.NEIGHBOURS)
         drifted = cv2.addWeighted(floor, 0.85, now, 0.15, 0)  # any faster, and it would take in an advancing shadow
         self._floor = cv2.copyTo(floor, passing, cv2.copyTo(now, cv2.dilate(changed, thumbs.NEIGHBOURS), drifted))
 
-    def _in_front(self, large: Array, floor: Image, now: Image) -> Array:
+    def _in_front(self, large: Array, change: Change) -> Array:
         """The large changes that are in front of the table, and so are not the table itself."""
         if not cv2.countNonZero(large):
             return large
@@ -193,24 +208,20 @@ class Scene:
             area, still_for = cv2.countNonZero(blob), self._still_for[blob > 0]
             moving = np.count_nonzero(still_for == 0) > area / 20
             furniture = np.count_nonzero(still_for > FURNITURE_AFTER) > 0.7 * area
-            if furniture or not (moving or _stands_out(blob, floor, now)):
+            # The first picture may have had a hand in it. Whatever is taken in later is known by what it covered.
+            ghost = not moving and self._time - self._began < FURNITURE_AFTER and change.was_taken_away(blob)
+            if furniture or ghost or (not moving and change.is_only_light(blob)):
                 kept[number], self.settled = False, True
         return _mask_of(labels, kept)
 
-
-def _cut_out(mask: Array, changed: Array, difference: Image, outlines: Array) -> bool:
-    """Whether a change reaches its full depth at its very rim, as things do and most shadows do not."""
-    rim = mask > cv2.erode(changed, thumbs.NEIGHBOURS)
-    return bool(np.count_nonzero(outlines[rim] > 0.7 * max(cv2.mean(difference, mask))) > 0.4 * rim.sum())
-
-
-def _stands_out(blob: Array, floor: Image, now: Image) -> bool:
-    """False where something was taken away: then it is the old picture that does not fit its surroundings."""
-    near = cv2.dilate(blob, BROAD)
-    inside, around = blob > 0, cv2.dilate(near, BROAD) > near
-    was, has_become = (np.median(each[inside][::7], axis=0) for each in (floor, now))
-    fitted, fits = thumbs.resembling(floor[around], was), thumbs.resembling(now[around], has_become)
-    return fits < max(0.15, 1.5 * fitted) and not thumbs.resembling(was, has_become)
+    def _uncovered(self, floor: Image, changed: Array, now: Image) -> tuple[Image, Array]:
+        """The floor may take in a hand or scraps of its shadow. Where the table shows again, they have gone."""
+        if self._under is self._floor:
+            return floor, changed
+        self._under = thumbs.relit(self._under, now, self._large | self._covered)
+        bared = cv2.subtract(changed, thumbs.differing(self._under, now))
+        self._covered = cv2.subtract(self._covered, bared)
+        return cv2.copyTo(now, bared, floor.copy()), cv2.subtract(changed, bared)
 
 
 def _mask_of(labels: Array, chosen: Array) -> Array:

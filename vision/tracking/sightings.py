@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
+from engine.kinds import Colour, Kind
 from vision.die import Box, Die, Doubt, Image
 from vision.tracking import thumbs
 from vision.tracking.flights import Flights, Trail, distance_flown
@@ -21,6 +22,7 @@ FANCIFUL = 0.25
 """A reading less confident than this is asked about only if the thing was seen rolling."""
 GRIP = 0.15
 """Seconds that a hand must be on a die to have picked it up."""
+UNLIT, LIT = 14, 40
 
 
 @dataclass(eq=False)
@@ -32,6 +34,8 @@ class Sighting:
     trail: Trail
     was_there: bool = False
     """It shows in an earlier picture, so nobody threw it just now."""
+    stopped: bool = False
+    """It was seen to roll in and stop, so it is asked about even if the reader sees no die."""
     readings: list[Die | None] = field(default_factory=list)
 
     @property
@@ -42,6 +46,8 @@ class Sighting:
     def die(self) -> Die | None:
         """None for a knot in the wood, a screw, or anything else that only looks like a die."""
         die = agreed(self.readings)
+        if die is None and self.stopped and not self.was_there:
+            return Die(Kind.D6, 1, 0, Colour.BLACK, self.box, Doubt.UNREADABLE, frozenset(Colour))
         return die if die and (die.sure or die.confidence >= FANCIFUL or self.flew) else None
 
     def decided(self, now: float) -> bool:
@@ -109,8 +115,9 @@ class Lying:
             self._hand_from, self._hand_until = min(self._hand_from, frame.time), frame.time
         if frame.time < self._left + 0.3:
             self.knocked |= flights.moved_near(self.box, self._left - 0.15, frame.time)
-        lit = (scene.brightness + thumbs.DARK) / self._light > 0.6  # in the dark, everything looks like black felt
-        bare = lit and scene.shows(self._ground, self.box)
+        gain = (scene.brightness + thumbs.DARK) / self._light
+        lit = gain > 0.6 or scene.brightness > LIT  # in the dark, everything looks like black felt
+        bare = lit and scene.shows((self._ground + thumbs.DARK) * gain - thumbs.DARK, self.box)
         bare = bare and not self.sighting.patch.find(frame.image, self.box, SIMILAR)  # black on black looks bare too
         self.bare_since = min(self.bare_since, frame.time) if bare else math.inf
         self.vacated |= self.bare_since < frame.time

@@ -1,12 +1,14 @@
 """Finds dice that have come to rest, and reads each until frames agree on it."""
 
 import math
+from dataclasses import replace
 
 from vision.die import Box, Die
 from vision.tracking.flights import Flights
 from vision.tracking.patch import SIMILAR, Patch, among, gap, moved
 from vision.tracking.scene import Scene
-from vision.tracking.sightings import MOST_READINGS, Sighting
+from vision.tracking.sightings import LIT, MOST_READINGS, UNLIT, Sighting
+from vision.tracking.stops import Stops
 from vision.tracking.throw import DiceReader, Frame
 
 SAME_MARK = 0.35
@@ -17,7 +19,6 @@ REST_AFTER_FLIGHT, REST_UNANNOUNCED = 0.055, 0.09
 LOOK_AGAIN_FOR, HEARTBEAT = 0.11, 1.0
 MEMORY_LAG = 1.2
 """Seconds of calm before a picture becomes the one that later dice are compared with."""
-UNLIT, LIT = 14, 40
 
 
 class Spotter:
@@ -27,6 +28,7 @@ class Spotter:
         self._warming_up = scene.brightness < UNLIT
         self._sightings: list[Sighting] = []
         self._not_dice: list[Sighting] = []
+        self._stops = Stops(scene, flights)
         self._looked_at = -math.inf
         self._settled_at = frame.time
         self.unsettled: list[Box] = []
@@ -34,7 +36,8 @@ class Spotter:
 
     def due(self, now: float) -> bool:
         """Whether this frame is worth the reader's time."""
-        if self._scene.settled:
+        self._stops.note(now)
+        if self._scene.settled or self._stops.open:
             self._settled_at = now
         return bool(self._sightings) or now - self._settled_at < LOOK_AGAIN_FOR or now - self._looked_at >= HEARTBEAT
 
@@ -63,13 +66,17 @@ class Spotter:
             self._sightings.remove(sighting)
             if die is None:
                 self._not_dice.append(sighting)
+        read = [(sighting, die) for sighting, die in ripe if die]
+        dice, being_read = known + [die.box for _, die in read], [each.box for each in self._sightings]
+        for box, trail in self._stops.unexplained(frame.time, dice, being_read):
+            self._sightings.append(replace(self._sight(box, frame, left), trail=trail, stopped=True))
         self.unsettled = [each.box for each in self._sightings if not each.was_there]
         last_stir = max(self._settled_at, self._flights.last)
         if self._scene.calm and not self._sightings and frame.time - last_stir > MEMORY_LAG:
             self.remember(frame)
             self._warming_up &= self._scene.brightness < UNLIT
         self._previous = frame
-        return [(sighting, die) for sighting, die in ripe if die]
+        return read
 
     def _stays(self, sighting: Sighting, frame: Frame) -> bool:
         sighting.box = moved(sighting.box, *self._scene.shift)

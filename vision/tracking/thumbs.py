@@ -19,6 +19,7 @@ BLACK = 45
 """Below this, a colour says more about the camera than about the table."""
 FURTHEST_SHIFT = 0.2
 NEIGHBOURS = np.ones((3, 3), np.uint8)
+BROAD = np.ones((5, 5), np.uint8)
 
 _LEVELS = np.arange(256)
 _LOWEST = np.clip(_LEVELS * (1 - SLACK) - NOISE, 0, 255).astype(np.uint8)
@@ -74,8 +75,8 @@ def resembling(pixels: Array, colour: Array) -> float:
     return float((alike | (np.maximum(pixels, colour).max(axis=1) < BLACK)).mean())
 
 
-def edges(image: Image) -> Array:
-    return _strongest(cv2.morphologyEx(image, cv2.MORPH_GRADIENT, NEIGHBOURS))
+def edges(image: Image, across: Array = NEIGHBOURS) -> Array:
+    return _strongest(cv2.morphologyEx(image, cv2.MORPH_GRADIENT, across))
 
 
 def shift_between(old: Image, now: Image) -> Point | None:

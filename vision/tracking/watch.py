@@ -18,6 +18,8 @@ LATE_DICE = 1.0
 """Seconds for which a throw stays open after its last die has landed."""
 PATIENCE = 5.0
 """Seconds after which a throw is reported though something still moves."""
+SPIN_UNSEEN = 0.25
+"""Seconds for which a die that spins on the spot may hardly change the picture."""
 BARE_FOR = 0.1
 """Seconds for which a die's place must be bare, with no hand about, before the die is forgotten."""
 CALM_FOR, MISSED_FOR = 0.3, 10.0
@@ -72,6 +74,8 @@ class Watch:
         thrown, explained = self._thrown()
         kept = self._standing()
         self._counted = [each for each in self._counted if each not in explained and not _buried(each, kept)] + kept
+        if not self._spotter.unsettled:  # a knocked die would have stopped by now
+            self._written_off |= {each for each in self._counted if each.vacated and not each.touched}
         if explained and not self._spotter.unsettled:
             self._spotter.remember(self.frame)  # or a new die in an old one's place could pass for it
         if thrown:
@@ -110,7 +114,8 @@ class Watch:
             return False
         thrown = len(self._thrown()[0])
         taken = self._scene.calm and any(now - each.bare_since > BARE_FOR for each in self._standing())
-        return waited >= LATE_DICE or taken or not thrown or (wanted is not None and thrown >= wanted)
+        waited_out = waited >= LATE_DICE and (now - self._rolling_at > SPIN_UNSEEN or waited >= PATIENCE)
+        return waited_out or taken or not thrown or (wanted is not None and thrown >= wanted)
 
     def _standing(self) -> list[Lying]:
         return sorted(filter(_stands, self._arrived), key=lambda each: each.sighting.since)
