@@ -59,7 +59,7 @@ class Spotter:
             marked = any(_misfit(box, each.box) < SAME_MARK for each in self._sightings + self._not_dice)
             if not (marked or among(box, known) or self._scene.holds(box, found)):
                 self._sightings.append(self._sight(box, frame, left))
-        self._sightings = [each for each in self._sightings if not self._scene.holds(each.box, found)]
+        self._sightings = [each for each in self._sightings if not self._in_hand(each, found)]
         self._read(frame, known)
         ripe = [(each, each.die) for each in self._sightings if self._ripe(each, frame.time)]
         for sighting, die in ripe:
@@ -77,6 +77,10 @@ class Spotter:
             self._warming_up &= self._scene.brightness < UNLIT
         self._previous = frame
         return read
+
+    def _in_hand(self, sighting: Sighting, found: list[Box]) -> bool:
+        """A die that did not roll to its place beside a hand is being held, or is an old one half hidden."""
+        return self._scene.holds(sighting.box, found) or (self._scene.hand_on(sighting.box, 2) and not sighting.flew)
 
     def _stays(self, sighting: Sighting, frame: Frame) -> bool:
         sighting.box = moved(sighting.box, *self._scene.shift)

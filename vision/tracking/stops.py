@@ -32,7 +32,9 @@ class Stops:
             marks = [each for each in marks if each not in near]
             x, y = (np.min(near, axis=0) + np.max(near, axis=0) - side) / 2
             box = Box(round(x), round(y), side, side)
-            if not _near(box, self.open) and distance_flown(self._flights.trail_to(box, now)) >= THROWN:
+            if _near(box, self.open) or self._scene.hand_on(box, times=4):  # a fingertip may stand apart from its hand
+                continue
+            if distance_flown(self._flights.trail_to(box, now)) >= THROWN:
                 self._times[box] = now
 
     def unexplained(self, now: float, dice: list[Box], being_read: list[Box]) -> list[tuple[Box, Trail]]:

@@ -9,6 +9,8 @@ from vision.die import Image
 from vision.tracking.throw import Array, Point
 
 PIXELS = 160 * 120
+SPECK = 3
+"""Fewer changed pixels than this are noise."""
 NOISE = 12
 """Grey levels by which a pixel may differ and still be the same."""
 SLACK = 0.1
@@ -90,6 +92,22 @@ def shifted(old: Image, by: Point, beyond: Image) -> Image:
     """What comes into view is taken from `beyond`."""
     move = np.column_stack([np.eye(2), by])
     return cv2.warpAffine(old, move, old.shape[1::-1], beyond.copy(), cv2.INTER_NEAREST, cv2.BORDER_TRANSPARENT)
+
+
+def filled(mask: Array) -> Array:
+    """Without cracks or holes."""
+    if not cv2.countNonZero(mask):
+        return mask
+    closed = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, BROAD)
+    outlines = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return cv2.drawContours(closed, outlines, -1, (255,), cv2.FILLED)
+
+
+def mask_of(labels: Array, chosen: Array) -> Array:
+    """The pixels of the chosen blobs. Blob 0 is the space between them."""
+    levels = chosen.astype(np.uint8) * 255
+    levels[0] = 0
+    return levels.take(labels)
 
 
 def _strongest(image: Image) -> Array:

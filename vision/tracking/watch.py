@@ -135,7 +135,9 @@ class Watch:
 
     def _gone(self, old: Lying) -> Gone:
         cause = Cause.HAND if old.handled else Cause.KNOCK if old.knocked or old.touched else Cause.UNSEEN
-        return Gone(_where_it_is(old), Cause.UNSEEN if old in self._written_off else cause, old.seen, old.vacated)
+        if old in self._written_off or not old.die.confidence:  # what may be no die must not explain one away
+            cause = Cause.UNSEEN
+        return Gone(_where_it_is(old), cause, old.seen, old.vacated)
 
     def _forget(self, frame: Frame) -> None:
         """A die is forgotten only on seeing its place bare. One that is merely hidden may come back unmoved."""
