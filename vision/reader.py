@@ -13,7 +13,7 @@ from vision.reading.faces import Look, read_faces
 from vision.reading.finding import Candidate, find_candidates, needs_zoom, second_thoughts
 from vision.reading.models import SHIPPED, Models
 from vision.reading.overlaps import without_repeats
-from vision.reading.posing import Aim, Sighting, pose
+from vision.reading.posing import Aim, Sighting, pose, steadiest
 from vision.reading.verdict import judge, next_aims, wider_views
 
 LIKELY_HEAT = 0.35
@@ -94,7 +94,7 @@ class Reader:
         for candidate, looks in zip(candidates, self.looks(image, candidates), strict=True):
             die = judge(looks, candidate.heat)
             if self.taught:
-                die = self.taught.recognise(looks[0].sighting, die)
+                die = self.taught.recognise(steadiest([look.sighting for look in looks]), die)
             if die:
                 found[candidate] = die
             elif widen:

@@ -1,7 +1,8 @@
 """Step 2: a die's shape, its outline, and where its top face lies."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from vision.render.solids import Array
 
 _STEPS = np.arange(crops.POSE_CELLS, dtype=np.float32) + 0.5 - crops.POSE_CELLS / 2
 _CELLS = np.stack(np.meshgrid(_STEPS, _STEPS), -1).reshape(-1, 2)
+_SAME_TOP = 0.12  # in dice
 _NEAR = np.abs(_CELLS[:, None] - _CELLS).max(axis=-1) <= 1
 
 
@@ -116,6 +118,18 @@ def pose(image: Image, aims: Sequence[Aim], poser: Network) -> list[Sighting]:
             )
         )
     return sightings
+
+
+def steadiest(sightings: Sequence[Sighting]) -> Sighting:
+    """Of several looks at one die, the first that most agree with on where the top is. A d4 gets their corners."""
+    tops = [each.top.tolist() for each in sightings]
+    backing = [sum(math.dist(top, other) < _SAME_TOP * sightings[0].size for other in tops) for top in tops]
+    best = sightings[backing.index(max(backing))]
+    corners = best.corners
+    if corners is not None and len(all_corners := [each.corners for each in sightings if each.corners is not None]) > 2:
+        nearest = [each[np.linalg.norm(corners[:, None] - each, axis=2).argmin(axis=1)] for each in all_corners]
+        corners = np.median(nearest, axis=0)
+    return replace(best, top_share=best.top_share * max(backing) / len(tops), corners=corners)
 
 
 def _corners(cells: Array) -> Array:

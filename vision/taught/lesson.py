@@ -14,7 +14,7 @@ from vision.labels import Shape
 from vision.reader import Reader
 from vision.reading.colours import name_colour
 from vision.reading.finding import Candidate
-from vision.reading.posing import Sighting
+from vision.reading.posing import Sighting, steadiest
 from vision.reading.verdict import CUT_OFF_FROM, clipped
 from vision.taught.die import MAX_TAUGHT_PICTURES, TaughtDie, TaughtError, tidy_name
 from vision.taught.likeness import RESEMBLES, Likeness
@@ -104,8 +104,8 @@ class Lesson:
 
 
 def sighting_at(reader: Reader, image: Image, box: Box) -> Sighting:
-    """The last look is the best centred."""
-    return reader.looks(image, [Candidate.of(box)])[0][-1].sighting
+    """Later looks are the better centred."""
+    return steadiest([look.sighting for look in reversed(reader.looks(image, [Candidate.of(box)])[0])])
 
 
 def _find_the_die(reader: Reader, image: Image) -> tuple[Sighting, Die | None, int]:
