@@ -31,7 +31,7 @@ class Survey:
 
     @property
     def dice(self) -> list[Die]:
-        return [die for die in self.all_dice if contains(self.corners, die, self.image)]
+        return [die for die in self.all_dice if contains(self.corners, die.box.centre, self.image)]
 
     @property
     def warnings(self) -> list[str]:

@@ -86,6 +86,8 @@ class Scene:
             floor, changed = self._floor.uncovered(*self._realigned(floor, changed, now), now)
             self._sort_out(Change(floor, changed, now, die_width), elapsed)
         if self.calm:
+            if not self._was_calm:
+                self._floor.clear(now)  # or the faint traces of whatever has passed would pile up in it
             self._floor.remember(die_width)
         self._restless = np.maximum(self._restless - elapsed / 3, 0)
         self._last = now

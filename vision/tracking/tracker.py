@@ -2,11 +2,12 @@
 
 from collections import deque
 
-import cv2
 import numpy as np
 
+from vision.die import Image
 from vision.tracking.throw import DiceReader, Frame, Point, Throw, Tray
 from vision.tracking.watch import Landed, Watch
+from vision.tray.outline import contains
 
 SHORTEST_STEP = 1 / 45
 """A faster camera's extra frames are passed over, so that rest and movement mean the same at any rate."""
@@ -19,17 +20,16 @@ class Tracker:
         """Dice whose middles lie outside it are never reported."""
         self._watch: Watch | None = None
         self._landed: deque[Landed] = deque()
-        self._size = (1, 1)
+        self._image: Image = np.zeros((1, 1, 3), np.uint8)
         self._frames = 0
         self._throws = 0
 
     def see(self, frame: Frame, wanted: int | None = None) -> Throw | None:
         """Take the next frame. `wanted` is how many dice the table waits for, or None for any number."""
         self._frames += 1
-        height, width = frame.image.shape[:2]
-        if frame.photo or (width, height) != self._size:
+        if frame.photo or frame.image.shape != self._image.shape:
             self.restart()
-        self._size = (width, height)
+        self._image = frame.image
         if frame.photo:
             dice = tuple(die for die in self._reader.read(frame.image) if self._in_tray(die.box.centre))
             self._landed.append(Landed(dice, frame.image))
@@ -60,7 +60,4 @@ class Tracker:
         return Throw(self._throws, self._frames - 1, *self._landed.popleft())
 
     def _in_tray(self, point: Point) -> bool:
-        if not self.tray:
-            return True
-        corners = (np.array(self.tray) * self._size).astype(np.float32)
-        return cv2.pointPolygonTest(corners, point, measureDist=False) >= 0
+        return not self.tray or contains(self.tray, point, self._image)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.die import Die, Image
+from vision.die import Image
 
 Corners: TypeAlias = tuple[tuple[float, float], ...]
 
@@ -49,8 +49,8 @@ def resized(corners: Corners, scale: float) -> Corners:
     return as_corners(middle + (np.array(corners) - middle) * scale)
 
 
-def contains(corners: Corners, die: Die, image: Image) -> bool:
-    return cv2.pointPolygonTest(in_pixels(corners, image), die.box.centre, measureDist=False) >= 0
+def contains(corners: Sequence[tuple[float, float]], point: tuple[float, float], image: Image) -> bool:
+    return cv2.pointPolygonTest(in_pixels(corners, image), point, measureDist=False) >= 0
 
 
 def in_pixels(corners: Sequence[tuple[float, float]], image: Image) -> NDArray[np.int32]:
