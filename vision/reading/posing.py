@@ -122,6 +122,8 @@ def pose(image: Image, aims: Sequence[Aim], poser: Network) -> list[Sighting]:
 
 def steadiest(sightings: Sequence[Sighting]) -> Sighting:
     """Of several looks at one die, the first that most agree with on where the top is. A d4 gets their corners."""
+    if len(sightings) == 1:
+        return sightings[0]
     tops = [each.top.tolist() for each in sightings]
     backing = [sum(math.dist(top, other) < _SAME_TOP * sightings[0].size for other in tops) for top in tops]
     best = sightings[backing.index(max(backing))]

@@ -1,5 +1,6 @@
 """Weighs the pictures of one taught die against the general reading of a die that has landed."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
@@ -26,7 +27,10 @@ from vision.taught.portrait import Figure, is_usual, tints
 SAME_OUTLINE = 0.8
 """A whole die that agrees this well lies as it was taught, whatever the networks make of it."""
 _LIKE_OUTLINE, _OTHER_OUTLINE = 0.65, 0.35
+CLEAR_LEAD = 0.5
+"""The least `Likeness.lead` that settles which of two faces it is."""
 _PLAINLY_ON_TOP = 0.8
+_ASKEW = 0.1  # in dice
 _OTHER_SIZES = (0.78, 1.28)
 """The poser misjudges the size of a shape that it does not know."""
 
@@ -61,6 +65,8 @@ class Hearing:
         self._came_near = False
         self._sure = bool(die and die.sure)
         self._guess = die.value if die and die.kind is known.die.kind else None
+        # A tetrahedron's faces share their marks. If those are not numerals, a sure general reading is a fluke.
+        self._fluke = self._likeness.route is Route.SIDES and not known.legible
 
     def finding(self) -> Finding | None:
         """Tries further ways of lining the dice up, until one is beyond doubt. Ways that disagree leave a doubt."""
@@ -68,7 +74,9 @@ class Hearing:
         for route, seen in self._ways():
             if not (found := self._by(route, seen)):
                 continue
-            if found.sure and (FLAWLESS.passes(found.match) or found.match.value == self._guess):
+            contradicts = best and best.sure and self._is_askew(best.match) and best.match.value != found.match.value
+            flawless = FLAWLESS.passes(found.match) and not self._is_askew(found.match)
+            if found.sure and not contradicts and (flawless or found.match.value == self._guess):
                 return found
             if not best or best.match.value == found.match.value:
                 best = best if best and best.sure else found
@@ -80,9 +88,6 @@ class Hearing:
 
     def _ways(self) -> Iterator[tuple[Route, Figure]]:
         figure, odd = self._figure, self._known.odd
-        if self._likeness.route is Route.SIDES and not self._sure:
-            yield from ((Route.WHOLE, figure), (Route.SIDES, figure))
-            return
         yield self._likeness.route, figure
         if odd or not self._sure or self._came_near:
             yield Route.WHOLE, figure
@@ -92,14 +97,12 @@ class Hearing:
             yield from ((Route.WHOLE, figure._replace(size=figure.size * factor)) for factor in _OTHER_SIZES)
 
     def _by(self, route: Route, seen: Figure) -> Finding | None:
-        likeness, known, settled = self._likeness, self._known, self._guess if self._sure else None
-        # A tetrahedron's faces share their marks. If those are not numerals, a sure general reading is a fluke.
-        fluke = likeness.route is Route.SIDES and not known.legible
-        settled = None if fluke else settled
+        likeness, known = self._likeness, self._known
+        settled = self._guess if self._sure and not self._fluke else None
         if not (matches := likeness.matches(seen, route, settled)):
             return None
         best = matches[0]
-        self._came_near = best.score >= NEAR and settled in known.misread_as
+        self._came_near = best.score >= NEAR and (settled in known.misread_as or self._is_askew(best))
         if best.value == settled:
             return Finding(known, best, sure=True) if MATCHES.passes(best) else None
         if not self._is_worth_hearing(best, seen):
@@ -112,7 +115,7 @@ class Hearing:
             # Another die of the same set has the same marks. Only one that has fooled the networks leaves a doubt.
             fooled = self._sighting.shape in known.seen_as and OVERRULES.passes(best)
             return Finding(known, best, sure=False) if fooled else None
-        close = [rival for rival in matches[1:] if likeness.lead(seen, best, rival) < route.clear_lead]
+        close = [rival for rival in matches[1:] if likeness.lead(seen, best, rival) < CLEAR_LEAD]
         for rival in close:
             if rival.value == settled:
                 return Finding(known, rival, sure=True)
@@ -128,23 +131,34 @@ class Hearing:
         if self._sure and self._guess in known.missing and not misread_before:
             return False  # a face that was never shown may look much like one that was
         own_colour = known.odd or np.linalg.norm(tints(seen.body) - tints(match.portrait.body)) <= OWN_TINT
-        return bool(own_colour) and (OVERRULES if self._sure and not misread_before else MATCHES).passes(match)
+        trusted = self._sure and not (misread_before or self._fluke)
+        return bool(own_colour) and (OVERRULES if trusted else MATCHES).passes(match)
 
     def _bar(self, match: Match, shape_fits: bool) -> Bar:
-        if match.route is Route.WHOLE and self._likeness.route is Route.SIDES:
-            return FLAWLESS  # a slight lean changes all of a tetrahedron's sides
-        unshown = self._known.missing and match.value != self._guess
+        unshown = (self._known.missing or self._likeness.partly_shown) and match.value != self._guess
         return OVERRULES if self._sure or unshown or not (self._die and shape_fits) else MATCHES
 
     def _is_on_top(self, match: Match, outline: Callable[[], float]) -> bool:
         """A side face, or one pip of many, can match too. The rest of the die then does not."""
-        if self._likeness.route is Route.SIDES or self._known.odd:
+        if match.route is Route.SIDES or self._is_odd(match):
             return True
         if self._sighting.top_share < _PLAINLY_ON_TOP:
-            return outline() >= SAME_OUTLINE
+            return outline() >= SAME_OUTLINE and not self._is_askew(match)
         if match.value == self._guess:
             return True
         return (FLAWLESS.passes(match) and self._sighting.shape is not Shape.PIPPED) or outline() > _OTHER_OUTLINE
+
+    def _is_askew(self, match: Match) -> bool:
+        """Whether the face lies further from the die's middle than it was taught. The poser may have picked a side."""
+        if match.route is not Route.FACE or match.value == self._guess or self._is_odd(match):
+            return False
+        seen, taught = (math.dist(each.face[:, 2], each.centre) / each.size for each in (self._figure, match.portrait))
+        return seen - taught > _ASKEW
+
+    def _is_odd(self, match: Match) -> bool:
+        """One odd-looking portrait of an ordinary die does not excuse its other faces."""
+        shapes = (match.portrait.seen_as, self._sighting.shape)
+        return self._known.odd and not all(is_usual(shape, self._known.die.kind) for shape in shapes)
 
     def _shape_fits(self, outline: Callable[[], float]) -> bool:
         known, shape, shapes = self._known, self._sighting.shape, self._sighting.shapes

@@ -82,6 +82,8 @@ class Lesson:
         likeness = die.likeness
         if die.missing:
             faults.append(f"missing {self._faces(die.missing)}: there is no picture")
+        if likeness.partly_shown:
+            faults.append(f"a side is hidden on {self._faces(likeness.partly_shown)}; look straight down at the tip")
         pairs = {frozenset((each.value, other)) for each in die.portraits for other in _look_alikes(likeness, each)}
         for pair in combinations(self.kind.faces, 2):
             if frozenset(pair) in pairs:

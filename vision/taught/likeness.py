@@ -2,28 +2,17 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
+from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from vision import crops
 from vision.labels import Shape
 from vision.render.solids import Array
 from vision.taught.portrait import Figure, Portrait
-from vision.taught.windows import (
-    DISC,
-    RIM,
-    TRIANGLE,
-    WITHIN_TRIANGLE,
-    Canvas,
-    Pattern,
-    Rings,
-    drawn,
-    ink_of,
-    preference,
-    squared,
-)
+from vision.taught.sides import Sides, TaughtSides, side_details
+from vision.taught.windows import DISC, RIM, Canvas, Pattern, Rings, details, ink_of, preference, squared
 
 _WHOLE_REACH = 0.45
 LEAST_ROUGH = 0.6
@@ -33,6 +22,8 @@ _CLOSE_BEHIND, _FAR_BEHIND = 0.06, 0.24
 """How far behind in rough score a face is still aligned: to find a match at all, and to rule out its rivals."""
 _MOST_TRIES = 6
 _MOST_ZOOM = 1.3
+_SCORE_PER_MISFIT = 0.7
+"""Puts the fit of a tetrahedron's sides on the scale of the other scores."""
 
 
 class Route(Enum):
@@ -42,19 +33,10 @@ class Route(Enum):
     SIDES = auto()  # of a tetrahedron
     WHOLE = auto()  # needs no more than a rough centre and size, so it serves any shape
 
-    @property
-    def clear_lead(self) -> float:
-        """The least `Likeness.lead` that settles which of two faces it is. A d4's sides are seen at a slant."""
-        return 0.62 if self is Route.SIDES else 0.5
-
-    def windows(self, figure: Figure | Portrait) -> list[Array]:
+    def window(self, figure: Figure | Portrait) -> Array:
         if self is Route.WHOLE:
-            return [np.column_stack([np.eye(2) * figure.size * _WHOLE_REACH, figure.centre])]
-        if self is Route.FACE or figure.corners is None:
-            return [figure.face]
-        sides, areas = crops.d4_sides(figure.corners[0], figure.corners[1:])
-        in_view = [side for side in np.argsort(-areas) if areas[side] > max(areas.max() * 0.3, 20)]
-        return [cv2.getAffineTransform(TRIANGLE, sides[side].astype(np.float32)) for side in in_view] or [figure.face]
+            return np.column_stack([np.eye(2) * figure.size * _WHOLE_REACH, figure.centre])
+        return figure.face
 
 
 class Match(NamedTuple):
@@ -103,15 +85,13 @@ class Index(NamedTuple):
 class Likeness:
     def __init__(self, portraits: Sequence[Portrait], index: Index | None = None) -> None:
         self._portraits = portraits
-        tetrahedron = sum(each.seen_as is Shape.D4 for each in portraits) > len(portraits) / 2
+        self._cornered = [(each, each.corners) for each in portraits if each.corners is not None]
+        tetrahedron = sum(each.seen_as is Shape.D4 for each, _ in self._cornered) > len(portraits) / 2
         self.route = Route.SIDES if tetrahedron else Route.FACE
         """The one to try first."""
-        self._windows = {
-            route: [(each, window) for each in portraits for window in route.windows(each)]
-            for route in (self.route, Route.WHOLE)
-        }
+        self._indexed_routes = [Route.WHOLE] if tetrahedron else [Route.FACE, Route.WHOLE]
         self._patterns: dict[tuple[Route, int], Pattern] = {}
-        fits = index and all(len(index.rings.get(route, ())) == len(own) for route, own in self._windows.items())
+        fits = index and all(len(index.rings.get(route, ())) == len(portraits) for route in self._indexed_routes)
         self.index = index if index and fits else self._indexed()
         self.ink = self.index.ink
 
@@ -120,15 +100,17 @@ class Likeness:
 
         `sure_of` is a sure general reading. That is nearly always right, so the search then gives up sooner.
         """
-        canvas, owners = Canvas(seen.pixels, route.windows(seen)[0], self.ink), self._windows[route]
-        scores = self.index.rings[route].compare(canvas.waves(), upright=route is Route.SIDES)
+        if self.route is Route.SIDES:
+            return self._side_matches(seen, seen.corners if route is Route.SIDES else self._corners_by_whole(seen))
+        canvas = Canvas(seen.pixels, route.window(seen), self.ink)
+        scores = self.index.rings[route].compare(canvas.waves())
         rough = scores.max(axis=1)
         if (top := rough.max()) < LEAST_ROUGH:
             return []
         best: dict[int, Match] = {}
         reach, promising = _CLOSE_BEHIND, NEAR if sure_of is None else OVERRULES.score
         for rank, row in enumerate(np.argsort(-rough)[:_MOST_TRIES].tolist()):
-            value, read_as = owners[row][0].value, owners[row][0].read_as
+            value, read_as = self._portraits[row].value, self._portraits[row].read_as
             if rough[row] < top - (_FAR_BEHIND if sure_of is not None and read_as == sure_of else reach):
                 continue
             for place in Rings.placings(scores[row]):
@@ -146,23 +128,25 @@ class Likeness:
                     return [match]
             if any(each.score >= promising for each in best.values()):
                 reach = _FAR_BEHIND / 2 if any(map(FLAWLESS.passes, best.values())) else _FAR_BEHIND
-            elif sure_of is not None and rank:
+            elif sure_of is not None and (rank or top < NEAR):
                 reach = 0
         return sorted(best.values(), key=lambda match: -match.score)
 
     def lead(self, seen: Figure, best: Match, rival: Match) -> float:
         """About 1 where the details that tell the two faces apart are all the best one's."""
+        if best.route is Route.SIDES:
+            return 1 - (1 - best.score) / (1 - rival.score)
         if 1 - rival.score > 5 * (1 - best.score) and rival.flaw > max(3 * best.flaw, 0.5):
             return 1
         window = squared(best.window)
         first, second = (
             Canvas(each.portrait.pixels, (np.linalg.inv(each.across) @ window)[:2], self.ink) for each in (best, rival)
         )
-        return preference(Canvas(seen.pixels, best.window, self.ink), first, second, best.route is Route.SIDES)
+        return preference(Canvas(seen.pixels, best.window, self.ink), first, second)
 
     def whole_score(self, seen: Figure, match: Match) -> float:
         """How well the rest of the die agrees: its outline, edges and other faces."""
-        window, taught = Route.WHOLE.windows(seen)[0], Route.WHOLE.windows(match.portrait)[0]
+        window, taught = Route.WHOLE.window(seen), Route.WHOLE.window(match.portrait)
         pattern = Pattern(Canvas(match.portrait.pixels, taught, None), RIM)
         place = np.linalg.inv(squared(window)) @ match.across @ squared(taught)
         return pattern.align(Canvas(seen.pixels, window, None), place, steps=3).score
@@ -171,23 +155,58 @@ class Likeness:
         """Of its marks, in grey levels."""
         return self._pattern(Route.FACE, self._portraits.index(portrait)).contrast
 
+    @cached_property
+    def partly_shown(self) -> list[int]:
+        """A tetrahedron's values that have no portrait with all three sides in view."""
+        if self.route is not Route.SIDES:
+            return []
+        shown = {each.value for each, _ in compress(self._cornered, self._sides.all_in_view)}
+        return sorted({each.value for each in self._portraits} - shown)
+
     def _indexed(self) -> Index:
         some = self._portraits[:: len(self._portraits) // 8 + 1]
-        ink = ink_of([drawn(each.pixels, self.route.windows(each)[0]) for each in some], self.route is Route.SIDES)
+        if self.route is Route.SIDES:
+            ink = ink_of(np.concatenate([side_details(each.pixels, corners) for each, corners in self._cornered]))
+        else:
+            ink = ink_of(np.concatenate([details(each.pixels, each.face) for each in some]))
         canvases = {
-            route: [Canvas(each.pixels, window, ink) for each, window in own] for route, own in self._windows.items()
+            route: [Canvas(each.pixels, route.window(each), ink) for each in self._portraits]
+            for route in self._indexed_routes
         }
         return Index(ink, {route: Rings.of(own) for route, own in canvases.items()})
 
     def _pattern(self, route: Route, row: int) -> Pattern:
         if (route, row) not in self._patterns:
-            portrait, window = self._windows[route if route is Route.SIDES else Route.WHOLE][row]
-            canvas = Canvas(portrait.pixels, portrait.face if route is Route.FACE else window, self.ink)
-            self._patterns[route, row] = Pattern(canvas, WITHIN_TRIANGLE if route is Route.SIDES else DISC)
+            portrait = self._portraits[row]
+            self._patterns[route, row] = Pattern(Canvas(portrait.pixels, route.window(portrait), self.ink), DISC)
         return self._patterns[route, row]
 
+    @cached_property
+    def _sides(self) -> TaughtSides:
+        return TaughtSides([Sides(each.pixels, corners, self.ink) for each, corners in self._cornered])
+
+    def _side_matches(self, seen: Figure, corners: Array | None) -> list[Match]:
+        best: dict[int, Match] = {}
+        fits = () if corners is None else self._sides.fits(Sides(seen.pixels, corners, self.ink))
+        for row, misfit, across in sorted(fits, key=lambda fit: fit.misfit):
+            portrait, score = self._cornered[row][0], 1 - misfit * _SCORE_PER_MISFIT
+            match = Match(portrait, score, 0, Route.SIDES, across @ squared(portrait.face), squared(across))
+            best.setdefault(portrait.value, match)
+        return list(best.values())
+
+    def _corners_by_whole(self, seen: Figure) -> Array | None:
+        """Those of the portrait that fits best as a whole. Its faces are too alike for that to tell them apart."""
+        canvas = Canvas(seen.pixels, Route.WHOLE.window(seen), self.ink)
+        scores = self.index.rings[Route.WHOLE].compare(canvas.waves())
+        row = int(scores.max(axis=1).argmax())
+        if (corners := self._portraits[row].corners) is None or scores[row].max() < LEAST_ROUGH:
+            return None
+        pattern = self._pattern(Route.WHOLE, row)
+        across = canvas.window @ pattern.align(canvas, next(Rings.placings(scores[row]))).place @ pattern.from_picture
+        return corners @ across[:, :2].T + across[:, 2]
+
     def _align(self, seen: Figure, route: Route, canvas: Canvas, row: int, place: Array) -> Match | None:
-        portrait, pattern = self._windows[route][row][0], self._pattern(route, row)
+        portrait, pattern = self._portraits[row], self._pattern(route, row)
         if route is Route.WHOLE:  # the top face alone gives the score, as on the other routes
             fit = pattern.align(canvas, place, steps=3)
             if fit.score < LEAST_ROUGH:
@@ -199,7 +218,7 @@ class Likeness:
         across = squared(window) @ pattern.from_picture
         (a, b), (c, d) = across[:2, :2].tolist()
         zoom = abs(a * d - b * c) ** 0.5 * portrait.size / seen.size
-        if route is not Route.SIDES and not 1 / _MOST_ZOOM < zoom < _MOST_ZOOM:
+        if not 1 / _MOST_ZOOM < zoom < _MOST_ZOOM:
             return None
         # Ink and body grow bright or dim together, and only so far.
         brighter = (seen.body.max() + 16) / (portrait.body.max() + 16)

@@ -27,6 +27,7 @@ _MIDDLE = np.full(2, (SIDE - 1) / 2)
 _FACE_REACH = 0.56  # in spans: as far as a six's outer pips
 _PLAIN_REACH = 0.3  # in die widths
 _OUTLINE_SIDE = 96
+_TEN_SIDED = {Kind.D10, Kind.D100}
 _SPECK = np.ones((3, 3), np.uint8)
 
 
@@ -89,7 +90,7 @@ def _plain_face(top: Array, size: float) -> Array:
 
 def is_usual(shape: Shape, kind: Kind | None) -> bool:
     """Whether this is what the poser calls an ordinary die of that kind, or of any kind."""
-    return shape not in (Shape.NO_DIE, Shape.ODD) and kind in (None, shape.kind)
+    return shape not in (Shape.NO_DIE, Shape.ODD) and (kind in (None, shape.kind) or {kind, shape.kind} == _TEN_SIDED)
 
 
 def tints(bodies: Array) -> Array:

@@ -19,13 +19,16 @@ class Shortlist:
         self._groups = lru_cache(64)(_grouped)
 
     def of(self, dice: list[Likeness], seen: Figure) -> list[Likeness]:
+        """Tetrahedra have no top face to sift them by, and are all kept."""
+        faced = [each for each in dice if each.route is Route.FACE]
+        return [each for each in dice if each not in faced] + self._sifted(faced, seen)
+
+    def _sifted(self, dice: list[Likeness], seen: Figure) -> list[Likeness]:
         if len(dice) <= _SHORTLIST:
             return dice
         rough: dict[Likeness, float] = {}
         for group, rings, starts in self._groups(frozenset(dice)):
-            route = group[0].route
-            waves = Canvas(seen.pixels, route.windows(seen)[0], group[0].ink).waves()
-            scores = rings.compare(waves, upright=route is Route.SIDES).max(axis=1)
+            scores = rings.compare(Canvas(seen.pixels, seen.face, group[0].ink).waves()).max(axis=1)
             rough.update(zip(group, np.maximum.reduceat(scores, starts).tolist(), strict=True))
         least = max(max(rough.values()) - 0.1, LEAST_ROUGH - 0.15)
         return sorted((each for each in dice if rough[each] > least), key=lambda each: -round(rough[each], 2))[
@@ -37,12 +40,12 @@ def _grouped(dice: frozenset[Likeness]) -> list[tuple[list[Likeness], Rings, Arr
     """Dice with much the same ink are compared in one go."""
     groups: list[list[Likeness]] = []
     for die in sorted(dice, key=lambda each: each.ink.tolist()):
-        near = (each for each in groups if each[0].route is die.route and np.abs(each[0].ink - die.ink).sum() < 0.8)
+        near = (each for each in groups if np.abs(each[0].ink - die.ink).sum() < 0.8)
         if group := next(near, None):
             group.append(die)
         else:
             groups.append([die])
-    parts = [[die.index.rings[die.route] for die in group] for group in groups]
+    parts = [[die.index.rings[Route.FACE] for die in group] for group in groups]
     return [
         (group, Rings.joined(rings), np.cumsum([0, *map(len, rings[:-1])]))
         for group, rings in zip(groups, parts, strict=True)

@@ -16,9 +16,6 @@ from vision import crops
 from vision.die import Image
 from vision.render.solids import Array
 
-TRIANGLE = np.array([[0, -1.2], [1.1, 0.85], [-1.1, 0.85]], np.float32)
-"""Where a window on a d4's side has the side's corners, clockwise from the tip."""
-
 _RADIUS = 15
 _SIDE = 2 * _RADIUS + 2
 _CANVAS = 48
@@ -30,7 +27,6 @@ _X, _Y = np.meshgrid(*[(np.arange(_SIDE) - (_SIDE - 1) / 2) / _RADIUS] * 2)
 DISC = np.clip((1.04 - np.hypot(_X, _Y)) / 0.4, 0, 1).astype(np.float32)
 RIM = DISC * np.clip((np.hypot(_X, _Y) - 0.25) / 0.3, 0.2, 1)
 _WIDE_DISC = np.clip((1.06 - np.hypot(_X, _Y)) / 0.15, 0, 1)
-WITHIN_TRIANGLE = np.clip(np.minimum(0.8 - _Y, (_Y + 1.2) * 0.473 - np.abs(_X) * 0.881 - 0.07) / 0.12, 0, 1)
 
 
 def _from_pixels(side: int, radius: float) -> Array:
@@ -92,12 +88,14 @@ def drawn(pixels: Image, window: Array) -> Image:
     return cv2.resize(double, (_CANVAS, _CANVAS), interpolation=cv2.INTER_AREA)
 
 
-def ink_of(drawings: list[Image], triangle: bool) -> Array:
-    """The mix of blue, green and red in which a die's marks stand out best from its body, and are bright."""
-    edge = (_CANVAS - _SIDE) // 2
-    inside = (WITHIN_TRIANGLE if triangle else DISC) > 0.9
-    details = (each.astype(np.float32) - cv2.medianBlur(each, 17) for each in drawings)
-    apart = np.concatenate([each[edge:-edge, edge:-edge][inside] for each in details])
+def details(pixels: Image, window: Array) -> Array:
+    """How the colour of each pixel in a window differs from its surroundings."""
+    drawing, edge = drawn(pixels, window), (_CANVAS - _SIDE) // 2
+    return (drawing.astype(np.float32) - cv2.medianBlur(drawing, 17))[edge:-edge, edge:-edge][DISC > 0.9]
+
+
+def ink_of(apart: Array) -> Array:
+    """From `details`: the mix of blue, green and red in which marks stand out best from the body, and are bright."""
     way = np.linalg.eigh(apart.T @ apart)[1][:, -1]
     along = apart @ way
     along *= np.sign(np.sum(along**3)) or 1
@@ -161,13 +159,10 @@ class Rings:
     def __len__(self) -> int:
         return self._waves.shape[2]
 
-    def compare(self, waves: Array, upright: bool = False) -> Array:
+    def compare(self, waves: Array) -> Array:
         """Correlations: canvases by (shifts by turns). `placings` explains a row."""
         products = np.ascontiguousarray((waves @ self._waves).transpose(2, 1, 0)).view(np.float32)
-        scores = products.reshape(-1, 2 * _WAVES) @ _TO_TURNS
-        if upright:
-            scores[:, 2:-1] = -1
-        return scores.reshape(len(products), -1)
+        return (products.reshape(-1, 2 * _WAVES) @ _TO_TURNS).reshape(len(products), -1)
 
     @staticmethod
     def placings(scores: Array) -> Iterator[Array]:
@@ -240,12 +235,12 @@ def _worst(marks: Array) -> float:
     return cv2.norm(cv2.blur(marks.reshape(_SIDE, _SIDE), (3, 3)), cv2.NORM_INF)
 
 
-def preference(seen: Canvas, first: Canvas, second: Canvas, triangle: bool) -> float:
+def preference(seen: Canvas, first: Canvas, second: Canvas) -> float:
     """Looks only where two aligned marks differ: 1 if what is seen there is the first, -1 if the second.
 
     Marks that hardly differ give nearly 0, whatever is seen.
     """
-    weights = (WITHIN_TRIANGLE if triangle else _WIDE_DISC).ravel()
+    weights = _WIDE_DISC.ravel()
     cut, one, other = (each.cut() * weights for each in (seen, first, second))
     one, other = one / (np.linalg.norm(one) + 1e-3), other / (np.linalg.norm(other) + 1e-3)
     shared, apart = (one + other) / 2, (one - other) / 2
