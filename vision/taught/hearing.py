@@ -89,7 +89,7 @@ class Hearing:
     def _ways(self) -> Iterator[tuple[Route, Figure]]:
         figure, odd = self._figure, self._known.odd
         yield self._likeness.route, figure
-        if odd or not self._sure or self._came_near:
+        if odd or not self._sure or self._came_near or self._fluke:
             yield Route.WHOLE, figure
         if odd and (outlined := figure.outlined()):
             yield Route.WHOLE, outlined

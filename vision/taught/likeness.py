@@ -199,7 +199,7 @@ class Likeness:
         canvas = Canvas(seen.pixels, Route.WHOLE.window(seen), self.ink)
         scores = self.index.rings[Route.WHOLE].compare(canvas.waves())
         row = int(scores.max(axis=1).argmax())
-        if (corners := self._portraits[row].corners) is None or scores[row].max() < LEAST_ROUGH:
+        if (corners := self._portraits[row].corners) is None or scores[row].max() < NEAR:
             return None
         pattern = self._pattern(Route.WHOLE, row)
         across = canvas.window @ pattern.align(canvas, next(Rings.placings(scores[row]))).place @ pattern.from_picture

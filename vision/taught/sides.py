@@ -50,6 +50,7 @@ _TIP_SEARCH = [
 _samples = _shares(*np.mgrid[-0.5:0.51:0.05, 0.06:1:0.1]).reshape(-1, 3).astype(np.float32)
 _SAMPLES = _samples[_samples.min(axis=1) > 0.04]
 _NEXT = [1, 2, 0]
+_SAME_LAYOUT = 0.5
 
 
 def side_details(pixels: Image, corners: Array) -> Array:
@@ -109,9 +110,9 @@ class TaughtSides:
     def __init__(self, portraits: Sequence[Sides]) -> None:
         self._corners = [each.corners for each in portraits]
         self._in_view = np.array([each.shares > 0 for each in portraits])
-        self.all_in_view = self._in_view.all(axis=1)
+        self.all_in_view: Array = self._in_view.sum(axis=1) == 3
         """For each portrait."""
-        patterns = [_pattern(each.marks(side)) for each in portraits for side in np.flatnonzero(each.shares)]
+        patterns = [_pattern(each.marks(side)) for each in portraits for side in np.flatnonzero(each.shares).tolist()]
         self._patterns = _Patterns(*(np.array(each, np.float32) for each in zip(*patterns, strict=True)))
         layout = np.zeros(_INSIDE.shape, np.float32)
         layout[_INSIDE] = np.mean([span[0] for _, span in patterns], axis=0) * _WEIGHTS
@@ -182,7 +183,7 @@ def _tip(pixels: Image, corners: Array, ink: Array) -> Array:
     if areas.min() < 0 or scale < 0.1:  # seen from the side, where the tip is plain
         return corners[0]
     frame = crops.square_frame(middle, np.eye(2) * scale * _PLAN_SIDE, _PLAN_SIDE)
-    plan = crops.warped(pixels, frame, _PLAN_SIDE, cv2.BORDER_REPLICATE).astype(np.float32) @ ink
+    plan: Array = crops.warped(pixels, frame, _PLAN_SIDE, cv2.BORDER_REPLICATE).astype(np.float32) @ ink
     plan = cv2.GaussianBlur(cv2.morphologyEx(plan, cv2.MORPH_TOPHAT, _STROKE), (0, 0), 1.5)
     base, tip = (((each - middle) / scale).astype(np.float32) for each in (base, corners[:1]))
     without_tip = base[:, None] * _SAMPLES[:, 1:2] + base[_NEXT, None] * _SAMPLES[:, 2:] + (_PLAN_SIDE - 1) / 2
@@ -193,5 +194,6 @@ def _tip(pixels: Image, corners: Array, ink: Array) -> Array:
         sides, spokes = _unit(sides - sides.mean(axis=2, keepdims=True)), base - tips[:, None]
         areas = np.maximum(spokes[..., 0] * spokes[:, _NEXT, 1] - spokes[..., 1] * spokes[:, _NEXT, 0], 1e-3)
         weights = areas * areas[:, _NEXT]
-        tip = tips[((np.einsum("tsp,tsp->ts", sides, sides[:, _NEXT]) * weights).sum(1) / weights.sum(1)).argmax()]
-    return middle + tip * scale
+        alike = (np.einsum("tsp,tsp->ts", sides, sides[:, _NEXT]) * weights).sum(1) / weights.sum(1)
+        tip = tips[alike.argmax()]
+    return middle + tip * scale if alike.max() > _SAME_LAYOUT else corners[0]

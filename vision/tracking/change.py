@@ -45,7 +45,7 @@ class Change:
         _, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.subtract(self.mask, tinted))
         shadows = mask_of(labels, stats[:, cv2.CC_STAT_AREA] > SHADOW_AREA * die_area)
         self.things = self._whole = whole = Blobs(self.mask, die_area)
-        self.looming = whole.large_mask | shadows
+        self.looming: Array = whole.large_mask | shadows
         """Hands and shadows."""
         if cv2.countNonZero(shadows):
             self.things = Blobs(cv2.subtract(self.mask, cv2.dilate(shadows, NEIGHBOURS)), die_area)

@@ -17,7 +17,9 @@ DRIFT = 0.15
 class Floor:
     def __init__(self, picture: Image) -> None:
         self.picture = self._under = picture
-        self.in_front = self._covered = self._nothing = np.zeros(picture.shape[:2], np.uint8)
+        self._nothing: Array = np.zeros(picture.shape[:2], np.uint8)
+        self._covered = self._nothing
+        self.in_front = self._nothing
         """A mask of the hands and shadows."""
         self._still_for = np.zeros(picture.shape[:2], np.float32)
 
