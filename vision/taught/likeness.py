@@ -101,7 +101,8 @@ class Likeness:
         `sure_of` is a sure general reading. That is nearly always right, so the search then gives up sooner.
         """
         if self.route is Route.SIDES:
-            return self._side_matches(seen, seen.corners if route is Route.SIDES else self._corners_by_whole(seen))
+            corners = seen.corners if route is Route.SIDES else self._corners_by_whole(seen)
+            return [] if corners is None else self._side_matches(Sides(seen.pixels, corners, self.ink, bool(sure_of)))
         canvas = Canvas(seen.pixels, route.window(seen), self.ink)
         scores = self.index.rings[route].compare(canvas.waves())
         rough = scores.max(axis=1)
@@ -185,10 +186,9 @@ class Likeness:
     def _sides(self) -> TaughtSides:
         return TaughtSides([Sides(each.pixels, corners, self.ink) for each, corners in self._cornered])
 
-    def _side_matches(self, seen: Figure, corners: Array | None) -> list[Match]:
+    def _side_matches(self, seen: Sides) -> list[Match]:
         best: dict[int, Match] = {}
-        fits = () if corners is None else self._sides.fits(Sides(seen.pixels, corners, self.ink))
-        for row, misfit, across in sorted(fits, key=lambda fit: fit.misfit):
+        for row, misfit, across in sorted(self._sides.fits(seen), key=lambda fit: fit.misfit):
             portrait, score = self._cornered[row][0], 1 - misfit * _SCORE_PER_MISFIT
             match = Match(portrait, score, 0, Route.SIDES, across @ squared(portrait.face), squared(across))
             best.setdefault(portrait.value, match)

@@ -75,9 +75,9 @@ def _strip(pixels: Image, triangle: Array) -> Array:
 class Sides:
     """The three upper sides of one die, clockwise."""
 
-    def __init__(self, pixels: Image, corners: Array, ink: Array) -> None:
+    def __init__(self, pixels: Image, corners: Array, ink: Array, trust_tip: bool = False) -> None:
         self._pixels, self._ink = pixels, ink
-        self._triangles, areas = crops.d4_sides(_tip(pixels, corners, ink), corners[1:])
+        self._triangles, areas = crops.d4_sides(corners[0] if trust_tip else _tip(pixels, corners, ink), corners[1:])
         self.corners = np.vstack([self._triangles[0, 0], self._triangles[:, 1]])
         """The tip, then each side's first base corner."""
         self.shares = _in_view(areas)

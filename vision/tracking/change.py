@@ -45,7 +45,7 @@ class Change:
         _, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.subtract(self.mask, tinted))
         shadows = mask_of(labels, stats[:, cv2.CC_STAT_AREA] > SHADOW_AREA * die_area)
         self.things = self._whole = whole = Blobs(self.mask, die_area)
-        self.looming: Array = whole.large_mask | shadows
+        self.looming = cv2.bitwise_or(whole.large_mask, shadows)
         """Hands and shadows."""
         if cv2.countNonZero(shadows):
             self.things = Blobs(cv2.subtract(self.mask, cv2.dilate(shadows, NEIGHBOURS)), die_area)
@@ -53,7 +53,7 @@ class Change:
             if self._has_hard_outline(unexplained):
                 self.things = whole  # a hand of much the table's own hue
             else:
-                self.looming = self.things.large_mask | shadows
+                self.looming = cv2.bitwise_or(self.things.large_mask, shadows)
         self.hands = self.things.large_mask
 
     def dice(self) -> tuple[Array, Array]:

@@ -23,11 +23,13 @@ def seen(reader, image):
     ("kind", "design"),
     [
         ("d8", odd_dice.runic("d8", "purple", 1)),
+        ("d4", odd_dice.runic("d4", "yellow", 24)),
+        ("d4", odd_dice.runic("d4", "black", 3)),
         ("d12", odd_dice.odd_shaped("d12", "blue")),
         ("d4", odd_dice.odd_shaped("d4", "red")),
         ("d6", odd_dice.with_logo("white")),
     ],
-    ids=["script", "diamond faces", "bar", "logo"],
+    ids=["script", "d4 in dark ink", "d4 in pale ink", "diamond faces", "bar", "logo"],
 )
 def test_one_photo_a_face_is_enough(reader, tmp_path, kind, design):
     rng, faces = np.random.default_rng(0), faces_of(design)
@@ -51,9 +53,11 @@ def test_a_sure_general_reading_gives_way_on_the_taught_die_alone(reader, tmp_pa
 def test_dice_that_only_share_its_colour_are_left_alone(reader, tmp_path):
     teach(tmp_path, "runes", "d8", faces_of(odd_dice.runic("d8", "green", 1)))
     teach(tmp_path, "bar", "d4", faces_of(odd_dice.odd_shaped("d4", "green")))
-    others = [odd_dice.runic("d8", "green", 2), *(plain_die(kind, Colour.GREEN) for kind in (Kind.D6, Kind.D8))]
+    teach(tmp_path, "pyramid", "d4", faces_of(odd_dice.runic("d4", "green", 1)))
+    others = [odd_dice.runic(kind, "green", 2) for kind in ("d4", "d8")]
+    others += [plain_die(kind, Colour.GREEN) for kind in (Kind.D4, Kind.D6, Kind.D8)]
     general = Reader()
-    for image in (odd_dice.photo_of(design, value, value * 50) for design in others for value in (1, 3, 4, 6)):
+    for image in (odd_dice.photo_of(design, value, value * 50) for design in others for value in (1, 2, 3, 4)):
         assert reader.read(image) == general.read(image)
 
 
@@ -62,6 +66,22 @@ def test_a_face_that_was_never_shown_is_not_taken_for_one_that_was(reader, tmp_p
     teach(tmp_path, "half", "d12", [face for face in faces_of(mine) if face[0] in (3, 6)])
     for value in (8, 9):
         assert {each[1] for each in seen(reader, odd_dice.photo_of(mine, value))} <= {value}
+
+
+def test_a_d4_is_not_sure_of_the_tip_that_it_was_never_shown(reader, tmp_path):
+    design = odd_dice.runic("d4", "blue", 5)
+    teach(tmp_path, "three", "d4", faces_of(design)[:3])
+    for turn in range(0, 120, 20):
+        assert not any(name for *_, name in seen(reader, odd_dice.photo_of(design, 4, turn)))
+        assert seen(reader, odd_dice.photo_of(design, 2, turn)) == [("d4", 2, "three")]
+
+
+def test_a_side_face_is_not_taken_for_the_top(reader, tmp_path):
+    faces = faces_of(odd_dice.runic("d10", "green", 3))
+    teach(tmp_path, "mine", "d10", faces)
+    for seed in (9, 13, 31, 46, 108, 117):  # copies on which the poser points at a side face
+        image = altered(dict(faces)[7], np.random.default_rng(seed))
+        assert {value for _, value, _ in seen(reader, image)} <= {7}
 
 
 def test_faces_that_look_alike_are_never_sure(reader, tmp_path):
