@@ -26,7 +26,7 @@ from vision.taught.portrait import Figure, is_usual, tints
 
 SAME_OUTLINE = 0.8
 """A whole die that agrees this well lies as it was taught, whatever the networks make of it."""
-_LIKE_OUTLINE, _OTHER_OUTLINE = 0.65, 0.35
+_VERY_OUTLINE, _LIKE_OUTLINE, _OTHER_OUTLINE = 0.93, 0.65, 0.35
 CLEAR_LEAD = 0.5
 """The least `Likeness.lead` that settles which of two faces it is."""
 _PLAINLY_ON_TOP = 0.8
@@ -41,7 +41,8 @@ class Known:
     def __init__(self, die: TaughtDie) -> None:
         self.die = die
         self.missing = die.missing
-        self.misread_as = {each.read_as for each in die.portraits if each.read_as != each.value}
+        self.misread_as = {each.read_as for each in die.portraits if each.read_as not in (None, each.value)}
+        self.tints = tints(np.array([each.body for each in die.portraits]))
         self.legible = sum(each.read_as == each.value for each in die.portraits) > len(die.portraits) / 2
         self.seen_as = {each.seen_as for each in die.portraits}
         usual = {shape for shape in Shape if is_usual(shape, die.kind)}
@@ -89,7 +90,7 @@ class Hearing:
     def _ways(self) -> Iterator[tuple[Route, Figure]]:
         figure, odd = self._figure, self._known.odd
         yield self._likeness.route, figure
-        if odd or not self._sure or self._came_near or self._fluke:
+        if odd or not self._sure or self._came_near or self._may_be_misread():
             yield Route.WHOLE, figure
         if odd and (outlined := figure.outlined()):
             yield Route.WHOLE, outlined
@@ -102,12 +103,12 @@ class Hearing:
         if not (matches := likeness.matches(seen, route, settled)):
             return None
         best = matches[0]
-        self._came_near = best.score >= NEAR and (settled in known.misread_as or self._is_askew(best))
+        self._came_near = best.score >= NEAR and self._is_askew(best)
         if best.value == settled:
             return Finding(known, best, sure=True) if MATCHES.passes(best) else None
-        if not self._is_worth_hearing(best, seen):
-            return None
         outline = cache(lambda: likeness.whole_score(seen, best))
+        if not self._is_worth_hearing(best, seen, outline):
+            return None
         flawed = self._die is None or self._die.doubt not in (None, Doubt.UNREADABLE)
         shape_fits = self._shape_fits(outline)
         as_taught = (flawed or not shape_fits) and outline() >= SAME_OUTLINE
@@ -122,15 +123,22 @@ class Hearing:
         sure = not close and self._bar(best, shape_fits).passes(best) and self._is_on_top(best, outline)
         return Finding(known, best, sure, as_taught)
 
-    def _is_worth_hearing(self, match: Match, seen: Figure) -> bool:
+    def _may_be_misread(self) -> bool:
+        """The reader made this mistake in the lesson, or may have read a side face among marks it does not know."""
+        known, off_top = self._known, self._sighting.top_share < _PLAINLY_ON_TOP
+        return self._fluke or self._guess in known.misread_as or (off_top and not known.legible)
+
+    def _is_worth_hearing(self, match: Match, seen: Figure, outline: Callable[[], float]) -> bool:
         """The better the general reading, the more it takes to set it aside."""
         die, known = self._die, self._known
         if not (die and die.confidence > 0.5 and match.value != self._guess):
             return RESEMBLES.passes(match)
         misread_before = self._guess is not None and match.portrait.read_as == self._guess
-        if self._sure and self._guess in known.missing and not misread_before:
-            return False  # a face that was never shown may look much like one that was
-        own_colour = known.odd or np.linalg.norm(tints(seen.body) - tints(match.portrait.body)) <= OWN_TINT
+        # A face that was never shown may look much like one that was, but the faces round it then differ.
+        unshown = self._sure and self._guess in known.missing and not misread_before
+        if unshown and (known.legible or not OVERRULES.passes(match) or outline() < _VERY_OUTLINE):
+            return False
+        own_colour = known.odd or np.linalg.norm(known.tints - tints(seen.body), axis=1).min() <= OWN_TINT
         trusted = self._sure and not (misread_before or self._fluke)
         return bool(own_colour) and (OVERRULES if trusted else MATCHES).passes(match)
 

@@ -32,9 +32,10 @@ class _Stock:
         self.dice = dice
         self.known = [kept.get(die) or Known(die) for die in dice]
         self.shortlist = Shortlist()
-        self._tints = tints(np.array([each.body for die in dice for each in die.portraits]).reshape(-1, 3))
+        self._tints = np.vstack([np.zeros((0, 3)), *(each.tints for each in self.known)])
         self._starts = np.cumsum([0, *(len(die.portraits) for die in dice)])[:-1]
         self._shapes = np.array([each.shapes for each in self.known])
+        self._kinds = np.array([die.kind for die in dice], str)
         self._odd = np.array([each.odd for each in self.known])
         self.any_odd = bool(self._odd.any())
 
@@ -45,6 +46,8 @@ class _Stock:
         possible = self._odd & (nearest < _ODD_TINT**2)
         if _may_be_die(sighting, die):
             shape_may_fit = self._shapes @ sighting.shapes > 0.02 * (1 - sighting.shapes[Shape.NO_DIE])
+            if die:  # the face may tell the kind where the outline misleads
+                shape_may_fit |= self._kinds == die.kind
             possible |= shape_may_fit & (nearest < (OWN_TINT if die and die.sure else MOST_TINT) ** 2)
         return [self.known[index] for index in sorted(possible.nonzero()[0].tolist(), key=nearest.__getitem__)]
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -66,6 +68,15 @@ def test_a_face_that_was_never_shown_is_not_taken_for_one_that_was(reader, tmp_p
     teach(tmp_path, "half", "d12", [face for face in faces_of(mine) if face[0] in (3, 6)])
     for value in (8, 9):
         assert {each[1] for each in seen(reader, odd_dice.photo_of(mine, value))} <= {value}
+
+
+def test_a_taught_face_beats_a_sure_reading_of_a_face_that_is_missing(reader, tmp_path):
+    photo = odd_dice.photo_of(plain_die(Kind.D12, Colour.RED), 7)
+    teach(tmp_path, "mine", "d12", [(3, photo)])
+    shelf = Shelf(tmp_path)
+    (die,) = shelf.dice()  # as if the reader had been unsure of that photo
+    shelf.put(replace(die, portraits=tuple(replace(each, read_as=None) for each in die.portraits)))
+    assert seen(reader, altered(photo, np.random.default_rng(0))) == [("d12", 3, "mine")]
 
 
 def test_a_d4_is_not_sure_of_the_tip_that_it_was_never_shown(reader, tmp_path):
