@@ -76,12 +76,14 @@ def judge(looks: Sequence[Look], heat: float) -> Die | None:
     flaws = np.sum([look.sighting.flaws for look in looks], axis=0) / (FLAW_FROM * len(looks))
     agreed = all(look.chances.argmax() == best for look in looks)
     hunch = shape is Shape.PIPPED and heat <= HUNCH  # six coins in two rows look much like a 6
+    # One face of a large die reads as a small die, though the poser finds no die round it.
+    bare_face = sum(float(look.sighting.shapes[Shape.NO_DIE]) for look in looks) > len(looks) / 2
     doubt = None
     if beyond > CUT_OFF_FROM:
         doubt = Doubt.CUT_OFF
     elif flaws.max() > 1:
         doubt = FLAW_DOUBTS[flaws.argmax()]
-    elif confidence < SURE_FROM or not agreed or box.size < SMALLEST or speck or hunch:
+    elif confidence < SURE_FROM or not agreed or box.size < SMALLEST or speck or hunch or bare_face:
         doubt = Doubt.UNREADABLE
     colour, could_be = name_colour(looks[-1].sighting)
     return Die(shape.kind, value, confidence, colour, box, doubt, could_be)
