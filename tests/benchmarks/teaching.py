@@ -8,6 +8,7 @@ import os
 import tempfile
 import time
 from collections import Counter, defaultdict
+from itertools import product
 from pathlib import Path
 
 import cv2
@@ -96,6 +97,16 @@ def real_dice(photos):
     return dice
 
 
+def scattered_dice(photos):
+    """Dice with photos of only a few faces, on several tables and held at a slant. Six choices of each."""
+    dice = defaultdict(lambda: defaultdict(list))
+    for line in labelled(photos / "check"):
+        if line["set"] == "lurig" and line["view"] != "oblique":
+            dice[line["dice"][0]["kind"]][line["dice"][0]["value"]].append(photos / "check" / line["file"])
+    for (kind, files), choice in product(dice.items(), range(6)):
+        yield kind, [(value, load_photo(each[choice * len(each) // 6])) for value, each in files.items()]
+
+
 def measure_taught(photos, rng):
     scores = defaultdict(Counter)
     for title, kind, design in drawn_dice():
@@ -110,6 +121,10 @@ def measure_taught(photos, rng):
         faces = [(faces[index - 1][0], image) for index, (_, image) in enumerate(faces)]
         copies = ((altered(image, rng), (kind, value)) for value, image in faces * 2)
         scores["real, values swapped, altered copies"] += taught_alone(kind, faces, copies)
+    for kind, faces in scattered_dice(photos) if photos else ():
+        faces = [(value % len(Kind(kind).faces) + 1, image) for value, image in faces]
+        copies = ((altered(image, rng), (kind, value)) for value, image in faces * 5)
+        scores["real, some faces, values swapped, altered copies"] += taught_alone(kind, faces, copies)
     if photos:
         bar = photos / "teach"
         faces = [(value, load_photo(bar / f"bar-d4/faces/{value}.jpg")) for value in range(1, 5)]

@@ -17,7 +17,7 @@ from vision.reading.finding import Candidate
 from vision.reading.posing import Sighting, steadiest
 from vision.reading.verdict import CUT_OFF_FROM, clipped
 from vision.taught.die import MAX_TAUGHT_PICTURES, TaughtDie, TaughtError, tidy_name
-from vision.taught.likeness import RESEMBLES, Likeness
+from vision.taught.likeness import FLAWLESS, RESEMBLES, Likeness, Route
 from vision.taught.portrait import Portrait, is_usual, tints
 from vision.taught.recogniser import MOST_TINT
 
@@ -148,9 +148,9 @@ def _faults(sighting: Sighting, portrait: Portrait) -> list[str]:
 def _look_alikes(likeness: Likeness, portrait: Portrait) -> list[int]:
     matches = likeness.matches(portrait.figure, likeness.route)
     own = next((match for match in matches if match.value == portrait.value), None)
-    return [
-        match.value
-        for match in matches
-        if own and match is not own and RESEMBLES.passes(match)
-        if likeness.lead(portrait.figure, own, match) < _ALIKE_BELOW
-    ]
+    if not own:
+        return []
+    rivals = [match for match in matches if match is not own and RESEMBLES.passes(match)]
+    if likeness.route is Route.SIDES:  # there a lead is a ratio of misfits, and a picture fits itself exactly
+        return [match.value for match in rivals if FLAWLESS.passes(match)]
+    return [match.value for match in rivals if likeness.lead(portrait.figure, own, match) < _ALIKE_BELOW]

@@ -10,6 +10,7 @@ from tests.pictures import lay, table
 from vision.reader import Reader
 from vision.render import plain_die
 from vision.taught import Shelf, load_taught
+from vision.taught.lesson import Lesson
 
 
 @pytest.fixture
@@ -93,6 +94,16 @@ def test_a_side_face_is_not_taken_for_the_top(reader, tmp_path):
     for seed in (9, 13, 31, 46, 108, 117):  # copies on which the poser points at a side face
         image = altered(dict(faces)[7], np.random.default_rng(seed))
         assert {value for _, value, _ in seen(reader, image)} <= {7}
+
+
+def test_a_lesson_notices_a_d4_shown_twice_with_the_same_tip(reader):
+    design, reviews = odd_dice.runic("d4", "red", 0), []
+    for last in (4, 3):
+        lesson = Lesson(reader, "mine", Kind.D4)
+        for value, shown in enumerate((1, 2, 3, last), 1):
+            lesson.show(odd_dice.photo_of(design, shown, value * 77), value)
+        reviews.append(lesson.review())
+    assert reviews == [[], ["faces 3 and 4 look alike, so the tower may ask which it is"]]
 
 
 def test_faces_that_look_alike_are_never_sure(reader, tmp_path):
