@@ -34,9 +34,10 @@ class Spotter:
         self.unsettled: list[Box] = []
         """New dice, in nobody's hand, that are still moving or still being read."""
 
-    def due(self, now: float) -> bool:
+    def due(self, frame: Frame) -> bool:
         """Whether this frame is worth the reader's time."""
-        self._stops.note(now)
+        now = frame.time
+        self._stops.note(frame)
         if self._scene.settled or self._stops.open:
             self._settled_at = now
         return bool(self._sightings) or now - self._settled_at < LOOK_AGAIN_FOR or now - self._looked_at >= HEARTBEAT

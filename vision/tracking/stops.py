@@ -1,14 +1,16 @@
 """Whatever rolls in and stops must be accounted for, though the finder sees no die there."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from vision.die import Box
 from vision.tracking.flights import Flights, Trail, distance_flown
-from vision.tracking.patch import gap
+from vision.tracking.patch import SIMILAR, Patch, gap
 from vision.tracking.scene import Scene
 from vision.tracking.sightings import THROWN
+from vision.tracking.throw import Frame
 
 ONE_DIE = 0.9
 """In dice. Marks that stop nearer together than this are on one die: a black die on black felt shows only its pips."""
@@ -16,16 +18,23 @@ WAIT = 1.0
 """Seconds for which a stop waits on whatever is being read there."""
 
 
+class _Stop(NamedTuple):
+    time: float
+    patch: Patch
+
+
 class Stops:
     def __init__(self, scene: Scene, flights: Flights) -> None:
         self._scene, self._flights = scene, flights
-        self._times: dict[Box, float] = {}
+        self._stops: dict[Box, _Stop] = {}
 
     @property
     def open(self) -> list[Box]:
-        return list(self._times)
+        return list(self._stops)
 
-    def note(self, now: float) -> None:
+    def note(self, frame: Frame) -> None:
+        # In mid-roll, one pip may take another's place for a frame.
+        self._stops = {box: stop for box, stop in self._stops.items() if stop.patch.find(frame.image, box, SIMILAR)}
         side, marks = round(self._scene.die_size), self._scene.stopped
         while marks:
             near = [each for each in marks if math.dist(each, marks[0]) < ONE_DIE * side]
@@ -34,14 +43,14 @@ class Stops:
             box = Box(round(x), round(y), side, side)
             if _near(box, self.open) or self._scene.hand_on(box, times=4):  # a fingertip may stand apart from its hand
                 continue
-            if distance_flown(self._flights.trail_to(box, now)) >= THROWN:
-                self._times[box] = now
+            if distance_flown(self._flights.trail_to(box, frame.time)) >= THROWN:
+                self._stops[box] = _Stop(frame.time, Patch(frame.image, box))
 
     def unexplained(self, now: float, dice: list[Box], being_read: list[Box]) -> list[tuple[Box, Trail]]:
         """Hand over, once, each place where something stopped that is none of `dice`, and its way there."""
-        left = {box: time for box, time in self._times.items() if not _near(box, dice) and now - time < WAIT}
-        self._times = {box: time for box, time in left.items() if _near(box, being_read)}
-        return [(box, self._flights.trail_to(box, time)) for box, time in left.items() if box not in self._times]
+        left = {box: stop for box, stop in self._stops.items() if not _near(box, dice) and now - stop.time < WAIT}
+        self._stops = {box: stop for box, stop in left.items() if _near(box, being_read)}
+        return [(box, self._flights.trail_to(box, stop.time)) for box, stop in left.items() if box not in self._stops]
 
 
 def _near(box: Box, others: list[Box]) -> bool:

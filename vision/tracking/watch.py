@@ -54,7 +54,7 @@ class Watch:
             self._rolling_at = frame.time
         if not scene.calm:
             self._stirred_at = frame.time
-        looking = self._spotter.due(frame.time)
+        looking = self._spotter.due(frame)
         if looking or not scene.calm:
             for each in self._counted + self._arrived:
                 each.box = moved(each.box, *scene.shift)
