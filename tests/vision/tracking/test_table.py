@@ -3,10 +3,11 @@
 import pytest
 
 from tests.cameras import toss
+from tests.soak import Sitting, Tally
 from tests.vision.tracking.watching import reader, seen, throws_in, words
 from vision.tracking import Tracker
 
-BLACK, PALE_WOOD = (20, 18, 18), (150, 175, 190)
+BLACK, PALE_WOOD, BROWN_WOOD = (20, 18, 18), (150, 175, 190), (70, 100, 140)
 LEFT_HALF = [(0, 0), (0.5, 0), (0.5, 1), (0, 1)]
 
 
@@ -90,6 +91,31 @@ def test_counts_nothing_and_then_the_next_throw(simulated, happening):
 def test_hands_and_darkness_count_nothing_on_other_trays(simulated, felt):
     table = simulated(felt=felt, seed=3).lay("d12=12", "d8=2").hover(1).light(0, then=0.5).light(1).nudge()
     assert seen(table.throw_by_hand("d12=7", then=0.3)) == ["d12=7"]
+
+
+@pytest.mark.parametrize(("felt", "seed"), [(PALE_WOOD, 0), (PALE_WOOD, 3), (BROWN_WOOD, 0)])
+def test_hands_of_the_tray_s_own_colour_leave_no_trace(simulated, felt, seed):
+    table = simulated(felt=felt, seed=seed).lay("d12=12", "d8=2").hover(2).hover(0.5, shadow_only=True).hover(0.5)
+    assert seen(table.nudge().throw_by_hand("d12=7", hold=0.5).throw_again(0, 3), wanted=1) == ["d12=7", "d12=3"]
+
+
+class Blind:
+    def find(self, image):
+        return []
+
+    def read_at(self, image, boxes):
+        return []
+
+
+def test_what_rolls_in_is_asked_about_though_the_reader_sees_no_die(simulated):
+    tracker, frames = Tracker(Blind()), simulated().lay("d6=2").hover().throw("d8=3").frames()
+    assert words([throw for frame in frames if (throw := tracker.see(frame, 1))]) == ["unreadable"]
+
+
+def test_pips_that_seem_to_pause_in_mid_roll_are_no_die():
+    tally = Tally()
+    Sitting(31, Tracker(reader()), tally).run(14)  # black d6s cross on black felt
+    assert tally.faults == []
 
 
 def test_dice_that_the_light_finds_at_start_up_were_not_thrown(simulated):
