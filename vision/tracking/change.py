@@ -76,7 +76,8 @@ class Change:
     def is_only_light(self, blob: Array) -> bool:
         """Whether it is faint, and has no rim at all."""
         was, has_become = (np.median(each[blob > 0][::7], axis=0) for each in (self.floor, self.now))
-        return bool(thumbs.resembling(was, has_become) and (self._edges_gained(_rim(blob)) > PLAIN_EDGE).mean() < 0.05)
+        rimmed = self._edges_gained(_rim(blob)) > PLAIN_EDGE
+        return bool(thumbs.resembling(was, has_become) and rimmed.sum() < 0.05 * len(rimmed))
 
     def _has_hard_outline(self, within: Array) -> bool:
         """Whether a long edge has come into the mask that is one step, as a thing's is. A shadow's is a slope."""

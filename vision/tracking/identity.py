@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import product
 
 from vision.die import Die, Doubt
 from vision.tracking.flights import Trail, distance_flown
@@ -48,7 +49,8 @@ class Verdict:
 def sort_out(gone: Sequence[Gone], arrivals: Sequence[Arrival], slid: Callable[[Gone, Arrival], bool]) -> Verdict:
     """`slid` says whether an arrival looks like an old die that has hardly turned."""
     verdict = Verdict({new: new.die for new in arrivals}, set())
-    pairs = sorted(((old, new) for old in gone for new in arrivals), key=lambda pair: _gap(*pair))
+    # What may be no die comes last, or it could stand in for an old die that is then counted again.
+    pairs = sorted(product(gone, arrivals), key=lambda pair: (not pair[1].die.confidence, _gap(*pair)))
     for old, new in pairs:
         if old not in verdict.explained and new in verdict.thrown and _only_moved(old, new, slid):
             verdict.explained.add(old)

@@ -93,8 +93,8 @@ class Scene:
         self._last = now
 
     def hand_on(self, box: Box, times: float = 1.2) -> bool:
-        """`times` widens the box."""
-        return bool(self._hands[self._window(box, times)].any())
+        """`times` widens the box. A small box may be one numeral of a die, so it counts as a die's width."""
+        return bool(self._hands[self._window(box, times * max(self.die_size / max(box.size, 1), 1))].any())
 
     def holds(self, box: Box, dice: list[Box]) -> bool:
         """Whether a hand is round this die. Others of `dice` beside it say nothing either way."""

@@ -88,6 +88,8 @@ class Lying:
         """Its place has been seen bare since."""
         self.bare_since = math.inf
         self._replaced = False
+        self.twin: Box | None = None
+        """Where a new throw lies that looks just like it."""
         self._hand_from, self._hand_until = math.inf, -math.inf
         self._note_surroundings(scene)
 
@@ -103,6 +105,7 @@ class Lying:
         box = self.sighting.patch.find(frame.image, self.box)
         if box and self.vacated:  # a new throw may land in the very same pose
             self._replaced |= distance_flown(flights.trail_to(box, frame.time), since=self.seen) >= THROWN
+        self.twin = box if self._replaced else None
         if box and not self._replaced:
             self.box, self.here, self.seen, self.knocked, self.vacated = box, True, frame.time, False, False
             self.bare_since, self._hand_from, self._hand_until = math.inf, math.inf, -math.inf

@@ -49,13 +49,16 @@ class Spotter:
         """Whatever shows in this frame, and is noticed only later, was not thrown."""
         self._earlier = frame
 
-    def look(self, frame: Frame, known: list[Box], left: list[Box]) -> list[tuple[Sighting, Die]]:
-        """The dice whose reading this frame settles. `known` dice are in their places; others have `left` theirs."""
+    def look(self, frame: Frame, known: list[Box], left: list[Box], expected: list[Box]) -> list[tuple[Sighting, Die]]:
+        """The dice whose reading this frame settles.
+
+        `known` dice are in their places, and others have `left` theirs. `expected` ones need not wait for the finder.
+        """
         self._looked_at = frame.time
         self._sightings = [each for each in self._sightings if not among(each.box, known) and self._stays(each, frame)]
         self._not_dice = [each for each in self._not_dice if self._stays(each, frame)]
         found = self._reader.find(frame.image)
-        for box in found:
+        for box in found + expected:
             # The finder may mark one die twice. Where the sizes differ, only the reader can say which is right.
             marked = any(_misfit(box, each.box) < SAME_MARK for each in self._sightings + self._not_dice)
             if not (marked or among(box, known) or self._scene.holds(box, found)):

@@ -87,7 +87,8 @@ class Watch:
     def _look(self, frame: Frame) -> None:
         everything = self._counted + self._arrived
         known, left = ([each.box for each in everything if each.here is here] for here in (True, False))
-        for sighting, die in self._spotter.look(frame, known, left):
+        twins = [each.twin for each in everything if each.twin]
+        for sighting, die in self._spotter.look(frame, known, left, twins):
             if die.sure:
                 self._scene.die_size = die.box.size
             self._admit(Lying(sighting, die, frame, self._scene))

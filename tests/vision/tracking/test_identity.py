@@ -1,5 +1,7 @@
 """An old die is gone and one like it has come to rest, showing the same face. Was it thrown?"""
 
+from dataclasses import replace
+
 import pytest
 
 from engine.kinds import Colour, Kind
@@ -25,3 +27,9 @@ def test_what_counts(cause, vacated, away, flown, same_pose, doubts):
     trail = tuple((2 - step / 10, flown * step / 3) for step in range(1, 4))
     verdict = sort_out([Gone(die_at(0), cause, 1, vacated)], [Arrival(die_at(away), trail)], lambda *_: same_pose)
     assert [die.doubt for die in verdict.thrown.values()] == doubts
+
+
+def test_what_may_be_no_die_does_not_stand_in_for_one_that_was_nudged():
+    fingertip = Arrival(replace(die_at(0.1), confidence=0, doubt=Doubt.UNREADABLE), ())
+    verdict = sort_out([Gone(die_at(0), Cause.HAND, 1, False)], [fingertip, Arrival(die_at(1), ())], lambda *_: False)
+    assert not any(die.sure for die in verdict.thrown.values())

@@ -112,6 +112,27 @@ def test_what_rolls_in_is_asked_about_though_the_reader_sees_no_die(simulated):
     assert words([throw for frame in frames if (throw := tracker.see(frame, 1))]) == ["unreadable"]
 
 
+class Forgetful:
+    """Stops finding dice on its word, but still reads where it is told to."""
+
+    finds = True
+
+    def find(self, image):
+        return reader().find(image) if self.finds else []
+
+    def read_at(self, image, boxes):
+        return reader().read_at(image, boxes)
+
+
+def test_a_die_thrown_into_its_old_pose_counts_though_the_finder_misses_it(simulated):
+    forgetful, throws = Forgetful(), []
+    tracker = Tracker(forgetful)
+    for frame in simulated().throw("d12=12").throw_again(0, 12, same_spot=True).frames():
+        throws += filter(None, [tracker.see(frame, 1)])
+        forgetful.finds = not throws
+    assert words(throws) == ["d12=12", "d12=12"]
+
+
 def test_pips_that_seem_to_pause_in_mid_roll_are_no_die():
     tally = Tally()
     Sitting(31, Tracker(reader()), tally).run(14)  # black d6s cross on black felt
