@@ -51,6 +51,7 @@ _samples = _shares(*np.mgrid[-0.5:0.51:0.05, 0.06:1:0.1]).reshape(-1, 3).astype(
 _SAMPLES = _samples[_samples.min(axis=1) > 0.04]
 _NEXT = [1, 2, 0]
 _SAME_LAYOUT = 0.5
+_LEAST_SIDE = 0.06  # of the base
 
 
 def side_details(pixels: Image, corners: Array) -> Array:
@@ -195,5 +196,7 @@ def _tip(pixels: Image, corners: Array, ink: Array) -> Array:
         areas = np.maximum(spokes[..., 0] * spokes[:, _NEXT, 1] - spokes[..., 1] * spokes[:, _NEXT, 0], 1e-3)
         weights = areas * areas[:, _NEXT]
         alike = (np.einsum("tsp,tsp->ts", sides, sides[:, _NEXT]) * weights).sum(1) / weights.sum(1)
+        # On a base edge there are only two sides to compare, and the halves of one can pass for them.
+        alike[1:][areas[1:].min(axis=1) < _LEAST_SIDE * areas[1:].sum(axis=1)] = 0
         tip = tips[alike.argmax()]
     return middle + tip * scale if alike.max() > _SAME_LAYOUT else corners[0]

@@ -6,7 +6,9 @@ import pytest
 from engine.kinds import Colour, Kind
 from tests import odd_dice
 from tests.benchmarks.teaching import altered, faces_of, scored, teach
+from tests.cameras import real_photos
 from tests.pictures import lay, table
+from vision.photos import load_photo
 from vision.reader import Reader
 from vision.render import plain_die
 from vision.taught import Shelf, load_taught
@@ -86,6 +88,12 @@ def test_a_d4_is_not_sure_of_the_tip_that_it_was_never_shown(reader, tmp_path):
     for turn in range(0, 120, 20):
         assert not any(name for *_, name in seen(reader, odd_dice.photo_of(design, 4, turn)))
         assert seen(reader, odd_dice.photo_of(design, 2, turn)) == [("d4", 2, "three")]
+
+
+def test_the_halves_of_a_d4_s_large_side_do_not_pass_for_two_sides(reader, tmp_path):
+    photo, rng = load_photo(real_photos() / "check/lurig/d4_color371.jpg"), np.random.default_rng(0)
+    teach(tmp_path, "slanted", "d4", [(1, photo)])
+    assert [seen(reader, altered(photo, rng)) for _ in range(6)] == [[("d4", 1, "slanted")]] * 6
 
 
 def test_a_side_face_is_not_taken_for_the_top(reader, tmp_path):
