@@ -79,6 +79,12 @@ def test_names_colours(reader, colour):
     assert len(die.could_be) <= 4
 
 
+def test_the_highest_side_of_a_d10_does_not_pass_for_its_top(reader):
+    for turn in range(305, 320):
+        picture = lay(table(320, 240), "d10", 4, (160, 120), "yellow", radius=45, turn=turn, tilt=1, towards=21)
+        assert seen(reader.read(picture)) == [("d10", 4)]
+
+
 def test_a_die_half_out_of_view_is_not_sure(reader):
     for at in [(22, 300), (938, 300), (400, 22), (400, 698)]:
         assert [die.doubt for die in reader.read(lay(table(), "d12", 5, at))] == [Doubt.CUT_OFF]

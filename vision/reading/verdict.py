@@ -37,9 +37,11 @@ def next_aims(looks: Sequence[Look]) -> list[Aim]:
     if len(looks) > 2 or _is_settled(looks):
         return []
     # From the side, the top face is the one highest in the picture, so the picture must stay upright.
-    overhead = np.hypot(*(last.top - last.centre)) < last.size * 0.17
+    off_centre = np.hypot(*(last.top - last.centre)) / last.size
+    # But from above, the highest side of a many-sided die can pass for such a top. A turn shows whether it is one.
+    may_be_side = len(looks) == 1 and off_centre > 0.25 and last.shape not in (Shape.D4, Shape.D6, Shape.PIPPED)
     aims = [
-        Aim(last.centre, last.size * zoom, turn if overhead else slight)
+        Aim(last.centre, last.size * zoom, turn if off_centre < 0.17 or may_be_side else slight)
         for (turn, zoom), slight in zip(_LATER_LOOKS, _SLIGHT_TURNS, strict=True)
     ]
     return aims[:1] if len(looks) == 1 else aims[1:]
