@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from itertools import pairwise
 from typing import TypeAlias
 
 from vision.die import Box
@@ -10,6 +11,8 @@ from vision.tracking.throw import Point
 MEMORY = 6.0
 LONGEST_GAP = 0.35
 """Seconds for which a rolling die may go unseen."""
+UNBROKEN = 0.11
+"""Seconds between frames, on the slowest camera."""
 LAST_STEP, LONGEST_STEP = 1.3, 5.0
 """In dice: how far from its resting place a die is last seen moving, and how far it goes between frames."""
 STRIKING_RANGE = 2.0
@@ -54,3 +57,9 @@ def distance_flown(trail: Trail, since: float = -math.inf) -> float:
     """In dice. Two sightings alone are no flight: they may be one die gone and another come."""
     distances = [distance for time, distance in trail if time > since]
     return max(distances) if len(distances) > 2 else 0
+
+
+def is_patchy(trail: Trail, since: float) -> bool:
+    """Whether it is mostly gaps. Glimpses of fingertips and of dice under a moving hand can line up as a flight."""
+    steps = [later - earlier for (later, _), (earlier, _) in pairwise(trail) if earlier > since]
+    return sum(step for step in steps if step > UNBROKEN) > sum(steps) / 2

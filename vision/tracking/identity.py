@@ -6,7 +6,7 @@ from enum import Enum, auto
 from itertools import product
 
 from vision.die import Die, Doubt
-from vision.tracking.flights import Trail, distance_flown
+from vision.tracking.flights import Trail, distance_flown, is_patchy
 from vision.tracking.patch import gap
 from vision.tracking.sightings import THROWN
 
@@ -55,12 +55,9 @@ def sort_out(gone: Sequence[Gone], arrivals: Sequence[Arrival], slid: Callable[[
         if old not in verdict.explained and new in verdict.thrown and _only_moved(old, new, slid):
             verdict.explained.add(old)
             del verdict.thrown[new]
+    _doubt_pairs(pairs, _may_be_nudged, verdict)
     _account_for_knocks([old for old in gone if old.cause is Cause.KNOCK and old not in verdict.explained], verdict)
-    for old, new in pairs:
-        turned_by_hand = old.cause is Cause.HAND and (_flown(old, new) < THROWN or _may_be_pushed(old, new))
-        if turned_by_hand and alike(old.die, new.die) and old not in verdict.explained and new in verdict.thrown:
-            verdict.explained.add(old)
-            _doubt(verdict, new, Doubt.MIXED_UP)
+    _doubt_pairs(pairs, _may_be_turned_by_hand, verdict)
     return verdict
 
 
@@ -97,6 +94,21 @@ def _only_moved(old: Gone, new: Arrival, slid: Callable[[Gone, Arrival], bool]) 
         return False  # it was taken away, and has flown back
     short = flown < FAR or (old.cause is Cause.KNOCK and not old.vacated)
     return short and old.cause is not Cause.UNSEEN and alike(old.die, new.die) and slid(old, new)
+
+
+def _doubt_pairs(pairs: list[tuple[Gone, Arrival]], may_be: Callable[[Gone, Arrival], bool], verdict: Verdict) -> None:
+    for old, new in pairs:
+        if old not in verdict.explained and new in verdict.thrown and alike(old.die, new.die) and may_be(old, new):
+            verdict.explained.add(old)
+            _doubt(verdict, new, Doubt.MIXED_UP)
+
+
+def _may_be_nudged(old: Gone, new: Arrival) -> bool:
+    return old.cause is not Cause.UNSEEN and unturned(old.die, new.die) and is_patchy(new.trail, since=old.seen)
+
+
+def _may_be_turned_by_hand(old: Gone, new: Arrival) -> bool:
+    return old.cause is Cause.HAND and (_flown(old, new) < THROWN or _may_be_pushed(old, new))
 
 
 def _may_be_pushed(old: Gone, new: Arrival) -> bool:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vision.die import Box
+from vision.die import Box, Image
 from vision.tracking.flights import Flights, Trail, distance_flown
 from vision.tracking.patch import SIMILAR, Patch, gap
 from vision.tracking.scene import Scene
 from vision.tracking.sightings import THROWN
-from vision.tracking.throw import Frame
+from vision.tracking.throw import Frame, Point
 
 ONE_DIE = 0.9
 """In dice. Marks that stop nearer together than this are on one die: a black die on black felt shows only its pips."""
@@ -35,16 +35,20 @@ class Stops:
     def note(self, frame: Frame) -> None:
         # In mid-roll, one pip may take another's place for a frame.
         self._stops = {box: stop for box, stop in self._stops.items() if stop.patch.find(frame.image, box, SIMILAR)}
-        side, marks = round(self._scene.die_size), self._scene.stopped
+        side, marks = self._scene.die_size, self._scene.stopped
         while marks:
             near = [each for each in marks if math.dist(each, marks[0]) < ONE_DIE * side]
             marks = [each for each in marks if each not in near]
-            x, y = (np.min(near, axis=0) + np.max(near, axis=0) - side) / 2
-            box = Box(round(x), round(y), side, side)
-            if _near(box, self.open) or self._scene.hand_on(box, times=4):  # a fingertip may stand apart from its hand
-                continue
-            if distance_flown(self._flights.trail_to(box, frame.time)) >= THROWN:
-                self._stops[box] = _Stop(frame.time, Patch(frame.image, box))
+            self.add((np.min(near, axis=0) + np.max(near, axis=0)) / 2, frame.time, frame.image)
+
+    def add(self, middle: Point, stopped: float, image: Image) -> None:
+        """It counts only if something rolled there."""
+        side = round(self._scene.die_size)
+        box = Box(round(middle[0] - side / 2), round(middle[1] - side / 2), side, side)
+        if _near(box, self.open) or self._scene.hand_on(box, times=4):  # a fingertip may stand apart from its hand
+            return
+        if distance_flown(self._flights.trail_to(box, stopped)) >= THROWN:
+            self._stops[box] = _Stop(stopped, Patch(image, box))
 
     def unexplained(self, now: float, dice: list[Box], being_read: list[Box]) -> list[tuple[Box, Trail]]:
         """Hand over, once, each place where something stopped that is none of `dice`, and its way there."""

@@ -33,3 +33,10 @@ def test_what_may_be_no_die_does_not_stand_in_for_one_that_was_nudged():
     fingertip = Arrival(replace(die_at(0.1), confidence=0, doubt=Doubt.UNREADABLE), ())
     verdict = sort_out([Gone(die_at(0), Cause.HAND, 1, False)], [fingertip, Arrival(die_at(1), ())], lambda *_: False)
     assert not any(die.sure for die in verdict.thrown.values())
+
+
+@pytest.mark.parametrize(("times", "doubt"), [((2, 1.97, 1.94), None), ((2, 1.7, 1.63), Doubt.MIXED_UP)])
+def test_scattered_glimpses_are_no_proof_of_a_flight(times, doubt):
+    trail = tuple(zip(times, (0.2, 2, 4), strict=True))
+    verdict = sort_out([Gone(die_at(0), Cause.HAND, 1, True)], [Arrival(die_at(2), trail)], lambda *_: False)
+    assert [die.doubt for die in verdict.thrown.values()] == [doubt]

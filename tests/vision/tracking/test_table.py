@@ -133,9 +133,12 @@ def test_a_die_thrown_into_its_old_pose_counts_though_the_finder_misses_it(simul
     assert words(throws) == ["d12=12", "d12=12"]
 
 
-def test_pips_that_seem_to_pause_in_mid_roll_are_no_die():
+@pytest.mark.parametrize(
+    ("seed", "throws"), [(31, 14), (1051, 2)], ids=["pips seem to pause in mid-roll", "a d4 all but vanishes at rest"]
+)
+def test_black_dice_on_black_felt_count_once(seed, throws):
     tally = Tally()
-    Sitting(31, Tracker(reader()), tally).run(14)  # black d6s cross on black felt
+    Sitting(seed, Tracker(reader()), tally).run(throws)
     assert tally.faults == []
 
 
