@@ -70,8 +70,7 @@ class Spotter:
             self._sightings.remove(sighting)
             if die is None:
                 self._not_dice.append(sighting)
-                if not (sighting.was_there or sighting.stopped):  # it may be too faint for the scene to see it stop
-                    self._stops.add(sighting.box.centre, sighting.since, frame.image)
+                self._stops.note_unread(sighting, frame.image)
         read = [(sighting, die) for sighting, die in ripe if die]
         dice, being_read = known + [die.box for _, die in read], [each.box for each in self._sightings]
         for box, trail in self._stops.unexplained(frame.time, dice, being_read):

@@ -9,7 +9,7 @@ from vision.die import Box, Image
 from vision.tracking.flights import Flights, Trail, distance_flown
 from vision.tracking.patch import SIMILAR, Patch, gap
 from vision.tracking.scene import Scene
-from vision.tracking.sightings import THROWN
+from vision.tracking.sightings import THROWN, Sighting
 from vision.tracking.throw import Frame, Point
 
 ONE_DIE = 0.9
@@ -39,10 +39,15 @@ class Stops:
         while marks:
             near = [each for each in marks if math.dist(each, marks[0]) < ONE_DIE * side]
             marks = [each for each in marks if each not in near]
-            self.add((np.min(near, axis=0) + np.max(near, axis=0)) / 2, frame.time, frame.image)
+            self._add((np.min(near, axis=0) + np.max(near, axis=0)) / 2, frame.time, frame.image)
 
-    def add(self, middle: Point, stopped: float, image: Image) -> None:
-        """It counts only if something rolled there."""
+    def note_unread(self, sighting: Sighting, image: Image) -> None:
+        """What the reader calls no die may be one too faint to be seen stopping, if a roll ended right on it."""
+        missed_by = sighting.trail[0][1] * sighting.box.size if sighting.trail else math.inf
+        if missed_by < self._scene.die_size / 2 and not (sighting.was_there or sighting.stopped):
+            self._add(sighting.box.centre, sighting.since, image)
+
+    def _add(self, middle: Point, stopped: float, image: Image) -> None:
         side = round(self._scene.die_size)
         box = Box(round(middle[0] - side / 2), round(middle[1] - side / 2), side, side)
         if _near(box, self.open) or self._scene.hand_on(box, times=4):  # a fingertip may stand apart from its hand

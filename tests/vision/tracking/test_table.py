@@ -134,9 +134,15 @@ def test_a_die_thrown_into_its_old_pose_counts_though_the_finder_misses_it(simul
 
 
 @pytest.mark.parametrize(
-    ("seed", "throws"), [(31, 14), (1051, 2)], ids=["pips seem to pause in mid-roll", "a d4 all but vanishes at rest"]
+    ("seed", "throws"),
+    [(31, 14), (1051, 2), (93, 6)],
+    ids=[
+        "black pips seem to pause in mid-roll",
+        "a black d4 all but vanishes at rest",
+        "the finder marks a gap between dice",
+    ],
 )
-def test_black_dice_on_black_felt_count_once(seed, throws):
+def test_what_stops_counts_once(seed, throws):
     tally = Tally()
     Sitting(seed, Tracker(reader()), tally).run(throws)
     assert tally.faults == []
