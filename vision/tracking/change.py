@@ -24,6 +24,7 @@ class Blobs:
 
     def __init__(self, mask: Array, die_area: float) -> None:
         joined = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, NEIGHBOURS)
+        self.labels: Array
         self.count, self.labels, stats, self.centres = cv2.connectedComponentsWithStats(joined)
         left, top, width, height, area = stats.T
         self.at_edge = (np.minimum(left, top) == 0) | (left + width == mask.shape[1]) | (top + height == mask.shape[0])
