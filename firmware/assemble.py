@@ -1,5 +1,6 @@
 """Puts the tower together from its parts, and runs it."""
 
+import json
 from collections.abc import Callable
 from contextlib import closing
 
@@ -11,6 +12,7 @@ from firmware.loop import run_tower
 from firmware.outputs import OUTPUTS
 from firmware.outputs.fanout import make_outputs
 from firmware.paths import Paths
+from firmware.plurals import counted
 from firmware.reading import open_reader
 from firmware.settings import read_settings
 from firmware.settings.file import create_settings
@@ -52,8 +54,19 @@ def play(
         if first:
             first(tower)
         run_tower(tower, outputs, on_table)
+    if log.waiting:
+        _own_up(log)
+        return 1
     # A tower on a live camera has said what is wrong all along, and stops cleanly when asked.
     return int(not camera.live and bool(skipped or mistakes))
+
+
+def _own_up(log: RollLog) -> None:
+    """The terminal, or the journal, is the last place left for rolls that the disk would not take."""
+    complain(f"{counted(len(log.waiting), 'roll')} could not be saved: {log.trouble}.")
+    for record in log.waiting.values():
+        if not record.secret_of:
+            complain(json.dumps(record.to_json()))
 
 
 def _connect_pins(tower: Tower) -> None:

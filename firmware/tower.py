@@ -1,12 +1,13 @@
 """What the tower's parts share. It is passed to each of them; nothing is global."""
 
-import time
-from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from functools import cached_property
 from queue import Full, Queue
 from typing import TYPE_CHECKING, NamedTuple
 
+from firmware.log.calendar import Calendar
+from firmware.log.clock import Clock
 from firmware.paths import Paths
 from firmware.settings import Settings
 from firmware.table.commands import AT_TOWER, Command, Notify, Refused
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from firmware.cameras import Camera
     from firmware.log.store import RollLog
     from vision.die import Image
+    from vision.taught import Shelf
     from vision.tracking import DiceReader, Tracker
 
 MAX_WAITING_COMMANDS = 1000
@@ -38,11 +40,6 @@ class Options:
     """Write to the roll log on disk."""
     camera: str | None = None
     """None means the settings' camera, which the tower waits for. One named here must work from the start."""
-
-
-class Clock(NamedTuple):
-    monotonic: Callable[[], float] = time.monotonic
-    wall: Callable[[], float] = time.time
 
 
 class Letter(NamedTuple):
@@ -74,6 +71,18 @@ class Tower:
     screen_attached: bool = False
     """Set by the output that draws on a screen. Without one, the terminal also shows menus and codes."""
     inbox: Queue[Letter] = field(default_factory=lambda: Queue(MAX_WAITING_COMMANDS))
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        """For the loop."""
+        return Calendar(self.log, self.clock)
+
+    @cached_property
+    def shelf(self) -> "Shelf":
+        """The taught dice, for the loop."""
+        from vision.taught import Shelf
+
+        return Shelf(self.paths.taught)
 
     def send(self, command: Command, sender: str = AT_TOWER) -> Future[None]:
         """Queue a command from any thread. The reply raises `Refused` if the table will not do it."""

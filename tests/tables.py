@@ -10,6 +10,7 @@ assert run.lines == [{"success": True, "total": 7, "opportunities": []}]
 
 import json
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +19,13 @@ import pytest
 from engine.kinds import Colour, Kind
 from firmware.cli import main
 from firmware.gpio import mock_pins
+from firmware.log.clock import Clock
 from firmware.log.store import RollLog
 from firmware.paths import Paths
 from firmware.settings import load_settings
 from firmware.table.commands import AT_TOWER, Choose, Press
 from firmware.table.table import Table
-from firmware.tower import Clock, Options, Tower
+from firmware.tower import Options, Tower
 from vision.die import Box, Die, Doubt
 from vision.files import replace_file
 from vision.tracking import Throw, Tracker
@@ -58,14 +60,14 @@ class TrayReader:
 
 
 class Sitting:
-    def __init__(self, check=None, settings=None, reader=None, camera=None, **options):
+    def __init__(self, check=None, settings=None, reader=None, camera=None, clock=None, **options):
         paths = Paths.find()
         if settings is not None:
             replace_file(paths.settings, settings.encode())
         loaded, reader = load_settings(paths.settings), reader or TrayReader()
         log = RollLog.open(paths, loaded.log.picture_megabytes)
         self.now = 0.0
-        clock = Clock(lambda: self.now, lambda: NOON + self.now)
+        clock = Clock(lambda: self.now, lambda: NOON + self.now, is_set=lambda: True)._replace(**clock or {})
         self.tower = Tower(
             loaded, paths, Options(check, **options), log, camera, reader, Tracker(reader), mock_pins(), clock
         )
@@ -100,8 +102,8 @@ class Sitting:
         self.wait()
         return output
 
-    def throw(self, *dice, left_lying=False):
-        thrown = tuple(die(text, place) for place, text in enumerate(dice))
+    def throw(self, *dice, left_lying=False, at=0, name=None):
+        thrown = tuple(replace(die(text, place), name=name) for place, text in enumerate(dice, at))
         if isinstance(self.tower.reader, TrayReader):
             self.tower.reader.dice = [*(self.tower.reader.dice if left_lying else ()), *thrown]
         self.table.take(Throw(self.table.throws + 1, 0, thrown, TRAY))

@@ -12,9 +12,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from firmware.log.damage import is_damage
 from firmware.log.reader import LogReader
-from firmware.log.schema import LogError
+from firmware.log.salvage import Salvage
+from firmware.log.schema import SCHEMA, LogError
 from firmware.paths import Paths
+from firmware.plurals import counted
 from vision.files import replacing
 
 FORMAT = "dicetower backup"
@@ -22,6 +25,7 @@ VERSION = 1
 _MANIFEST = "backup.json"
 _TAUGHT_FILE = re.compile(r"taught/[^./\\][^/\\]*\.die\.json")
 _MAX_MANIFEST_BYTES = 10_000
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError)
 
 
 class BackupError(Exception):
@@ -34,25 +38,74 @@ def parts_of(paths: Paths) -> list[Path]:
 
 
 def write_backup(paths: Paths, target: Path) -> dict[str, Any]:
-    """Safe while a tower runs: the log is copied as it stood at one moment. Gives the manifest."""
-    if target.exists() and target.stat().st_size and not _is_backup(target):
+    """Safe while a tower runs: the log is copied as it stood at one moment. Gives the manifest.
+
+    Its `damage` says what was lost if the log was damaged, in which case the backup holds all that could be read.
+    """
+    replaces = target.exists() and target.stat().st_size > 0
+    if replaces and not _is_backup(target):
         raise BackupError(f"{target} already exists and is no backup. Choose another name.")
     taught = sorted(paths.taught.glob("[!.]*.die.json"))
-    with replacing(target) as draft, tempfile.TemporaryDirectory(prefix=".backup-", dir=target.parent) as scratch:
-        copy = Path(scratch) / paths.log.name
-        with LogReader(paths.log) as log, closing(sqlite3.connect(copy)) as database:
-            log.database.backup(database)
-            database.execute("PRAGMA journal_mode = DELETE")
-            (rolls,) = database.execute("SELECT count(*) FROM rolls").fetchone()
+    with replacing(target) as draft, tempfile.TemporaryDirectory(prefix=".backup-", dir=target.parent) as folder:
+        scratch = Paths(Path(folder), Path(folder))
+        rolls, damage = _copy_log(paths.log, scratch.log)
         made = datetime.now().astimezone().isoformat(timespec="seconds")
         manifest = {"format": FORMAT, "version": VERSION, "made": made, "rolls": rolls, "taught": len(taught)}
         draft.touch(0o600)  # it holds secret rolls too
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
-            archive.writestr(_MANIFEST, json.dumps(manifest))
-            for path in (copy, paths.settings, paths.calibration, *taught):
+            archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest))  # a zip has no date before 1980
+            for path in (scratch.log, paths.settings, paths.calibration, *taught):
                 with suppress(FileNotFoundError):
                     archive.write(path, f"taught/{path.name}" if path in taught else path.name)
-    return manifest
+            members = set(archive.namelist())
+        scratch.log.unlink()
+        try:
+            unpack_backup(draft, scratch.data)
+        except BackupError as error:
+            cause = str(error).replace(str(draft), "it")
+            raise BackupError(f"The new backup could not be read back, so it is not kept: {cause}") from None
+        if replaces and (lacking := _lacking(target, scratch, members if not rolls else None)):
+            why = f"The roll log is damaged. {damage}" if damage else f"The data folder is {paths.data}."
+            raise BackupError(f"{target} holds {lacking} that the new backup lacks. {why} Choose another name.")
+    return manifest | {"damage": damage}
+
+
+def _copy_log(log: Path, copy: Path) -> tuple[int, str | None]:
+    """Gives the number of rolls, and an account of any damage."""
+    try:
+        with LogReader(log) as reader, closing(sqlite3.connect(copy)) as database:
+            reader.database.backup(database)
+            database.execute("PRAGMA journal_mode = DELETE")
+            if database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+                raise sqlite3.DatabaseError("it is damaged")
+            return database.execute("SELECT count(*) FROM rolls").fetchone()[0], None
+    except LogError as error:
+        if not (error.__cause__ and is_damage(error.__cause__)):
+            raise
+    copy.unlink(missing_ok=True)
+    with closing(sqlite3.connect(copy)) as database:
+        database.executescript(SCHEMA)
+        (salvage := Salvage(log)).copy(database)
+        return database.execute("SELECT count(*) FROM rolls").fetchone()[0], salvage.account
+
+
+def _lacking(older: Path, newer: Paths, members: set[str] | None) -> str:
+    """What only the older backup holds. Other files count if `members` are given: a die may have been forgotten."""
+    rolls: set[int] = set()
+    files = 0
+    with suppress(*_UNREADABLE), zipfile.ZipFile(older) as archive:
+        if _manifest(archive)["version"] > VERSION:
+            raise BackupError(f"{older} was made by a later dicetower. Choose another name.")
+        files = len(set(archive.namelist()) - members) if members else 0
+        old_log = Path(archive.extract(newer.log.name, newer.data / "older"))
+        with closing(sqlite3.connect(newer.log)) as new:
+            same = 'SELECT 1 FROM rolls WHERE id = ? AND "check" = ? AND player = ? AND outcome = ?'
+            dice = "SELECT 1 FROM dice WHERE roll = ? AND place = ?"
+            for table, row in Salvage(old_log).rows():
+                asked = (same, (row[0], row[2], *row[4:6])) if table == "rolls" else (dice, row[:2])
+                if table in ("rolls", "dice") and not new.execute(*asked).fetchone():
+                    rolls.add(row[0])
+    return counted(len(rolls), "roll") if rolls else counted(files, "file") if files else ""
 
 
 def unpack_backup(source: Path, folder: Path) -> dict[str, Any]:
@@ -76,7 +129,7 @@ def unpack_backup(source: Path, folder: Path) -> dict[str, Any]:
                 raise ValueError
             if log.database.execute("SELECT count(*) FROM rolls").fetchone() != (manifest["rolls"],):
                 raise ValueError
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError):
+    except _UNREADABLE:
         raise BackupError(f"{source} is not a dicetower backup, or is damaged. Nothing has changed.") from None
     except LogError as error:
         raise BackupError(f"{source} cannot be restored, and nothing has changed. {error}") from None
@@ -92,6 +145,6 @@ def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
 
 
 def _is_backup(path: Path) -> bool:
-    with suppress(zipfile.BadZipFile, OSError, KeyError, TypeError, ValueError), zipfile.ZipFile(path) as archive:
+    with suppress(OSError, *_UNREADABLE), zipfile.ZipFile(path) as archive:
         return bool(_manifest(archive))
     return False

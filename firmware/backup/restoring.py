@@ -101,8 +101,10 @@ def _packed(aside: Path) -> str | None:
         aside.rmdir()
         return None
     try:
-        write_backup(Paths(aside, aside), packed := aside.with_suffix(".zip"))
-    except (LogError, OSError):
+        if write_backup(Paths(aside, aside), packed := aside.with_suffix(".zip"))["damage"]:
+            packed.unlink()
+            return str(aside)
+    except (BackupError, LogError, OSError):
         return str(aside)
     shutil.rmtree(aside)
     return str(packed)

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from firmware.backup.archive import write_backup
-from firmware.console import emit, say
+from firmware.console import complain, emit, say
 from firmware.paths import Paths
 from firmware.plurals import counted
 
@@ -21,7 +21,9 @@ def run(args: Namespace) -> int:
         emit({"file": str(target), "rolls": made["rolls"], "taught": made["taught"]})
     else:
         say(f"Wrote {target}: {contents(made['rolls'], made['taught'])}.")
-    return 0
+    if made["damage"]:
+        complain(f"The roll log is damaged, so the backup holds what could be read. {made['damage']}")
+    return int(bool(made["damage"]))
 
 
 def contents(rolls: int, taught: int) -> str:

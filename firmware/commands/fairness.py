@@ -5,12 +5,13 @@ from bisect import bisect
 
 from engine.kinds import COLOUR_NAMES, Colour, Kind
 from firmware.commands.options import add_camera, add_filters, add_kind, filter_of
-from firmware.console import CommandError, emit, say
+from firmware.console import CommandError, emit, say, whole_number
 from firmware.fairness import Report, reports
 from firmware.fairness.tally import Tally
 from firmware.log.reader import LogReader
 from firmware.paths import Paths
 from firmware.plurals import counted
+from vision.taught import Shelf
 
 _WIDTH = 36
 _KINDS = {kind.value: kind for kind in Kind}
@@ -22,21 +23,23 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--colour", "--color", type=str.lower, choices=COLOUR_NAMES, metavar="COLOUR")
     add_filters(parser)
     parser.add_argument("--throw", action="store_true", help="run the tower, to throw one die many times")
+    parser.add_argument("--resume", type=whole_number(1), metavar="TEST", help="with --throw: go on with this test")
     add_camera(parser)
 
 
 def run(args: Namespace) -> int:
     if args.throw:
         return _throw(args)
-    if args.camera:
-        raise CommandError("--camera goes with --throw.")
+    if args.camera or args.resume:
+        raise CommandError(f"--{'camera' if args.camera else 'resume'} goes with --throw.")
+    shelf = Shelf(Paths.find().taught)
     name, kind, colour = " ".join(" ".join(args.die).split()) or None, args.kind, COLOUR_NAMES.get(args.colour)
     with LogReader(Paths.find().log) as log:
         which = filter_of(args, log)
-        found = reports(log, which, name, kind, colour)
+        found = reports(log, shelf, which, name, kind, colour)
         if name and not found:
-            name, kind, colour = _understood(name, kind, colour)
-            found = [] if name else reports(log, which, None, kind, colour)
+            name, kind, colour = _understood(shelf, name, kind, colour)
+            found = [] if name else reports(log, shelf, which, None, kind, colour)
     if kind and not found:
         found = [Report(Tally(kind, colour, name))]
     for report in found:
@@ -46,11 +49,11 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _understood(text: str, kind: Kind | None, colour: Colour | None) -> tuple[str | None, Kind | None, Colour | None]:
+def _understood(
+    shelf: Shelf, text: str, kind: Kind | None, colour: Colour | None
+) -> tuple[str | None, Kind | None, Colour | None]:
     """Words that name no die in the log: a taught die that has not been thrown, or a kind and colour."""
-    from vision.taught import Shelf
-
-    shelf, words = Shelf(Paths.find().taught), text.lower().split()
+    words = text.lower().split()
     if not shelf.find(text) and len(words) <= 2 and words[-1] in _KINDS and set(words[:-1]) <= set(COLOUR_NAMES):
         return None, _KINDS[words[-1]], COLOUR_NAMES.get(words[0], colour)
     taught = shelf.get(text)
@@ -61,9 +64,9 @@ def _throw(args: Namespace) -> int:
     from firmware.commands.guided import run_guided
     from firmware.fairness.throwing import ThrowOneDie
 
-    if args.die or args.kind or args.colour or args.player or args.day or args.check:
+    if args.die or args.kind or args.colour or args.player or args.day or args.evening or args.check:
         raise CommandError("--throw tests the first die that lands, so it takes no die or filter.")
-    activity, status = run_guided(args, ThrowOneDie, lambda _: False)
+    activity, status = run_guided(args, lambda tower: ThrowOneDie(tower, args.resume), lambda _: False)
     if activity.report:
         _tell(args, activity.report)
     return status

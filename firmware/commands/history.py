@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from firmware.commands.options import add_filters, filter_of
@@ -21,9 +22,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     how_many.add_argument("--last", type=whole_number(0), metavar="N", help=f"the last N rolls ({USUAL_LAST})")
     how_many.add_argument("--all", action="store_true", help="every roll, as with any filter or export")
     add_filters(parser)
+    parser.add_argument("--test-throws", action="store_true", help="also list or export those of fairness tests")
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--csv", action="store_true", help="print CSV")
-    form.add_argument("--summary", action="store_true", help="sum up the latest evening, one --day, or --all")
+    form.add_argument("--summary", action="store_true", help="sum up the latest evening, or the rolls chosen")
+    form.add_argument("--evenings", action="store_true", help="list the evenings")
     parser.add_argument("--export", type=Path, metavar="FILE", help="write a .csv, a .jsonl, or the summary as .html")
 
 
@@ -34,10 +37,16 @@ def run(args: Namespace) -> int:
         raise CommandError(f"Cannot export to {args.export}: its name must end in {' or '.join(allowed)}.")
     if args.csv and args.json and not args.export:
         raise CommandError("Choose --csv or --json.")
+    if args.evenings and args.export:
+        raise CommandError("Choose --evenings or --export.")
     with LogReader(Paths.find().log) as log:
         which = filter_of(args, log)
         if args.summary or suffix == ".html":
             _sum_up(args, log, which)
+            return 0
+        which = replace(which, test_throws=args.test_throws)
+        if args.evenings:
+            _list_evenings(args, log, which)
         elif args.export:
             _write(args, (csv_lines if suffix == ".csv" else json_lines)(log, which, args.last))
         elif args.csv:
@@ -60,12 +69,19 @@ def _list(args: Namespace, log: LogReader, which: Filter, last: int | None) -> N
         say("No rolls yet." if which == Filter() else "No rolls match.")
 
 
+def _list_evenings(args: Namespace, log: LogReader, which: Filter) -> None:
+    from firmware.history.evening import evenings
+
+    for each in reversed(evenings(log, which, args.last)):
+        emit(each) if args.json else say(f"{each['evening']:>5}  {each['title']}")
+
+
 def _sum_up(args: Namespace, log: LogReader, which: Filter) -> None:
     from firmware.history.evening import evening
     from firmware.history.page import page
 
     if args.last is not None:
-        raise CommandError("A summary covers the latest evening, one --day or --all, so it takes no --last.")
+        raise CommandError("A summary covers an evening, one --day or --all, so it takes no --last.")
     summary = evening(log, which, whole_log=args.all)
     if args.export:
         _write(args, [page(summary)])
@@ -84,8 +100,10 @@ def _write(args: Namespace, lines: Iterable[str]) -> None:
 
 
 def _line(record: RollRecord) -> str:
-    faces = " ".join(die.face for die in record.dice if die.use in (Use.COUNTED, Use.DROPPED))
+    forms = {Use.COUNTED: "{}", Use.DROPPED: "[{}]"}
+    faces = " ".join(forms[die.use].format(die.face) for die in record.dice if die.use in forms)
+    check = f"{record.preset}, {record.check}" if record.preset else record.check
     status = {Status.UNDONE: "undone", Status.CORRECTED: "replaced"}.get(record.status)
     marks = "".join(f" [{mark}]" for mark in (record.mark, status, record.simulated and "demo") if mark)
     who = f"{record.player}: " if record.player else ""
-    return f"{record.id:>5}  {record.when:%Y-%m-%d %H:%M}  {who}{record.check} ({faces})  {record.summary}{marks}"
+    return f"{record.id:>5}  {record.when:%Y-%m-%d %H:%M}  {who}{check} ({faces})  {record.summary}{marks}"

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import replace
 from datetime import date, timedelta
 
 from engine.kinds import Kind
@@ -20,23 +21,22 @@ def add_camera(parser: ArgumentParser) -> None:
 def add_filters(parser: ArgumentParser) -> None:
     parser.add_argument("--player", metavar="NAME", help="only this player's rolls")
     parser.add_argument("--day", type=_day, metavar="DAY", help="only this day's: 2027-01-31, today or yesterday")
+    parser.add_argument("--evening", metavar="E", help="only this evening's: last, the day it began, or its number")
     parser.add_argument("--check", metavar="C", help="only this check's, or this preset's")
 
 
 def filter_of(args: Namespace, log: LogReader) -> Filter:
-    check, player = args.check, args.player
-    if check is not None:
+    which = Filter(player=args.player, day=args.day)
+    if args.check is not None:
+        from firmware.history.choosing import with_check
         from firmware.settings import read_settings
 
-        check = read_settings(Paths.find().settings)[0].rulebook.parse(check).text
-    if player is not None:
-        player = " ".join(player.split())
-        if not player.isascii():  # SQLite ignores the case of ASCII letters only
-            names = [name for (name,) in log.database.execute("SELECT DISTINCT player FROM rolls")]
-            player = (
-                player if player in names else next((n for n in names if n.casefold() == player.casefold()), player)
-            )
-    return Filter(player=player, check=check, day=args.day)
+        which = with_check(which, read_settings(Paths.find().settings)[0].rulebook, args.check)
+    if args.evening is not None:
+        from firmware.history.choosing import evening_named
+
+        which = replace(which, evening=evening_named(log, args.evening))
+    return which
 
 
 def _kind(text: str) -> Kind:

@@ -1,5 +1,6 @@
 """Turns keys, clicks and touches into the table's commands."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
@@ -14,6 +15,7 @@ from firmware.display.window import Pointer
 from firmware.outputs.buttons import HOLD_SECONDS
 from firmware.table import commands
 from firmware.table.commands import Command
+from firmware.table.controls import SEEING_SECONDS
 from firmware.table.view import Phase, View
 
 _REACH = 60
@@ -34,6 +36,7 @@ class Controls:
         self._dragged = 0
         self._pressed: tuple[Target, float] | None = None
         self._reply: Future[None] | None = None
+        self._tapped_at = -math.inf
 
     def key(self, event: pygame.Event, view: View) -> None:
         if self.entry:
@@ -72,8 +75,14 @@ class Controls:
             (target, since), self._pressed = self._pressed, None
             # The screen may have changed under the finger.
             if target.area.holds(place) and target in canvas.targets:
-                held = isinstance(target.command, commands.Press) and self._clock() - since >= HOLD_SECONDS
-                self._send(replace(target.command, held=True) if held else target.command)  # type: ignore[type-var]
+                self._tap(target.command, since)
+
+    def _tap(self, command: Command, since: float) -> None:
+        if isinstance(command, commands.Press):
+            self._send(replace(command, held=self._clock() - since >= HOLD_SECONDS, at=since))
+        elif isinstance(command, commands.MoveCursor) or since >= self._tapped_at + SEEING_SECONDS:
+            self._send(command)
+        self._tapped_at = since
 
     def _take_hold(self, place: Point, view: View, canvas: Canvas) -> None:
         self._pressed = next(((each, self._clock()) for each in canvas.targets if each.area.holds(place)), None)

@@ -11,6 +11,7 @@ from firmware.fairness.evidence import intervals, is_biased, is_fair, throws_to_
 from firmware.fairness.tally import Tally, tallies
 from firmware.log.reader import Filter, LogReader
 from firmware.plurals import counted
+from vision.taught import Shelf
 
 
 class Verdict(StrEnum):
@@ -64,8 +65,8 @@ class Report:
     @property
     def notes(self) -> list[str]:
         notes = []
-        if not self.tally.name:
-            notes.append("This may pool several dice. Teach a die to test it alone.")
+        if self.tally.pooled:
+            notes.append("This may pool several dice. Test one die, or teach it, to judge it alone.")
         if unreadable := self.tally.unreadable:
             notes.append(
                 f"{counted(unreadable, 'unreadable throw')} ({unreadable / (unreadable + self.throws):.1%}) left out. "
@@ -79,7 +80,8 @@ class Report:
             "name": self.tally.name,
             "kind": self.tally.kind,
             "colour": self.tally.colour,
-            "pooled": not self.tally.name,
+            "pooled": self.tally.pooled,
+            "test": self.tally.test,
             "throws": self.throws,
             "unreadable": self.tally.unreadable,
             "verdict": self.verdict,
@@ -97,9 +99,11 @@ class Report:
 
 def reports(
     log: LogReader,
+    shelf: Shelf,
     which: Filter | None = None,
     name: str | None = None,
     kind: Kind | None = None,
     colour: Colour | None = None,
 ) -> list[Report]:
-    return [Report(tally) for tally in tallies(log, which, name, kind, colour)]
+    taught = {die.name: die.id for die in shelf.dice()}
+    return [Report(tally) for tally in tallies(log, which, name, kind, colour, taught)]

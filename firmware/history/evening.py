@@ -8,11 +8,9 @@ from typing import Any
 
 from engine.kinds import Kind
 from firmware.log.reader import Filter, LogReader
-from firmware.log.records import TEST_THROW, RollRecord, Use
+from firmware.log.records import RollRecord, Use, name_key
 from firmware.plurals import counted
 
-BREAK_SECONDS = 5 * 3600
-"""A pause this long ends an evening. Midnight does not."""
 HIGHLIGHTS = 3
 NOBODY = "The table"
 _FACES = {kind.value: (fmean(kind.faces), pvariance(kind.faces)) for kind in Kind}
@@ -101,9 +99,7 @@ class Evening:
     def title(self) -> str:
         if not (self.start and self.end):
             return "No rolls to sum up"
-        until = f"{self.end:%H:%M}" if (self.end - self.start).days == 0 else f"{self.end:%d %B %Y}"
-        rolls = counted(self.rolls, "simulated roll" if self.simulated else "roll")
-        return f"{self.start:%A} {self.start.day} {self.start:%B %Y}, {self.start:%H:%M} to {until}: {rolls}"
+        return _title(self.start, self.end, counted(self.rolls, "simulated roll" if self.simulated else "roll"))
 
     @property
     def highlights(self) -> dict[str, list[tuple[str, RollRecord]]]:
@@ -140,34 +136,44 @@ class Evening:
 
 
 def evening(log: LogReader, which: Filter | None = None, whole_log: bool = False) -> Evening:
-    """The standing rolls of the filter's day, or else of the latest evening. Demo rolls count only with no others."""
+    """The standing rolls of the filter's evening or day, or else of the latest. Demo rolls count only when alone."""
     for simulated in (False, True):
         chosen = replace(which or Filter(), standing=True, simulated=simulated)
-        if not (whole_log or chosen.day):
-            chosen = replace(chosen, after=_last_break(log, chosen))
+        if not (whole_log or chosen.day or chosen.evening is not None):
+            chosen = replace(chosen, evening=latest_evening(log, chosen))
         if (summary := _sum_up(log, chosen)).rolls:
             return summary
     return Evening()
 
 
-def _where(which: Filter) -> tuple[str, list[Any]]:
-    where, values = which.sql()
-    return f"{where} AND system != ?", [*values, TEST_THROW]
+def latest_evening(log: LogReader, which: Filter | None = None) -> int:
+    """0, which is no evening, if there are no such rolls."""
+    where, values = (which or Filter()).sql()
+    found = log.database.execute(f"SELECT evening FROM rolls WHERE {where} ORDER BY evening DESC LIMIT 1", values)
+    return (found.fetchone() or (0,))[0]
 
 
-def _last_break(log: LogReader, which: Filter) -> int | None:
-    """The last roll before the latest evening."""
-    where, values = _where(which)
-    later = None
-    for roll, time in log.database.execute(f"SELECT id, time FROM rolls WHERE {where} ORDER BY id DESC", values):
-        if later is not None and abs(later - time) > BREAK_SECONDS:
-            return roll
-        later = time
-    return which.after
+def evenings(log: LogReader, which: Filter | None = None, last: int | None = None) -> list[dict[str, Any]]:
+    """Those with standing rolls, newest first."""
+    where, values = replace(which or Filter(), standing=True).sql()
+    query = (
+        f"SELECT evening, min(time), max(time), count(*) FROM rolls WHERE {where} GROUP BY 1 ORDER BY 1 DESC LIMIT ?"
+    )
+    found = []
+    for number, *times, rolls in log.database.execute(query, [*values, -1 if last is None else last]):
+        start, end = (datetime.fromtimestamp(time).astimezone() for time in times)
+        span = {"start": start.isoformat(timespec="seconds"), "end": end.isoformat(timespec="seconds")}
+        found.append({"evening": number, "title": _title(start, end, counted(rolls, "roll")), **span, "rolls": rolls})
+    return found
+
+
+def _title(start: datetime, end: datetime, rolls: str) -> str:
+    until = f"{end:%H:%M}" if (end - start).days == 0 else f"{end:%d %B %Y}"
+    return f"{start:%A} {start.day} {start:%B %Y}, {start:%H:%M} to {until}: {rolls}"
 
 
 def _sum_up(log: LogReader, which: Filter) -> Evening:
-    where, values = _where(which)
+    where, values = which.sql()
 
     def rows(query: str, *more: object) -> Any:
         return log.database.execute(query.format(where), [*values, *more])
@@ -178,7 +184,7 @@ def _sum_up(log: LogReader, which: Filter) -> Evening:
     for name, rolls, first, last in rows(
         "SELECT player, count(*), min(time), max(time) FROM rolls WHERE {} GROUP BY 1"
     ):
-        by_spelling[name] = players.setdefault(name.casefold(), Player(name or NOBODY))
+        by_spelling[name] = players.setdefault(name_key(name), Player(name or NOBODY))
         by_spelling[name].rolls += rolls
         times += [first, last]
     if not times:

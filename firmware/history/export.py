@@ -21,6 +21,10 @@ def _listed(item: str) -> str:
     return f"group_concat({item}, '{_BETWEEN}')"
 
 
+def _of_dice(item: str, use: Use = Use.COUNTED) -> str:
+    return f"{_listed(item)} FILTER (WHERE use = '{use}')"
+
+
 # SQLite makes the cells, several times as fast as Python would from whole records.
 _COLUMNS = {
     "roll": "rolls.id",
@@ -33,14 +37,17 @@ _COLUMNS = {
     "chance": "round(chance, 4)",
     "opportunities": f"iif(chain, (SELECT {_listed('value')} FROM json_each(outcome, '$.opportunities')), '')",
     "effects": f"iif(chain, (SELECT {_listed('value')} FROM json_each(effects)), '')",
-    "dice": _listed("kind"),
-    "faces": _listed("dice.value"),
-    "colours": _listed("colour"),
-    "die_names": _listed("iif(name IS NULL, NULL, as_text(name))"),
-    "sources": _listed("source"),
+    "dice": _of_dice("kind"),
+    "faces": _of_dice("dice.value"),
+    "colours": _of_dice("colour"),
+    "die_names": _of_dice("iif(name IS NULL, NULL, as_text(name))"),
+    "sources": _of_dice("source"),
     "status": "status",
     "replaces": "replaces",
     "simulated": "iif(simulated, 'yes', 'no')",
+    "dropped": _of_dice("dice.value", Use.DROPPED),
+    "preset": "as_text(coalesce(preset, ''))",
+    "evening": "evening",
 }
 
 
@@ -55,9 +62,9 @@ def csv_lines(log: LogReader, which: Filter | None = None, last: int | None = No
         where, values = f"id IN (SELECT id FROM rolls WHERE {where} ORDER BY id DESC LIMIT ?)", [*values, last]
     log.database.create_function("as_text", 1, _as_text, deterministic=True)
     cursor = log.database.execute(
-        f"""SELECT {", ".join(_COLUMNS.values())} FROM rolls LEFT JOIN dice ON dice.roll = rolls.id AND use IN (?, ?)
+        f"""SELECT {", ".join(_COLUMNS.values())} FROM rolls LEFT JOIN dice ON dice.roll = rolls.id
         WHERE {where} GROUP BY rolls.id ORDER BY rolls.id""",
-        [Use.COUNTED, Use.DROPPED, *values],
+        values,
     )
     rows = [tuple(_COLUMNS)]
     while rows:

@@ -8,21 +8,29 @@ from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any, Self
 
-from firmware.log import damage
-from firmware.log.records import RolledDie, RollRecord, Status
-from firmware.log.schema import DIE_COLUMNS, ROLL_COLUMNS, SCHEMA, LogError, die_from, roll_from, version_of
+from firmware.log import damage, schema
+from firmware.log.records import TEST_THROW, RolledDie, RollRecord, Status, name_key
+from firmware.log.schema import DIE_COLUMNS, ROLL_COLUMNS, LogError, die_from, roll_from, version_of
 
 _BATCH = 500
+_NO_SIDE_FILES = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_IOERR", "SQLITE_FULL")
 _ROLLS = "SELECT " + ", ".join(f'"{name}"' for name in ROLL_COLUMNS) + " FROM rolls"
+# Steps from name to name through the index, so that the size of the log does not matter.
+_SPELLINGS = """WITH RECURSIVE names(name) AS (SELECT '' UNION ALL
+    SELECT (SELECT player FROM main.rolls WHERE player > name COLLATE NOCASE ORDER BY player COLLATE NOCASE LIMIT 1)
+    FROM names WHERE name IS NOT NULL) SELECT name FROM names WHERE name_key(name) = ?"""
 
 
 @dataclass(frozen=True)
 class Filter:
-    """Which rolls. By default, every one that is not a secret."""
+    """Which rolls. By default, every one of play that is not a secret."""
 
     player: str | None = None
     check: str | None = None
+    preset: str | None = None
+    """Its rolls, and those of `check` from before the log kept presets."""
     day: date | None = None
+    evening: int | None = None
     after: int | None = None
     before: int | None = None
     """Roll ids, both left out."""
@@ -31,12 +39,18 @@ class Filter:
     simulated: bool | None = None
     viewer: str | None = None
     """Also give the secret rolls of this sender."""
+    test_throws: bool = False
+    """Also give those of fairness tests."""
 
     def sql(self) -> tuple[str, list[Any]]:
         """A condition on the table `rolls`, and its parameters."""
         tests = {
-            "rolls.player = ? COLLATE NOCASE": self.player,
-            'rolls."check" = ?': self.check,
+            f"rolls.player COLLATE NOCASE IN ({_SPELLINGS})": self.player and name_key(self.player),
+            'rolls."check" = ?': None if self.preset else self.check,
+            '(rolls.preset IS NOT NULL OR rolls."check" = ?)': self.check if self.preset else None,
+            "coalesce(rolls.preset = ?, 1)": self.preset or None,
+            "rolls.evening = ?": self.evening,
+            "rolls.system != ?": None if self.test_throws else TEST_THROW,
             "rolls.time >= ?": self.day and _midnight(self.day),
             "rolls.time < ?": self.day and _midnight(self.day + timedelta(days=1)),
             "rolls.id > ?": self.after,
@@ -59,7 +73,7 @@ class LogReader:
         try:
             self.database = _connect(source)
         except damage.READ_ERRORS as error:
-            raise self._explain(error) from None
+            raise self._explain(error) from error
 
     def __enter__(self) -> Self:
         return self
@@ -84,7 +98,9 @@ class LogReader:
 
     def roll(self, roll: int, viewer: str | None = None) -> RollRecord | None:
         """One roll, with its pictures."""
-        return next(self.rolls(Filter(after=roll - 1, before=roll + 1, viewer=viewer), pictures=True), None)
+        return next(
+            self.rolls(Filter(after=roll - 1, before=roll + 1, viewer=viewer, test_throws=True), pictures=True), None
+        )
 
     def secrets(self, owner: str, last: int = 20) -> list[int]:
         """The ids of the owner's standing rolls that are not yet revealed, newest first."""
@@ -113,24 +129,26 @@ def _connect(source: Path | str) -> sqlite3.Connection:
     if isinstance(source, str) or source.exists():
         uri = source if isinstance(source, str) else f"{source.absolute().as_uri()}?mode=ro"
         try:
-            database = _open(uri)
+            database = _open(sqlite3.connect(uri, uri=True, check_same_thread=False))
         except sqlite3.OperationalError as error:
-            # On a read-only disk SQLite cannot make its side files; but then nobody is writing, either.
-            if not error.sqlite_errorname.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY")):
+            # On a full or read-only disk SQLite cannot make its side files; but then nobody is writing, either.
+            if not error.sqlite_errorname.startswith(_NO_SIDE_FILES):
                 raise
-            database = _open(f"{uri}&immutable=1")
+            database = _open(damage.open_untouched(Path(source)))
         if version_of(database):
             return database
         database.close()
     database = sqlite3.connect(":memory:", check_same_thread=False)
-    database.executescript(SCHEMA)
+    schema.prepare(database)
+    database.executescript(schema.SCHEMA)
     return database
 
 
-def _open(uri: str) -> sqlite3.Connection:
-    database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+def _open(database: sqlite3.Connection) -> sqlite3.Connection:
     try:
-        version_of(database)
+        schema.prepare(database)
+        if version_of(database) == 1:
+            database.executescript(schema.READING_VERSION_1)
     except BaseException:
         database.close()
         raise

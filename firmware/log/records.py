@@ -1,5 +1,6 @@
 """What the roll log holds about a roll and each of its dice."""
 
+import unicodedata
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -10,6 +11,16 @@ from engine.kinds import Colour, Kind
 
 TEST_THROW = "fairness"
 """The `system` of a roll that was thrown to test a die, and not in play."""
+
+
+def name_key(name: str) -> str:
+    """Equal for every spelling of one name: any letter case, any Unicode form, any spacing."""
+    return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).split())
+
+
+def printed(kind: Kind, slot: str, value: int) -> str:
+    """A face as people read it. As the units of a d100, a d10's 10 is 0."""
+    return kind.printed(value % 10 if kind is Kind.D10 and slot.endswith("u") else value)
 
 
 class Source(StrEnum):
@@ -51,15 +62,17 @@ class RolledDie:
     name: str | None = None
     """The name that the die was taught under."""
     doubt: str | None = None
+    taught_id: str | None = None
+    """Tells apart the taught dice that have had that name."""
     picture: bytes | None = field(default=None, repr=False)
     """A square JPEG, centred on the die and `firmware.table.pictures.MARGIN` times as wide."""
 
     @property
     def face(self) -> str:
-        return self.kind.printed(self.value)
+        return printed(self.kind, self.slot, self.value)
 
     def to_json(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("picture", "slot")}
+        return {name: value for name, value in vars(self).items() if name not in ("picture", "slot", "taught_id")}
 
 
 @dataclass(frozen=True)
@@ -87,6 +100,12 @@ class RollRecord:
     replaces: int | None = None
     secret_of: str | None = None
     """Who alone may see it. None once it is public."""
+    evening: int = 1
+    """An evening is known by the id of its first roll."""
+    preset: str | None = None
+    """The preset that was asked for, or "" for none. None in a version 1 log, which did not say."""
+    test: int | None = None
+    """The fairness test that it was thrown for, which is also known by the id of its first roll."""
     dice: tuple[RolledDie, ...] = ()
 
     @property
@@ -120,4 +139,6 @@ class RollRecord:
             "simulated": self.simulated,
             "status": self.status,
             "replaces": self.replaces,
+            "preset": self.preset or None,
+            "evening": self.evening,
         } | ({"secret": True} if self.secret_of else {})

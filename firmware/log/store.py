@@ -4,28 +4,33 @@ import json
 import sqlite3
 import time
 import uuid
-from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import chain
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
-from firmware.log import damage
+from firmware.log import damage, schema
 from firmware.log.reader import LogReader
 from firmware.log.records import RollRecord
-from firmware.log.schema import DIE_COLUMNS, ROLL_COLUMNS, SCHEMA, LogError, die_row, roll_row, version_of
+from firmware.log.salvage import Salvage
+from firmware.log.schema import DIE_COLUMNS, ROLL_COLUMNS, LogError, die_row, roll_row, version_of
 from firmware.paths import Paths
 
-MAX_WAITING_WRITES = 200_000
+MAX_WAITING_ROLLS = 50_000
+RESERVE_BYTES = 1_000_000
+"""Held on the disk, and given up to store the rolls that are still waiting for room when the tower stops."""
+SALVAGED_AT_ONCE, SALVAGED_EACH_TURN = 200_000, 500
+"""Rows. The rest of a very large log is copied between frames."""
 IDS_SKIPPED_AFTER_DAMAGE = 1000
 """The power cut that damaged a log may also have lost the last few writes to the counter."""
 CHECKED_WHOLE_BYTES = 16_000_000
 """A larger log would slow the start, so only its newest pages are checked."""
-_INTO_ROLLS = f"INTO rolls VALUES ({', '.join('?' * len(ROLL_COLUMNS))})"
-_INTO_DICE = f"INTO dice VALUES (?, ?, {', '.join('?' * len(DIE_COLUMNS))})"
+_PUT_ROLL = f"""INSERT INTO rolls VALUES ({", ".join("?" * len(ROLL_COLUMNS))}) ON CONFLICT (id)
+    DO UPDATE SET status = excluded.status, effects = excluded.effects, secret_of = excluded.secret_of"""
+_PUT_DIE = f"INSERT OR IGNORE INTO dice VALUES (?, ?, {', '.join('?' * len(DIE_COLUMNS))})"
 _ALL_PICTURE_BYTES = "(SELECT coalesce(max(running), 0) FROM pictures)"
 
 
@@ -37,8 +42,12 @@ class RollLog:
         self._picture_bytes = picture_bytes
         self._lock = lock
         self._database: sqlite3.Connection | None = None
-        self._writes: deque[tuple[str, list[Any]]] = deque(maxlen=MAX_WAITING_WRITES)
-        self._salvaged: list[RollRecord] = []
+        self.waiting: dict[int, RollRecord] = {}
+        """The rolls that are not on disk as they now stand."""
+        self._shifts: list[tuple[float, int]] = []
+        self._salvage: Salvage | None = None
+        self._damaged = sorted(source.parent.glob("*-salvaging-*.sqlite3")) if isinstance(source, Path) else []
+        """Logs that are set aside, and not yet copied. Their names say so, in case the power fails."""
         self._identity = ""
         self._pictures: list[tuple[int, int, bytes]] = []
         self._state: dict[str, str] = {}
@@ -47,8 +56,8 @@ class RollLog:
         """Since the last try to commit."""
         self.trouble: str | None = None
         """Why nothing is being saved."""
-        self.set_aside: Path | None = None
-        """Where a damaged log was put."""
+        self.salvaged: str | None = None
+        """What became of a damaged log."""
         self.commit()
 
     @classmethod
@@ -61,7 +70,11 @@ class RollLog:
             raise LogError(f"Another tower is already running on {paths.data}. Stop it first.") from None
         except OSError:
             pass  # A read-only disk: the first commit says so.
-        return cls(paths.log, picture_megabytes * 1_000_000, lock)
+        log = cls(paths.log, picture_megabytes * 1_000_000, lock)
+        with suppress(OSError):
+            if not (log.trouble or (reserve := paths.log.with_suffix(".reserve")).exists()):
+                reserve.write_bytes(bytes(RESERVE_BYTES))
+        return log
 
     @classmethod
     def in_memory(cls) -> Self:
@@ -75,21 +88,44 @@ class RollLog:
         self._last_id += 1
         return self._last_id
 
+    @property
+    def salvaging(self) -> bool:
+        return bool(self._damaged) and not self.trouble
+
     def add(self, record: RollRecord) -> None:
-        self.changed = True
-        self._writes += _inserts(record)
+        self.update(record)
         self._pictures += [(record.id, place, die.picture) for place, die in enumerate(record.dice) if die.picture]
 
     def update(self, record: RollRecord) -> None:
-        """Store a new status, picked effects or the end of a secret. The dice never change."""
+        """Store a new status, picked effects or the end of a secret. Nothing else of a roll ever changes."""
         self.changed = True
-        self._writes.append((f"REPLACE {_INTO_ROLLS}", roll_row(record)))
+        dice = tuple(replace(die, picture=None) if die.picture else die for die in record.dice)
+        self.waiting[record.id] = replace(record, time=self.waiting.get(record.id, record).time, dice=dice)
+        if len(self.waiting) > MAX_WAITING_ROLLS:
+            del self.waiting[next(iter(self.waiting))]
+
+    def shift_times(self, seconds: float, evening: int) -> None:
+        """Put right the times of this evening and the later ones."""
+        self.changed = True
+        self._shifts.append((seconds, evening))
+        for record in self.waiting.values():
+            if record.evening >= evening:
+                self.waiting[record.id] = replace(record, time=record.time + seconds)
+
+    def find(self, roll: int, viewer: str | None = None) -> RollRecord | None:
+        """One roll, stored or waiting."""
+        if record := self.waiting.get(roll):
+            return record if record.secret_of in (None, viewer) else None
+        with self.reader() as log:
+            return log.roll(roll, viewer) if 0 < roll < 2**62 else None
 
     def remember(self, key: str, value: object) -> None:
         self.changed = True
         self._state[key] = json.dumps(value)
 
     def recall(self, key: str) -> Any:
+        if key in self._state:
+            return json.loads(self._state[key])
         with suppress(LogError, ValueError), self.reader() as reader:
             row = reader.database.execute("SELECT value FROM state WHERE key = ?", (key,)).fetchone()
             return row and json.loads(row[0])
@@ -117,7 +153,7 @@ class RollLog:
 
     def swap(self, move: Callable[[], None]) -> None:
         """Let `move` replace the log's files. Ids go on from the higher of the two logs."""
-        self.commit()
+        self._finish()
         self._disconnect()
         try:
             move()
@@ -125,30 +161,41 @@ class RollLog:
             self.commit()
 
     def close(self) -> None:
-        if self._writes or self._state:
-            self.commit()
+        """What could not be stored is left in `waiting`."""
+        if self.waiting or self._state or self._damaged:
+            self._finish()
+        if self.trouble and isinstance(self._source, Path):
+            with suppress(OSError):
+                self._source.with_suffix(".reserve").unlink()
+                self._finish()
         self._disconnect()
         if self._lock:
             self._lock.release()
+
+    def _finish(self) -> None:
+        while self.commit() and self._damaged:
+            pass
 
     def _write(self) -> None:
         if damage.identity(self._source) != self._identity:
             self._disconnect()  # The file has been deleted or moved, and SQLite would write on into the void.
         database = self._database or self._connect()
+        if self._damaged:
+            self._go_on_salvaging(database)
         with database:
-            for statement, values in chain(
-                *(_inserts(each, "INSERT OR IGNORE") for each in self._salvaged), self._writes
-            ):
-                database.execute(statement, values)
+            database.executemany("UPDATE rolls SET time = time + ? WHERE evening >= ?", self._shifts)
+            database.executemany(_PUT_ROLL, map(roll_row, self.waiting.values()))
+            dice = ((each.id, place, die) for each in self.waiting.values() for place, die in enumerate(each.dice))
+            database.executemany(_PUT_DIE, ([roll, place, *die_row(die)] for roll, place, die in dice))
             database.executemany("INSERT OR REPLACE INTO state VALUES (?, ?)", self._state.items())
             if self._pictures and self._picture_bytes:
                 rows = [(len(jpeg), roll, place, jpeg) for roll, place, jpeg in self._pictures]
                 database.executemany(f"INSERT INTO pictures VALUES ({_ALL_PICTURE_BYTES} + ?, ?, ?, ?)", rows)
             database.execute(f"DELETE FROM pictures WHERE running <= {_ALL_PICTURE_BYTES} - ?", (self._picture_bytes,))
-        if self._writes:
+        if self.waiting:
             self._write_counter()
-        self._writes.clear()
-        self._salvaged.clear()
+        self.waiting.clear()
+        self._shifts.clear()
         self._state.clear()
 
     def _connect(self) -> sqlite3.Connection:
@@ -158,9 +205,13 @@ class RollLog:
             version = version_of(database)
             database.execute("PRAGMA journal_mode = WAL")
             database.execute("PRAGMA synchronous = FULL")
+            database.execute("PRAGMA secure_delete = ON")  # or a salvage could find stale rows on freed pages
+            schema.prepare(database)
             if not version:
-                database.executescript(SCHEMA)
+                database.executescript(schema.SCHEMA)
             _check(database)
+            if version == 1:
+                database.executescript(schema.FROM_VERSION_1)
             newest = database.execute("SELECT max(id) FROM rolls").fetchone()[0]
         except BaseException:
             self._disconnect()
@@ -177,18 +228,26 @@ class RollLog:
     def _set_aside(self) -> None:
         self._disconnect()
         path = Path(self._source)
-        aside = path.with_stem(f"{path.stem}-damaged-{time.strftime('%Y%m%d')}-{uuid.uuid4().hex[:6]}")
-        for ending in ("-wal", "-shm", ""):
-            with suppress(FileNotFoundError):
-                Path(f"{path}{ending}").rename(f"{aside}{ending}")
-        self.set_aside = aside
-        rolls, state = damage.salvage(aside, self._last_id)
-        self._salvaged += rolls
-        self._state = state | self._state
-        self._last_id = max([self._last_id, *(roll.id for roll in rolls)])
+        aside = path.with_stem(f"{path.stem}-salvaging-{time.strftime('%Y%m%d')}-{uuid.uuid4().hex[:6]}")
+        _rename(path, aside)
+        self._damaged.append(aside)
+        self._salvage = None
+        rolls = (row[0] for table, row in Salvage(aside).rows() if table == "rolls")
+        self._last_id = self._last_id or max(rolls, default=0)
         if self._last_id:
             self._last_id += IDS_SKIPPED_AFTER_DAMAGE
             self._write_counter()
+
+    def _go_on_salvaging(self, database: sqlite3.Connection) -> None:
+        most = SALVAGED_EACH_TURN if self._salvage else SALVAGED_AT_ONCE
+        salvage, self._salvage = self._salvage or Salvage(self._damaged[-1]), None  # after a failure, it starts again
+        if not salvage.copy(database, most):
+            self._salvage = salvage
+            return
+        kept = salvage.damaged.with_name(salvage.damaged.name.replace("-salvaging-", "-damaged-"))
+        _rename(salvage.damaged, kept)
+        self._damaged.pop()
+        self.salvaged = f"The roll log was damaged. {salvage.account} It is kept as {kept.name}."
 
     def _read_counter(self) -> int:
         """The last id is also kept beside the log, so that a new or restored log reuses none."""
@@ -206,9 +265,10 @@ class RollLog:
                     file.write(f"{self._last_id:020}\n")
 
 
-def _inserts(record: RollRecord, verb: str = "INSERT") -> list[tuple[str, list[Any]]]:
-    dice = [(f"{verb} {_INTO_DICE}", [record.id, place, *die_row(die)]) for place, die in enumerate(record.dice)]
-    return [(f"{verb} {_INTO_ROLLS}", roll_row(record)), *dice]
+def _rename(log: Path, target: Path) -> None:
+    for ending in ("-wal", "-shm", ""):
+        with suppress(FileNotFoundError):
+            Path(f"{log}{ending}").rename(f"{target}{ending}")
 
 
 def _check(database: sqlite3.Connection) -> None:

@@ -53,7 +53,7 @@ class _Button:
         if since is None:
             self._report(stuck=False)
         else:
-            self._tower.send(Press(self._number, held=self._tower.clock.monotonic() - since >= HOLD_SECONDS))
+            self._tower.send(Press(self._number, held=self._tower.clock.monotonic() - since >= HOLD_SECONDS, at=since))
 
     def _report(self, stuck: bool) -> None:
         name = f"Button {self._number + 1}"

@@ -117,5 +117,7 @@ class Calibrate(Activity):
         except OSError as error:
             problem = f"The calibration is not saved ({error.strerror}). It holds until the tower stops."
         tower.fault("calibration", problem)
+        if not problem:
+            self.parting = "Calibrated for this demo." if tower.options.simulated else "The calibration is saved."
         _apply(calibration, tower)
         self._old_tuning, self.done = None, True

@@ -4,8 +4,10 @@ import math
 from collections.abc import Callable
 
 from firmware.setup.calibration import Calibration
+from vision.die import Image
 from vision.tracking import DiceReader, Frame, Throw, Tracker
 from vision.tray import Corners
+from vision.tray.landmarks import MOVED as SLIPPED
 from vision.tray.landmarks import Landmarks, Lost
 
 SECONDS_BETWEEN_LOOKS = 2.0
@@ -38,6 +40,17 @@ class TrayTracker(Tracker):
             self._looked_at = frame.time
             self._look(frame, self._calibration, self._landmarks)
         return super().see(frame, wanted)
+
+    def fits(self, image: Image) -> bool:
+        """Whether `tray` is the tray in this very picture, so that it holds none of the room. For any thread."""
+        landmarks, tray = self._landmarks, self.tray
+        try:
+            found = landmarks and landmarks.locate(image)
+        except Lost:
+            return False
+        if not (found and tray):
+            return not self._moved
+        return all(min(math.dist(corner, other) for other in tray) < SLIPPED for corner in found)
 
     def _look(self, frame: Frame, calibration: Calibration, landmarks: Landmarks) -> None:
         tray: Corners | None

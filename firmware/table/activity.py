@@ -12,6 +12,8 @@ class Activity(ABC):
 
     done = False
     """Set it to hand the tower back."""
+    parting = ""
+    """What to tell people as it does."""
     wanted: int | None = 1
     """How many dice make a throw, or None for any number."""
 

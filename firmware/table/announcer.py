@@ -33,19 +33,18 @@ class Announcer:
 
     def save(self, notices: Notices) -> None:
         log, now = self._tower.log, self._tower.clock.monotonic()
-        if log.changed or self.wants_retry(now):
+        if self.wants_to_save(now):
             self._tried = now
             log.commit()
         trouble = log.trouble and Notice(f"Not saving rolls: {log.trouble}.", fault=True)
         notices.set("log", trouble or None)
-        if log.set_aside:
-            notices.set(
-                "damage", Notice(f"The roll log was damaged. It is kept as {log.set_aside.name}.", True), now + 60
-            )
-            log.set_aside = None
+        if log.salvaged:
+            notices.set("damage", Notice(log.salvaged, fault=True), now + 60)
+            log.salvaged = None
 
-    def wants_retry(self, now: float) -> bool:
-        return self._tower.log.trouble is not None and now - self._tried >= RETRY_SECONDS
+    def wants_to_save(self, now: float) -> bool:
+        log = self._tower.log
+        return log.changed or log.salvaging or (log.trouble is not None and now - self._tried >= RETRY_SECONDS)
 
     def announce(self, game: Game, notices: Notices, view: View) -> None:
         called = Called(game.state.check.text, game.state.player)

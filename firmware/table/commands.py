@@ -1,14 +1,15 @@
 """What inputs send to the table loop, through `Tower.send`."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from engine.effects import Effect
 
 if TYPE_CHECKING:
     from firmware.table.activity import Activity
-    from firmware.table.view import Choice, Code, Notice, View
+    from firmware.table.view import Choice, Code, Notice
 
 AT_TOWER = "tower"
 """The sender of commands from the tower's own buttons, keyboard and screen. A phone sends its pairing's id."""
@@ -23,16 +24,24 @@ class MovedOn(Refused):
         super().__init__("The table has moved on. Look again.")
 
 
+class TooLate(Refused):
+    def __init__(self) -> None:
+        super().__init__("That took too long to reach the tower, so it was not done.")
+
+
 class Command:
     pass
 
 
 @dataclass(frozen=True)
 class Provided(Command):
-    """Obey `command` only if the sender's view passes the test when its turn comes. Raises `MovedOn` if not."""
+    """Obey `command` only if, when its turn comes, it is still in time and for what its sender saw."""
 
-    test: Callable[["View"], bool]
     command: Command
+    tag: str | None = None
+    """The `View.tag` that it is meant for. Any other raises `MovedOn`."""
+    deadline: float = math.inf
+    """By `time.monotonic`. After it, it raises `TooLate`."""
 
 
 # Play
@@ -52,6 +61,13 @@ class SetPlayer(Command):
     """Empty for nobody."""
     amend: bool = False
     """The result on show was theirs."""
+
+
+@dataclass(frozen=True)
+class ForgetPlayer(Command):
+    """Take a name that was added at the table off the list. Its rolls stay."""
+
+    name: str
 
 
 @dataclass(frozen=True)
@@ -78,7 +94,14 @@ class Correct(Command):
 
 @dataclass(frozen=True)
 class LeaveOut(Command):
-    """Forget the unsure dice: they were no dice, or no part of this roll."""
+    """Forget an unsure die, by default the first: it was no die, or no part of this roll."""
+
+    die: int | None = None
+
+
+@dataclass(frozen=True)
+class Void(Command):
+    """Withdraw the result on show."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +119,17 @@ class PickEffect(Command):
     opportunity: int
     """Its place in `View.opportunities`."""
     effect: Effect
+
+
+Change: TypeAlias = SetCheck | SetPlayer | Correct | PickEffect | Void
+
+
+@dataclass(frozen=True)
+class OnRoll(Command):
+    """Do to any standing roll, by its id, what the command does to the result on show."""
+
+    roll: int
+    change: Change
 
 
 @dataclass(frozen=True)
@@ -120,10 +154,13 @@ class BeginSecret(Command):
 class EndSecret(Command):
     """Return to open play, revealing nothing. Anyone may, so that a flat phone cannot stop the game."""
 
+    owner: str | None = None
+    """Only if it is this phone's."""
+
 
 @dataclass(frozen=True)
 class Reveal(Command):
-    """Announce one of the sender's secret rolls, by default the last, and return to open play."""
+    """Announce one of the sender's secret rolls, by default the last, and return to open play. It cannot be undone."""
 
     roll: int | None = None
 
@@ -136,6 +173,8 @@ class Press(Command):
     button: int
     """0 to 3, left to right. It does what `View.buttons` says."""
     held: bool = False
+    at: float | None = None
+    """When the finger came down, by the tower's monotonic clock."""
 
 
 @dataclass(frozen=True)
@@ -179,6 +218,13 @@ class Call(Command):
     """Run a quick function on the loop's thread. It may raise `Refused`."""
 
     function: Callable[[], object]
+
+
+@dataclass(frozen=True)
+class SetTime(Command):
+    """The time of day, in Unix seconds, for a tower that does not know it."""
+
+    time: float
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The tower's own screen and buttons: the open menu, the code on show, and what a press means."""
 
+import math
 from dataclasses import replace
 
 from engine.rulebook import Rulebook
@@ -11,6 +12,8 @@ from firmware.table.view import CODE_SECONDS, Choice, Code, Menu, View
 MENU_SECONDS = 45
 REACTION_SECONDS = 1.0
 """When a menu closes under someone's finger, their press for Choose must not count as Undo."""
+SEEING_SECONDS = 0.4
+"""A press that comes sooner after a change, or after a press of the same button, was not meant for what is on show."""
 
 
 class Controls:
@@ -25,15 +28,21 @@ class Controls:
         self._code: Code | None = None
         self.watch_code: Code | None = None
         self._menu_until = self._code_until = self._deaf_until = 0.0
+        self._changed_at = -math.inf
+        self._pressed_at: dict[int, float] = {}
 
     def obey(self, command: Command, view: View, now: float) -> Command | None:
         """Returns what is left for the table to do: the command itself, what a press stands for, or nothing."""
         match command:
             case commands.Press(held=False) if now < self._deaf_until:
                 return None
-            case commands.Press(button, held):
+            case commands.Press(button, held, at):
                 pressed = view.buttons[button] if 0 <= button < len(view.buttons) else Choice()
                 choice = self._held.get(button, pressed) if held else pressed
+                if at is not None and not held and not isinstance(choice.command, commands.MoveCursor):
+                    since, self._pressed_at[button] = max(self._changed_at, self._pressed_at.get(button, -math.inf)), at
+                    if at < since + SEEING_SECONDS:
+                        return None
                 return choice.command and self.obey(choice.command, view, now)
             case commands.OpenMenu(path):
                 if (self._locked and path[:1] != ("value",)) or not self._menu(path, view):
@@ -62,6 +71,8 @@ class Controls:
         return None
 
     def close_menus(self, now: float) -> None:
+        """The table has changed."""
+        self._changed_at = now
         if self._open:
             self._deaf_until = now + REACTION_SECONDS
         self._open.clear()

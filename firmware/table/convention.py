@@ -11,13 +11,13 @@ from engine.kinds import Kind
 from firmware.log.reader import Filter
 from firmware.log.records import RollRecord, Source, Use
 from firmware.log.schema import LogError
+from firmware.settings.presets import ask_for
 from firmware.table import wording
 from firmware.table.commands import Cancel, Refused, ShowCode, StartTour
 from firmware.table.events import Event, Result, Withdrawn
 from firmware.table.game import Game
 from firmware.table.menus import doubt_buttons, four
 from firmware.table.roll import Roll
-from firmware.table.state import State
 from firmware.table.tours import TOURS, Tour
 from firmware.table.view import Bar, Choice, ConventionView, Phase, ResultView, View
 from vision.die import Die
@@ -52,10 +52,11 @@ class Convention:
             raise Refused(f"There is a tour of {' and of '.join(TOURS)}, but none of that.")
         self.idle, self._tour, self._lesson = system is None, TOURS.get(system or ""), 0
         self._chosen = True
-        self._earlier = {record.id for record in self._game.recent}
-        asked = self._tower.options.check
-        check = self._tower.settings.rulebook.parse(asked) if asked else self._game.state.check
-        self._game.start_afresh(State(check, self._game.state.effect_modifier))
+        self._earlier = {record.id for record in self._game.ledger.recent}
+        state = replace(self._game.state.afresh(), player="")
+        if asked := self._tower.options.check:
+            state = state.with_check(*ask_for(self._tower.settings.rulebook, asked))
+        self._game.start_afresh(state)
         self.touch()
 
     def leave_tour(self) -> None:
@@ -85,7 +86,7 @@ class Convention:
         self._touched = self._tower.clock.monotonic()
         if self._tour:
             check = self._tower.settings.rulebook.parse(self._tour.rounds[self._round(self._tour)].check)
-            self._game.state = replace(self._game.state, check=check)
+            self._game.state = replace(self._game.state, check=check, preset="")
 
     def tick(self) -> bool:
         """Returns whether the view has changed."""
@@ -117,7 +118,7 @@ class Convention:
 
     @property
     def _marks(self) -> list[bool | None]:
-        return [record.success for record in reversed(self._game.recent) if record.id not in self._earlier]
+        return [record.success for record in reversed(self._game.ledger.recent) if record.id not in self._earlier]
 
     def _round(self, tour: Tour) -> int:
         return len(self._marks) % len(tour.rounds)
@@ -147,6 +148,8 @@ class Convention:
 
     def count(self, events: Sequence[Event]) -> None:
         for event in events:
+            if isinstance(event, Result) and event.record.replaces in self._earlier:
+                self._earlier.add(event.record.id)
             if isinstance(event, Result | Withdrawn):
                 self._today.count(event.record, 1 if isinstance(event, Result) else -1)
 
@@ -161,7 +164,7 @@ class _Day:
         self._tower = tower
         self._chains: Counter[int] = Counter()
         self._faces: Counter[int] = Counter()
-        self._date = date.fromtimestamp(tower.clock.wall())
+        self._date = date.fromtimestamp(tower.calendar.now())
         self._load()
 
     def count(self, record: RollRecord, step: int) -> None:
@@ -171,7 +174,7 @@ class _Day:
                 self._faces[die.value] += step * (die.kind is Kind.D12 and die.use is Use.COUNTED)
 
     def figures(self, title: str, lines: tuple[str, ...]) -> ConventionView:
-        if (today := date.fromtimestamp(self._tower.clock.wall())) != self._date:
+        if (today := date.fromtimestamp(self._tower.calendar.now())) != self._date:
             self._date = today
             self._load()
         return ConventionView(

@@ -73,7 +73,7 @@ class Result(Event):
         # A roll that is not on disk has no id that is safe from reuse.
         unsaved = {} if self.saved else {"roll": None, "saved": False}
         # With no time in it, the same input gives the same events.
-        told = {key: value for key, value in self.record.to_json().items() if key not in ("time", "status")}
+        told = {key: value for key, value in self.record.to_json().items() if key not in ("time", "evening", "status")}
         return {"event": self.event} | told | unsaved
 
 

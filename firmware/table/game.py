@@ -1,20 +1,21 @@
-"""Moves the state of play, keeps the roll log in step with it, and says what happened."""
+"""Moves the state of play, with a way back from each move, and says what happened."""
 
+import unicodedata
 from collections import deque
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from engine.check import Outcome
 from firmware.console import plain
-from firmware.log.records import RolledDie, RollRecord, Status, Use
+from firmware.log.records import TEST_THROW, RolledDie, RollRecord, Status, name_key
 from firmware.settings.model import MAX_NAME
+from firmware.settings.presets import ask_for
 from firmware.table import commands, wording
 from firmware.table.commands import Command, Refused
-from firmware.table.events import Ask, Corrected, Event, Need, Picked, Result, Thrown, Withdrawn
-from firmware.table.pictures import picture_of
+from firmware.table.events import Ask, Corrected, Event, Need, Thrown
+from firmware.table.ledger import Ledger
+from firmware.table.reading import as_read
 from firmware.table.roll import Roll
 from firmware.table.state import State
-from vision.die import Die, Image
 from vision.tracking import Throw
 
 if TYPE_CHECKING:
@@ -26,7 +27,9 @@ RECENT_ROLLS = 10
 
 class _Step(NamedTuple):
     before: State
-    fixed: RolledDie | None
+    fixed: RolledDie | None = None
+    earlier: Roll | None = None
+    """A roll that was not on show, as it was before this step changed it."""
 
 
 class Game:
@@ -38,11 +41,8 @@ class Game:
         self.secret_of = secret_of
         self.events: list[Event] = []
         """Waiting until the roll log has been committed."""
-        self.recent: list[RollRecord] = []
-        """Standing rolls, newest first."""
+        self.ledger = Ledger(tower, secret_of, self.events)
         self._steps: deque[_Step] = deque(maxlen=UNDO_STEPS)
-        self._records: dict[int, RollRecord] = {}
-        """The latest record of each roll that undo can reach, by serial."""
 
     @property
     def can_undo(self) -> bool:
@@ -52,36 +52,49 @@ class Game:
     def record(self) -> RollRecord | None:
         """Of the result on show."""
         roll = self.state.roll
-        return self._records.get(roll.serial) if roll and roll.outcome else None
+        return self.ledger.records.get(roll.serial) if roll and roll.outcome else None
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        """One spelling of each name: the first."""
+        names: dict[str, str] = {}
+        for name in filter(None, (*self._tower.settings.table.players, *self.state.players)):
+            names.setdefault(name_key(name), name)
+        return tuple(names.values())
 
     def take(self, throw: Throw) -> None:
         self.events.append(Thrown(throw.id, throw.frame, throw.dice))
-        dice = [_as_read(die, throw.image) for die in throw.dice]
+        dice = [as_read(die, throw.image, self._tower.shelf) for die in throw.dice]
         state = self.state.thrown(dice, [die.could_be | {die.colour} for die in throw.dice])
         self.events += [Ask(throw.id, ask.reason, ask.text) for ask in wording.asks(state.open_roll)]
         self._step(state)
 
     def obey(self, command: Command) -> None:
-        state = self.state
+        state, rulebook = self.state, self._tower.settings.rulebook
         match command:
-            case commands.SetCheck(text, amend=True):
-                self._step(state.amended(check=self._tower.settings.rulebook.parse(text)))
-            case commands.SetPlayer(name, amend=True):
-                self._step(state.amended(player=_tidy_name(name)))
-            case commands.SetCheck(text):
-                self._step(state.with_check(self._tower.settings.rulebook.parse(text)))
-            case commands.SetPlayer(name):
-                self._step(state.with_player(_tidy_name(name)))
+            case commands.OnRoll(roll, change):
+                self._revise(self._standing(roll), change)
+            case commands.SetCheck(text, amend):
+                asked = ask_for(rulebook, text)
+                self._step(state.amended(*asked) if amend else state.with_check(*asked))
+            case commands.SetPlayer(name, amend):
+                state, name = self._seat(name)
+                self._step(state.amended(player=name) if amend else state.with_player(name))
+            case commands.ForgetPlayer(name):
+                self._step(state.unseated(self._seat(name)[1]))
             case commands.TypeFaces(values):
                 self._step(state.typed(values))
-            case commands.Confirm(die):
-                self._fix(die, None)
-            case commands.Correct(die, value):
-                self._fix(die, value)
-            case commands.LeaveOut():
-                self._step(state.without_unsure())
+            case commands.Confirm(die) | commands.Correct(die):
+                value = command.value if isinstance(command, commands.Correct) else None
+                roll_now, fixed = _fixed(state.roll or state.coming, die, value)
+                self._step(state.showing(roll_now), fixed)
+            case commands.LeaveOut(die):
+                self._step(state.without(die))
             case commands.Cancel():
                 self._step(state.cancelled())
+            case commands.Void():
+                self._step(state.voided())
+                self.ledger.withdraw((state.roll or state.coming).serial, Status.UNDONE)
             case commands.Undo():
                 self._undo()
             case commands.PickEffect(opportunity, effect):
@@ -96,144 +109,126 @@ class Game:
     def start_afresh(self, state: State) -> None:
         """With no way back. What is in the roll log stands."""
         self._steps.clear()
-        self.state = replace(state, counter=self.state.counter)
+        self.state = replace(state, counter=max(state.counter, self.state.counter))
 
     def reveal(self, record: RollRecord) -> None:
-        """Announce a roll that was secret and, unless that would drop a half-done roll, put it on show."""
+        """Announce a roll that was secret and, unless that would drop a half-done roll, put it on show.
+
+        Nobody can unsee it, so Undo stops here.
+        """
+        roll = Roll.of(record, self.state.counter + 1, self._tower.settings.rulebook.parse(record.check))
         self._tower.log.update(record)
-        self._announce(record)
-        if self.state.open_roll:
-            return
-        counted = [die for die in record.dice if die.use in (Use.COUNTED, Use.DROPPED)]
-        check = self._tower.settings.rulebook.parse(record.check).for_dice([die.kind for die in counted])
-        roll = Roll(self.state.counter + 1, check, record.player, dice=record.dice, fresh=len(record.dice))
-        state = self.state.showing(roll)
-        for place, effect in enumerate(record.effects):
-            state = state.picked(place, effect) if effect else state
-        self._records[roll.serial] = record
-        self._step(state)
+        self.ledger.announce(roll, record)
+        self.ledger.latest = roll
+        state = self.state.revised(roll) if self.state.open_roll else self.state.showing(roll)
+        for place in roll.picks:
+            state = state.reminded(roll, place)
+        self.start_afresh(state)
 
     def say_need(self) -> None:
         if (roll := self.state.open_roll) and roll.needed:
             kinds = tuple(slot.kind for slot in roll.needed)
             self.events.append(Need(kinds, roll.reroll or "missing", roll.check.text, wording.prompt(roll)))
 
-    def _fix(self, shown: int | None, value: int | None) -> None:
-        roll = self.state.roll
-        if shown is None and roll and roll.unsure:
-            place = roll.dice.index(roll.unsure[0], roll.fresh)
-        elif shown is not None and roll and 0 <= shown < len(roll.shown):
-            place = roll.shown[shown]
-        else:
-            raise Refused("No die is in doubt." if shown is None else "There is no such die on show.")
-        die, slot = roll.dice[place], roll.slot_for(place)
-        if value is None and slot and slot.kind is not die.kind:
-            raise Refused(f"That was read as a {die.kind.words}. Set its value, or throw a {slot.kind.words}.")
-        fixed = roll.fixed(place, die.value if value is None else value)
-        if fixed is not roll:
-            self.events.append(Corrected(fixed.dice[place]))
-            self._step(self.state.showing(fixed), fixed.dice[place])
+    def _seat(self, name: str) -> tuple[State, str]:
+        """The state with this player in it, and the name as the table spells it."""
+        name = _tidy_name(name)
+        known = next((each for each in self.players if name_key(each) == name_key(name)), None)
+        return (self.state.seated(name), name) if name and not known else (self.state, known or "")
 
-    def _step(self, state: State, fixed: RolledDie | None = None) -> None:
-        if state != self.state:
-            self._steps.append(_Step(self.state, fixed))
+    def _standing(self, roll: int) -> RollRecord:
+        record = self._tower.log.find(roll, self.secret_of)
+        if not record or record.system == TEST_THROW:
+            raise Refused("There is no such roll.")
+        if record.status is not Status.STANDING:
+            raise Refused("That roll has been undone or replaced. Look again.")
+        if record.secret_of != self.secret_of:
+            raise Refused("End the secret roll first.")
+        if record.simulated != self._tower.options.simulated:
+            raise Refused("Only the demo can change a demo's roll, and it cannot change a real one.")
+        return record
+
+    def _revise(self, record: RollRecord, change: commands.Change) -> None:
+        if self.record and self.record.id == record.id:
+            if isinstance(change, commands.SetCheck | commands.SetPlayer):
+                change = replace(change, amend=True)
+            self.obey(change)
+            return
+        state, rulebook, fixed = self.state, self._tower.settings.rulebook, None
+        serial = self.ledger.serial_of(record.id) or state.counter + 1
+        record = self.ledger.records.get(serial, record)
+        roll = before = Roll.of(record, serial, rulebook.parse(record.check))
+        match change:
+            case commands.SetCheck(text):
+                roll = roll.judged_as(*ask_for(rulebook, text))
+            case commands.SetPlayer(name):
+                state, name = self._seat(name)
+                roll = replace(roll, player=name)
+            case commands.Correct(die, value):
+                roll, fixed = _fixed(roll, die, value)
+            case commands.PickEffect(place, effect):
+                roll = roll.picked(place, effect)
+            case _:
+                roll = replace(roll, dice=(), picks={})
+        if roll.dice and not roll.outcome:
+            raise Refused("That roll would then need another throw. Void it, and type its faces.")
+        if roll == before:
+            return
+        state = state.revised(roll)
+        if isinstance(change, commands.PickEffect):
+            state = state.reminded(roll, change.opportunity)
+        self._step(state, fixed, before)
+        self.ledger.records[serial] = record
+        self.ledger.follow(roll, Status.CORRECTED if roll.dice else Status.UNDONE, earlier=True)
+
+    def _step(self, state: State, fixed: RolledDie | None = None, earlier: Roll | None = None) -> None:
+        if fixed:
+            self.events.append(Corrected(fixed))
+        if earlier or state != self.state:
+            self._steps.append(_Step(self.state, fixed, earlier))
         self._enter(state, Status.CORRECTED)
+        if len(self.ledger.records) > 4 * UNDO_STEPS:
+            self._forget_old_records()
 
     def _undo(self) -> None:
         if not self._steps:
             raise Refused("There is nothing to undo.")
-        before, fixed = self._steps.pop()
+        before, fixed, earlier = self._steps.pop()
         if fixed:
             self.events.append(Corrected(fixed, undone=True))
         roll = self.state.roll
         if roll and roll.serial > before.counter:
-            self._withdraw(roll.serial, Status.UNDONE)
+            self.ledger.withdraw(roll.serial, Status.UNDONE)
+        if earlier:
+            self.ledger.follow(earlier, Status.UNDONE, earlier=True)
         self._enter(replace(before, counter=self.state.counter), Status.UNDONE)
 
     def _enter(self, state: State, why: Status) -> None:
-        earlier, self.state = self.state.roll, state
-        if not (roll := state.roll):
-            return
-        if (record := self._records.get(roll.serial)) and not _still_stands(record, roll):
-            self._withdraw(roll.serial, why)
-        if roll.outcome:
-            self._store(roll, roll.outcome)
-        elif not earlier or earlier.dice is not roll.dice or not roll.dice:
-            self.say_need()
+        was, self.state = self.state.roll, state
+        if roll := state.roll:
+            self.ledger.follow(roll, why)
+            if not was or was.dice is not roll.dice or not roll.dice:
+                self.say_need()
 
-    def _store(self, roll: Roll, outcome: Outcome) -> None:
-        log, record = self._tower.log, self._records.get(roll.serial)
-        effects = tuple(roll.picks.get(place) for place in range(len(outcome.opportunities)))
-        if record and record.status is Status.STANDING:
-            if record.effects != effects:
-                changes = enumerate(zip(record.effects, effects, strict=True))
-                self.events += [Picked(record.id, place, new) for place, (old, new) in changes if old != new]
-                self._records[roll.serial] = replace(record, effects=effects)
-                log.update(self._records[roll.serial])
-            return
-        chance = roll.check.chance
-        self._records[roll.serial] = record = RollRecord(
-            id=log.next_id(),
-            time=self._tower.clock.wall(),
-            check=roll.check.text,
-            system=roll.check.system,
-            player=roll.player,
-            outcome=dict(outcome.data),
-            headline=outcome.headline,
-            number=outcome.number,
-            working=outcome.working,
-            success=outcome.success,
-            quality=outcome.quality,
-            chance=None if chance is None else float(chance),
-            chain=len(effects),
-            notes=outcome.notes,
-            effects=effects,
-            simulated=self._tower.options.simulated,
-            replaces=record.id if record and record.status is Status.CORRECTED else None,
-            secret_of=self.secret_of,
-            dice=roll.dice,
-        )
-        if len(self._records) > UNDO_STEPS + 1:
-            del self._records[min(self._records)]
-        log.add(record)
-        self._announce(record)
-
-    def _announce(self, record: RollRecord) -> None:
-        self.recent = [record, *self.recent[: RECENT_ROLLS + UNDO_STEPS]]
-        self.events.append(Result(record))
-
-    def _withdraw(self, serial: int, why: Status) -> None:
-        if (record := self._records.get(serial)) and record.status is Status.STANDING:
-            self._records[serial] = replace(record, status=why)
-            self._tower.log.update(self._records[serial])
-            self.recent = [each for each in self.recent if each.id != record.id]
-            self.events.append(Withdrawn(self._records[serial]))
+    def _forget_old_records(self) -> None:
+        states = [self.state, *(step.before for step in self._steps)]
+        rolls = [self.ledger.latest, *(state.roll for state in states), *(step.earlier for step in self._steps)]
+        reminding = {each.roll for state in states for each in state.all_reminders}
+        self.ledger.keep_only({roll.serial for roll in rolls if roll} | reminding)
 
 
-def _still_stands(record: RollRecord, roll: Roll) -> bool:
-    return bool(roll.outcome) and (record.dice, record.player, record.check) == (
-        roll.dice,
-        roll.player,
-        roll.check.text,
-    )
-
-
-def _as_read(die: Die, image: Image) -> RolledDie:
-    return RolledDie(
-        die.kind,
-        die.value,
-        use=Use.IGNORED if die.sure else Use.UNSURE,
-        read_as=die.value,
-        confidence=round(float(die.confidence), 4),
-        colour=die.colour,
-        name=die.name,
-        doubt=die.doubt,
-        picture=picture_of(image, die.box),
-    )
+def _fixed(roll: Roll, shown: int | None, value: int | None) -> tuple[Roll, RolledDie | None]:
+    """The roll after a person has set a die or, with no value, confirmed it; and the die, if it has changed."""
+    place = roll.place_of(shown)
+    die, slot = roll.dice[place], roll.slot_for(place)
+    if value is None and slot and not roll.can_confirm(place):
+        raise Refused(f"That was read as a {die.kind.words}. Set its value, or throw a {slot.kind.words}.")
+    fixed = roll.fixed(place, die.value if value is None else value)
+    return fixed, None if fixed is roll else fixed.dice[place]
 
 
 def _tidy_name(name: str) -> str:
-    name = " ".join(name.split())
+    name = " ".join(unicodedata.normalize("NFC", name).split())
     if len(name) > MAX_NAME:
         raise Refused(f"A name has at most {MAX_NAME} characters.")
     if plain(name) != name:

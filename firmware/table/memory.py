@@ -8,19 +8,26 @@ from sqlite3 import DatabaseError
 from typing import TYPE_CHECKING, Any
 
 from engine.effects import Effect
-from engine.kinds import Kind
-from firmware.log.records import RollRecord, Status
+from engine.kinds import Colour, Kind
+from firmware.log.reader import Filter
+from firmware.log.records import RollRecord
 from firmware.log.schema import LogError, die_from, die_row
 from firmware.settings import Settings
-from firmware.table.game import RECENT_ROLLS, Game
+from firmware.settings.presets import ask_for
+from firmware.table.game import Game
+from firmware.table.ledger import KEPT_RECENT
+from firmware.table.leftovers import Lying
 from firmware.table.roll import Reminder, Roll
 from firmware.table.secrets import Secrets
 from firmware.table.state import State
+from vision.die import Box
 
 if TYPE_CHECKING:
     from firmware.tower import Tower
 
-VERSION = 1
+VERSION = 2
+"""It only adds keys, so version 1 is read as having none of them."""
+_SEARCHED_IDS = 20_000
 
 
 class Memory:
@@ -35,21 +42,33 @@ class Memory:
         settings, asked = self._tower.settings, self._tower.options.check
         saved = self._tower.log.recall(self._key) or {}
         state = _unpack(saved.get("open"), settings)
-        if asked is not None and (check := settings.rulebook.parse(asked)) != state.check:
-            state = state.with_check(check)
+        if asked is not None and (wanted := ask_for(settings.rulebook, asked)) != (state.check, state.preset):
+            state = state.with_check(*wanted)
         if saved.get("secret_of"):
             secrets.begin(saved["secret_of"], _unpack(saved.get("secret"), settings))
-        secrets.in_tray = bool(saved.get("secret_in_tray"))
+        secrets.leftovers.in_tray = bool(saved.get("secret_in_tray"))
         game = Game(self._tower, state)
-        game.recent = self._recent()
+        game.ledger.recent = self._recent()
+        with suppress(LogError, TypeError, ValueError):
+            lying = saved.get("secret_dice", ())
+            secrets.leftovers.dice = tuple(Lying(Kind(kind), value, Box(*box)) for kind, value, box in lying)
+            for serial, roll in saved.get("reminding", ()):
+                if record := self._tower.log.find(roll):
+                    game.ledger.records[serial] = record
+        if saved.get("version", 1) == 1:
+            for name in sorted({state.player, *(each.player for each in game.ledger.recent)} - {"", *game.players}):
+                game.state = game.state.seated(name)
         return game
 
     def remember(self, game: Game, secrets: Secrets) -> None:
-        secret, settings = secrets.game, self._tower.settings
-        now = (game.state, secret and (secret.secret_of, secret.state), secrets.in_tray)
+        secret, left, settings = secrets.game, secrets.leftovers, self._tower.settings
+        records = game.ledger.records
+        reminding = [(each.roll, records[each.roll].id) for each in game.state.all_reminders if each.roll in records]
+        now = (game.state, secret and (secret.secret_of, secret.state), left.in_tray, left.dice, reminding)
         if self._key and now != self._saved:
             self._saved = now
-            saved = {"version": VERSION, "open": _pack(game.state, settings), "secret_in_tray": secrets.in_tray}
+            saved = {"version": VERSION, "open": _pack(game.state, settings), "reminding": reminding}
+            saved |= {"secret_in_tray": left.in_tray, "secret_dice": left.dice}
             if secret:
                 saved |= {"secret_of": secret.secret_of, "secret": _pack(secret.state, settings)}
             self._tower.log.remember(self._key, saved)
@@ -57,14 +76,17 @@ class Memory:
     def reload(self, game: Game, move: Callable[[], None]) -> None:
         self._tower.log.swap(move)
         game.start_afresh(replace(game.state, roll=game.state.open_roll))
-        game.recent = self._recent()
+        game.ledger.records, game.ledger.latest, game.ledger.recent = {}, None, self._recent()
+        self._tower.calendar.reload()
         self._saved = None
 
     def _recent(self) -> list[RollRecord]:
         with suppress(LogError), self._tower.log.reader() as log:
             # Bounded, so that a log of nothing but demo rolls is not searched to its start.
-            rolls = list(log.rolls(last=10 * RECENT_ROLLS))[::-1] if self._key else []
-            return [each for each in rolls if each.status is Status.STANDING and not each.simulated]
+            (newest,) = log.database.execute("SELECT coalesce(max(id), 0) FROM rolls").fetchone()
+            which = Filter(after=newest - _SEARCHED_IDS, standing=True, simulated=False)
+            rolls = log.rolls(which, KEPT_RECENT) if self._key else ()
+            return sorted(rolls, key=lambda each: (each.evening, each.time, each.id), reverse=True)
         return []
 
 
@@ -73,7 +95,9 @@ def _pack(state: State, settings: Settings) -> dict[str, Any]:
     return {
         "first_check": settings.table.check,
         "check": state.check.text,
+        "preset": state.preset,
         "player": state.player,
+        "players": state.players,
         "counter": state.counter,
         "reminders": [vars(each) for each in state.all_reminders],
         "roll": _pack_roll(roll) if roll and roll.faces else None,
@@ -82,12 +106,14 @@ def _pack(state: State, settings: Settings) -> dict[str, Any]:
 
 def _unpack(saved: Any, settings: Settings) -> State:
     """What cannot be understood is no reason not to start."""
-    state = State(settings.rulebook.parse(settings.table.check), settings.house.effect_modifier)
+    check, preset = ask_for(settings.rulebook, settings.table.check)
+    state = State(check, settings.house.effect_modifier, preset=preset)
     try:
         reminders = tuple(Reminder(**each | {"effect": Effect(each["effect"])}) for each in saved["reminders"])
         state = replace(state, player=saved["player"], reminders=reminders, counter=saved["counter"])
+        state = replace(state, players=tuple(saved.get("players", ())))
         if saved["roll"] or saved["first_check"] == settings.table.check:
-            state = replace(state, check=settings.rulebook.parse(saved["check"]))
+            state = replace(state, check=settings.rulebook.parse(saved["check"]), preset=saved.get("preset", ""))
         if saved["roll"]:
             state = replace(state, roll=_unpack_roll(saved["roll"], settings)).with_player(state.player)
     except (KeyError, TypeError, ValueError, DatabaseError):
@@ -99,6 +125,8 @@ def _pack_roll(roll: Roll) -> dict[str, Any]:
     return {
         "serial": roll.serial,
         "check": roll.asked.text,
+        "preset": roll.preset,
+        "could_be": [sorted(colours) for colours in roll.could_be],
         "kinds": [slot.kind for slot in roll.slots.values()],
         "dice": [[die_row(die), die.picture and b64encode(die.picture).decode()] for die in roll.dice],
         "fresh": roll.fresh,
@@ -109,4 +137,6 @@ def _pack_roll(roll: Roll) -> dict[str, Any]:
 def _unpack_roll(saved: dict[str, Any], settings: Settings) -> Roll:
     check = settings.rulebook.parse(saved["check"]).for_dice([Kind(kind) for kind in saved["kinds"]])
     dice = tuple(die_from(row, picture and b64decode(picture)) for row, picture in saved["dice"])
-    return Roll(saved["serial"], check, dice=dice, fresh=saved["fresh"], in_turn=saved["in_turn"])
+    could_be = tuple(frozenset(map(Colour, colours)) for colours in saved.get("could_be", ()))
+    roll = Roll(saved["serial"], check, dice=dice, fresh=saved["fresh"], in_turn=saved["in_turn"], could_be=could_be)
+    return replace(roll, preset=saved.get("preset", ""))

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from engine.rulebook import Rulebook
-from firmware.log.records import Use
 from firmware.table import commands, wording
 from firmware.table.commands import OpenMenu
-from firmware.table.view import Choice, DieView, Menu, Phase, View
+from firmware.table.view import Choice, DieView, Menu, Phase, UnpickedView, View
 
 _BLANK = Choice()
 MENU_BUTTONS = (
@@ -33,12 +32,10 @@ def play_buttons(view: View) -> tuple[Choice, ...]:
 
 def doubt_buttons(view: View) -> tuple[Choice, ...]:
     """Confirm and Set value, for the first die that the tower is asking about."""
-    for place, die in enumerate(view.dice):
-        if view.phase is Phase.ASK and die.use is Use.UNSURE and die.values:
-            right_kind = die.values == tuple(die.kind.faces)
-            confirm = Choice(f"It is {die.face}", commands.Confirm(place)) if right_kind else _BLANK
-            return confirm, Choice("Set value", OpenMenu(("value", str(place))))
-    return ()
+    if not (view.phase is Phase.ASK and (doubt := view.doubt)):
+        return ()
+    confirm = Choice(doubt.confirm, commands.Confirm(doubt.die)) if doubt.confirm else _BLANK
+    return confirm, Choice("Set value", OpenMenu(("value", str(doubt.die))))
 
 
 def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Iterable[Choice]) -> Menu | None:
@@ -57,7 +54,9 @@ def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Itera
             if view.result and view.players:
                 rows.append(Choice("Wrong player", OpenMenu(("amend", "player"))))
             if doubt_buttons(view):
-                rows.append(Choice("Leave out the unsure dice", commands.LeaveOut()))
+                rows.append(Choice("Leave out the unsure die", commands.LeaveOut()))
+            if view.unpicked:
+                rows.append(Choice("Pick an earlier effect", OpenMenu(("unpicked",))))
             if view.reminders:
                 rows.append(Choice("Reminders", OpenMenu(("reminders",))))
             if view.wanted:
@@ -66,7 +65,7 @@ def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Itera
         case ("check",):
             built = [system for system in rulebook.systems if system.steps]
             others = [Choice(f"Other {system.system}", OpenMenu(("build", system.system))) for system in built]
-            now = [place for place, row in enumerate(view.checks) if row.label in (view.check.name, view.check.text)]
+            now = [place for place, row in enumerate(view.checks) if row.label == view.check.asked]
             return _menu("Check", [*view.checks, *others], now[0] if now else 0)
         case ("amend", *rest) if view.result and (menu := menu_at(tuple(rest), view, rulebook, offers)):
             return replace(menu, title=f"This roll: {menu.title.lower()}", rows=tuple(map(_amending, menu.rows)))
@@ -81,16 +80,26 @@ def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Itera
             return _menu("Which die?", [Choice(_name(die), OpenMenu(("value", str(i))), die.note) for i, die in dice])
         case ("value", place) if place in map(str, range(len(view.dice))):
             die = view.dice[int(place)]
-            choices = [Choice(str(value), commands.Correct(int(place), value)) for value in die.values]
+            faces = zip(die.labels, die.values, strict=True)
+            choices = [Choice(label, commands.Correct(int(place), value)) for label, value in faces]
             return _menu("What does it show?", choices, die.values.index(die.value) if die.value in die.values else 0)
         case ("type",) if view.wanted:
             kind = view.wanted[0].kind
-            choices = [Choice(kind.printed(value), commands.TypeFaces((value,))) for value in kind.faces]
+            faces = zip(view.wanted[0].labels, kind.faces, strict=True)
+            choices = [Choice(label, commands.TypeFaces((value,))) for label, value in faces]
             return _menu(" ".join(filter(None, ("Type the", view.wanted[0].role, kind.words))), choices)
         case ("effect", place) if place in map(str, range(len(view.opportunities))):
             chance = view.opportunities[int(place)]
             return _menu(
                 chance.text, [Choice(e.text, commands.PickEffect(int(place), e.effect)) for e in chance.effects]
+            )
+        case ("unpicked",):
+            return _menu("Which Opportunity?", map(_unpicked, view.unpicked, map(str, range(len(view.unpicked)))))
+        case ("unpicked", place) if place in map(str, range(len(view.unpicked))):
+            old = view.unpicked[int(place)]
+            picks = [(e.text, commands.PickEffect(old.place, e.effect)) for e in old.opportunity.effects]
+            return _menu(
+                old.opportunity.text, [Choice(text, commands.OnRoll(old.result.roll, pick)) for text, pick in picks]
             )
         case ("reminders",):
             return _menu("Reminders", [Choice(e.text, OpenMenu(("reminder", str(e.id)))) for e in view.reminders])
@@ -134,6 +143,10 @@ def _name(die: DieView) -> str:
 def _effect(view: View) -> Choice | None:
     waiting = [place for place, each in enumerate(view.opportunities) if each.effects and not each.picked]
     return Choice("Pick effect", OpenMenu(("effect", str(waiting[0])))) if waiting else None
+
+
+def _unpicked(each: UnpickedView, place: str) -> Choice:
+    return Choice(each.opportunity.text, OpenMenu(("unpicked", place)), each.result.player or each.result.check)
 
 
 def _correct(view: View) -> Choice | None:

@@ -9,7 +9,7 @@ from engine.check import MAX_DICE, Check, Outcome, Slot, face_of
 from engine.effects import Effect, Opportunity
 from engine.kinds import Colour, Kind
 from engine.sorting import Landed, Objection, sort_dice
-from firmware.log.records import RolledDie, Source, Use
+from firmware.log.records import RolledDie, RollRecord, Source, Use
 from firmware.table.commands import Refused
 
 MAX_LEFTOVERS = 100
@@ -42,6 +42,18 @@ class Roll:
     objections: dict[Objection, Kind | None] = field(default_factory=dict)
     in_turn: bool = False
     picks: dict[int, Effect] = field(default_factory=dict)
+    preset: str = ""
+    could_be: tuple[frozenset[Colour], ...] = ()
+    """The colours that each die of the last throw could be."""
+
+    @classmethod
+    def of(cls, record: RollRecord, serial: int, check: Check) -> Self:
+        """A logged roll, to show or to put right. `check` is that of `record.check`."""
+        if check.open_ended:
+            counted = sorted(filter(_has_counted, record.dice), key=lambda die: (len(die.slot), die.slot))
+            check = check.for_dice([die.kind for die in counted])
+        picks = {place: effect for place, effect in enumerate(record.effects) if effect}
+        return cls(serial, check, record.player, dice=record.dice, picks=picks, preset=record.preset or "")
 
     @cached_property
     def check(self) -> Check:
@@ -78,19 +90,32 @@ class Roll:
         return [place for place, die in enumerate(self.dice) if place >= self.fresh or _has_counted(die)]
 
     @property
-    def unsure(self) -> list[RolledDie]:
-        """The dice that the tower is asking about."""
-        asking = [die for die in self.dice[self.fresh :] if die.use is Use.UNSURE]
+    def in_doubt(self) -> list[int]:
+        """The places of the dice that the tower is asking about."""
+        asking = [place for place in self.shown if self.dice[place].use is Use.UNSURE]
         return asking if self.needed else []
+
+    @property
+    def unsure(self) -> list[RolledDie]:
+        return [self.dice[place] for place in self.in_doubt]
+
+    def place_of(self, shown: int | None) -> int:
+        """From a die's place among those on show. None is the first in doubt."""
+        if shown is None and self.in_doubt:
+            return self.in_doubt[0]
+        if shown is None or not 0 <= shown < len(self.shown):
+            raise Refused("No die is in doubt." if shown is None else "There is no such die on show.")
+        return self.shown[shown]
+
+    def can_confirm(self, place: int) -> bool:
+        slot = self.slot_for(place)
+        return slot is not None and slot.kind is self.dice[place].kind
 
     def thrown(self, dice: Sequence[RolledDie], could_be: Sequence[frozenset[Colour]]) -> Self:
         """After a throw. Each of `dice` is UNSURE or IGNORED until it is given a slot here."""
         if self.asked.open_ended and dice:
             return self._thrown_freely(dice)
-        landed = [Landed(die.kind, die.use is not Use.UNSURE, names) for die, names in zip(dice, could_be, strict=True)]
-        slots, objections = sort_dice(landed, list(self.slots.values()), self.needed, self.in_turn)
-        placed = [replace(die, slot=slots[place].key) if place in slots else die for place, die in enumerate(dice)]
-        return self._with(placed, objections)
+        return replace(self._with(dice, {}), could_be=tuple(could_be))._sorted()
 
     def typed(self, values: Sequence[int]) -> Self:
         if not values:
@@ -121,26 +146,79 @@ class Roll:
         die = replace(die, kind=slot.kind, value=value, source=source, use=Use.COUNTED, slot=slot.key)
         return replace(self, dice=(*self.dice[:place], die, *self.dice[place + 1 :]), objections={})._recounted()
 
-    def judged_as(self, check: Check) -> Self:
-        """The same dice under another check, which must call for just those."""
-        kinds = {key: slot.kind for key, slot in self.slots.items()}
-        if check.system != self.asked.system or {slot.key: slot.kind for slot in check.slots(self.faces)} != kinds:
+    def picked(self, place: int, effect: Effect) -> Self:
+        if not (self.outcome and 0 <= place < len(self.outcome.opportunities)):
+            raise Refused("There is no such Opportunity to pick an effect for.")
+        if effect.opportunity is not (verdict := self.outcome.opportunities[place]):
+            raise Refused(f"That is not an effect of {verdict.words}.")
+        return replace(self, picks=self.picks | {place: effect})
+
+    def judged_as(self, check: Check, preset: str = "") -> Self:
+        """The same dice under another check, which must call for just those, in any order."""
+        waiting = [place for place, die in enumerate(self.dice) if die.use in (Use.COUNTED, Use.DROPPED)]
+        check = check.for_dice([self.dice[place].kind for place in waiting])
+        dice = [replace(die, slot="") for die in self.dice]
+        faces: dict[str, int] = {}
+        while (needed := check.needs(faces)) and (fitting := self._fitting(needed[0], waiting, check)):
+            slot, place = needed[0], fitting[0]
+            twins = any(each.kind is slot.kind and each.group != slot.group for each in needed)
+            if twins and len({self.dice[each].value for each in fitting}) > 1:
+                raise Refused(f"Which {slot.kind.words} is which in {check.text}? Undo, and throw again.")
+            waiting.remove(place)
+            dice[place], faces[slot.key] = replace(dice[place], slot=slot.key, kind=slot.kind), dice[place].value
+        if needed or waiting:
             raise Refused(f"{check.text} needs other dice. Undo, and throw again.")
-        return replace(self, asked=check)._recounted()
+        return replace(self, asked=check, preset=preset, dice=tuple(dice))._recounted()
 
-    def without_unsure(self) -> Self:
-        if not self.unsure:
-            raise Refused("No die is in doubt.")
+    def _fitting(self, slot: Slot, places: list[int], check: Check) -> list[int]:
+        """Those of its kind: of its colour if any are, or else the one that had this part before."""
+        dice = {place: self.dice[place] for place in places}
+        # Under `free`, the kind of a typed face was only a guess.
+        guessed = [place for place in places if self.asked.open_ended and dice[place].source is Source.TYPED]
+        fit = [p for p in places if dice[p].kind is slot.kind or (p in guessed and dice[p].value in slot.kind.faces)]
+        by_colour = [place for place in fit if slot.colour and dice[place].colour is slot.colour]
+        as_before = [place for place in fit if check.system == self.asked.system and dice[place].slot == slot.key]
+        return by_colour or as_before or fit
+
+    def without(self, place: int) -> Self:
+        """As if this unsure die had not landed with the rest of its throw."""
+        if place not in self.in_doubt:
+            raise Refused("That die is not in doubt.")
+        out, at = self.dice[place], place - self.fresh
+        dice = (
+            *self.dice[: self.fresh],
+            replace(out, slot=""),
+            *self.dice[self.fresh : place],
+            *self.dice[place + 1 :],
+        )
+        could_be = (*self.could_be[:at], *self.could_be[at + 1 :])
+        roll = replace(self, dice=dice, fresh=self.fresh + 1, could_be=could_be, objections={})
         if not self.asked.open_ended:
-            return self._with([], {})
-        return self._thrown_freely([], leave_out=True)
+            return roll._sorted() if any(not _has_counted(die) for die in dice[roll.fresh :]) else roll
+        kept = [slot for slot in self.slots.values() if slot.key != out.slot]
+        check = self.asked.for_dice([slot.kind for slot in kept])
+        keys = {old.key: new.key for old, new in zip(kept, check.slots({}), strict=True)}
+        dice = tuple(replace(die, slot=keys.get(die.slot, "")) for die in dice)
+        return replace(roll, asked=check, dice=dice)._recounted()
 
-    def _thrown_freely(self, dice: Sequence[RolledDie], leave_out: bool = False) -> Self:
+    def _sorted(self) -> Self:
+        """Gives slots to the dice of the last throw that have not counted."""
+        dice = list(self.dice)
+        colours = dict(enumerate(self.could_be, self.fresh))
+        loose = [place for place in range(self.fresh, len(dice)) if not _has_counted(dice[place])]
+        landed = [Landed(dice[p].kind, dice[p].use is not Use.UNSURE, colours.get(p, frozenset())) for p in loose]
+        slots, objections = sort_dice(landed, list(self.slots.values()), self.needed, self.in_turn)
+        for number, place in enumerate(loose):
+            dice[place] = replace(dice[place], slot=slots[number].key if number in slots else "")
+        in_turn = self.in_turn or Objection.TWINS in objections
+        return replace(self, dice=tuple(dice), objections=objections, in_turn=in_turn)._recounted()
+
+    def _thrown_freely(self, dice: Sequence[RolledDie]) -> Self:
         """Any die stands in for an unsure one, whose kind was only a guess."""
         if len(dice) > MAX_DICE:
             return self._with(dice, {Objection.TOO_MANY: None})
         counted = [die.kind for die in self.dice if _has_counted(die)]
-        missing = [] if leave_out else [slot.kind for slot in self.needed[len(dice) :]]
+        missing = [slot.kind for slot in self.needed[len(dice) :]]
         check = self.asked.for_dice([*counted, *(die.kind for die in dice), *missing])
         keys = (slot.key for slot in check.slots({}))
         earlier = tuple(replace(die, slot=next(keys) if _has_counted(die) else "") for die in self.dice)
@@ -149,8 +227,7 @@ class Roll:
     def _with(self, dice: Sequence[RolledDie], objections: dict[Objection, Kind | None]) -> Self:
         stale = set([place for place, die in enumerate(self.dice) if not _has_counted(die)][:-MAX_LEFTOVERS])
         earlier = [die for place, die in enumerate(self.dice) if place not in stale]
-        in_turn = self.in_turn or Objection.TWINS in objections
-        roll = replace(self, dice=(*earlier, *dice), fresh=len(earlier), objections=objections, in_turn=in_turn)
+        roll = replace(self, dice=(*earlier, *dice), fresh=len(earlier), objections=objections, could_be=())
         return roll._recounted()
 
     def _recounted(self) -> Self:

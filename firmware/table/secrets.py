@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING
 from firmware.log.records import RollRecord, Status
 from firmware.table.commands import AT_TOWER, Refused
 from firmware.table.game import Game
+from firmware.table.leftovers import Leftovers, Stillness
 from firmware.table.state import State
-from vision.die import Image
+from vision.tracking import Frame, Throw
 
 if TYPE_CHECKING:
     from firmware.tower import Tower
+
+LONGEST_SPIN_SECONDS = 15
 
 
 class Secrets:
@@ -18,38 +21,74 @@ class Secrets:
         self._tower = tower
         self.game: Game | None = None
         """While a secret roll is going on."""
-        self.in_tray = False
-        """A secret roll's dice may still lie under the camera."""
+        self._ended: Game | None = None
+        """It still takes the dice that were on the move as it ended."""
+        self._ended_at = 0.0
+        self._stillness = Stillness()
+        self.leftovers = Leftovers()
 
-    def begin(self, owner: str, state: State) -> None:
+    @property
+    def hide_preview(self) -> bool:
+        return self.leftovers.in_tray or self.game is not None
+
+    @property
+    def has_come_to_rest(self) -> bool:
+        """The secret roll has ended, and now all of its dice have stopped too. Then call `close`."""
+        waited = self._tower.clock.monotonic() - self._ended_at
+        return self._ended is not None and (self._stillness.still or waited > LONGEST_SPIN_SECONDS)
+
+    def begin(self, owner: str, state: State, frame: Frame | None = None) -> None:
         if owner == AT_TOWER:
             raise Refused("A secret roll needs a paired phone to show it on.")
         if self.game and self.game.secret_of != owner:
             raise Refused("Someone else is making a secret roll.")
+        if frame and not self.hide_preview:
+            self.leftovers.before, self._stillness = frame.image, Stillness()
         self.game = self.game or Game(self._tower, state, owner)
 
     def end(self) -> None:
-        self.in_tray = self.in_tray or self.game is not None
-        self.game = None
+        if self.game:
+            # A new game, so that its rolls can be put right or revealed from the log meanwhile.
+            state = replace(self.game.state, roll=self.game.state.open_roll)
+            self._ended, self.game = Game(self._tower, state, self.game.secret_of), None
+            self._ended_at = self._tower.clock.monotonic()
+            self.leftovers.in_tray = True
+
+    def close(self) -> None:
+        self._ended = None
+
+    def see(self, frame: Frame) -> None:
+        if self.game or self._ended:
+            self._stillness.see(frame)
+
+    def sift(self, throw: Throw) -> Throw | None:
+        """Takes the dice that are secret, and gives what is left for open play."""
+        if game := self._ended or self.game:
+            game.take(throw)
+            game.events.clear()
+            self.leftovers.add(throw.dice)
+            return None
+        dice = tuple(die for die in throw.dice if not self.leftovers.holds(die))
+        return replace(throw, dice=dice) if dice or not throw.dice else None
+
+    def look(self, throw: Throw) -> None:
+        """After a throw in the open."""
+        if self.leftovers.in_tray and not (self.game or self._ended):
+            self.leftovers.look(throw.image, self._tower.reader.find(throw.image), throw.dice)
 
     def find(self, owner: str, roll: int | None) -> RollRecord:
-        """One of the owner's secret rolls: by default the last."""
-        # The log may not have them yet, on a full disk.
-        playing = self.game.recent if self.game and self.game.secret_of == owner else []
-        record = next((each for each in playing if roll in (None, each.id)), None)
-        if not record:
+        """One of the owner's secret rolls, made public: by default the last."""
+        if roll is None:
+            # The log may not have them yet, on a full disk.
+            playing = self.game.ledger.recent if self.game and self.game.secret_of == owner else []
             with self._tower.log.reader() as log:
-                wanted = log.secrets(owner, 1) if roll is None else [roll]
-                record = log.roll(wanted[0], owner) if wanted and 0 < wanted[0] < 2**62 else None
+                roll = next(iter([each.id for each in playing] or log.secrets(owner, 1)), 0)
+        record = self._tower.log.find(roll, owner)
         if not record or record.secret_of != owner or record.status is not Status.STANDING:
             raise Refused("There is no such secret roll to reveal.")
         return replace(record, secret_of=None)
 
-    def look(self, image: Image, open_dice: int) -> None:
-        """The preview comes back once the tray holds nothing but dice thrown in the open."""
-        if self.in_tray and not self.game:
-            self.in_tray = len(self._tower.reader.find(image)) > open_dice
-
-    @property
-    def hide_preview(self) -> bool:
-        return self.in_tray or self.game is not None
+    def game_for(self, sender: str, roll: int, state: State) -> Game | None:
+        """A game in which to put right this roll, if it is a secret of the sender's."""
+        record = self._tower.log.find(roll, sender)
+        return Game(self._tower, state, sender) if record and record.secret_of else None

@@ -7,11 +7,12 @@ from typing import Self
 from engine.check import Check
 from engine.effects import Effect
 from engine.kinds import Colour
-from firmware.log.records import RolledDie
+from firmware.log.records import RolledDie, name_key
 from firmware.table.commands import Refused
 from firmware.table.roll import Reminder, Roll
 
 MAX_REMINDERS = 20
+MAX_PLAYERS = 40
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,10 @@ class State:
     reminders: tuple[Reminder, ...] = ()
     counter: int = 0
     """Gives rolls their serials and reminders their ids."""
+    preset: str = ""
+    """The name that the check was asked for by."""
+    players: tuple[str, ...] = ()
+    """Those who were added at the table, not in the settings."""
 
     @property
     def open_roll(self) -> Roll | None:
@@ -33,33 +38,66 @@ class State:
     @property
     def coming(self) -> Roll:
         """The roll that the next die will join."""
-        return self.open_roll or self._bound(Roll(self.counter + 1, self.check))
+        return self.open_roll or self._bound(Roll(self.counter + 1, self.check, preset=self.preset))
 
     @property
     def all_reminders(self) -> tuple[Reminder, ...]:
         """With those that the open roll has taken."""
         return (*(self.open_roll.reminders if self.open_roll else ()), *self.reminders)
 
-    def with_check(self, check: Check) -> Self:
-        return replace(self.cancelled() if self.open_roll else self._cleared(), check=check)
+    def afresh(self) -> Self:
+        """The same check and players, with no roll and no reminders."""
+        return replace(self, roll=None, reminders=())
+
+    def with_check(self, check: Check, preset: str = "") -> Self:
+        return replace(self.cancelled() if self.open_roll else self._cleared(), check=check, preset=preset)
 
     def with_player(self, name: str) -> Self:
         """A half-done roll goes to the new player: people remember to say so only once it has begun."""
         return replace(self._cleared(), player=name)._with_reminders(self.all_reminders)
 
-    def amended(self, check: Check | None = None, player: str | None = None) -> Self:
+    def seated(self, name: str) -> Self:
+        return replace(self, players=tuple(dict.fromkeys((*self.players, name)))[-MAX_PLAYERS:])
+
+    def unseated(self, name: str) -> Self:
+        if name not in self.players:
+            raise Refused(
+                "Only a player who was added at the table can be removed here. The others are in the settings."
+            )
+        state = replace(self, players=tuple(each for each in self.players if each != name))
+        return state.with_player("") if name == self.player else state
+
+    def amended(self, check: Check | None = None, preset: str = "", player: str | None = None) -> Self:
         """As if the check or the player had been changed before the result on show was thrown."""
-        roll = self.roll
-        if not (roll and roll.outcome):
-            raise Refused("There is no result on show.")
+        roll = self._settled
         roller, player = (roll.player, self.player) if player is None else (player, player)
         # Those picked from this roll or applied since are for later checks. The rest are dealt out again.
         later = [each for each in self.reminders if each.roll == roll.serial or each.applied]
         earlier = (*roll.reminders, *(each for each in self.reminders if each not in later))
         state = replace(self, player=roller, reminders=earlier)
-        state = state.showing(state._bound(roll.judged_as(check) if check else roll))
+        state = state.showing(state._bound(roll.judged_as(check, preset) if check else roll))
         later = [replace(each, player=roller) if each.roll == roll.serial else each for each in later]
-        return replace(state, check=check or self.check, player=player, reminders=(*state.reminders, *later))
+        state = replace(state, player=player, reminders=(*state.reminders, *later))
+        return replace(state, check=check, preset=preset) if check else state
+
+    def voided(self) -> Self:
+        """The result on show gives back the reminders that it took, and those that it gave go."""
+        roll = self._settled
+        return replace(self, roll=None, reminders=(*roll.reminders, *self.reminders)).revised(replace(roll, picks={}))
+
+    def revised(self, roll: Roll) -> Self:
+        """After a change to a roll that is not on show: the reminders that came from it follow."""
+        reminders = [
+            replace(each, player=roll.player) if each.roll == roll.serial else each
+            for each in self.all_reminders
+            if each.roll != roll.serial or roll.picks.get(each.opportunity) is each.effect
+        ]
+        return replace(self, counter=max(self.counter, roll.serial))._with_reminders(tuple(reminders))
+
+    def reminded(self, roll: Roll, place: int) -> Self:
+        """Of the effect that has just been picked for this Opportunity."""
+        reminder = Reminder(self.counter + 1, roll.picks[place], roll.player, roll.serial, place)
+        return replace(self, counter=reminder.id)._with_reminders((*self.all_reminders, reminder)[-MAX_REMINDERS:])
 
     def thrown(self, dice: Sequence[RolledDie], could_be: Sequence[frozenset[Colour]]) -> Self:
         roll = self.open_roll
@@ -70,9 +108,9 @@ class State:
     def typed(self, values: Sequence[int]) -> Self:
         return self.showing(self.coming.typed(values))
 
-    def without_unsure(self) -> Self:
-        roll = self.coming.without_unsure()
-        return self.showing(roll) if roll.faces else self.cancelled()
+    def without(self, shown: int | None) -> Self:
+        roll = self.coming.without(self.coming.place_of(shown))
+        return self.showing(roll) if roll.shown else self.cancelled()
 
     def cancelled(self) -> Self:
         if not self.open_roll:
@@ -90,16 +128,8 @@ class State:
         return replace(self, roll=roll, reminders=reminders, counter=max(self.counter, roll.serial))
 
     def picked(self, place: int, effect: Effect) -> Self:
-        roll = self.roll
-        if not (roll and roll.outcome and 0 <= place < len(roll.outcome.opportunities)):
-            raise Refused("There is no such Opportunity to pick an effect for.")
-        if effect.opportunity is not (verdict := roll.outcome.opportunities[place]):
-            raise Refused(f"That is not an effect of {verdict.words}.")
-        if roll.picks.get(place) is effect:
-            return self
-        state = self.showing(replace(roll, picks=roll.picks | {place: effect}))
-        reminder = Reminder(state.counter + 1, effect, roll.player, roll.serial, place)
-        return replace(state, reminders=(*state.reminders, reminder)[-MAX_REMINDERS:], counter=reminder.id)
+        roll = (self.roll or self.coming).picked(place, effect)
+        return self if roll == self.roll else self.showing(roll).reminded(roll, place)
 
     def applied(self, reminder: int) -> Self:
         self._must_have(reminder)
@@ -111,6 +141,12 @@ class State:
     def dismissed(self, reminder: int) -> Self:
         self._must_have(reminder)
         return self._with_reminders(tuple(each for each in self.all_reminders if each.id != reminder))
+
+    @property
+    def _settled(self) -> Roll:
+        if not (self.roll and self.roll.outcome):
+            raise Refused("There is no result on show.")
+        return self.roll
 
     def _must_have(self, reminder: int) -> None:
         if all(each.id != reminder for each in self.all_reminders):
@@ -131,7 +167,7 @@ class State:
         mine = tuple(
             each
             for each in self.reminders
-            if (each.applied or (each.effect.personal and each.player.casefold() == self.player.casefold()))
+            if (each.applied or (each.effect.personal and name_key(each.player) == name_key(self.player)))
             and roll.asked.chance is not None
         )
         shift = self.effect_modifier * sum(each.effect.direction for each in mine)

@@ -1,5 +1,6 @@
 """The table: throws and commands in, events and views out. Only the loop's thread touches it."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -24,7 +25,14 @@ from vision.tracking import Frame, Throw
 if TYPE_CHECKING:
     from firmware.tower import Letter, Tower
 
-_HOUSEKEEPING = (commands.Offer, commands.ShowCode, commands.SetWatchCode, commands.Notify, commands.Call)
+_HOUSEKEEPING = (
+    commands.Offer,
+    commands.ShowCode,
+    commands.SetWatchCode,
+    commands.Notify,
+    commands.Call,
+    commands.SetTime,
+)
 
 
 class Table:
@@ -60,6 +68,8 @@ class Table:
         wanted = self._activity.wanted if self._activity else len(self.state.coming.needed) or None
         if throw := self.tower.tracker.see(frame, wanted):
             self.take(throw)
+        self._secrets.see(frame)
+        self._let_secret_settle()
         if self._activity:
             with self._guiding():
                 self._activity.on_frame(frame)
@@ -67,19 +77,25 @@ class Table:
 
     def take(self, throw: Throw) -> None:
         self.throws += 1
+        in_open = self._secrets.sift(throw)
+        if in_open != throw and not self._secrets.game:
+            self._pass_on("A die of the secret roll did not count. If it was yours, throw again.")
+        if in_open:
+            self._take_in_open(in_open)
+        self._publish()
+        if in_open:
+            self._secrets.look(in_open)
+
+    def _take_in_open(self, throw: Throw) -> None:
+        self._controls.close_all(self.tower.clock.monotonic())
         if self._activity:
             with self._guiding():
                 self._activity.on_throw(throw)
-        elif self._secrets.game:
-            self._secrets.game.take(throw)
-        else:
-            self._controls.close_all(self.tower.clock.monotonic())
-            if self._convention:
-                self._convention.expect(throw.dice)
-            self._game.take(throw)
-            self._played()
-        self._publish()
-        self._secrets.look(throw.image, len(throw.dice))
+            return
+        if self._convention:
+            self._convention.expect(throw.dice)
+        self._game.take(throw)
+        self._played()
 
     def take_the_rest(self) -> None:
         """Dice that have landed, but that the tracker is holding in case more come."""
@@ -111,8 +127,9 @@ class Table:
 
     def tick(self) -> None:
         """Let time pass."""
+        self._let_secret_settle()
         now = self.tower.clock.monotonic()
-        changes = [self._controls.expire(now), self._notices.expire(now), self._announcer.wants_retry(now)]
+        changes = [self._controls.expire(now), self._notices.expire(now), self._announcer.wants_to_save(now)]
         if self._convention and not self._activity:
             changes.append(self._convention.tick())
         if any(changes) or self._activity:
@@ -125,7 +142,10 @@ class Table:
     def _obey(self, given: Command, sender: str) -> None:
         if isinstance(given, commands.Provided):
             in_secret = self._secrets.game and self._secrets.game.secret_of == sender
-            if not given.test((self._announcer.secret_view if in_secret else None) or self.tower.view):
+            seen = (self._announcer.secret_view if in_secret else None) or self.tower.view
+            if time.monotonic() > given.deadline:
+                raise commands.TooLate
+            if given.tag not in (None, seen.tag):
                 raise commands.MovedOn
             given = given.command
         # A phone cannot see the tower's menu, so its Cancel is for the roll.
@@ -143,12 +163,16 @@ class Table:
                 function()
             case commands.Notify(key, notice):
                 self._notices.set(key, notice)
-            case commands.EndSecret():
-                self._end_secret()
+            case commands.SetTime(seconds):
+                self.tower.calendar.set_time(seconds)
+            case commands.EndSecret(owner):
+                if self._secrets.game and owner in (None, self._secrets.game.secret_of):
+                    self._end_secret()
             case commands.Cancel() if self._secrets.game and sender == AT_TOWER:
                 self._end_secret()
             case commands.Act(action, value) if self._activity:
                 self._activity.act(action, value)
+                self._controls.close_menus(now)
             case commands.Cancel() if self._activity:
                 self._end_activity()
             case _ if self._activity:
@@ -161,7 +185,7 @@ class Table:
     def _play(self, command: Command, sender: str) -> None:
         match command:
             case commands.BeginSecret():
-                self._secrets.begin(sender, State(self._game.state.check, self._game.state.effect_modifier))
+                self._secrets.begin(sender, self._game.state.afresh(), self._frame)
             case commands.Reveal(roll):
                 record = self._secrets.find(sender, roll)
                 self._end_secret()
@@ -173,12 +197,15 @@ class Table:
             case _ if self._secrets.game:
                 self._secrets.game.obey(command)
                 return
+            case commands.OnRoll(roll) if secret := self._secrets.game_for(sender, roll, self._game.state.afresh()):
+                secret.obey(command)
+                return
             case commands.Begin(make):
                 if self._convention and sender != AT_TOWER:
                     raise Refused("Convention mode locks this.")
                 self._activity = make()
                 if self._frame:
-                    self._secrets.look(self._frame.image, 0)
+                    self._secrets.look(Throw(0, 0, (), self._frame.image))
             case commands.Reload(move):
                 self._memory.reload(self._game, move)
                 if self._convention:
@@ -193,9 +220,17 @@ class Table:
         self._controls.close_menus(self.tower.clock.monotonic())
 
     def _end_secret(self) -> None:
-        if self._secrets.game:
-            self.take_the_rest()  # Dice that landed in secret must not be reported in the open.
         self._secrets.end()
+        self._let_secret_settle()
+        self._controls.close_menus(self.tower.clock.monotonic())
+
+    def _let_secret_settle(self) -> None:
+        """Every die that was thrown in secret goes to the secret game, however long it spins."""
+        if self._secrets.has_come_to_rest:
+            while throw := self.tower.tracker.finish():
+                self.throws += 1
+                self._secrets.sift(throw)
+            self._secrets.close()
 
     def _played(self) -> None:
         if self._convention:
@@ -215,6 +250,9 @@ class Table:
         if activity:
             with self._guiding():
                 activity.close()
+            if activity.parting:
+                self._pass_on(activity.parting)
+            self._controls.close_menus(self.tower.clock.monotonic())
 
     def _pass_on(self, text: str, fault: bool = False) -> None:
         self._notices.set("passing", Notice(text, fault), self.tower.clock.monotonic())
@@ -231,18 +269,22 @@ class Table:
         view = self._controls.dress(self._public_view())
         self._announcer.announce(self._game, self._notices, view)
         secret = self._secrets.game
-        self._announcer.whisper(secret, self._framed(view_of(secret, self.tower.settings)) if secret else None)
+        self._announcer.whisper(secret, self._framed(view_of(secret)) if secret else None)
 
     def _public_view(self) -> View:
+        view = self._framed(view_of(self._game))
         if self._activity:
             with self._guiding():
                 panel = self._activity.panel()
                 buttons = four(panel.buttons, Choice("Cancel", commands.Cancel()))
-                return self._framed(View(Phase.ACTIVITY, panel=panel, buttons=buttons, can_cancel=True))
-        view = self._framed(view_of(self._game, self.tower.settings))
+                return self._framed(
+                    View(Phase.ACTIVITY, panel=panel, latest=view.latest, buttons=buttons, can_cancel=True)
+                )
         if self._secrets.game:
             buttons = four((), Choice("End secret", commands.EndSecret()))
-            return self._framed(View(Phase.SECRET, prompt="Secret roll", recent=view.recent, buttons=buttons))
+            return self._framed(
+                View(Phase.SECRET, prompt="Secret roll", recent=view.recent, latest=view.latest, buttons=buttons)
+            )
         return self._convention.dress(view) if self._convention else replace(view, buttons=play_buttons(view))
 
     def _framed(self, view: View) -> View:

@@ -54,7 +54,9 @@ class CheckView:
     fraction: str = ""
     warning: str = ""
     name: str = ""
-    """The preset's name, if it has one."""
+    """The preset's name, if it was asked for by one."""
+    asked: str = ""
+    """What `SetCheck` takes to set it again: its name, or its text without what reminders add."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ class WantedDie:
     kind: Kind
     role: str = ""
     colour: Colour | None = None
+    labels: tuple[str, ...] = ()
+    """Each of its kind's faces, as printed."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,8 @@ class DieView:
     """What `Correct` may set it to. Empty if it cannot be corrected."""
     picture: bytes | None = field(default=None, repr=False, metadata=_LOCAL)
     """A small square JPEG of the real die."""
+    labels: tuple[str, ...] = ()
+    """Each of `values`, as printed."""
     picture_id: str | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
@@ -95,6 +101,16 @@ class AskView:
     reason: str
     text: str
     """What went wrong. `View.prompt` says what to do."""
+
+
+@dataclass(frozen=True)
+class DoubtView:
+    """The die that the tower is asking about. It can be set, or left out."""
+
+    die: int
+    """Its place in `View.dice`."""
+    confirm: str
+    """Such as "It is 3". Empty if it was read as a kind that is not wanted."""
 
 
 @dataclass(frozen=True)
@@ -131,6 +147,25 @@ class ResultView:
     """"typed", "corrected" or nothing."""
     summary: str = ""
     """The whole result as one sentence, to speak or to give a screen reader."""
+    preset: str = ""
+
+
+@dataclass(frozen=True)
+class RollView:
+    """A settled roll, whether or not it is the one on show."""
+
+    result: ResultView
+    dice: tuple[DieView, ...]
+    opportunities: tuple[OpportunityView, ...]
+
+
+@dataclass(frozen=True)
+class UnpickedView:
+    """An Opportunity of an earlier roll that still has no effect."""
+
+    result: ResultView
+    place: int
+    opportunity: OpportunityView
 
 
 @dataclass(frozen=True)
@@ -232,12 +267,28 @@ class View:
     code: Code | None = field(default=None, metadata=_LOCAL)
     """A QR code asked for at the tower. It may grant control, so it never leaves the tower's own screen."""
     watch_code: Code | None = None
+    doubt: DoubtView | None = None
+    unpicked: tuple[UnpickedView, ...] = ()
+    latest: RollView | None = None
+    """The last roll to be played or revealed since the start, until it is withdrawn. An overlay shows it."""
+    added_players: tuple[str, ...] = ()
+    """Those of `players` that `ForgetPlayer` can remove."""
+
+    @property
+    def tag(self) -> str:
+        """Names the state of play, so that a tap meant for one roll or step cannot land on the next."""
+        dice = [(die.kind, die.value, die.use, die.picture_id) for die in self.dice]
+        choices = (self.check, self.player, self.opportunities, self.reminders, self.unpicked)
+        step = self.panel and (self.panel.title, self.panel.lines, [each.label for each in self.panel.buttons])
+        rolls = [each.roll for each in self.recent]
+        state = (self.phase, dice, self.result and self.result.roll, rolls, choices, step, self.secret)
+        return blake2b(repr(state).encode(), digest_size=6).hexdigest()
 
     def to_json(self) -> dict[str, Any]:
-        return _shareable(self)
+        return shareable(self) | {"tag": self.tag}
 
 
-def _shareable(value: Any) -> Any:
+def shareable(value: Any) -> Any:
     if is_dataclass(value):
-        return {each.name: _shareable(getattr(value, each.name)) for each in fields(value) if not each.metadata}
-    return [_shareable(item) for item in value] if isinstance(value, tuple) else value
+        return {each.name: shareable(getattr(value, each.name)) for each in fields(value) if not each.metadata}
+    return [shareable(item) for item in value] if isinstance(value, tuple) else value

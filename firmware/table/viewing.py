@@ -2,34 +2,41 @@
 
 from engine.check import Check
 from engine.rulebook import Rulebook
-from firmware.settings import Settings
 from firmware.table import wording
 from firmware.table.commands import SetCheck
 from firmware.table.game import RECENT_ROLLS, Game
 from firmware.table.roll import Roll
-from firmware.table.view import Choice, Phase, View, WantedDie
+from firmware.table.view import Choice, Phase, View
+
+UNPICKED_SHOWN = 3
+"""A table that never picks effects is not buried in them. History has the rest."""
 
 
-def view_of(game: Game, settings: Settings) -> View:
+def view_of(game: Game) -> View:
     state, coming = game.state, game.state.coming
     roll = state.roll or coming
     asks = wording.asks(state.open_roll)
-    preset = next((name for name, check in settings.rulebook.presets.items() if check == coming.asked), "")
-    players = (*settings.table.players, *sorted({state.player, *(each.player for each in game.recent)}))
+    ledger, record = game.ledger, game.record
+    recent, latest = ledger.recent[:RECENT_ROLLS], ledger.latest
+    earlier = [each for each in recent if not (record and each.id == record.id)]
     return View(
         phase=Phase.ASK if asks else phase_of(roll),
-        check=wording.check_view(coming.check, preset),
+        check=wording.check_view(coming.check, coming.preset, coming.asked),
         player=state.player,
         prompt=wording.prompt(coming),
-        wanted=tuple(WantedDie(slot.kind, slot.role, slot.colour) for slot in coming.needed),
+        wanted=tuple(map(wording.wanted_view, coming.needed)),
         dice=tuple(wording.die_view(roll, place) for place in roll.shown),
         reroll=bool(roll.reroll),
         ask=asks[0] if asks else None,
         opportunities=wording.opportunity_views(roll),
-        result=wording.result_view(game.record) if game.record else None,
+        result=wording.result_view(record) if record else None,
         reminders=tuple(wording.reminder_view(each, each in coming.reminders) for each in state.all_reminders),
-        recent=tuple(map(wording.result_view, game.recent[:RECENT_ROLLS])),
-        players=tuple(filter(None, dict.fromkeys(players))),
+        recent=tuple(map(wording.result_view, recent)),
+        players=game.players,
+        added_players=tuple(each for each in game.players if each in state.players),
+        doubt=wording.doubt_view(roll),
+        unpicked=tuple(view for each in earlier for view in wording.unpicked_views(each))[:UNPICKED_SHOWN],
+        latest=wording.roll_view(latest, ledger.records[latest.serial]) if latest else None,
         can_undo=game.can_undo,
         can_cancel=state.open_roll is not None,
         secret=game.secret_of is not None,

@@ -1,12 +1,24 @@
 """The words for a roll: what to throw, what went wrong, and what came of it."""
 
-from engine.check import Check, name_dice, percent
-from engine.effects import Effect
+from engine.check import Check, Slot, name_dice, percent
+from engine.effects import Effect, Opportunity
 from engine.kinds import Kind
 from engine.sorting import Objection, next_turn
-from firmware.log.records import RolledDie, RollRecord, Source, Use
+from firmware.log.records import RolledDie, RollRecord, Source, Use, printed
 from firmware.table.roll import Reminder, Roll
-from firmware.table.view import AskView, CheckView, DieView, EffectView, OpportunityView, ReminderView, ResultView
+from firmware.table.view import (
+    AskView,
+    CheckView,
+    DieView,
+    DoubtView,
+    EffectView,
+    OpportunityView,
+    ReminderView,
+    ResultView,
+    RollView,
+    UnpickedView,
+    WantedDie,
+)
 
 _DOUBTS = {
     "cocked": "The {die} is cocked",
@@ -51,10 +63,40 @@ def prompt(roll: Roll) -> str:
     return f"Throw {name_dice(turn)}"
 
 
-def check_view(check: Check, name: str = "") -> CheckView:
+def check_view(check: Check, name: str = "", asked: Check | None = None) -> CheckView:
     chance = check.chance
     odds = ("", "") if chance is None else (percent(chance), str(chance))
-    return CheckView(check.text, check.system, check.goal, *odds, check.warning, name)
+    return CheckView(check.text, check.system, check.goal, *odds, check.warning, name, name or (asked or check).text)
+
+
+def wanted_view(slot: Slot) -> WantedDie:
+    return WantedDie(slot.kind, slot.role, slot.colour, _labels(slot))
+
+
+def _labels(slot: Slot) -> tuple[str, ...]:
+    return tuple(printed(slot.kind, slot.key, value) for value in slot.kind.faces)
+
+
+def doubt_view(roll: Roll) -> DoubtView | None:
+    if not roll.in_doubt:
+        return None
+    place = roll.in_doubt[0]
+    return DoubtView(roll.shown.index(place), f"It is {roll.dice[place].face}" if roll.can_confirm(place) else "")
+
+
+def roll_view(roll: Roll, record: RollRecord) -> RollView:
+    return RollView(result_view(record), tuple(die_view(roll, place) for place in roll.shown), opportunity_views(roll))
+
+
+def unpicked_views(record: RollRecord) -> list[UnpickedView]:
+    verdicts = map(Opportunity, record.outcome.get("opportunities", ()))
+    return [
+        UnpickedView(
+            result_view(record), place, OpportunityView(each, each.words, tuple(map(_effect_view, each.effects)))
+        )
+        for place, (each, effect) in enumerate(zip(verdicts, record.effects, strict=False))
+        if not effect
+    ]
 
 
 def die_view(roll: Roll, place: int) -> DieView:
@@ -73,6 +115,7 @@ def die_view(roll: Roll, place: int) -> DieView:
         again=counted and roll.check.calls_again(die.slot, die.value),
         values=tuple(slot.kind.faces) if slot else (),
         picture=die.picture,
+        labels=_labels(slot) if slot else (),
     )
 
 
@@ -119,4 +162,5 @@ def result_view(record: RollRecord) -> ResultView:
         record.chain,
         record.mark,
         record.summary,
+        record.preset or "",
     )

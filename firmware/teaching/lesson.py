@@ -26,7 +26,10 @@ class TeachAtTower(Activity):
 
     wanted = None
 
-    def __init__(self, tower: Tower, name: str | None = None, kind: Kind | None = None) -> None:
+    def __init__(self, tower: Tower, name: str | None = None, kind: Kind | None = None, again: bool = True) -> None:
+        """Without `again`, a name that is in use is refused."""
+        if tower.options.simulated:
+            raise Refused("The demo's dice are not real, so it cannot be taught one.")
         self._tower, self._reader, self._shelf = tower, reader_of(tower), Shelf(tower.paths.taught)
         self._name = name or None
         self._kind = kind or Kind.D12
@@ -43,6 +46,8 @@ class TeachAtTower(Activity):
             earlier = self._shelf.find(self._name) if self._name else None
         except TaughtError as error:
             raise Refused(str(error)) from None
+        if earlier and not again:
+            raise Refused(f'A die is already called "{earlier.name}". Choose another name, or teach that die again.')
         if kind or earlier:
             self._start(earlier.kind if earlier and not kind else self._kind)
 

@@ -7,14 +7,16 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from engine.text import CheckError
+from firmware.history.choosing import ChoiceError
 from firmware.log.schema import LogError
-from firmware.table.commands import MovedOn, Refused
+from firmware.table.commands import MovedOn, Refused, TooLate
 from firmware.web.guard import Guard
 from firmware.web.routes import activities, pages, phones, play, records, watch
 from firmware.web.site import Site
 
 _ABOUT = """Anyone who can reach the tower may read. A write needs `Authorization: Bearer TOKEN` from `POST /api/pair`,
 and answers 401 without it. An error is `{"detail": "a message for people"}`; 409 means that the table refused."""
+_STATUS: dict[type[Exception], int] = {MovedOn: 412, TooLate: 408, ChoiceError: 422}
 
 
 def create_app(site: Site) -> FastAPI:
@@ -28,8 +30,9 @@ def create_app(site: Site) -> FastAPI:
 
     @app.exception_handler(Refused)
     @app.exception_handler(CheckError)
+    @app.exception_handler(ChoiceError)
     async def refused(request: Request, error: Exception) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, 412 if isinstance(error, MovedOn) else 409)
+        return JSONResponse({"detail": str(error)}, _STATUS.get(type(error), 409))
 
     @app.exception_handler(LogError)
     async def unreadable_log(request: Request, error: LogError) -> JSONResponse:

@@ -25,18 +25,22 @@ class Control:
         except PairingError as error:
             raise Refused(str(error)) from None
 
-    def pair(self, code: str, name: str) -> tuple[Phone, str]:
-        paired = self.pairings.pair(code, name)
+    def pair(self, code: str, name: str, token: str) -> tuple[Phone, str]:
+        paired = self.pairings.pair(code, name, token)
         self._tower.send(ShowCode(None))
         self._say_if_unsaved()
         return paired
 
     def revoke(self, phone_id: str | None = None) -> None:
-        gone = self.pairings.revoke(phone_id)
-        secret = self._hub.secret
-        if secret and any(phone.id == secret[0] for phone in gone):
-            self._tower.send(EndSecret())
+        self.pairings.revoke(phone_id)
+        self.end_orphaned_secret()
         self._say_if_unsaved()
+
+    def end_orphaned_secret(self) -> None:
+        """Nobody could ever see its throws. `dicetower phones` unpairs from another process, so this is also polled."""
+        secret = self._hub.secret
+        if secret and all(phone.id != secret[0] for phone in self.pairings.phones()):
+            self._tower.send(EndSecret(secret[0]))
 
     def _say_if_unsaved(self) -> None:
         notice = Notice("Pairings are not being saved.", fault=True) if self.pairings.unsaved else None

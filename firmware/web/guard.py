@@ -1,6 +1,8 @@
 """Every request passes here before any route sees it, so a new route cannot forget who may write."""
 
 import asyncio
+import math
+import time
 from collections.abc import Callable
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -8,9 +10,10 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from firmware.table.commands import TooLate
 from firmware.web import limits
 from firmware.web.network import is_loopback, is_own_host
-from firmware.web.pairings import Pairings, Phone
+from firmware.web.pairings import Pairings
 
 PAIR_PATH = "/api/pair"
 _READS = ("GET", "HEAD")
@@ -60,7 +63,9 @@ class Guard:
     async def _admit(self, scope: Scope, receive: Receive) -> Receive:
         headers, address = Headers(scope=scope), (scope.get("client") or ("",))[0]
         _refuse_other_sites(headers, scope["path"])
-        phone = scope.setdefault("state", {})["phone"] = self._phone(headers)
+        phone = scope.setdefault("state", {})["phone"] = (
+            self._pairings.holder_of(token) if (token := token_of(headers)) else None
+        )
         if scope["method"] in _READS:
             if len(scope["query_string"]) + sum(len(part) for line in headers.raw for part in line) > limits.HEAD_BYTES:
                 raise HTTPException(431, f"A request's head has at most {limits.HEAD_BYTES:,} bytes.")
@@ -75,11 +80,27 @@ class Guard:
             raise unpaired()
         if not self._writes.allows(phone.id):
             raise HTTPException(429, "Too many commands. Wait a moment.", _WAIT)
-        return await _whole_body(headers, receive)
+        receive = await _whole_body(headers, receive)
+        scope["state"]["deadline"] = _deadline(headers)
+        return receive
 
-    def _phone(self, headers: Headers) -> Phone | None:
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        return self._pairings.holder_of(token.strip()) if scheme.lower() == "bearer" else None
+
+def token_of(headers: Headers) -> str:
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def _deadline(headers: Headers) -> float:
+    """A write that was held up on the way is not carried out. The stream's pulses give the clock."""
+    if "deadline" not in headers:
+        return math.inf
+    try:
+        deadline = float(headers["deadline"])
+    except ValueError:
+        raise HTTPException(422, "Deadline is a number of seconds, on the clock of the event stream.") from None
+    if not 0 <= deadline - time.monotonic() <= limits.DEADLINE_SECONDS:
+        raise HTTPException(408, str(TooLate()))
+    return deadline
 
 
 def _refuse_other_sites(headers: Headers, path: str) -> None:

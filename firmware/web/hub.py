@@ -8,7 +8,6 @@ import secrets
 from base64 import b64encode
 from collections import OrderedDict, deque
 from collections.abc import Callable
-from hashlib import blake2b
 from itertools import islice
 from typing import Any
 
@@ -60,10 +59,11 @@ class Hub:
 
     def json_for(self, phone_id: str | None) -> dict[str, Any]:
         view = self.view_for(phone_id)
-        shown: dict[str, Any] = view.to_json() | {"tag": tag_of(view)}
+        shown: dict[str, Any] = view.to_json()
         dice = zip(view.dice, shown["dice"], strict=True)
         panel_dice = zip(view.panel.dice, shown["panel"]["dice"], strict=True) if view.panel else ()
-        for die, entry in (*dice, *panel_dice):
+        latest_dice = zip(view.latest.dice, shown["latest"]["dice"], strict=True) if view.latest else ()
+        for die, entry in (*dice, *panel_dice, *latest_dice):
             entry["picture_url"] = self._picture_url(die, view.secret)
         return shown
 
@@ -118,11 +118,3 @@ def message(name: str, data: object) -> bytes:
 
 
 MISSED = message("missed", {"event": "missed"}) + b"\n"
-
-
-def tag_of(view: View) -> str:
-    """Names the state of play, so that a tap meant for one roll or step cannot land on the next."""
-    dice = [(die.kind, die.value, die.use, die.picture_id) for die in view.dice]
-    choices = (view.check.text, view.player, view.opportunities, view.reminders)
-    state = (view.phase, dice, view.result and view.result.roll, choices, view.secret)
-    return blake2b(repr(state).encode(), digest_size=6).hexdigest()

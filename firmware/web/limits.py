@@ -7,6 +7,8 @@ BODY_BYTES = 16 * 1024
 HEAD_BYTES = 16 * 1024
 REQUEST_SECONDS = 10
 """To send a request's head, and as long again for its body."""
+DEADLINE_SECONDS = 60
+"""A write's deadline that is further off than this dates from before a restart."""
 STALL_SECONDS = 30
 """A client that takes no data for this long is dropped."""
 

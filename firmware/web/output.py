@@ -18,7 +18,8 @@ from firmware.web.hub import Hub
 
 _TICK_SECONDS = 0.1
 _WARM_UP_TICKS = 20
-_ADDRESS_SECONDS = 10
+_LOOK_SECONDS = 0.25
+_LOOKS_PER_ADDRESS = 40
 _MENTION_SECONDS = 5
 
 
@@ -109,7 +110,7 @@ class Web(Output):
             self.listener.close()
 
     def _serve_until_closed(self) -> None:
-        Thread(target=self._follow_address, name="web-address", daemon=True).start()
+        Thread(target=self._keep_watch, name="web-watch", daemon=True).start()
         # The imports would slow the tower's start, so they wait for a first caller or a quiet moment.
         # Where callers are expected, the page is got ready at once.
         for _ in range(0 if self.shared or self.tower.options.port else _WARM_UP_TICKS):
@@ -127,16 +128,17 @@ class Web(Output):
                 return
             self.listener = network.listen(self.port, self.shared)
 
-    def _follow_address(self) -> None:
-        """Wi-Fi often comes up after the tower does, and the spectators' code must follow it."""
-        shown, seconds = None, 0
+    def _keep_watch(self) -> None:
+        """For what changes outside the tower: the pairings, and its address, since Wi-Fi often comes up late."""
+        shown, looks = None, 0
         while not self._closed.is_set():
-            if bool(shown) != self.shared or seconds % _ADDRESS_SECONDS == 0:
+            self.control.end_orphaned_secret()
+            if bool(shown) != self.shared or looks % _LOOKS_PER_ADDRESS == 0:
                 code = self._watch_code() if self.shared else None
                 if code != shown:
                     self.tower.send(SetWatchCode(shown := code))
-            seconds += 1
-            self._closed.wait(1)
+            looks += 1
+            self._closed.wait(_LOOK_SECONDS)
 
 
 def _has_caller(listener: socket.socket) -> bool:

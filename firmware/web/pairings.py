@@ -76,8 +76,8 @@ class Pairings:
             self._save()
             return f"{code[:4]}-{code[4:]}"
 
-    def pair(self, code: str, name: str) -> tuple[Phone, str]:
-        """Use up the code. Gives the new phone and its token."""
+    def pair(self, code: str, name: str, token: str = "") -> tuple[Phone, str]:
+        """Use up the code. Gives the phone and its token. One that is paired already stays itself, with its secrets."""
         with self._lock:
             names = {phone.name for phone in self.phones()}
             invitation, given = self._invitation, _hash("".join(filter(str.isalnum, code)).upper())
@@ -87,11 +87,12 @@ class Pairings:
                 and secrets.compare_digest(invitation.code_hash, given)
             ):
                 raise PairingError("That code is wrong, used or too old. Ask the tower for a new one.")
-            spellings = (name, *(f"{name} {number}" for number in range(2, limits.PHONES + 2)))
-            token = secrets.token_urlsafe(32)
-            unique = next(each for each in spellings if each not in names)
-            phone = Phone(secrets.token_hex(4), unique, self._clock(), _hash(token))
-            self._phones.append(phone)
+            if not (phone := self.holder_of(token)):
+                spellings = (name, *(f"{name} {number}" for number in range(2, limits.PHONES + 2)))
+                token = secrets.token_urlsafe(32)
+                unique = next(each for each in spellings if each not in names)
+                phone = Phone(secrets.token_hex(4), unique, self._clock(), _hash(token))
+                self._phones.append(phone)
             self._invitation = None
             self._save()
             return phone, token

@@ -2,6 +2,7 @@
 
 import cv2
 
+from firmware.setup.following import TrayTracker
 from firmware.table.view import Panel
 from firmware.tower import Tower
 from vision.crops import shrunk
@@ -25,9 +26,12 @@ class Preview:
             return None
         if frame is None:
             return None
-        now, key = self._tower.clock.monotonic(), repr(tray)
+        now, key = self._tower.clock.monotonic(), (repr(tray), guiding is None)
         self._recent = {key: kept for key, kept in self._recent.items() if now - kept[0] < _FRESH_SECONDS}
         if key not in self._recent:
+            tracker = self._tower.tracker
+            if not (guiding and guiding.preview) and isinstance(tracker, TrayTracker) and not tracker.fits(frame):
+                return None
             image = tray_only(frame, tray)
             image = shrunk(image, _WIDTH / max(image.shape[:2]))
             self._recent[key] = now, cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, 75))[1].tobytes()

@@ -14,10 +14,11 @@ from firmware.tower import Tower
 from firmware.web import limits
 from firmware.web.control import Control
 from firmware.web.guard import unpaired
-from firmware.web.hub import Hub, tag_of
+from firmware.web.hub import Hub
 from firmware.web.pairings import Phone
 from firmware.web.preview import Preview
 from firmware.web.streams import Streams
+from vision.taught import Shelf
 
 T = TypeVar("T")
 _REPLY_SECONDS = 10
@@ -32,6 +33,8 @@ class Site:
         self.control = control
         self.streams = Streams(hub, control.pairings)
         self.preview = Preview(tower)
+        self.shelf = Shelf(tower.paths.taught)
+        """For reports."""
         self._reporter = ThreadPoolExecutor(1, "web-reports")
         self._waiting: set[asyncio.Future[Any]] = set()
         self._shared_report = lru_cache(32)(self._start_report)
@@ -88,21 +91,24 @@ Paired = Annotated[Phone, Depends(_paired)]
 class _Table:
     """The table, as one paired phone may command it."""
 
-    def __init__(self, site: Site, phone: Phone, tag: str | None) -> None:
+    def __init__(self, site: Site, phone: Phone, tag: str | None, deadline: float) -> None:
         self._tower = site.tower
         self._hub = site.hub
         self._phone = phone
         self.view = site.hub.view_for(phone.id)
-        self._tag = (tag or "*").strip('"')
+        self._tag = None if tag in (None, "", "*") else str(tag).strip('"')
+        self._deadline = deadline
 
     async def send(self, command: Command) -> None:
         # Tested on the table's loop, since a throw can land while the command waits its turn.
-        meant = Provided(lambda view: self._tag in ("*", tag_of(view)), command)
-        reply = asyncio.wrap_future(self._tower.send(meant, self._phone.id))
+        queued = self._tower.send(Provided(command, self._tag, self._deadline), self._phone.id)
+        reply = asyncio.wrap_future(queued)
         done, _ = await asyncio.wait([reply], timeout=_REPLY_SECONDS)
         if not done:
+            queued.cancel()  # or it would be carried out whenever the tower got to it
             raise HTTPException(504, "The tower is slow to answer. Look at the table before you try again.")
         reply.result()
+        self._hub.changes += 1  # the log can change with no event or view: a secret roll's, or its times
         # The new view comes by the output's own thread. Wait for it, so that the caller's next read is not stale.
         for _ in range(100):
             await asyncio.sleep(0.002)
@@ -111,11 +117,12 @@ class _Table:
 
 
 async def _table(
+    request: Request,
     site: TheSite,
     phone: Paired,
     if_match: Annotated[str | None, Header(description="The `tag` of the view that the command is meant for.")] = None,
 ) -> _Table:
-    return _Table(site, phone, if_match)
+    return _Table(site, phone, if_match, request.state.deadline)
 
 
 Table = Annotated[_Table, Depends(_table)]

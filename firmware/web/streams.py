@@ -1,6 +1,7 @@
 """The open event streams."""
 
 import asyncio
+import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
@@ -11,7 +12,8 @@ from firmware.web.pairings import Pairings, Phone, id_of
 
 HEAD_START_SECONDS = 0.1
 """Phones wait this long, so that the tower's own screen has the processor to itself for a new number."""
-PULSE_SECONDS = 5
+PULSE_SECONDS = 2
+"""Each pulse is a comment with the tower's clock, from which a phone sets the deadline of a tap."""
 
 
 class Streams:
@@ -86,7 +88,7 @@ class Streams:
             # A wake-up with no news sends nothing: even the timing of a secret roll stays secret.
             if chunk or pulses != self._pulses:
                 pulses = self._pulses
-                yield chunk or b":\n\n"
+                yield b": %.2f\n\n" % time.monotonic() + chunk
             if closing:
                 return
             chunk = b""

@@ -46,6 +46,8 @@ class TaughtDie:
     kind: Kind
     colour: Colour
     portraits: tuple[Portrait, ...] = field(repr=False)
+    id: str = ""
+    """Given by the shelf. It tells this die from a forgotten one of the same name. The first release gave none."""
     _stored_index: Any = field(default=None, init=False, repr=False)
 
     @cached_property
@@ -88,6 +90,7 @@ class TaughtDie:
             for each in self.portraits
         ]
         head = {"format": FORMAT, "version": VERSION, "name": self.name, "kind": self.kind, "colour": self.colour}
+        head |= {"id": self.id} if self.id else {}
         ink, rings = Likeness(self.portraits).index
         packed = {route.name: base64.b64encode(each.to_bytes()).decode() for route, each in rings.items()}
         index = {"version": INDEX_VERSION, "ink": ink.astype(float).round(4).tolist(), "rings": packed}
@@ -109,7 +112,7 @@ class TaughtDie:
             if not 0 < len(pictures) <= most:
                 raise ValueError(f"a {kind.words} has 1 to {most} pictures")
             portraits = tuple(_portrait(each, kind) for each in pictures)
-            die = cls(tidy_name(data["name"]), kind, Colour(data["colour"]), portraits)
+            die = cls(tidy_name(data["name"]), kind, Colour(data["colour"]), portraits, str(data.get("id", ""))[:32])
             object.__setattr__(die, "_stored_index", data.get("index"))
             return die
         except TaughtError:

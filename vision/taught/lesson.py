@@ -82,6 +82,11 @@ class Lesson:
         likeness = die.likeness
         if die.missing:
             faults.append(f"missing {self._faces(die.missing)}: there is no picture")
+        shapes = [each.seen_as for each in die.portraits]
+        if others := [each.kind for each in shapes if is_usual(each, None) and not is_usual(each, self.kind)]:
+            kind, times = Counter(others).most_common(1)[0]
+            if times > len(shapes) / 2:
+                faults.append(f"it looks like a {kind.words}, not a {self.kind.words}: check its kind")
         if likeness.partly_shown:
             faults.append(f"a side is hidden on {self._faces(likeness.partly_shown)}; look straight down at the tip")
         pairs = {frozenset((each.value, other)) for each in die.portraits for other in _look_alikes(likeness, each)}

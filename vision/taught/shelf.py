@@ -1,6 +1,7 @@
 """The folder of taught dice: one file each. Several programs may use it at once."""
 
 import re
+import secrets
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -19,6 +20,10 @@ _CLOCK_GRAIN_NS = 50_000_000
 def read_die_file(path: Path) -> bytes:
     with path.open("rb") as file:
         return file.read(MAX_FILE_BYTES + 1)
+
+
+def _new_id() -> str:
+    return secrets.token_hex(8)
 
 
 class Shelf:
@@ -53,9 +58,11 @@ class Shelf:
         raise TaughtError(f'No die has been taught as "{name}".' + (f" There are: {known}." if known else ""))
 
     def put(self, die: TaughtDie) -> None:
-        """Store it, in place of any die with its name."""
-        if len(self.dice()) >= MAX_DICE and not self.find(die.name):
+        """Store it. Under a name in use it is that die, taught again, unless it has an id of its own."""
+        known = self.find(die.name)
+        if len(self.dice()) >= MAX_DICE and not known:
             raise TaughtError(f"The tower knows {MAX_DICE} dice, which is its limit. Forget one first.")
+        die = replace(die, id=die.id or (known.id if known else _new_id()))
         paths = self._paths(die.name)
         slug = re.sub(r"[^a-z0-9]+", "-", die.name.casefold()).strip("-") or "die"
         fresh = self.folder / f"{slug}-{blake2b(die.name.casefold().encode(), digest_size=4).hexdigest()}{SUFFIX}"
@@ -77,9 +84,11 @@ class Shelf:
             raise TaughtError(f"That file cannot be imported: {error}.") from None
         if name is not None:
             die = replace(die, name=tidy_name(name))
-        if (known := self.find(die.name)) and not replace_known and known.to_file() != die.to_file():
+        if (known := self.find(die.name)) and known.to_file() == replace(die, id=known.id).to_file():
+            return known
+        if known and not replace_known:
             raise TaughtError(f'Another die is called "{known.name}". Forget it first, or give this one a new name.')
-        self.put(die)
+        self.put(die := replace(die, id=die.id or _new_id()))
         return die
 
     def _paths(self, name: str) -> list[Path]:

@@ -9,7 +9,7 @@ from firmware.fairness.throwing import ThrowOneDie
 from firmware.setup import start_calibration
 from firmware.table.commands import Act, Begin, Refused
 from firmware.teaching.lesson import TeachAtTower
-from firmware.web.routes.play import DONE, Text
+from firmware.web.routes.play import DONE, OptionalNumber, Text
 from firmware.web.routes.watch import Jpeg
 from firmware.web.site import Paired, Table, TheSite
 from vision.taught import Shelf, TaughtError
@@ -29,15 +29,16 @@ async def teach(
     table: Table,
     name: Annotated[str | None, Body(max_length=200)] = None,
     kind: Annotated[Kind | None, Body()] = None,
+    again: Annotated[bool, Body(description="The name is in use, and this is that die: replace its faces.")] = False,
 ) -> None:
     """Start teaching a die. The tower names it, and asks its kind, where they are not given."""
-    await table.send(Begin(lambda: TeachAtTower(site.tower, name or None, kind)))
+    await table.send(Begin(lambda: TeachAtTower(site.tower, name or None, kind, again)))
 
 
 @router.post("/activity/throw-one-die", status_code=DONE)
-async def throw_one_die(site: TheSite, table: Table) -> None:
-    """Start counting the faces of one die, to test its fairness."""
-    await table.send(Begin(lambda: ThrowOneDie(site.tower)))
+async def throw_one_die(site: TheSite, table: Table, resume: OptionalNumber = None) -> None:
+    """Start counting the faces of one die, to test its fairness; or `resume` a test of `/api/fairness`."""
+    await table.send(Begin(lambda: ThrowOneDie(site.tower, resume)))
 
 
 @router.post("/activity/press", status_code=DONE)
@@ -77,6 +78,8 @@ def taught_picture(site: TheSite, name: str) -> Response:
 def forget(site: TheSite, phone: Paired, name: Text) -> None:
     if site.tower.settings.convention.enabled:
         raise Refused("Convention mode locks this.")
+    if site.tower.options.simulated:
+        raise Refused("The demo cannot forget a real die.")
     try:
         Shelf(site.tower.paths.taught).forget(name)
     except TaughtError as error:

@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, StringConstraints, ValidationError
 
 from firmware.console import plain
-from firmware.web.guard import PAIR_PATH
+from firmware.web.guard import PAIR_PATH, token_of
 from firmware.web.pairings import PairingError
 from firmware.web.site import Paired, TheSite
 
@@ -29,7 +29,7 @@ async def pair(site: TheSite, request: Request) -> dict[str, object]:
     try:
         asked = PairRequest.model_validate_json(await request.body())
         name = plain(" ".join(asked.name.split()))[:_NAME_LENGTH] or "Phone"
-        phone, token = site.control.pair(asked.code, name)
+        phone, token = site.control.pair(asked.code, name, token_of(request.headers))
     except ValidationError:
         raise HTTPException(403, "Send the code that the tower shows.") from None
     except PairingError as error:

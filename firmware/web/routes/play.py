@@ -7,6 +7,7 @@ from fastapi import APIRouter, Body
 from engine.check import MAX_DICE
 from engine.effects import Effect
 from engine.text import parse_faces
+from firmware.log.clock import EARLIEST
 from firmware.table import commands
 from firmware.web.site import Table
 
@@ -16,19 +17,32 @@ Text = Annotated[str, Body(embed=True, max_length=1000)]
 Number = Annotated[int, Body(embed=True, ge=0, lt=2**63)]
 OptionalNumber = Annotated[int | None, Body(embed=True, ge=0, lt=2**63)]
 Amend = Annotated[bool, Body(description="Also for the result on show, which is then replaced.")]
+RollId = Annotated[
+    int | None, Body(embed=True, ge=1, lt=2**62, description="Any standing roll, in place of the one on show.")
+]
 DONE = 204
 
 
+def _on(roll: int | None, change: commands.Change) -> commands.Command:
+    return commands.OnRoll(roll, change) if roll else change
+
+
 @router.post("/check", status_code=DONE)
-async def set_check(table: Table, text: Text, amend: Amend = False) -> None:
+async def set_check(table: Table, text: Text, amend: Amend = False, roll: RollId = None) -> None:
     """Set the check, from its text or a preset's name."""
-    await table.send(commands.SetCheck(text, amend))
+    await table.send(_on(roll, commands.SetCheck(text, amend)))
 
 
 @router.post("/player", status_code=DONE)
-async def set_player(table: Table, name: Text, amend: Amend = False) -> None:
+async def set_player(table: Table, name: Text, amend: Amend = False, roll: RollId = None) -> None:
     """Say who is rolling. An empty name is nobody."""
-    await table.send(commands.SetPlayer(name, amend))
+    await table.send(_on(roll, commands.SetPlayer(name, amend)))
+
+
+@router.post("/player/forget", status_code=DONE)
+async def forget_player(table: Table, name: Text) -> None:
+    """Take one of `view.added_players` off the list."""
+    await table.send(commands.ForgetPlayer(name))
 
 
 @router.post("/faces", status_code=DONE)
@@ -50,15 +64,21 @@ async def confirm(table: Table, die: OptionalNumber = None) -> None:
 
 
 @router.post("/correct", status_code=DONE)
-async def correct(table: Table, die: Number, value: Number) -> None:
+async def correct(table: Table, die: Number, value: Number, roll: RollId = None) -> None:
     """Set the value of `view.dice[die]`."""
-    await table.send(commands.Correct(die, value))
+    await table.send(_on(roll, commands.Correct(die, value)))
+
+
+@router.post("/void", status_code=DONE)
+async def void(table: Table, roll: RollId = None) -> None:
+    """Withdraw a result. Undo brings it back."""
+    await table.send(_on(roll, commands.Void()))
 
 
 @router.post("/leave-out", status_code=DONE)
-async def leave_out(table: Table) -> None:
-    """Forget the unsure dice."""
-    await table.send(commands.LeaveOut())
+async def leave_out(table: Table, die: OptionalNumber = None) -> None:
+    """Forget an unsure die: by default the first in `view.dice`."""
+    await table.send(commands.LeaveOut(die))
 
 
 @router.post("/undo", status_code=DONE)
@@ -74,9 +94,11 @@ async def cancel(table: Table) -> None:
 
 
 @router.post("/effect", status_code=DONE)
-async def pick_effect(table: Table, opportunity: Number, effect: Annotated[Effect, Body()]) -> None:
+async def pick_effect(
+    table: Table, opportunity: Number, effect: Annotated[Effect, Body()], roll: RollId = None
+) -> None:
     """Pick an effect for `view.opportunities[opportunity]`."""
-    await table.send(commands.PickEffect(opportunity, effect))
+    await table.send(_on(roll, commands.PickEffect(opportunity, effect)))
 
 
 @router.post("/reminder/apply", status_code=DONE)
@@ -106,3 +128,9 @@ async def end_secret(table: Table) -> None:
 async def reveal(table: Table, roll: OptionalNumber = None) -> None:
     """Announce one of this phone's secret rolls, by default the last, and return to open play."""
     await table.send(commands.Reveal(roll))
+
+
+@router.post("/time", status_code=DONE)
+async def set_time(table: Table, time: Annotated[float, Body(embed=True, ge=EARLIEST, le=2**33)]) -> None:
+    """Tell a tower that has no clock the time, in Unix seconds. One that knows the time ignores it."""
+    await table.send(commands.SetTime(time))

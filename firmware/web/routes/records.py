@@ -11,15 +11,19 @@ from fastapi.responses import HTMLResponse, JSONResponse, Response, StreamingRes
 
 from engine.text import CheckError
 from firmware.fairness import reports
-from firmware.history.evening import evening
+from firmware.history.choosing import evening_named, with_check
+from firmware.history.evening import evening, evenings
 from firmware.history.export import csv_lines
 from firmware.history.page import page
 from firmware.log.reader import Filter, LogReader
-from firmware.table.wording import result_view
+from firmware.table.roll import Roll
+from firmware.table.view import shareable
+from firmware.table.wording import result_view, roll_view
 from firmware.web import limits
 from firmware.web.pairings import id_of
 from firmware.web.routes.watch import Jpeg
 from firmware.web.site import Caller, Paired, TheSite
+from vision.taught import Shelf
 
 router = APIRouter(tags=["records"])
 _LARGEST_ID = 2**62
@@ -30,13 +34,16 @@ async def _filter(
     site: TheSite,
     player: Annotated[str | None, Query(max_length=200)] = None,
     check: Annotated[str | None, Query(description="Check text or a preset's name.")] = None,
-    day: Annotated[date | None, Query(ge=date(1971, 1, 1), le=date(9000, 1, 1))] = None,
+    day: Annotated[date | None, Query(ge=date(1970, 1, 1), le=date(9000, 1, 1))] = None,
+    evening: Annotated[str | None, Query(max_length=40, description="Its number, the day it began, or last.")] = None,
 ) -> Filter:
+    which = Filter(
+        player=player or None, day=day, evening=await site.report(evening_named, evening) if evening else None
+    )
     try:
-        check = site.tower.settings.rulebook.parse(check).text if check else None
+        return with_check(which, site.tower.settings.rulebook, check) if check else which
     except CheckError as error:
         raise HTTPException(422, str(error)) from None
-    return Filter(player=" ".join(player.split()) if player else None, check=check, day=day)
 
 
 Which = Annotated[Filter, Depends(_filter)]
@@ -56,6 +63,21 @@ async def history(
 
 def _rolls(log: LogReader, which: Filter, last: int) -> list[dict[str, Any]]:
     return [roll.to_json() | {"result": vars(result_view(roll))} for roll in log.rolls(which, last)][::-1]
+
+
+@router.get("/api/history/{roll}")
+async def logged_roll(site: TheSite, phone: Caller, roll: Annotated[int, Path(ge=1, le=_LARGEST_ID)]) -> JSONResponse:
+    """One roll, with `shown`: its result, dice and Opportunities in the form of the view."""
+    if not (record := await site.report(LogReader.roll, roll, id_of(phone))):
+        raise HTTPException(404, "There is no such roll.")
+    shown = roll_view(Roll.of(record, 0, site.tower.settings.rulebook.parse(record.check)), record)
+    return JSONResponse(record.to_json() | {"shown": shareable(shown)})
+
+
+@router.get("/api/evenings")
+async def list_evenings(site: TheSite, last: Annotated[int, Query(ge=1, le=limits.HISTORY_PAGE)] = 50) -> JSONResponse:
+    """Newest first."""
+    return JSONResponse(await site.report(evenings, None, last))
 
 
 @router.get("/api/history/{roll}/{die}.jpg", response_class=Jpeg)
@@ -94,7 +116,7 @@ async def history_csv(site: TheSite, phone: Paired, which: Which) -> Response:
 
 @router.get("/api/summary")
 async def summary(site: TheSite, which: Which) -> JSONResponse:
-    """The latest sitting, or one day: luck against the odds, Opportunities and best qualities."""
+    """The latest evening, or the one or the day asked for: luck against the odds, Opportunities and best qualities."""
     return JSONResponse((await site.report(evening, which)).to_json())
 
 
@@ -111,8 +133,8 @@ def _summary_page(log: LogReader, which: Filter) -> str:
 @router.get("/api/fairness")
 async def fairness(site: TheSite, which: Which) -> JSONResponse:
     """A histogram with intervals and a verdict for each die, most thrown first."""
-    return JSONResponse(await site.report(_fairness, which))
+    return JSONResponse(await site.report(_fairness, site.shelf, which))
 
 
-def _fairness(log: LogReader, which: Filter) -> list[dict[str, Any]]:
-    return [report.to_json() for report in reports(log, which)]
+def _fairness(log: LogReader, shelf: Shelf, which: Filter) -> list[dict[str, Any]]:
+    return [report.to_json() for report in reports(log, shelf, which)]

@@ -91,7 +91,7 @@ function handles(corners, part) {
 
   async function drop() {
     dragging = false;
-    if (await command("activity/corners", { corners })) return;
+    if (await command("activity/corners", { corners }, null)) return;
     refusals++;
     drawPanel(part, session.view.panel);
   }
@@ -126,7 +126,7 @@ function handles(corners, part) {
   return [svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": "true" }, edge), knobs];
 }
 
-export const panelButtons = (panel) => [
-  ...panel.buttons.map(({ label }) => label && button(label, () => command("activity/press", { label }))),
-  button("Cancel", () => command("cancel"), { look: "quiet" }),
+export const panelButtons = (view) => [
+  ...view.panel.buttons.map(({ label }) => label && button(label, () => command("activity/press", { label }, view))),
+  button("Cancel", () => command("cancel", undefined, view), { look: "quiet" }),
 ];

@@ -5,7 +5,7 @@ import { histogram } from "./charts.js";
 import { button, byId, counted, field, form, html, redraw, typing } from "./dom.js";
 import { read } from "./link.js";
 import { dieName, dieShape, kindWords } from "./roll.js";
-import { askFirst, attempt, closeSheet, command, openSheet, session } from "./session.js";
+import { askFirst, attempt, command, commandAndClose, openSheet, session } from "./session.js";
 
 const VERDICTS = { biased: "Biased", fair: "Fair", undecided: "Not yet known" };
 
@@ -13,9 +13,12 @@ const taughtPart = html("div.part");
 const fairnessPart = html("div.part");
 byId("dice").append(fairnessPart, taughtPart);
 let loadedAt = null;
+let taught = [];
 
-export const diceButtons = () =>
-  session.phone ? [[button("Test one die", () => begin("throw-one-die")), button("Teach a die", teachSheet)]] : [];
+export const diceButtons = (view) =>
+  session.phone
+    ? [[button("Test one die", () => begin("throw-one-die")), !view.simulated && button("Teach a die", teachSheet)]]
+    : [];
 
 export function drawDice(view, logChanges) {
   const now = JSON.stringify([logChanges, view.panel?.lines]); // an activity's throws make no events
@@ -24,9 +27,10 @@ export function drawDice(view, logChanges) {
 }
 
 async function load() {
-  const [reports, taught] = await Promise.all([read("/api/fairness"), read("/api/taught")]);
+  const [reports, dice] = await Promise.all([read("/api/fairness"), read("/api/taught")]);
+  taught = dice;
   const paired = Boolean(session.phone);
-  redraw(fairnessPart, reports, () => [
+  redraw(fairnessPart, [reports, paired], () => [
     html("h2", "Is it fair?"),
     reports.length ? reports.map(fairness) : html("p.quiet", "No real throws yet. Typed and demo rolls do not count."),
   ]);
@@ -39,9 +43,7 @@ async function load() {
 }
 
 export async function begin(activity, body) {
-  if (!(await command(`activity/${activity}`, body))) return;
-  closeSheet();
-  location.hash = "table";
+  if (await commandAndClose(`activity/${activity}`, body, null)) location.hash = "table";
 }
 
 const percent = (share) => `${(share * 100).toFixed(1)}%`;
@@ -69,6 +71,12 @@ function fairness(report, place) {
       `Each whisker is where that face's true chance lies. A fair die's is the dashed line, ${percent(report.fair_share)}.`,
     ),
     report.notes.map((note) => html("p.quiet", note)),
+    session.phone &&
+      report.test &&
+      html(
+        "div.buttons",
+        button("Resume this test", () => begin("throw-one-die", { resume: report.test }), { look: "quiet" }),
+      ),
   );
 }
 
@@ -77,25 +85,32 @@ function taughtDie(die, paired) {
     askFirst(
       `Forget ${die.name}?`,
       "Forget it",
-      async () => (await command("taught/forget", { name: die.name })) && attempt(load),
+      async () => (await command("taught/forget", { name: die.name }, null)) && attempt(load),
     );
   const about = [dieName({ ...die, name: null }), die.missing.length > 0 && `not taught: ${die.missing.join(", ")}`];
   return html(
     "div.card.row",
     html("img.thumb", { src: `/api/taught/picture?${new URLSearchParams({ name: die.name })}`, alt: "" }),
     html("span.about", html("b", die.name), html("small", about.filter(Boolean).join(" · "))),
-    paired && button("Forget", forget, { look: "quiet", "aria-label": `Forget ${die.name}` }),
+    paired && !session.view.simulated && button("Forget", forget, { look: "quiet", "aria-label": `Forget ${die.name}` }),
   );
 }
 
 function teachSheet() {
   const name = typing({ maxlength: 40, autocapitalize: "sentences" });
-  const choice = (kind) =>
-    button(
-      [dieShape({ kind }), html("span.unseen", kindWords(kind))],
-      () => begin("teach", { name: name.value.trim(), kind }),
-      { look: "kind" },
+  function teach(kind) {
+    const wanted = name.value.trim();
+    const known = taught.find((die) => die.name.localeCompare(wanted, undefined, { sensitivity: "accent" }) === 0);
+    if (!known) return begin("teach", { name: wanted, kind });
+    askFirst(
+      `A die is already called ${known.name}`,
+      "It is that die: teach it again",
+      () => begin("teach", { name: known.name, kind, again: true }),
+      "Teaching it again replaces its pictures. Another die needs another name.",
     );
+  }
+  const choice = (kind) =>
+    button([dieShape({ kind }), html("span.unseen", kindWords(kind))], () => teach(kind), { look: "kind" });
   openSheet("Teach a die", [
     form(() => name.blur(), field("Its name, if you like", name)),
     html("p", "Which kind is it?"),

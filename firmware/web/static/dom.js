@@ -1,5 +1,7 @@
 // Builds elements. Strings only ever become text nodes, so names stay text.
 
+import { restWithin } from "./taps.js";
+
 function dress(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name.slice(2), value);
@@ -35,6 +37,7 @@ export function redraw(part, data, build) {
   drawnFrom.set(part, key);
   const focused = part.contains(document.activeElement) && nameOf(document.activeElement);
   part.replaceChildren(...shown([build()]));
+  restWithin(part);
   if (focused !== false) {
     const same = [...part.querySelectorAll("button:enabled, [tabindex]")].find((each) => nameOf(each) === focused);
     if (!same) part.tabIndex = -1;

@@ -1,88 +1,121 @@
-// The roll log, with filters.
+// The roll log. Its filter lives in the page's address, so that Back and a reload keep it.
 
 import { button, byId, field, form, html, redraw, typing } from "./dom.js";
 import { read, request } from "./link.js";
 import { diceRow, resultCard } from "./roll.js";
-import { attempt, closeSheet, command, openSheet, session } from "./session.js";
-import { rollLine } from "./table.js";
+import { askFirst, attempt, closeSheet, command, commandAndClose, openSheet, session } from "./session.js";
+import { checkSheet, correctSheet, playerSheet } from "./sheets.js";
+import { opportunityCard, rollLine } from "./table.js";
 
 const PAGE = 50;
+const LARGEST_PAGE = 200;
 
 const list = html("div.part");
+const scroller = document.querySelector("main");
 byId("history").append(list);
 let filters = {};
 let rolls = [];
-let more = false;
+let oldest = null; // once someone has paged back, the list keeps reaching as far as this id
 let loadedAt = null;
 let newestLoad = 0;
 
-const query = (extras) => new URLSearchParams({ ...filters, ...extras });
+const query = (extras, chosen = filters) => new URLSearchParams({ ...chosen, ...extras });
 
 export const historyButtons = () => [
   [
-    button("Filter", filterSheet),
+    button("Filter", () => attempt(filterSheet)),
     button("Summary", () => location.assign(`/summary?${query()}`)),
     session.phone && button("Save CSV", saveCsv),
   ],
 ];
 
 export function drawHistory(view, logChanges) {
-  if (loadedAt === logChanges) return;
+  const asked = new URLSearchParams(location.hash.split("?")[1]);
+  if (String(asked) !== String(query())) [filters, oldest] = [Object.fromEntries(asked), null];
+  document.querySelector('nav a[href^="#history"]').setAttribute("href", location.hash);
+  if (loadedAt !== logChanges) attempt(() => load());
   loadedAt = logChanges;
-  // Someone who has paged back is reading: new rolls must not pull the list away.
-  if (rolls.length <= PAGE || !list.parentElement.parentElement.scrollTop) attempt(load);
 }
 
-async function load(before) {
+/** Reads every roll on the list afresh, since any of them may have been put right. */
+async function load(older = 0) {
   const thisLoad = ++newestLoad;
-  const found = await read(`/api/history?${query({ last: PAGE, ...(before && { before }) })}`);
+  const found = [];
+  const wanted = () => (oldest ? found.filter(({ roll }) => roll >= oldest).length + older : PAGE);
+  let more = true;
+  while (more && found.length <= wanted()) {
+    const last = oldest ? LARGEST_PAGE : PAGE + 1;
+    const page = await read(`/api/history?${query({ last, ...(found.length && { before: found.at(-1).roll }) })}`);
+    found.push(...page);
+    more = page.length === last;
+  }
+  const evening = filters.evening && (await read("/api/evenings")).find((each) => each.evening == filters.evening);
   if (thisLoad !== newestLoad) return;
-  rolls = before ? [...rolls, ...found] : found;
-  more = found.length === PAGE;
-  const chosen = Object.values(filters).join(" · ");
-  redraw(list, [rolls, filters, more], () => [
+  rolls = found.slice(0, wanted());
+  if (older) oldest = rolls.at(-1)?.roll;
+  draw(Object.values({ ...filters, ...(evening && { evening: evening.title }) }).join(" · "), found.length > rolls.length);
+}
+
+function draw(chosen, more) {
+  const pageBack = () => {
+    oldest = rolls.at(-1).roll;
+    attempt(() => load(PAGE));
+  };
+  // Someone who has scrolled is reading, so new rolls must not push the list along.
+  const topOf = (line) => line?.getBoundingClientRect().top;
+  const held = scroller.scrollTop > 0 && [...list.querySelectorAll("li[id]")].find((line) => topOf(line) > 0);
+  const top = held && topOf(held);
+  redraw(list, [rolls, chosen, more], () => [
     html("h2", chosen || "All rolls"),
     rolls.length ? html("ol.rolls", rolls.map(row)) : html("p.quiet", chosen ? "No roll matches." : "No rolls yet."),
-    more && button("Older rolls", () => attempt(() => load(rolls.at(-1).roll)), { look: "quiet" }),
+    more && button("Older rolls", pageBack, { look: "quiet" }),
   ]);
+  if (held && byId(held.id)) scroller.scrollTop += topOf(byId(held.id)) - top;
 }
 
-const when = (time) => new Date(time).toLocaleTimeString([], { timeStyle: "short" });
-const dayOf = (roll) => roll && new Date(roll.time).toLocaleDateString([], { dateStyle: "full" });
+// The tower's own time of day, as in the filter, the summary and the CSV, whatever this phone's time zone.
+const atTower = (time, style) => new Date(`${time.slice(0, 19)}Z`).toLocaleString([], { ...style, timeZone: "UTC" });
+const when = (time) => atTower(time, { timeStyle: "short" });
 
 const WITHDRAWN = { undone: "undone", corrected: "replaced" };
 const labels = (roll) => [roll.secret && "secret", roll.simulated && "demo", WITHDRAWN[roll.status]].filter(Boolean);
 
 const row = (roll, place) => [
-  dayOf(roll) !== dayOf(rolls[place - 1]) && html("li", html("h3", dayOf(roll))),
+  roll.evening !== rolls[place - 1]?.evening &&
+    html("li", html("h3", atTower(rolls.findLast((each) => each.evening === roll.evening).time, { dateStyle: "full" }))),
   html(
     `li.${roll.status}`,
-    button(rollLine(roll.result, ...labels(roll), when(roll.time)), () => rollSheet(roll), { look: "line" }),
+    { id: `roll-${roll.roll}` },
+    button(rollLine(roll.result, ...labels(roll), when(roll.time)), () => attempt(() => rollSheet(roll.roll)), {
+      look: "line",
+    }),
   ),
 ];
 
-function rollSheet(roll) {
-  const dice = roll.dice.map((die, place) => ({
-    ...die,
-    face: die.value ? String(die.value) : "00",
-    note: die.use === "counted" ? die.source !== "read" && die.source : die.use,
-    picture_url: !roll.secret && die.source !== "typed" && `/api/history/${roll.roll}/${place}.jpg`,
-  }));
-  const shown = diceRow(dice);
-  shown.addEventListener("error", (event) => event.target.remove(), true); // old pictures make way for new
-  async function reveal() {
-    if (!(await command("secret/reveal", { roll: roll.roll }))) return;
-    closeSheet();
-    location.hash = "table";
-  }
-  openSheet(`Roll ${roll.roll}, ${when(roll.time)}`, [
-    resultCard(roll.result, [roll.result.mark, ...labels(roll)].filter(Boolean).join(", ")),
-    shown,
-    roll.secret && roll.status === "standing" && button("Reveal", reveal, { look: "main" }),
+async function rollSheet(id) {
+  const { shown, ...roll } = await read(`/api/history/${id}`);
+  const open = Boolean(session.phone) && roll.status === "standing";
+  shown.dice.forEach((die, place) => {
+    die.picture_url = !roll.secret && die.picture_id && `/api/history/${id}/${place}.jpg`;
+  });
+  const reveal = async () => (await commandAndClose("secret/reveal", { roll: id }, null)) && (location.hash = "table");
+  const voidIt = () => askFirst(`Void roll ${id}?`, "Void it", () => command("void", { roll: id }, null), shown.result.summary);
+  openSheet(`Roll ${id}, ${when(roll.time)}`, [
+    resultCard(shown.result, [shown.result.mark, ...labels(roll)].filter(Boolean).join(", ")),
+    diceRow(shown.dice, open && ((place) => correctSheet(shown, place, id))),
+    shown.opportunities.map((each, place) => opportunityCard(each, place, open && id)),
+    open &&
+      html(
+        "div.buttons",
+        button("Wrong check", () => checkSheet(shown.result)),
+        button("Wrong player", () => playerSheet(shown.result)),
+        button("Void", voidIt),
+      ),
+    open && roll.secret && button("Reveal", reveal, { look: "main" }),
   ]);
 }
 
-function filterSheet() {
+async function filterSheet() {
   const { players, checks } = session.view;
   const suggest = (id, values) =>
     html(
@@ -90,21 +123,24 @@ function filterSheet() {
       { id },
       values.map((value) => html("option", { value })),
     );
+  const option = ({ evening, title }) => html("option", { value: evening, selected: evening == filters.evening }, title);
   const inputs = {
     player: typing({ value: filters.player, list: "players", maxlength: 40 }),
     check: typing({ value: filters.check, list: "checks", maxlength: 200 }),
+    evening: html("select", html("option", { value: "" }, "Any"), (await read("/api/evenings")).map(option)),
     day: html("input", { type: "date", value: filters.day }),
   };
   async function apply(next) {
-    const earlier = filters;
-    filters = Object.fromEntries(next.filter(([, value]) => value));
-    if (await attempt(load)) closeSheet();
-    else filters = earlier;
+    const chosen = Object.fromEntries(next.filter(([, value]) => value));
+    if (!(await attempt(() => read(`/api/history?${query({ last: 1 }, chosen)}`)))) return;
+    await closeSheet();
+    location.hash = `history?${query({}, chosen)}`;
   }
-  const chosen = form(
+  const choices = form(
     () => apply(Object.entries(inputs).map(([name, input]) => [name, input.value.trim()])),
     field("Player", inputs.player),
     field("Check", inputs.check),
+    field("Evening", inputs.evening),
     field("Day", inputs.day),
     html(
       "div.buttons",
@@ -112,9 +148,9 @@ function filterSheet() {
       html("button.main", { type: "submit" }, "Show these"),
     ),
   );
-  chosen.classList.add("stack");
+  choices.classList.add("stack");
   openSheet("Filter", [
-    chosen,
+    choices,
     suggest("players", players),
     suggest(
       "checks",

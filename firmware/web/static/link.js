@@ -1,6 +1,8 @@
 // The line to the tower: requests, and the event stream.
 
-const SILENCE_MS = 12_000; // the tower sends something every five seconds
+const SILENCE_MS = 5000; // the tower sends a pulse every two seconds
+const DEADLINE_MS = 3000;
+const ANSWER_MS = DEADLINE_MS + 1500;
 const RETRY_MS = [300, 1000, 2000, 4000];
 
 // Some browsers forbid storage: the pairing then lasts until the page is closed.
@@ -13,6 +15,7 @@ function withStorage(use) {
 }
 
 let token = null;
+let towerAhead = null; // the tower's clock less this page's, in milliseconds
 
 /** Act as the paired phone, if this browser is one. The overlay never calls it, so it is always a spectator. */
 export function recallToken() {
@@ -26,18 +29,25 @@ export function keepToken(next) {
 
 const credentials = () => (token ? { Authorization: `Bearer ${token}` } : {});
 
-/** Resolves to the response, or throws an error whose message is for people. */
+/** Resolves to the response, or throws an error whose message is for people. A write is done promptly or never. */
 export async function request(path, { method = "GET", body, headers = {} } = {}) {
   const json = body && { "Content-Type": "application/json" };
+  const writes = method !== "GET";
+  const deadline = writes && towerAhead !== null && { Deadline: (performance.now() + towerAhead + DEADLINE_MS) / 1000 };
+  const patience = new AbortController();
+  const timer = writes && setTimeout(() => patience.abort(), ANSWER_MS);
   let response;
   try {
     response = await fetch(path, {
       method,
       body: JSON.stringify(body),
-      headers: { ...credentials(), ...json, ...headers },
+      headers: { ...credentials(), ...json, ...deadline, ...headers },
+      signal: patience.signal,
     });
   } catch {
-    throw new Error("The tower did not answer.");
+    throw new Error(`The tower did not answer.${writes ? " It will not do that later: look before you try again." : ""}`);
+  } finally {
+    clearTimeout(timer);
   }
   if (response.ok) return response;
   const answer = await response.json().catch(() => ({}));
@@ -68,11 +78,11 @@ export class Stream {
     this.close();
     const connection = (this.#connection = new AbortController());
     await this.#listen(connection).catch(
-      (error) => error instanceof TypeError || error.name === "AbortError" || reportError(error),
+      (error) => error instanceof TypeError || connection.signal.aborted || reportError(error),
     );
     if (connection !== this.#connection) return;
     this.close();
-    if (this.#failures) this.hear("lost");
+    if (this.#failures || connection.signal.reason === "silence") this.hear("lost");
     const wait = RETRY_MS[Math.min(this.#failures++, RETRY_MS.length - 1)];
     this.#timer = setTimeout(() => this.open(), wait * (1 + Math.random() / 2));
   }
@@ -80,7 +90,7 @@ export class Stream {
   async #listen(connection) {
     const expectSound = () => {
       clearTimeout(this.#timer);
-      this.#timer = setTimeout(() => connection.abort(), SILENCE_MS);
+      this.#timer = setTimeout(() => connection.abort("silence"), SILENCE_MS);
     };
     expectSound();
     const headers = { ...credentials(), ...(this.#lastId && { "Last-Event-ID": this.#lastId }) };
@@ -94,6 +104,7 @@ export class Stream {
       text = messages.pop();
       for (const message of messages) {
         const part = (name) => message.match(new RegExp(`^${name}: (.*)$`, "m"))?.[1];
+        if (part("")) towerAhead = 1000 * part("") - performance.now();
         this.#lastId = part("id") ?? this.#lastId;
         if (part("event")) this.hear(part("event"), JSON.parse(part("data")));
       }

@@ -8,27 +8,50 @@ const asked = parseFloat(new URLSearchParams(location.search).get("seconds"));
 const seconds = asked >= 0 ? asked : 12;
 const roll = byId("roll");
 let timer;
+let known; // the id of the latest roll; undefined until the first view, whose roll is no news
+let fresh = false; // that roll is still within its time on show
+let rerollAtRoll = null; // a half-done roll that was waiting when it came does not displace it
+let view = null;
 
-const hide = () => roll.classList.add("away");
+const rerollOf = (view) => (view.phase === "reroll" ? JSON.stringify(view.dice) : null);
 
-function show(view) {
-  if (!["result", "reroll"].includes(view.phase)) return hide();
-  const judged = view.opportunities.filter((each) => each.verdict);
-  const changed = redraw(roll, [view.result, view.dice, view.opportunities], () => [
-    view.result ? resultCard(view.result, view.simulated ? "demo" : view.result.mark) : rerollCard(view),
+function draw() {
+  const latest = fresh && view?.latest;
+  const shown = latest || (view?.phase === "reroll" && view);
+  roll.classList.toggle("away", !shown);
+  if (!shown) return;
+  const judged = shown.opportunities.filter((each) => each.verdict);
+  redraw(roll, [shown.result, shown.dice, shown.opportunities], () => [
+    latest ? resultCard(latest.result, view.simulated ? "demo" : latest.result.mark) : rerollCard(view),
     html(
       "div.beside",
-      diceRow(view.dice),
+      diceRow(shown.dice),
       judged.map((each) => [verdictLine(each), each.picked && html("p", each.picked.text)]),
     ),
   ]);
-  if (!changed) return;
-  roll.classList.remove("away");
-  clearTimeout(timer);
-  if (seconds && view.result) timer = setTimeout(hide, seconds * 1000);
+}
+
+function expire() {
+  fresh = false;
+  draw();
+}
+
+function follow(next) {
+  view = next;
+  const id = view.latest?.result.roll ?? null;
+  if (id !== known) {
+    fresh = known !== undefined;
+    rerollAtRoll = rerollOf(view);
+    clearTimeout(timer);
+    if (seconds) timer = setTimeout(expire, seconds * 1000);
+  } else if (rerollOf(view) && rerollOf(view) !== rerollAtRoll) fresh = false;
+  known = id;
+  draw();
 }
 
 new Stream((name, data) => {
-  if (name === "view") show(data);
-  if (name === "lost") hide();
+  if (name === "view") follow(data);
+  if (name !== "lost") return;
+  [view, known] = [null, undefined];
+  expire();
 }).open();

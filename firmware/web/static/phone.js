@@ -3,7 +3,7 @@
 import { diceButtons, drawDice } from "./dice.js";
 import { byId, counted, html, redraw } from "./dom.js";
 import { drawHistory, historyButtons } from "./history.js";
-import { recallToken, Stream } from "./link.js";
+import { recallToken, request, Stream } from "./link.js";
 import { mark } from "./roll.js";
 import { closeSheet, session, tellSheet, toast } from "./session.js";
 import { drawHeading, drawTable, spoken, tableButtons } from "./table.js";
@@ -19,7 +19,7 @@ const PAGES = {
 
 let page = "table";
 let lost = false;
-let caughtUp = null; // how many results have been replayed since the line came back
+let missed = null; // while events are replayed: each new roll's latest id, and whether it stands
 let logChanges = 0;
 
 function draw() {
@@ -46,7 +46,7 @@ function draw() {
   document.body.dataset.phase = page === "table" ? view.phase : "";
   drawHeading(view);
   PAGES[page].draw(view, logChanges);
-  redraw(byId("actions"), [page, phone, page === "table" && [view.tag, view.can_undo, view.panel?.buttons]], () =>
+  redraw(byId("actions"), [page, phone, view.simulated, page === "table" && [view.tag, view.can_undo, view.panel?.buttons]], () =>
     PAGES[page].buttons(view).map((row) => row.some(Boolean) && html("div.buttons", row)),
   );
   redraw(byId("spoken"), [spoken(view), view.result?.roll, view.dice.map((die) => die.picture_id)], () =>
@@ -62,13 +62,16 @@ function hear(name, data) {
     }
     Object.assign(session, { phone: data.phone, live: true });
     lost = false;
-    caughtUp = 0;
+    missed = new Map();
+    // A tower with no network has no clock. One that knows the time ignores this, so a failure is no news.
+    if (data.phone) request("/api/time", { method: "POST", body: { time: Date.now() / 1000 } }).catch(() => {});
     logChanges++;
   } else if (name === "view") {
-    if (caughtUp) toast(`${counted(caughtUp, "roll")} while you were away.`);
+    const rolls = [...(missed?.values() ?? [])].filter(Boolean).length;
+    if (rolls) toast(`${counted(rolls, "roll")} while you were away.`);
     if (data.secret) logChanges++;
     else if (session.view?.secret) toast("Everyone sees the rolls again.");
-    caughtUp = null;
+    missed = null;
     session.view = data;
     tellSheet(data);
     draw();
@@ -78,7 +81,8 @@ function hear(name, data) {
     draw();
   } else if (["result", "withdrawn", "effect", "missed"].includes(name)) {
     logChanges++;
-    if (name === "result" && caughtUp !== null) caughtUp++;
+    if (name === "withdrawn" && missed?.has(data.roll)) missed.set(data.roll, false);
+    if (name === "result" && (!data.replaces || missed?.has(data.replaces))) missed?.set(data.roll ?? {}, true);
   }
 }
 
@@ -90,11 +94,18 @@ async function turnPage() {
     history.replaceState(null, "", "#table");
     await pair(code);
   }
-  page = Object.hasOwn(PAGES, location.hash.slice(1)) ? location.hash.slice(1) : "table";
+  const pageOf = (hash) => hash.slice(1).split("?")[0];
+  page = Object.hasOwn(PAGES, pageOf(location.hash)) ? pageOf(location.hash) : "table";
   logChanges++;
   for (const name of Object.keys(PAGES)) byId(name).hidden = name !== page;
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${page}` ? "page" : null;
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = pageOf(link.hash) === page ? "page" : null;
   document.querySelector("main").scrollTop = 0;
+  draw();
+}
+
+// Putting a secret roll right makes no event and no view, so any answered tap may have changed the log.
+function afterChange() {
+  logChanges++;
   draw();
 }
 
@@ -107,6 +118,7 @@ function followWhileAwake() {
 
 recallToken();
 addEventListener("hashchange", turnPage);
+addEventListener("changed", afterChange);
 addEventListener("paired", followWhileAwake);
 addEventListener("online", followWhileAwake);
 document.addEventListener("visibilitychange", followWhileAwake);

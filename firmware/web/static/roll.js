@@ -80,7 +80,7 @@ export function resultCard(result, label = result.mark) {
     `div.card.result.${outcomeOf(result)}`,
     html(
       "p.who",
-      [result.player, result.check].filter(Boolean).map((words) => html("bdi", words)),
+      [result.player, result.preset, result.check].filter(Boolean).map((words) => html("bdi", words)),
     ),
     html("p.number", result.number),
     html("h2.headline", outcomeMark(result), result.headline),

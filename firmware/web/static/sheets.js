@@ -1,51 +1,84 @@
 // The sheets of a paired phone: the check, the player, typed faces, corrections and effects.
+// One that is given `roll`, an id, acts on that roll whatever has been thrown since.
 
 import { FACES } from "/look/shapes.js";
 import { button, field, form, html, redraw, typing } from "./dom.js";
 import { dieName, kindWords } from "./roll.js";
-import { closeSheet, command, commandAndClose, openSheet, session } from "./session.js";
+import { closeSheet, command, commandAndClose, openSheet, session, toast } from "./session.js";
+import { restAll } from "./taps.js";
 
 const submit = (label) => html("button.main", { type: "submit" }, label);
 
-/** With `amend`, the choice is for the result on show as well as the rolls to come. */
-export function checkSheet({ amend = false }) {
+/** A sheet closes when what it would act on is no longer what it was opened for. */
+const closeUnless = (scopeOf, view) => async (next) => {
+  if (JSON.stringify(scopeOf(next)) === JSON.stringify(scopeOf(view))) return;
+  const byThisPhone = document.body.classList.contains("pending");
+  await closeSheet();
+  if (!byThisPhone) toast("The table has moved on. Look again.");
+};
+
+const thisRoll = (view) => view.tag;
+
+/** The check and the player are for rolls to come, so a result may land meanwhile; but a half-done roll would be hit. */
+const theGame = (view) => [view.secret, view.phase === "secret", view.can_cancel && view.tag];
+
+export function checkSheet(result = null) {
   const { view } = session;
-  const set = (text) => commandAndClose("check", { text, amend }, amend && view);
-  const input = typing({ value: view.check.text, maxlength: 200, required: true, enterkeyhint: "go" });
+  const asked = result ? result.preset || (result.roll === view.result?.roll ? "" : result.check) : view.check.asked;
+  const set = (text) => commandAndClose("check", { text, roll: result?.roll }, result ? null : session.view);
+  const input = typing({ value: asked, maxlength: 200, required: true, enterkeyhint: "go" });
   const choice = ({ label, detail }) =>
-    button([label, detail && html("small", detail)], () => set(label), {
-      "aria-pressed": String(label === (view.check.name || view.check.text)),
-    });
-  openSheet(amend ? "Which check was this roll?" : "Check", [
-    html("div.choices", view.checks.map(choice)),
-    form(() => set(input.value), field("Or write one, such as 2d6+3", input), submit("Set")),
-    html(
-      "div.buttons",
-      view.result && !amend && button("Wrong check on this roll", () => checkSheet({ amend: true })),
-      !view.secret && !amend && button("Roll in secret", () => commandAndClose("secret/begin")),
-      view.can_cancel && button("Cancel this roll", () => commandAndClose("cancel", undefined, view)),
-    ),
-  ]);
+    button([label, detail && html("small", detail)], () => set(label), { "aria-pressed": String(label === asked) });
+  openSheet(
+    result ? "Which check was this roll?" : "Check",
+    [
+      result && about(result),
+      html("div.choices", view.checks.map(choice)),
+      form(() => set(input.value), field("Or write one, such as 2d6+3", input), submit("Set")),
+      !result &&
+        html(
+          "div.buttons",
+          view.result && button("Wrong check on this roll", () => checkSheet(view.result)),
+          !view.secret && button("Roll in secret", () => commandAndClose("secret/begin", undefined, session.view)),
+          view.can_cancel && button("Cancel this roll", () => commandAndClose("cancel", undefined, view)),
+        ),
+    ],
+    !result && closeUnless(theGame, view),
+  );
 }
 
-export function playerSheet({ amend = false }) {
+const about = ({ player, check, summary }) => html("p.quiet", [player, check, summary].filter(Boolean).join(" · "));
+
+export function playerSheet(result = null) {
   const { view } = session;
-  const set = (name) => commandAndClose("player", { name, amend }, amend && view);
+  const current = (result ?? view).player;
+  const set = (name) => commandAndClose("player", { name, roll: result?.roll }, result ? null : session.view);
+  const forget = () => commandAndClose("player/forget", { name: current }, session.view);
   const input = typing({ maxlength: 40, required: true, autocapitalize: "words", enterkeyhint: "go" });
-  const choice = (name) => button(name || "Nobody", () => set(name), { "aria-pressed": String(name === view.player) });
-  openSheet(amend ? "Whose roll was this?" : "Who is rolling?", [
-    html("div.choices", [...view.players, ""].map(choice)),
-    form(() => set(input.value), field("Someone new", input), submit("Set")),
-    view.result && !amend && html("div.buttons", button("Wrong player on this roll", () => playerSheet({ amend: true }))),
-  ]);
+  const choice = (name) => button(name || "Nobody", () => set(name), { "aria-pressed": String(name === current) });
+  openSheet(
+    result ? "Whose roll was this?" : "Who is rolling?",
+    [
+      result && about(result),
+      html("div.choices", [...view.players, ""].map(choice)),
+      form(() => set(input.value), field("Someone new", input), submit("Set")),
+      !result &&
+        html(
+          "div.buttons",
+          view.result && button("Wrong player on this roll", () => playerSheet(view.result)),
+          view.added_players.includes(current) && button(`Remove ${current}`, forget, { look: "quiet" }),
+        ),
+    ],
+    !result && closeUnless(theGame, view),
+  );
 }
 
-const keypad = (kind, values, onpick, current) =>
+const keypad = ({ kind, labels }, values, onpick, current) =>
   html(
     "div.keypad",
     { role: "group", "aria-label": `Faces of the ${kindWords(kind)}` },
-    values.map((value) =>
-      button(value ? String(value) : "00", () => onpick(value), {
+    values.map((value, place) =>
+      button(labels[place], () => onpick(value), {
         "aria-pressed": current === undefined ? null : String(value === current),
       }),
     ),
@@ -54,14 +87,15 @@ const keypad = (kind, values, onpick, current) =>
 export function typeSheet() {
   const pad = html("div.part");
   const input = typing({ required: true, enterkeyhint: "go" });
-  const shownAtFirst = session.view.result?.roll;
+  const first = session.view;
   const typeAll = () => commandAndClose("faces", { text: input.value }, session.view);
 
   function follow(view) {
-    if (view.result && view.result.roll !== shownAtFirst) return closeSheet();
+    const settled = view.result && view.result.roll !== first.result?.roll;
+    if (settled || view.secret !== first.secret || !view.check.text) return closeSheet();
     const [die] = view.wanted;
     const opportunity = view.phase === "reroll" && view.opportunities.length > 0 && "Opportunity! ";
-    redraw(
+    const changed = redraw(
       pad,
       view.tag,
       () =>
@@ -73,36 +107,31 @@ export function typeSheet() {
             die.role && ` (${die.role})`,
             view.wanted.length > 1 && `, then ${view.wanted.length - 1} more`,
           ),
-          keypad(die.kind, FACES[die.kind], (value) => command("faces", { values: [value] }, view)),
+          keypad(die, FACES[die.kind], (value) => command("faces", { values: [value] }, view)),
         ],
     );
+    if (changed) restAll();
   }
 
   openSheet("Type a roll", [form(typeAll, field("All the faces, such as 12 7", input), submit("Enter")), pad], follow);
-  follow(session.view);
+  follow(first);
 }
 
-/** A sheet about one roll closes when that roll is no longer the one on show. */
-const closeOnNextRoll = (view) => (next) => next.tag !== view.tag && closeSheet();
-
-export function correctSheet(view, place) {
-  const die = view.dice[place];
-  const set = (value) => commandAndClose("correct", { die: place, value }, view);
+/** `shown` is the view or, with `roll`, a roll of the history. */
+export function correctSheet(shown, place, roll) {
+  const die = shown.dice[place];
+  const set = (value) => commandAndClose("correct", { die: place, value, roll }, roll ? null : shown);
   openSheet(
     `What does the ${dieName(die)} show?`,
-    [
-      die.picture_url && html("img.closeup", { src: die.picture_url, alt: "" }),
-      keypad(die.kind, die.values, set, die.value),
-    ],
-    closeOnNextRoll(view),
+    [die.picture_url && html("img.closeup", { src: die.picture_url, alt: "" }), keypad(die, die.values, set, die.value)],
+    !roll && closeUnless(thisRoll, shown),
   );
 }
 
-export function effectSheet(view, place) {
-  const { text, effects, picked } = view.opportunities[place];
+export function effectSheet({ text, effects, picked }, place, roll) {
   const choice = ({ effect, text }) =>
-    button(text, () => commandAndClose("effect", { opportunity: place, effect }, view), {
+    button(text, () => commandAndClose("effect", { opportunity: place, effect, roll }, null), {
       "aria-pressed": String(effect === picked?.effect),
     });
-  openSheet(text, html("div.stack", effects.map(choice)), closeOnNextRoll(view));
+  openSheet(text, html("div.stack", effects.map(choice)));
 }

@@ -18,7 +18,7 @@ import { command, session } from "./session.js";
 import { checkSheet, correctSheet, effectSheet, playerSheet, typeSheet } from "./sheets.js";
 
 const parts = Object.fromEntries(
-  ["panel", "stage", "dice", "choices", "reminders", "booth", "recent"].map((name) => [name, html("div.part")]),
+  ["panel", "stage", "dice", "choices", "unpicked", "reminders", "booth", "recent"].map((name) => [name, html("div.part")]),
 );
 byId("table").append(...Object.values(parts));
 
@@ -65,9 +65,10 @@ export function drawTable(view) {
   if (changed && view.phase !== "attract") byId("table").parentElement.scrollTop = 0;
   draw("dice", view.tag, () => diceRow(view.dice, paired && ((place) => correctSheet(view, place))));
   draw("choices", [view.opportunities, view.tag], () =>
-    view.opportunities.map((each, place) => opportunity(view, place, paired)),
+    view.opportunities.map((each, place) => opportunityCard(each, place, paired && view.result?.roll)),
   );
-  draw("reminders", view.reminders, () => view.reminders.map((each) => reminder(each, paired)));
+  draw("unpicked", view.unpicked, () => paired && view.unpicked.map(unpicked));
+  draw("reminders", [view.reminders, view.tag], () => view.reminders.map((each) => reminder(each, paired && view)));
   draw("booth", view.convention, () => view.convention && booth(view.convention));
   const earlier = view.recent.filter((result) => result.roll !== view.result?.roll).slice(0, 5);
   draw(
@@ -103,31 +104,36 @@ function stage(view) {
   ];
 }
 
-function opportunity(view, place, paired) {
-  const each = view.opportunities[place];
+function unpicked({ result, place, opportunity }) {
+  const from = `From ${[result.player, result.check].filter(Boolean).join(", ")}: ${result.working}`;
+  return opportunityCard(opportunity, place, result.roll, html("small", from));
+}
+
+/** With `roll`, its id, the effect can be picked. */
+export function opportunityCard(each, place, roll, origin) {
   if (!each.verdict) return null;
   const offer =
     !each.picked &&
-    !paired &&
+    !roll &&
     html(
       "ul.effects",
       each.effects.map((effect) => html("li", effect.text)),
     );
   const words = each.picked ? "Change" : "Pick";
   const pick =
-    paired &&
+    roll &&
     each.effects.length > 0 &&
-    button(words, () => effectSheet(view, place), { "aria-label": `${words} the effect: ${each.text}` });
+    button(words, () => effectSheet(each, place, roll), { "aria-label": `${words} the effect: ${each.text}` });
   return html(
     `div.card.row.opportunity.${each.verdict}`,
-    html("div", verdictLine(each), each.picked && html("p", each.picked.text), offer),
+    html("div", verdictLine(each), each.picked && html("p", each.picked.text), offer, origin),
     pick,
   );
 }
 
-function reminder({ id, text, opportunity, applied }, paired) {
+function reminder({ id, text, opportunity, applied }, seen) {
   const act = (words, name) =>
-    button(words, () => command(`reminder/${name}`, { reminder: id }), {
+    button(words, () => command(`reminder/${name}`, { reminder: id }, seen), {
       look: "quiet",
       "aria-label": `${words}: ${text}`,
     });
@@ -138,7 +144,7 @@ function reminder({ id, text, opportunity, applied }, paired) {
       html(`span.verdict.${opportunity}`, verdictMark(opportunity)),
       html("span", text, applied && html("small", " (next roll)")),
     ),
-    paired && html("div.buttons", !applied && act("Apply", "apply"), act("Dismiss", "dismiss")),
+    seen && html("div.buttons", !applied && act("Apply", "apply"), act("Dismiss", "dismiss")),
   );
 }
 
@@ -165,39 +171,27 @@ export function rollLine(result, ...more) {
       "span.about",
       html(
         "span.who",
-        [result.player, result.check].filter(Boolean).map((words) => html("bdi", words)),
+        [result.player, result.preset || result.check].filter(Boolean).map((words) => html("bdi", words)),
       ),
       html("small", details.join(" · ")),
     ),
   ];
 }
 
-const REACTION_MS = 700;
-
-/** A thumb already on its way down was meant for the roll before, so the button rests after each change. */
-function undoButton(view) {
-  const undo = button("Undo", () => undo.hasAttribute("aria-disabled") || command("undo", undefined, view), {
-    disabled: !view.can_undo,
-    "aria-disabled": "true",
-  });
-  setTimeout(() => undo.removeAttribute("aria-disabled"), REACTION_MS);
-  return undo;
-}
-
 export function tableButtons(view) {
   if (!session.phone) return [];
-  if (view.panel) return [panelButtons(view.panel)];
+  if (view.panel) return [panelButtons(view)];
   const send = (label, name, look, attributes) =>
     button(label, () => command(name, undefined, view), { look, ...attributes });
   if (view.phase === "secret") return [[send("End the secret roll", "secret/end", "quiet")]];
-  const place = view.dice.findIndex((die) => die.use === "unsure");
-  const unsure = view.dice[place];
-  const settle = unsure && [
-    unsure.values.includes(unsure.value) &&
-      send(`It is ${unsure.face}`, "confirm", "main", {
+  const { doubt } = view;
+  const unsure = doubt && view.dice[doubt.die];
+  const settle = doubt && [
+    doubt.confirm &&
+      send(doubt.confirm, "confirm", "main", {
         "aria-label": `Confirm that the ${kindWords(unsure.kind)} shows ${unsure.face}`,
       }),
-    unsure.values.length > 0 && button("Set value", () => correctSheet(view, place)),
+    button("Set value", () => correctSheet(view, doubt.die)),
     send("Leave out", "leave-out"),
   ];
   const secret = view.secret && [
@@ -208,10 +202,10 @@ export function tableButtons(view) {
     settle || [],
     secret || [],
     [
-      button("Check", () => checkSheet({})),
-      button("Player", () => playerSheet({})),
+      button("Check", () => checkSheet()),
+      button("Player", () => playerSheet()),
       button("Type", typeSheet, { "aria-label": "Type a roll" }),
-      undoButton(view),
+      send("Undo", "undo", "", { disabled: !view.can_undo }),
     ],
   ];
 }

@@ -4,7 +4,8 @@ import { camera } from "./activity.js";
 import { begin } from "./dice.js";
 import { button, byId, field, form, html, redraw, typing } from "./dom.js";
 import { keepToken, read, request } from "./link.js";
-import { askFirst, attempt, session, toast } from "./session.js";
+import { askFirst, attempt, change, session, toast } from "./session.js";
+import { whilePending } from "./taps.js";
 
 const pairing = html("div.part");
 byId("tower").append(html("h2", "The tray"), camera(), pairing);
@@ -14,7 +15,8 @@ const deviceName = () => navigator.userAgent.match(/iPhone|iPad|Android/)?.[0] ?
 
 export function pair(code) {
   return attempt(async () => {
-    const phone = await (await request("/api/pair", { method: "POST", body: { code, name: deviceName() } })).json();
+    const asked = { method: "POST", body: { code, name: deviceName() } };
+    const phone = await whilePending(async () => (await request("/api/pair", asked)).json());
     keepToken(phone.token);
     toast("Paired. This phone can run the table.");
     dispatchEvent(new Event("paired"));
@@ -25,7 +27,7 @@ export const towerButtons = () => [[session.phone && button("Calibrate", () => b
 
 export function drawTower(view, logChanges) {
   if (!session.phone) redraw(pairing, null, invitation);
-  else if (loadedAt !== logChanges) attempt(listPhones);
+  else if (loadedAt !== logChanges) listPhones().catch(() => {}); // the stream says if this phone is unpaired or cut off
   loadedAt = logChanges;
 }
 
@@ -43,11 +45,7 @@ async function listPhones() {
   const phones = await read("/api/phones");
   const row = ({ id, name, paired }) => {
     const mine = id === session.phone?.id;
-    const unpair = () =>
-      attempt(async () => {
-        await request(`/api/phones/${id}`, { method: "DELETE" });
-        if (!mine) await listPhones();
-      });
+    const unpair = () => attempt(() => change(`/api/phones/${id}`, { method: "DELETE" }));
     const since = new Date(paired * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
     return html(
       "div.card.row",

@@ -1,11 +1,17 @@
 import json
+import os
+import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
 from firmware.backup import listener
+from firmware.backup.archive import unpack_backup
 from firmware.backup.restoring import Handover
+from firmware.log.reader import LogReader
 from firmware.paths import Paths
 from firmware.table.commands import BeginSecret
 from tests.benchmarks.history import fill_with_faces
@@ -130,4 +136,39 @@ def test_stray_members_are_not_unpacked(backup, cli, tmp_path):
 def test_a_backup_overwrites_only_another_backup(backup, cli, tmp_path):
     (notes := tmp_path / "notes.txt").write_text("mine")
     assert (cli("backup", notes).status, notes.read_text()) == (1, "mine")
-    assert cli("backup", backup).status == 0
+    cli("restore", backup)
+    fill_with_faces("d6", [4])
+    assert cli("backup", backup, "--json").lines[0]["rolls"] == 4
+
+
+@pytest.mark.parametrize("faces", [[], [1, 2], [6, 6, 6, 6]], ids=["an empty folder", "fewer", "another tower's"])
+def test_a_backup_never_replaces_one_with_rolls_that_it_lacks(backup, cli, faces):
+    before = backup.read_bytes()
+    if faces:
+        fill_with_faces("d6", faces)
+    run = cli("backup", backup)
+    assert (run.status, "that the new backup lacks" in run.err, backup.read_bytes()) == (1, True, before)
+
+
+def test_whichever_page_is_zeroed_the_backup_restores_and_holds_what_it_held(cli, tmp_path):
+    fill_with_faces("d6", [1] * 80)
+    log, good, fresh = Paths.find().log, tmp_path / "good.zip", tmp_path / "fresh.zip"
+    sound = log.read_bytes()
+    cli("backup", good)
+    for start in range(0, len(sound), 4096):
+        log.write_bytes(sound[:start] + bytes(4096) + sound[start + 4096 :])
+        fresh.unlink(missing_ok=True)
+        for target in (good, fresh):
+            run = cli("backup", target)
+            assert (run.status, "damaged" in run.err) == (1, True)
+        with TemporaryDirectory() as one, TemporaryDirectory() as other:
+            assert unpack_backup(good, Path(one))["rolls"] == 80 >= unpack_backup(fresh, Path(other))["rolls"]
+            with LogReader(Path(one, log.name)) as kept:
+                assert all(each.dice for each in kept.rolls())
+
+
+def test_the_clock_may_stand_at_1970(backup, cli, tmp_path, monkeypatch):
+    fill_with_faces("d6", [6])
+    os.utime(Paths.find().log, (5, 5))
+    monkeypatch.setattr(time, "time", lambda: 5.0)
+    assert (cli("backup", tmp_path / "old.zip").status, cli("restore", backup).status) == (0, 0)

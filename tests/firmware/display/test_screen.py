@@ -65,7 +65,7 @@ class Rig:
 
     def tap(self, *texts, seconds=0):
         for text in texts:
-            place = self.place_of(text)
+            place = self.wait(0.5).place_of(text)
             self.finger(pygame.FINGERDOWN, place).wait(seconds).finger(pygame.FINGERUP, place)
         return self
 
@@ -183,10 +183,18 @@ def test_a_touch_that_slides_off_or_is_overtaken_does_nothing(rig):
 def test_a_touch_that_sdl_also_reports_as_a_click_counts_once(rig, monitors):
     it = rig(monitors)
     it.table.throw("d12=3").throw("d12=4").throw("d12=5")
-    place = it.wait().place_of("Undo")
+    place = it.wait(0.5).place_of("Undo")
     for finger, click in ((pygame.FINGERDOWN, pygame.MOUSEBUTTONDOWN), (pygame.FINGERUP, pygame.MOUSEBUTTONUP)):
         it.finger(finger, place).post(click, pos=[each * it.canvas.unit for each in place], button=1, touch=True)
     assert it.table.view.result.number == 4
+
+
+def test_a_double_touch_opens_a_menu_and_picks_nothing_from_it(rig):
+    it = rig().tap("Menu")
+    place = it.wait(0.5).place_of("Type a face")
+    for _ in range(2):
+        it.finger(pygame.FINGERDOWN, place).finger(pygame.FINGERUP, place).wait(0.25)
+    assert (it.table.view.menu.title, it.table.view.dice) == ("Type the d12", ())
 
 
 def test_touch_reaches_every_page_of_a_long_menu(rig):

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -90,9 +92,40 @@ def test_throwing_one_die_many_times(tables, cli):
     table.throw("red d12=3", "red d12=4").throw("red d8=3").throw("blue d12=3")
     panel = table.view.panel
     assert panel.warnings == ("That is not the red d12, so it does not count.",)
-    assert {bar.label: bar.count for bar in panel.bars if bar.count} == {"1": 1, "5": 1, "12": 1}
+    assert {bar.label: bar.count for bar in panel.bars if bar.count} == {"5": 1, "12": 1}
     assert not table.view.reroll
     assert table.press("Done").view.panel is None
-    (report,) = cli("fairness", "--json").lines
-    assert (counts(report), report["unreadable"]) == ({1: 1, 5: 1, 12: 1}, 1)
+    reports = {each["die"]: (counts(each), each["unreadable"]) for each in cli("fairness", "--json").lines}
+    assert reports == {"red d12": ({1: 1}, 0), "red d12, test 2": ({5: 1, 12: 1}, 1)}
     assert cli("history", "--summary", "--json").lines[0]["rolls"] == 1
+    assert [len(cli("history", "--json", *more).lines) for more in ((), ("--test-throws",))] == [1, 4]
+
+
+def begin(table):
+    return table.send(Begin(lambda: ThrowOneDie(table.tower)))
+
+
+def test_a_second_die_of_one_colour_starts_from_zero_unless_the_test_is_resumed(tables):
+    fill_with_faces("d6", [1, 2, 3, 4, 5, 6] * 200, colour="blue")
+    table = begin(tables()).throw("blue d6=2").throw("blue d6=3").press("Done")
+    assert begin(table).press("Resume").throw("blue d6=4").view.panel.lines[0] == "3 throws"
+    begin(table.press("Done"))
+    for _ in range(30):
+        table.throw("blue d6=1")
+    assert table.view.panel.lines[1].startswith("Biased: 1 came up 30 times in 30 throws")
+
+
+def test_a_taught_die_is_not_another_of_its_kind_nor_a_forgotten_one_of_its_name(tables, cli):
+    file = Path(__file__).parent.parent / "teaching" / "version-1.die.json"
+    cli("taught", "import", file, "Lucky")
+    kind = cli("taught", "--json").lines[0]["kind"]
+    table = begin(tables("free")).throw(f"red {kind}=1", name="Lucky")
+    table.throw(f"red {kind}=2").throw(f"blue {kind}=2").throw(f"red {kind}=2", name="Other").press("Done")
+    table.throw(f"red {kind}=3", name="Lucky")
+    assert [counts(each) for each in cli("fairness", "lucky", "--json").lines] == [{1: 1, 3: 1}]
+    cli("taught", "forget", "Lucky")
+    cli("taught", "import", file, "Lucky")
+    assert [counts(each) for each in cli("fairness", "lucky", "--json").lines] == [{}]
+    table.throw(f"red {kind}=4", name="Lucky")
+    reports = {each["die"]: counts(each) for each in cli("fairness", "--json").lines}
+    assert (reports["Lucky"], reports["Lucky (forgotten)"]) == ({4: 1}, {1: 1, 3: 1})

@@ -114,3 +114,9 @@ def test_demo_rolls_are_summed_up_only_when_there_are_no_others(tables, cli):
     assert "2 simulated rolls" in cli("history", "--summary").out
     tables("d11").throw("d12=3")
     assert ": 1 roll\n" in cli("history", "--summary").out
+
+
+def test_dropped_dice_have_a_column_of_their_own(tables, cli):
+    tables("4d6kh3").throw("d6=6", "d6=1", "d6=5", "d6=4")
+    (row,) = rows(cli("history", "--csv").out)
+    assert (row["dice"], row["faces"], row["dropped"]) == ("d6 | d6 | d6", "6 | 5 | 4", "1")

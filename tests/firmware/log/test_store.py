@@ -2,15 +2,20 @@ import resource
 import shutil
 import sqlite3
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from engine.kinds import Kind
+from firmware.log import store
 from firmware.log.reader import Filter, LogReader
+from firmware.log.records import RolledDie
 from firmware.log.schema import LogError
 from firmware.log.store import RollLog
 from firmware.paths import Paths
 from firmware.table.commands import BeginSecret, EndSecret, Reload, SetCheck, SetPlayer, TypeFaces, Undo
+from tests.benchmarks.history import fill_with_faces
 from tests.benchmarks.kills import kill_at_random
 
 
@@ -147,12 +152,135 @@ def test_a_later_releases_log_is_refused_and_left_alone(home):
     assert Paths.find().log.read_bytes() == before
 
 
-def test_the_first_releases_log_opens(tables, home):
+@pytest.fixture
+def version_1(home):
+    """The first release's log, with two more rolls a day later under other spellings of its player."""
     home.mkdir()
+    rest = '"check", system, ?, outcome, headline, number, working, success, quality, chance, chain, notes, effects'
     with closing(sqlite3.connect(Paths.find().log)) as database:
         database.executescript(Path(__file__).with_name("version-1.sql").read_text())
-    table = tables().throw("d12=4")
-    assert [(each.player, each.number, each.chain) for each in table.logged()] == [("Ada", 8, 1), ("Ada", 4, 1)]
+        for roll, name in ((2, "\uff21da"), (3, "ADA")):
+            copy = f"SELECT ?, time - 86400, {rest}, 0, status, NULL, NULL FROM rolls WHERE id = 1"
+            database.execute(f"INSERT INTO rolls {copy}", (roll, name))
+        database.commit()
+
+
+def test_the_first_releases_log_reads_the_same_before_and_after_the_tower_migrates_it(version_1, tables, cli):
+    def read():
+        forms = (["--json", "--player", "ada"], ["--csv", "--evening", "last"], ["--summary", "--all"], ["--evenings"])
+        return [cli("history", *words) for words in forms] + [cli("fairness")]
+
+    untouched, before = Paths.find().log.read_bytes(), read()
+    assert Paths.find().log.read_bytes() == untouched
+    assert [(line["roll"], line["evening"]) for line in before[0].lines] == [(1, 1), (2, 2), (3, 2)]
+    table = tables()
+    assert (read(), table.view.players, len(table.view.reminders)) == (before, ("ADA",), 1)
+    first, *_, last = table.throw("d12=4").logged(pictures=True)
+    assert (first.number, first.dice[0].picture, last.number, last.chain) == (8, b"\xff\xd8", 4, 1)
+
+
+def zero_page(name, leaf=0.5):
+    """One page of a table or an index: a leaf this far along, or with None its root."""
+    with closing(sqlite3.connect(Paths.find().log)) as database:
+        (page,) = database.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", (name,)).fetchone()
+    with Paths.find().log.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        while leaf is not None and (content := file.read(4096))[0] in (2, 5):  # an inner page
+            cell = int.from_bytes(content[12 + 2 * int(leaf * int.from_bytes(content[3:5])) :][:2])
+            page = int.from_bytes(content[cell : cell + 4])
+            file.seek((page - 1) * 4096)
+        file.seek((page - 1) * 4096)
+        file.write(bytes(4096))
+
+
+def test_a_damaged_log_of_the_first_release_is_salvaged(version_1, tables):
+    zero_page("rolls_by_time")
+    assert [(each.id, each.evening) for each in tables().logged()] == [(1, 1), (2, 2), (3, 2)]
+
+
+@pytest.mark.parametrize("stop", [False, True], ids=["between frames", "through a power cut"])
+def test_a_damaged_index_costs_no_roll_and_no_picture_in_a_log_of_any_size(tables, monkeypatch, stop):
+    monkeypatch.setattr(store, "SALVAGED_AT_ONCE", 500)
+    tables("d11").throw("d12=7").close()
+    fill_with_faces("d6", [1] * 2000)
+    zero_page("rolls_by_time")
+    table = tables().throw("d12=8")
+    assert table.tower.log.salvaging
+    if stop:
+        table.tower.log._damaged.clear()
+        table = tables()
+    while table.wait().tower.log.salvaging:
+        pass
+    rolls = table.logged(pictures=True)
+    assert (len(rolls), all(each.dice for each in rolls), bool(rolls[0].dice[0].picture)) == (2002, True, True)
+    assert "Saved: 2,001 rolls. Lost: nothing." in table.view.notices[0].text
+
+
+def test_bad_pages_cost_only_their_own_rows_and_the_tower_says_how_many(tables):
+    fill_with_faces("d6", [1] * 3000)
+    for name, leaf in (("rolls", 0), ("rolls", 0.3), ("rolls", 0.7), ("dice", 0.5)):
+        zero_page(name, leaf)
+    table = tables()
+    rolls = table.logged()
+    assert 3000 - 3 * 70 < len(rolls) < 3000
+    bare = sum(not each.dice for each in rolls)
+    assert 0 < bare < 130
+    assert f"Lost: {3000 - len(rolls)} rolls, the dice of {bare} rolls." in table.view.notices[0].text
+
+
+@pytest.mark.parametrize("name", ["rolls", "dice", "pictures", "the first page"])
+def test_a_lost_page_that_only_leads_to_others_costs_nothing(tables, name):
+    table = tables("3d6").send(SetPlayer("Zoë"))
+    for face in [1, 2, 3] * 30:
+        table.throw(*[f"d6={face}"] * 3)
+    # A picture that overflows its page.
+    table.tower.log.add(
+        replace(table.logged()[0], id=500, dice=(RolledDie(Kind.D6, 1, picture=bytes(range(250)) * 40),))
+    )
+    before = table.send(Undo()).logged(pictures=True)
+    table.close()
+    if name == "the first page":
+        Paths.find().log.write_bytes(bytes(4096) + Paths.find().log.read_bytes()[4096:])
+    else:
+        zero_page(name, None)
+    table = tables()
+    after = table.logged(pictures=True)
+    assert (table.view.player, "Saved: 91 rolls" in table.view.notices[0].text) == ("Zoë", True)
+    # The dice's tree keeps a few of them on its inner pages.
+    assert after == before or (name == "dice" and sum(old != new for old, new in zip(before, after, strict=True)) < 5)
+
+
+@pytest.mark.parametrize("power_cut", [False, True])
+def test_history_is_whole_on_a_full_disk(tables, cli, home, tmp_path, monkeypatch, power_cut):
+    table = tables("d11").throw("d12=1").throw("d12=2")
+    if not power_cut:
+        table.close()
+    shutil.copytree(home, tmp_path / "copy", ignore=shutil.ignore_patterns("*-shm"))
+    monkeypatch.setenv("DICETOWER_HOME", str(tmp_path / "copy"))
+    for _ in range(2):
+        with full_disk():
+            run = cli("history", "--json")
+        assert [line["roll"] for line in run.lines] == [1, 2]
+
+
+def test_rolls_that_wait_at_the_end_get_the_room_that_was_held_for_them(tables, home, monkeypatch):
+    table, write = tables("d11"), RollLog._write
+
+    def while_there_is_no_room(log):
+        if (home / "rolls.reserve").exists():
+            raise sqlite3.OperationalError("database or disk is full")
+        write(log)
+
+    with monkeypatch.context() as disk:
+        disk.setattr(RollLog, "_write", while_there_is_no_room)
+        table.throw("d12=5").close()
+    assert [each.number for each in tables().logged()] == [5]
+
+
+def test_rolls_that_cannot_be_stored_are_printed_and_the_exit_is_a_failure(cli, home):
+    home.write_text("a file in the way")
+    run = cli("demo", "--keep", "--fast", "--check", "1d6", "--throws", 1, "--seed", 1, "--port", 0)
+    assert (run.status, "1 roll could not be saved" in run.err, '"check": "1d6"' in run.err) == (1, True, True)
 
 
 def test_a_second_tower_on_the_same_data_is_refused(tables):

@@ -22,7 +22,15 @@ def test_a_button_does_what_its_label_says(tables):
     table = tables("d11").throw("cocked d12=7")
     table.attach(Buttons)
     assert table.view.buttons[1].label == "It is 7"
-    assert push(table, 6).view.result.number == 7
+    assert push(table, 6).view.result is None, "too soon after the throw to be meant for it"
+    assert push(table.wait(0.5), 6).view.result.number == 7
+
+
+def test_a_double_press_confirms_one_die(tables):
+    table = tables("2d6").throw("cocked d6=3", "cocked d6=4").wait(1)
+    table.attach(Buttons)
+    push(push(table, 6).wait(0.2), 6)
+    assert [die.use for die in table.view.dice] == ["counted", "unsure"]
 
 
 def test_a_hold_is_not_a_press_and_a_stuck_button_is_neither(tables):

@@ -16,6 +16,7 @@ from firmware.setup import keep_to_tray, start_calibration
 from firmware.setup.calibration import Calibration, CalibrationError, load_calibration
 from firmware.setup.following import MOVED
 from firmware.table.commands import Act, OpenMenu, Press, Refused
+from firmware.web.preview import Preview
 from tests.cameras import real_photos
 from tests.pi.fixtures import TRAY, table_with_tray
 from tests.tables import TrayReader, die
@@ -68,6 +69,7 @@ def test_the_buttons_alone_calibrate_and_dice_outside_are_then_ignored(start):
     assert table.view.panel.progress is not None and not table.view.panel.corners
     assert len(show(table, table_with_tray(), 5).view.panel.corners) == 4
     assert table.press("Save").view.panel is None
+    assert table.view.notices[0].text == "The calibration is saved."
 
     table = start()
     table.tower.reader.dice = [INSIDE, OUTSIDE]
@@ -133,6 +135,20 @@ def test_a_moved_camera_is_noticed_and_followed_but_a_passing_hand_is_not(start)
     assert np.mean(table.tower.tracker.tray, axis=0) == pytest.approx((0.6, 0.5), abs=0.01)
     assert not show(table, table_with_tray(), 3).view.notices
     assert table.tower.tracker.tray == TRAY
+
+
+def test_spectators_never_see_the_room_when_the_camera_is_knocked(start):
+    calibrated()
+    table, room = start(), cv2.resize(table_with_tray()[:70], (640, 480))
+    preview = Preview(table.tower)
+
+    def shown(image, frames):
+        return [bool(table.wait(0.25).table.see(Frame(image, table.now)) or preview.jpeg(None)) for _ in range(frames)]
+
+    assert all(shown(table_with_tray(), 2))
+    assert not any(shown(room, 40))
+    following = shown(table_with_tray(shift=0.1), 40)
+    assert (following[0], following[-1]) == (False, True)
 
 
 def test_the_cameras_tray_is_not_laid_over_photos_of_another_table(start):

@@ -1,6 +1,17 @@
+import numpy as np
 import pytest
 
-from firmware.table.commands import BeginSecret, Correct, EndSecret, Refused, Reveal, SetCheck, TypeFaces, Undo
+from firmware.table.commands import (
+    BeginSecret,
+    Correct,
+    EndSecret,
+    Refused,
+    Reveal,
+    SetCheck,
+    SetPlayer,
+    TypeFaces,
+    Undo,
+)
 from firmware.table.view import Phase
 from tests.tables import TRAY, die
 from vision.tracking import Frame, Throw
@@ -73,3 +84,48 @@ def test_dice_that_land_just_before_it_is_ended_stay_secret(tables):
     table.tower.tracker.finish = held.pop
     assert (table.press("End secret").said("throw"), table.logged()) == ([], [])
     assert table.send(Reveal(), "gm").view.result.number == 4
+
+
+@pytest.mark.parametrize("restart", [False, True])
+@pytest.mark.parametrize(("end", "public"), [(EndSecret(), []), (Reveal(), [9])])
+@pytest.mark.parametrize("uncovered", ["d12=9", "covered d12=6"])
+def test_a_secret_die_that_the_tracker_reports_again_is_no_throw(tables, end, public, uncovered, restart):
+    table = tables("d11").send(BeginSecret(), "gm").throw("d12=9").send(end, "gm")
+    table = (tables() if restart else table).throw(uncovered)
+    assert (table.said("throw"), [each.number for each in table.logged()], preview(table)) == ([], public, None)
+    assert table.throw("d12=9", at=3, left_lying=True).view.result.number == 9
+
+
+def test_a_die_that_still_spins_at_the_end_stays_secret_and_is_not_lost(tables):
+    table = tables("d11").send(BeginSecret(), "gm")
+    table.tower.tracker.see = lambda frame, wanted: None
+
+    def film(seconds, spinning):
+        for step in range(seconds * 10):
+            image = TRAY.copy()
+            image[20:50, 20:50] = 255 * (spinning and step % 2)
+            table.wait(0.1).table.see(Frame(image, table.now))
+
+    film(1, spinning=True)
+    table.send(EndSecret())
+    film(3, spinning=True)
+    assert (table.throw("d12=9").said("throw"), table.logged()) == ([], [])
+    film(1, spinning=False)
+    assert table.throw("d12=2", at=3).view.result.number == 2
+    assert table.send(Reveal(), "gm").view.result.number == 9
+
+
+def test_the_preview_stays_off_while_a_hand_hides_the_die(tables):
+    table = tables("d11").send(BeginSecret(), "gm").throw("d12=9").send(EndSecret())
+    hand, thrown = TRAY.copy(), die("d12=4", 4)
+    hand[:70, :70], table.tower.reader.dice = np.uint8([120, 150, 220]), [thrown]
+    table.table.take(Throw(2, 0, (thrown,), hand))
+    assert (table.view.result.number, preview(table)) == (4, None)
+
+
+def test_it_has_a_player_and_undo_does_not_void_what_was_revealed(tables):
+    table = tables("d11").send(SetPlayer("Ada")).throw("d12=12").send(BeginSecret(), "gm").throw("d12=9")
+    table.send(Reveal(), "gm")
+    assert (table.view.latest.result.player, table.view.latest.result.number, table.view.reroll) == ("Ada", 9, True)
+    with pytest.raises(Refused):
+        table.send(Undo(), "gm")

@@ -13,6 +13,7 @@ from firmware.table.commands import Begin, Cancel, Correct, Refused, Undo
 from firmware.teaching.lesson import TeachAtTower
 from firmware.teaching.tutor import Tutor
 from tests import odd_dice
+from tests.pictures import lay
 from tests.pictures import table as bare_table
 from vision.taught import Shelf
 from vision.tracking import Frame
@@ -221,3 +222,22 @@ def test_the_real_bar_shaped_d4(cli):
     lines = cli("read", folder, "--json").lines
     read = [[(die["kind"], die["value"], die["sure"]) for die in line["dice"] if "name" in die] for line in lines]
     assert read == [[("d4", value, True)] for value in (1, 2, 3, 4) for _ in range(4)]
+
+
+def test_a_die_of_another_shape_is_warned_of(cli, tmp_path):
+    for value in range(1, 5):
+        image = bare_table(400, 300)
+        lay(image, Kind.D20, value, (200, 150))
+        cv2.imwrite(str(tmp_path / f"{value}.png"), image)
+    assert "looks like a d20, not a d4" in cli("teach", "Odd", "--kind", "d4", "--photos", tmp_path).err
+
+
+def test_teaching_a_die_again_keeps_its_identity_and_a_new_die_gets_its_own(taught, cli, faces):
+    def teach():
+        cli("teach", "rúna", "--kind", "d6", "--photos", faces)
+        return Shelf(Paths.find().taught).get("Rúna").id
+
+    first = Shelf(Paths.find().taught).get("Rúna").id
+    assert teach() == first
+    cli("taught", "forget", "Rúna")
+    assert teach() not in (first, "")

@@ -9,8 +9,9 @@ import pytest
 from PIL import Image
 
 from firmware.table.activity import Activity
-from firmware.table.commands import Begin, SetPlayer
+from firmware.table.commands import Begin, Correct, SetCheck, SetPlayer, TypeFaces, Undo
 from firmware.table.view import Panel
+from firmware.web.streams import Streams
 from tests.phones import CHROMIUM, PHONE
 from tests.tables import TRAY
 
@@ -74,6 +75,7 @@ def test_a_paired_phone_runs_a_roll_with_one_thumb(served, visit):
     page.get_by_label("Or write one").fill("d11 hardish")
     tap(page, "Set")
     expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("hardish")
+    expect(page.locator("mark")).to_have_text("hardish")
     tap(page, re.compile("^climb"))
     expect(page.get_by_role("heading", level=1)).to_have_text("climb")
     closed(page)
@@ -126,14 +128,14 @@ def test_a_spectator_has_no_controls_sees_names_as_text_and_catches_up(served, v
     }"""
     page.evaluate(sleep, True)
     with web.listening() as witness:
-        web.throw("d12=1").throw("d12=2")
-        witness.until("result", roll=3)
+        web.send(Correct(0, 8)).send(Undo()).throw("d12=1").throw("d12=3").send(Correct(0, 2))
+        witness.until("result", roll=6)
     page.evaluate(sleep, False)
     said(page).to_contain_text("Failure")
     expect(page.get_by_role("alert")).to_have_text("2 rolls while you were away.")
 
     page.get_by_role("link", name="History").tap()
-    expect(page.get_by_role("listitem").filter(has_text=name)).to_have_count(3)
+    expect(page.get_by_role("listitem").filter(has_text=name)).to_have_count(6)
     tap(page, "Filter")
     page.get_by_label("Player").fill("Nobody else")
     tap(page, "Show these")
@@ -153,7 +155,8 @@ def test_the_overlay_is_transparent_and_keeps_a_secret_even_in_the_masters_brows
     page = paired(visit, web)
     overlay = page.context.new_page()
     overlay.set_viewport_size({"width": 960, "height": 540})
-    overlay.goto(f"{web.url}/overlay")
+    with overlay.expect_response("**/api/events"):
+        overlay.goto(f"{web.url}/overlay")
 
     def opacity():
         return np.array(Image.open(io.BytesIO(overlay.screenshot(omit_background=True))).convert("RGBA"))[..., 3]
@@ -197,3 +200,134 @@ def test_a_corner_is_dragged_or_moved_with_the_keys(served, visit):
     assert np.allclose(outline.corners, [(0.1, 0.3), (0.8, 0.2), (0.81, 0.8), (0.2, 0.8)], atol=0.005)
     tap(page, "Cancel")
     expect(page.get_by_role("button", name="Undo")).to_be_visible()
+
+
+def double_tap(page, name, gap=250):
+    """Twice on one spot of the glass, whatever is there by the second time."""
+    control = page.get_by_role("button", name=name).last
+    expect(control).to_be_enabled()
+    box = control.bounding_box()
+    page.evaluate(
+        """async ([x, y, gap]) => {
+            const tap = () => document.elementFromPoint(x, y).dispatchEvent(
+                new MouseEvent("click", {bubbles: true, cancelable: true, detail: 1}));
+            tap();
+            await new Promise((resolve) => setTimeout(resolve, gap));
+            tap();
+        }""",
+        [box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, gap],
+    )
+    expect(page.get_by_role("link", name="Table", include_hidden=True)).to_be_enabled()
+
+
+def test_a_double_tap_is_one_tap(served, visit):
+    web = served("3d6")
+    page = visit(web, "/#tower")
+    page.get_by_label("Pairing code").fill(web.ask_for_code())
+    double_tap(page, "Pair", gap=150)
+    expect(page.get_by_role("alert")).to_contain_text("Paired")
+    web.throw("cocked d6=3", "cocked d6=4")
+    double_tap(page, "Confirm that", gap=350)
+    assert [die.use for die in web.view.dice] == ["counted", "unsure"]
+    double_tap(page, "Type a roll")
+    double_tap(page, "5")
+    assert len(web.view.wanted) == 1
+    page.go_back()
+    closed(page)
+    tap(page, "Check")
+    double_tap(page, "Roll in secret")
+    assert web.view.phase == "secret"
+
+
+def test_a_sheet_acts_on_the_roll_that_it_was_opened_for(served, visit):
+    web = served("d11", '[table]\nplayers = ["Ada"]')
+    page = paired(visit, web)
+    web.throw("d12=3")
+    said(page).to_contain_text("Failure")
+    tap(page, "Player")
+    web.throw("d12=9")
+    tap(page, "Wrong player on this roll", "Ada")
+    closed(page)
+    assert [(each.number, each.player) for each in web.logged() if each.status == "standing"] == [(9, ""), (3, "Ada")]
+    tap(page, "Check")
+    web.throw("d12=12")
+    closed(page)
+    expect(page.get_by_role("alert")).to_contain_text("moved on")
+
+
+def test_when_the_line_goes_silent_the_page_says_so_and_a_tap_is_never_carried_out_late(served, visit):
+    web = served("d11")
+    page, held = paired(visit, web), []
+    web.throw("d12=3")
+    said(page).to_contain_text("Failure")
+    with pytest.MonkeyPatch.context() as silence:
+        silence.setattr(Streams, "wake", lambda self: None)
+        page.route("**/api/{undo,events}", lambda route: held.append(route))
+        tap(page, "Undo")
+        expect(page.locator("footer").get_by_text("Sending")).to_be_visible()
+        expect(page.get_by_text("No answer from the tower")).to_be_visible(timeout=6000)
+        expect(page.get_by_text("It will not do that later")).to_be_visible()
+    assert web.spectator.post("/api/undo", headers=held[0].request.headers).status_code == 408
+    assert web.logged()[0].status == "standing"
+
+
+def test_history_stays_live_keeps_its_filter_and_puts_any_roll_right(served, visit):
+    web = served("1d6")
+    web.send(TypeFaces((1,))).send(SetPlayer("Ada"))
+    for face in (2, *[3] * 55):
+        web.send(TypeFaces((face,)))
+    page = paired(visit, web)
+    page.get_by_role("link", name="History").tap()
+    tap(page, "Filter")
+    page.get_by_label("Player").fill("ada")
+    page.get_by_label("Evening").select_option(index=1)
+    tap(page, "Show these")
+    expect(page.get_by_role("heading", name="ada · Friday")).to_be_visible()
+    tap(page, "Summary")
+    page.wait_for_url("**/summary?*")
+    page.go_back()
+    page.reload()
+    with page.expect_download() as download:
+        tap(page, "Save CSV")
+    assert len(Path(download.value.path()).read_text().splitlines()) == 1 + 56
+    tap(page, "Older rolls")
+    expect(page.locator("li.standing")).to_have_count(56)
+    web.send(Undo())
+    expect(page.locator("li.undone")).to_have_count(1)
+    tap(page, re.compile("^2 Ada"))
+    expect(page.get_by_role("dialog")).to_be_visible()
+    tap(page, re.compile("^Correct the d6"), "6")
+    expect(page.locator("li.corrected")).to_have_count(1)
+    tap(page, re.compile("^6 Ada"))
+    expect(page.get_by_role("dialog")).to_be_visible()
+    tap(page, "Void", "Void it")
+    expect(page.locator("li.undone")).to_have_count(2)
+
+
+def test_history_keeps_the_towers_time_in_any_zone(served, visit):
+    web = served("d11")
+    web.throw("d12=3")
+    page = visit(web, "/#history", timezone_id="Pacific/Kiritimati", locale="en-GB")
+    expect(page.get_by_role("button", name=f"{web.logged()[0].when:%H:%M}")).to_be_visible()
+
+
+def test_the_overlay_shows_each_roll_when_it_is_new_and_only_then(served, visit):
+    web = served("d11")
+    web.throw("d12=1")
+    page = visit(web, "/static/icon.svg")
+    with page.expect_response("**/api/events"):
+        page.goto(f"{web.url}/overlay?seconds=0")
+    roll = page.locator("#roll")
+
+    def after(step):
+        step()
+        page.wait_for_timeout(300)
+        return expect(roll)
+
+    after(web.wait).to_have_class("away")
+    after(lambda: web.throw("d12=7")).to_contain_text("7 against 6")
+    after(lambda: web.send(SetPlayer("Bo")).send(SetCheck("d11 easy"))).not_to_have_class("away")
+    after(lambda: web.send(Undo()).send(Undo()).send(Undo())).to_have_class("away")
+    for _ in range(2):
+        after(lambda: web.send(TypeFaces((12,)))).not_to_have_class("away")
+        after(lambda: web.send(Undo())).to_have_class("away")

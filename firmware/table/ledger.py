@@ -1,0 +1,113 @@
+"""Keeps the roll log in step with a game's rolls, and says what changed."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from engine.check import Outcome
+from firmware.log.records import RollRecord, Status
+from firmware.table.events import Event, Picked, Result, Withdrawn
+from firmware.table.roll import Roll
+
+if TYPE_CHECKING:
+    from firmware.tower import Tower
+
+KEPT_RECENT = 110
+"""Enough that the list on show stays full through any run of undos."""
+
+
+class Ledger:
+    def __init__(self, tower: "Tower", secret_of: str | None, events: list[Event]) -> None:
+        self._tower, self._secret_of, self._events = tower, secret_of, events
+        self.records: dict[int, RollRecord] = {}
+        """The latest record of each roll that undo or a reminder can reach, by serial."""
+        self.recent: list[RollRecord] = []
+        """Standing rolls, newest first."""
+        self.latest: Roll | None = None
+        """The last roll to be announced as it was played or revealed, while it stands."""
+
+    def serial_of(self, roll: int) -> int | None:
+        return next((serial for serial, record in self.records.items() if record.id == roll), None)
+
+    def keep_only(self, serials: Collection[int]) -> None:
+        self.records = {serial: record for serial, record in self.records.items() if serial in serials}
+
+    def follow(self, roll: Roll, why: Status, earlier: bool = False) -> None:
+        """A settled roll with no standing record is stored, and a record that no longer matches is withdrawn.
+
+        An `earlier` roll, which is not the one on show, keeps its time and its place in the list.
+        """
+        was = self.records.get(roll.serial)
+        place = next((place for place, each in enumerate(self.recent) if was and each.id == was.id), None)
+        is_latest = bool(self.latest and self.latest.serial == roll.serial)
+        if was and not _still_stands(was, roll):
+            self.withdraw(roll.serial, why)
+        if not roll.outcome:
+            return
+        if (was := self.records.get(roll.serial)) and was.status is Status.STANDING:
+            self._pick(roll, was)
+        else:
+            replaces = was.id if was and (was.status is Status.CORRECTED or why is Status.UNDONE) else None
+            record = self._record_of(roll, roll.outcome, was if earlier else None, replaces)
+            self._tower.log.add(record)
+            self.announce(roll, record, place if earlier else 0)
+            is_latest = is_latest or not earlier
+        if is_latest:
+            self.latest = roll
+
+    def announce(self, roll: Roll, record: RollRecord, place: int | None = 0) -> None:
+        self.records[roll.serial] = record
+        if place is None:
+            place = sum((each.time, each.id) > (record.time, record.id) for each in self.recent)
+        self.recent = [*self.recent[:place], record, *self.recent[place:]][:KEPT_RECENT]
+        self._events.append(Result(record))
+
+    def withdraw(self, serial: int, why: Status) -> None:
+        if (record := self.records.get(serial)) and record.status is Status.STANDING:
+            self.records[serial] = record = replace(record, status=why)
+            self._tower.log.update(record)
+            self.recent = [each for each in self.recent if each.id != record.id]
+            self._events.append(Withdrawn(record))
+            if self.latest and self.latest.serial == serial:
+                self.latest = None
+
+    def _pick(self, roll: Roll, was: RollRecord) -> None:
+        effects = tuple(roll.picks.get(place) for place in range(len(was.effects)))
+        if effects != was.effects:
+            changes = enumerate(zip(was.effects, effects, strict=True))
+            self._events += [Picked(was.id, place, new) for place, (old, new) in changes if old != new]
+            self.records[roll.serial] = record = replace(was, effects=effects)
+            self.recent = [record if each.id == was.id else each for each in self.recent]
+            self._tower.log.update(record)
+
+    def _record_of(self, roll: Roll, outcome: Outcome, dated_as: RollRecord | None, replaces: int | None) -> RollRecord:
+        number, chance = self._tower.log.next_id(), roll.check.chance
+        time, evening = (dated_as.time, dated_as.evening) if dated_as else self._tower.calendar.stamp(number)
+        return RollRecord(
+            id=number,
+            time=time,
+            check=roll.check.text,
+            system=roll.check.system,
+            player=roll.player,
+            outcome=dict(outcome.data),
+            headline=outcome.headline,
+            number=outcome.number,
+            working=outcome.working,
+            success=outcome.success,
+            quality=outcome.quality,
+            chance=None if chance is None else float(chance),
+            chain=len(outcome.opportunities),
+            notes=outcome.notes,
+            effects=tuple(roll.picks.get(place) for place in range(len(outcome.opportunities))),
+            simulated=self._tower.options.simulated,
+            replaces=replaces,
+            secret_of=self._secret_of,
+            evening=evening,
+            preset=roll.preset,
+            dice=roll.dice,
+        )
+
+
+def _still_stands(record: RollRecord, roll: Roll) -> bool:
+    logged = (record.dice, record.player, record.check, record.preset or "")
+    return bool(roll.outcome) and logged == (roll.dice, roll.player, roll.check.text, roll.preset)

@@ -1,0 +1,232 @@
+"""Any evening of throws, commands from two phones, secrets, undos and restarts keeps the log, the view and the events
+together. What the public knows is rebuilt from the events alone."""
+
+import os
+import tempfile
+from collections import Counter
+
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from engine.effects import Effect
+from firmware.log.reader import Filter
+from firmware.log.records import name_key
+from firmware.table import commands as c
+from firmware.table.events import Result, Withdrawn
+from firmware.table.roll import Roll
+from tests.tables import Sitting
+
+SETTINGS = '[house]\neffect_modifier = 1\n[presets]\naxe = "1d6+1"\nsword = "1d6+1"'
+EXAMPLES = int(os.environ.get("DICETOWER_EXAMPLES", 40))
+
+phones = st.sampled_from(["gm", "player"])
+checks = st.sampled_from(["d11", "d11 tough", "d6 vs d12", "d12 vs d6", "3d6kh2", "1d6!", "free", "axe", "sword"])
+names = st.sampled_from(["", "Ada", "ada", "Zoë", "zoe\u0308"])
+places = st.integers(0, 2)
+faces = st.sampled_from([12, 6, 1, 2, 5])
+picks = st.builds(c.PickEffect, st.integers(0, 1), st.sampled_from(Effect))
+corrections = st.builds(c.Correct, places, faces)
+changes = st.one_of(st.builds(c.SetCheck, checks), st.builds(c.SetPlayer, names), corrections, picks, st.just(c.Void()))
+moves = st.one_of(
+    changes,
+    st.builds(c.SetCheck, checks, st.just(True)),
+    st.builds(c.SetPlayer, names, st.just(True)),
+    st.builds(c.TypeFaces, st.tuples(faces)),
+    st.sampled_from([c.Cancel(), c.LeaveOut(), c.Confirm()]),
+)
+strays = st.lists(st.sampled_from(["d6=3", "cocked d6=2", "cocked d12=12", "d12=4", "unreadable d8=1"]), max_size=2)
+
+
+class Evening(RuleBasedStateMachine):
+    @initialize(check=checks)
+    def start(self, check):
+        self.home = tempfile.TemporaryDirectory()
+        os.environ["DICETOWER_HOME"] = self.home.name
+        self.table, self.owner = Sitting(check, SETTINGS), None
+        self.announced, self.standing, self.heard = set(), {}, 0
+        self.secret_dice = []
+
+    def teardown(self):
+        if hasattr(self, "table"):
+            self.table.close()
+            self.home.cleanup()
+
+    def seen_by(self, phone):
+        return self.table.secret_view if phone == self.owner else self.table.view
+
+    def everything(self):
+        return sorted(
+            {each.id: each for p in ("gm", "player") for each in self.table.logged(which=Filter(viewer=p))}.items()
+        )
+
+    def public(self):
+        return len(self.table.events), self.table.view, self.table.logged()
+
+    def outcomes(self):
+        rolls = (each for _, each in self.everything() if each.status == "standing")
+        return Counter((each.check, each.player, each.working, each.effects, each.secret_of) for each in rolls)
+
+    def send(self, command, phone):
+        """Gives whether it was obeyed. A refusal changes nothing, and a command in secret nothing public."""
+        before, public = (self.table.secret_view, self.everything()), self.public()
+        try:
+            self.table.send(command, phone)
+        except c.Refused:
+            assert ((self.table.secret_view, self.everything()), self.public()) == (before, public)
+            return False
+        if self.owner and not isinstance(command, c.Reveal | c.EndSecret):
+            assert (phone, self.public()) == (self.owner, public)
+        return True
+
+    @rule(values=st.lists(faces, min_size=3, max_size=3), extra=strays | st.just([]))
+    def throw(self, values, extra):
+        view, public = self.seen_by(self.owner or "gm"), self.public()
+        kinds = [each.kind for each in view.wanted] or ["d6"]
+        dice = [f"{kind}={min(value, int(kind[1:]))}" for kind, value in zip(kinds, values, strict=False)] + extra
+        # Secret dice land in the top row of the tray, and open ones below.
+        self.table.throw(*dice, at=0 if self.owner else 12)
+        if self.owner:
+            self.secret_dice = dice
+            assert self.public() == public
+        else:
+            self.secret_dice = []
+            assert len(self.table.said("throw")[-1]["dice"]) == len(dice)
+
+    @precondition(lambda self: self.secret_dice and not self.owner)
+    @rule()
+    def lift_a_hand_off_the_secret_dice(self):
+        thrown, rolls = self.table.said("throw"), self.everything()
+        self.table.throw(*self.secret_dice)
+        assert (self.table.said("throw"), self.everything()) == (thrown, rolls)
+
+    @rule(move=moves, phone=phones, undo=st.booleans())
+    def play(self, move, phone, undo):
+        self.do_and_maybe_undo(move, phone, undo)
+
+    @rule(back=st.integers(0, 3), change=changes, phone=phones, undo=st.booleans())
+    def put_right(self, back, change, phone, undo):
+        rolls = [each for _, each in self.everything() if each.status == "standing"][::-1]
+        if back < len(rolls):
+            command, roll = c.OnRoll(rolls[back].id, change), rolls[back]
+            if roll.secret_of not in (None, phone):
+                assert not self.send(command, phone)
+            elif roll.secret_of and not self.owner:
+                public = self.public()
+                self.send(command, phone)
+                assert self.public() == public
+            else:
+                self.do_and_maybe_undo(command, phone, undo)
+
+    def do_and_maybe_undo(self, command, phone, undo):
+        view, outcomes = self.seen_by(phone), self.outcomes()
+        if (
+            self.send(command, phone)
+            and undo
+            and (self.outcomes() != outcomes or self.seen_by(phone).check != view.check)
+        ):
+            assert self.send(c.Undo(), phone)
+            now = self.seen_by(phone)
+            assert (self.outcomes(), now.check, now.dice, now.reminders) == (
+                outcomes,
+                view.check,
+                view.dice,
+                view.reminders,
+            )
+
+    @rule(phone=phones)
+    def undo(self, phone):
+        offered = self.seen_by(phone).can_undo
+        assert self.send(c.Undo(), phone) == offered
+
+    @rule(phone=phones, leave_out=st.booleans())
+    def do_what_is_offered(self, phone, leave_out):
+        view = self.seen_by(phone)
+        if view.doubt:
+            assert self.send(c.Confirm() if view.doubt.confirm and not leave_out else c.LeaveOut(), phone)
+        elif view.unpicked:
+            old = view.unpicked[0]
+            assert self.send(
+                c.OnRoll(old.result.roll, c.PickEffect(old.place, old.opportunity.effects[0].effect)), phone
+            )
+        elif view.reminders:
+            assert self.send(c.DismissReminder(view.reminders[0].id), phone)
+
+    @precondition(lambda self: not self.owner)
+    @rule(move=moves)
+    def tap_as_a_die_lands(self, move):
+        seen = self.table.view.tag
+        self.throw([1, 2, 5], [])
+        rolls = self.everything()
+        if self.table.view.tag == seen:
+            assert not self.table.view.result
+        else:
+            assert not self.send(c.Provided(move, seen), "gm")
+        assert self.everything() == rolls
+
+    @rule(phone=phones)
+    def begin_secret(self, phone):
+        if self.send(c.BeginSecret(), phone):
+            self.owner = phone
+
+    @rule(phone=phones, reveal=st.booleans())
+    def end_secret(self, phone, reveal):
+        outcomes = self.outcomes()
+        if self.send(c.Reveal() if reveal else c.EndSecret(), phone):
+            self.owner = None
+            assert self.outcomes().total() == outcomes.total()
+            assert not (reveal and self.table.view.can_undo)
+
+    @rule()
+    def restart(self):
+        def kept():
+            views = (self.table.view, self.table.secret_view)
+            return self.everything(), [
+                view and (view.check, view.player, view.players, view.reminders) for view in views
+            ]
+
+        before = kept()
+        self.table.close()
+        self.table, self.heard = Sitting(), 0
+        assert kept() == before
+
+    @invariant()
+    def the_log_holds_just_what_was_announced(self):
+        for event in self.table.events[self.heard :]:
+            if isinstance(event, Result):
+                assert event.record.id not in self.announced and not event.record.secret_of
+                self.announced.add(event.record.id)
+                self.standing[event.record.id] = event.record.working
+            elif isinstance(event, Withdrawn):
+                del self.standing[event.roll]
+        self.heard, logged = len(self.table.events), self.table.logged()
+        assert {each.id for each in logged} == self.announced
+        assert {each.id: each.working for each in logged if each.status == "standing"} == self.standing
+
+    @invariant()
+    def the_view_shows_only_what_stands(self):
+        view = self.table.view
+        shown = [*view.recent, view.result, view.latest and view.latest.result, *(e.result for e in view.unpicked)]
+        assert {(each.roll, each.working) for each in shown if each} <= set(self.standing.items())
+        assert len({each.roll for each in view.recent}) == min(len(self.standing), 10)
+        assert (view.phase == "secret", self.table.secret_view is not None) == (bool(self.owner),) * 2
+        assert len(set(map(name_key, view.players))) == len(view.players)
+        assert not any(notice.fault for notice in view.notices)
+
+    @invariant()
+    def every_result_follows_from_its_dice(self):
+        for _, record in self.everything()[-3:]:
+            roll = Roll.of(record, 0, self.table.tower.settings.rulebook.parse(record.check))
+            assert roll.outcome.working == record.working
+
+
+def test_the_table_keeps_its_promises():
+    how = settings(max_examples=EXAMPLES, stateful_step_count=40, deadline=None, derandomize=EXAMPLES == 40)
+    run_state_machine_as_test(Evening, settings=settings(how, database=None, suppress_health_check=list(HealthCheck)))
