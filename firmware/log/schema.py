@@ -115,7 +115,8 @@ def roll_from(row: tuple[Any, ...], dice: tuple[RolledDie, ...]) -> RollRecord:
 
 def die_from(row: "tuple[Any, ...] | list[Any]", picture: bytes | None = None) -> RolledDie:
     """A version 1 row, which lacks the last column, does as well."""
-    kind, value, source, use, slot, read_as, confidence, colour, name, doubt, taught_id = [*row, None][:11]
+    padded: list[Any] = [*row, None]
+    kind, value, source, use, slot, read_as, confidence, colour, name, doubt, taught_id = padded[:11]
     try:
         parts = (Kind(kind), value, Source(source), Use(use), slot, read_as, confidence, colour and Colour(colour))
         return RolledDie(*parts, name, doubt, taught_id, picture)
