@@ -1,22 +1,24 @@
 """What every rule system is: (check, faces so far) -> the dice still needed, or an outcome."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import ClassVar, NamedTuple, Self, TypeAlias
+from typing import ClassVar, NamedTuple, Self
 
 from engine.effects import Opportunity
-from engine.kinds import Colour, Kind
-from engine.text import CheckError, Words
+from engine.kinds import Kind
+from engine.odds import Odds
+from engine.outcome import Mark, Outcome, Progress
+from engine.slots import Faces, Slot, face_of, name_dice, place_face
+from engine.text import CheckError, NamedFace, Words
+
+__all__ = ["MAX_DICE", "Check", "Faces", "HouseRules", "Odds", "Outcome", "Slot", "face_of", "name_dice", "percent"]
 
 MAX_DICE = 100
 MAX_FACES = 500
 """Typed at once, with those thrown again."""
 
-Faces: TypeAlias = Mapping[str, int]
-"""The faces so far, by the key of the slot that each fills."""
+_AGAIN = {"explosion": "It explodes"}
 
 
 class HouseRules(NamedTuple):
@@ -25,59 +27,15 @@ class HouseRules(NamedTuple):
     doubles_text: str = ""
 
 
-class Slot(NamedTuple):
-    """One die that a check calls for."""
+class Prospect(NamedTuple):
+    """What one choice of dice offers, where a check leaves the choice open."""
 
-    key: str
-    kind: Kind
-    group: str = ""
-    """Dice of one kind and group may swap places without changing the outcome."""
-    role: str = ""
-    """What players call this die, such as "skill"."""
-    colour: Colour | None = None
-    again: str = ""
-    """Why a die is thrown again, such as "opportunity". It lights the reroll LED."""
-
-    @property
-    def words(self) -> str:
-        name = " ".join(filter(None, (self.colour, self.kind.words)))
-        return f"{name} ({self.role})" if self.role else name
-
-
-@dataclass(frozen=True)
-class Outcome:
-    data: Mapping[str, object]
-    """The outcome as JSON."""
-    number: int
-    """The one number to show large."""
-    working: str
-    """The sum worked out."""
-    success: bool | None = None
-    quality: int | None = None
-    notes: tuple[str, ...] = ()
-    opportunities: tuple[Opportunity, ...] = ()
-    dropped: frozenset[str] = frozenset()
-    """Slots that were thrown but not kept."""
-
-    @property
-    def headline(self) -> str:
-        return {True: "Success", False: "Failure", None: "Total"}[self.success]
-
-
-@dataclass(frozen=True)
-class Odds:
-    success: Fraction | None = None
-    tables: Mapping[str, Mapping[int, Fraction]] = field(default_factory=dict)
-    """Chances by number, such as {"quality": {1: ..., 2: ...}}."""
-    chances: Mapping[str, Fraction] = field(default_factory=dict)
-    """Other chances by name, such as doubles."""
-    mean: Fraction | None = None
-
-    def to_json(self) -> dict[str, object]:
-        singles = {"success": self.success, **self.chances, "mean": self.mean}
-        return {name: str(figure) for name, figure in singles.items() if figure is not None} | {
-            name: {str(number): str(chance) for number, chance in table.items()} for name, table in self.tables.items()
-        }
+    name: str
+    check: "Check"
+    chance: Fraction
+    quality: Fraction | None
+    """The mean quality of a success."""
+    best: int | None
 
 
 class Check(ABC):
@@ -88,6 +46,8 @@ class Check(ABC):
     """Valid check texts. They fill the tower's menu, and the first appears in error messages."""
     steps: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     """Menus that build check text with the buttons: a title for each, and the pieces of text to pick from."""
+    vocabulary: ClassVar[tuple[str, ...]] = ()
+    """Its own words. A misspelling is matched against them, and a new name cannot be one."""
     open_ended: ClassVar[bool] = False
     """It takes whatever dice land: see `for_dice`."""
 
@@ -118,6 +78,24 @@ class Check(ABC):
         return self.odds().success
 
     @property
+    def judged(self) -> bool:
+        """It succeeds or fails, even where the chance of that is not known."""
+        return self.chance is not None
+
+    @property
+    def typed_label(self) -> str:
+        return ""
+
+    @property
+    def dice_count(self) -> int:
+        """How many dice count against `MAX_DICE`."""
+        return len(self.slots({}))
+
+    @property
+    def prospects(self) -> tuple[Prospect, ...]:
+        return ()
+
+    @property
     def goal(self) -> str:
         """What it takes to succeed, in a few words."""
         return ""
@@ -132,6 +110,14 @@ class Check(ABC):
         """The same check made easier by `modifier`, where the system has modifiers."""
         return self
 
+    def with_advantage(self, advantage: int) -> Self | None:
+        """With advantage (1) or disadvantage (-1), if it can have that. Dice already thrown keep their slots."""
+        return None
+
+    def as_thrown(self, faces: Faces) -> Self:
+        """The check that these faces made of one with open dice. It has the same slots."""
+        return self
+
     def for_dice(self, kinds: Sequence[Kind]) -> Self:
         """An open-ended check, fixed to these dice."""
         return self
@@ -142,7 +128,10 @@ class Check(ABC):
             return self
         if not values:
             raise CheckError(f"Too few faces: {self.text} needs at least one.")
-        kinds = [next((kind for kind in Kind if value in kind.faces), None) for value in values]
+        kinds = [
+            value.kind if isinstance(value, NamedFace) else next((kind for kind in Kind if value in kind.faces), None)
+            for value in values
+        ]
         if None in kinds:
             raise CheckError(f"No die has a face {values[kinds.index(None)]}.")
         return self.for_dice([kind for kind in kinds if kind])
@@ -154,6 +143,12 @@ class Check(ABC):
     def calls_again(self, key: str, face: int) -> bool:
         """Whether this face in this slot calls for another throw."""
         return False
+
+    def progress(self, faces: Faces) -> Progress:
+        """What to show of a roll that is still open."""
+        why = next((slot.again for slot in self.needs(faces) if slot.again), "")
+        marks = {key: Mark.AGAIN for key, face in faces.items() if self.calls_again(key, face)}
+        return Progress(_AGAIN.get(why, why.capitalize()), marks=marks)
 
     def needs(self, faces: Faces) -> list[Slot]:
         return [slot for slot in self.slots(faces) if slot.key not in faces]
@@ -167,7 +162,8 @@ class Check(ABC):
             needed = self.needs(placed)
             if not needed:
                 raise CheckError(f"Too many faces: {self.text} is already settled before the {value}.")
-            placed[needed[0].key] = face_of(needed[0].kind, value)
+            slot, face = place_face(value, needed)
+            placed[slot.key] = face
         return placed
 
     def resolve(self, values: Sequence[int]) -> Outcome:
@@ -177,22 +173,6 @@ class Check(ABC):
             why = f", thrown again for the {needed[0].again}" if needed[0].again else ""
             raise CheckError(f"Too few faces: {self.text} still needs {name_dice(needed)}{why}.")
         return check.outcome(faces)
-
-
-def face_of(kind: Kind, value: int) -> int:
-    """The value of a typed face. Raises if the die has no such face."""
-    if kind is Kind.D10 and value == 0:
-        return 10
-    if value not in kind.faces:
-        shown = "0, 10, 20 ... 90" if kind is Kind.D100 else f"1 to {kind.faces[-1]}"
-        raise CheckError(f"A {kind.words} has no face {value}: it shows {shown}.")
-    return value
-
-
-def name_dice(slots: Iterable[Slot]) -> str:
-    counts = Counter(slot.words for slot in slots)
-    names = [f"{n} × {name}" if n > 1 else f"{'an' if name[0] == 'o' else 'a'} {name}" for name, n in counts.items()]
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
 def percent(chance: Fraction) -> str:

@@ -17,6 +17,7 @@ _NAMES = {target: name for name, target in TARGETS.items()}
 class D11(Check):
     system = "d11"
     examples = ("d11 average", "d11 easy", "d11 challenging", "d11 tough")
+    vocabulary = ("d11", *TARGETS)
     steps: ClassVar = {"Difficulty": tuple(f"d11 {name}" for name in TARGETS), "Modifier": MODIFIERS}
 
     target: int = TARGETS["average"]
@@ -29,13 +30,17 @@ class D11(Check):
         if words.at_number():
             target = words.number()
             if not words.take(("+",)) or words.at_number():
-                raise words.error(f"write a target as {target}+ and a modifier with its own sign, as in 7+ -2", back=1)
+                raise words.error(
+                    f"write a target as {target}+ and a modifier with its own sign, as in 7+ -2", 1, [f"{target}+ "]
+                )
         elif name := words.take(TARGETS):
             target = TARGETS[name]
         elif words.peek() in ("", "+", "-"):
             target = cls.target
         else:
-            raise words.error(f"expected {', '.join(TARGETS)} or a target such as 7+")
+            raise words.error(f"expected {', '.join(TARGETS)} or a target such as 7+", instead=["average"]).perhaps(
+                f"d11 {words.peek(1)}+ {words.since(3)}"
+            )
         return cls(target, words.modifier())
 
     @property

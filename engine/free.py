@@ -13,6 +13,7 @@ from engine.text import CheckError, Words, summed
 class Free(Check):
     system = "free"
     examples = ("free",)
+    vocabulary = ("free",)
     open_ended = True
 
     kinds: tuple[Kind, ...] = ()

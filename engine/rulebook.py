@@ -1,22 +1,40 @@
-"""From check text to a check, under one table's house rules and presets."""
+"""From check text to a check, under one table's house rules, presets and characters."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib import import_module
 
-from engine.check import Check, HouseRules
-from engine.text import MAX_CHARACTERS, CheckError, Words, tidy
+from engine.check import MAX_DICE, Check, HouseRules
+from engine.compound import Labelled, Several
+from engine.kinds import COLOUR_NAMES, Kind
+from engine.names import MAX_EXPANDED, MAX_NAME, Part, expand, find, split
+from engine.suggestions import suggest
+from engine.text import MAX_CHARACTERS, VERSUS, CheckError, TextError, Words, tidy
 
 SYSTEMS = (
     "engine.two_dice:TwoDice",
     "engine.d11:D11",
     "engine.free:Free",
-    "engine.notation:Notation",
+    "engine.everyday.notation:Notation",
+    "engine.everyday.games:Attack",
+    "engine.everyday.games:Pathfinder",
+    "engine.everyday.games:Blades",
+    "engine.everyday.games:Apocalypse",
+    "engine.everyday.games:Cthulhu",
+    "engine.everyday.games:Savage",
 )
 """Each is offered the text in this order. One line here adds a rule system."""
 
-MAX_PRESET_NAME = 40
 _MODIFIED = re.compile(r"(.+?) ?([+-]) ?([0-9]{1,3})")
+_CORE_WORDS = {
+    *("d11", "challenging", "tough", "free", "d", "d%", "k", "kh", "kl", "dl", "dh", "+", "-", "!", ".", "%"),
+    *("easy", "typical", "tricky", "complicated", "spectacular", "poor", "average", "proficient", "adept", "virtuoso"),
+    *VERSUS,
+    *COLOUR_NAMES,
+    *Kind,
+}
+"""No stored name displaces these. It does displace any other word, so new notation never changes an old preset."""
 
 
 def systems() -> list[type[Check]]:
@@ -24,47 +42,205 @@ def systems() -> list[type[Check]]:
 
 
 class Rulebook:
-    def __init__(self, house: HouseRules | None = None, presets: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        house: HouseRules | None = None,
+        presets: Mapping[str, str] | None = None,
+        characters: Mapping[str, Mapping[str, str]] | None = None,
+    ) -> None:
         self.house = house or HouseRules()
         self.systems = systems()
         self.presets: dict[str, Check] = {}
+        self._preset_parts: dict[str, list[Part]] = {}
+        self._characters: dict[str, dict[str, list[Part]]] = {}
         for name, text in (presets or {}).items():
             self.add_preset(name, text)
+        for player, names in (characters or {}).items():
+            if mistakes := self.add_character(player, names):
+                raise CheckError("\n".join(f"{player}'s {name} is wrong. {why}" for name, why in mistakes.items()))
 
-    def add_preset(self, name: str, text: str) -> None:
-        name = tidy(name)
-        if not 0 < len(name) <= MAX_PRESET_NAME:
-            raise CheckError(f"A preset's name has 1 to {MAX_PRESET_NAME} characters.")
-        try:
-            self.parse(name)
-        except CheckError:
-            self.presets[name] = self._parse_rules(text)
-        else:
-            raise CheckError(f'"{name}" is already a check or a preset: choose another name.')
-
-    def parse(self, text: str) -> Check:
-        """Check text, or a preset's name with or without a modifier. Raises `CheckError`."""
-        if len(text) <= MAX_CHARACTERS and self.presets:
-            if preset := self.presets.get(tidy(text)):
-                return preset
-            if (parts := _MODIFIED.fullmatch(tidy(text))) and (preset := self.presets.get(parts[1])):
-                return preset.shifted(int(parts[2] + parts[3]))
-        return self._parse_rules(text)
-
-    def _parse_rules(self, text: str) -> Check:
+    def parse(self, text: str, player: str = "") -> Check:
+        """Check text as people type it, with the table's presets and the player's own names. Raises `CheckError`."""
         if len(text) > MAX_CHARACTERS:
             raise CheckError(f"A check has at most {MAX_CHARACTERS} characters, and this has {len(text)}.")
-        text = tidy(text)
+        own = self._own(player)
+        try:
+            return self._parse(text, own)
+        except TextError as error:
+            error.suggestions = self._suggestions(text, error, own)
+            raise
+
+    def parse_plain(self, text: str) -> Check:
+        """Text with no names in it, such as a check's own `text`. It means the same whatever has been named since."""
+        if len(text) > 3 * MAX_EXPANDED:
+            raise CheckError("That check is too long.")
+        return self._build(self._split(text, {}))
+
+    def add_preset(self, name: str, text: str) -> None:
+        """Its text may use the presets added before it."""
+        name = _tidy_name(name)
+        if name in self.presets or (_is_core(name) and self._was_always_a_check(name)):
+            raise CheckError(f'"{name}" is already a check or a preset: choose another name.')
+        self.presets[name] = check = self.parse(text)
+        if not _is_core(name):
+            self._preset_parts[name] = self._split(check.text, {})
+
+    def add_character(self, player: str, names: Mapping[str, str]) -> dict[str, str]:
+        """Gives what is wrong with each name that it leaves out. The names may use each other, in any order."""
+        own = self._characters[tidy(player)] = {}
+        mistakes, tidied = {}, {}
+        for name, text in names.items():
+            try:
+                if _is_core(key := _tidy_name(name)) or key in own:
+                    raise CheckError(
+                        f'"{key}" is {"taken" if key in own else "a word of the rules"}: choose another name.'
+                    )
+                if not tidy(text) or len(text) > MAX_CHARACTERS:
+                    raise CheckError(f"Its text has 1 to {MAX_CHARACTERS} characters.")
+                own[key], tidied[name] = [], key
+            except CheckError as error:
+                mistakes[name] = str(error)
+        own.update({key: self._split(names[name], own) for name, key in tidied.items()})
+        while bad := {name: why for name, key in tidied.items() if key in own and (why := self._fault(key, player))}:
+            mistakes |= bad
+            for name in bad:
+                del own[tidied[name]]
+        return mistakes
+
+    def refuse_rule_word(self, name: str) -> None:
+        """For a name that is being made now. One that is already stored is let be."""
+        name = _tidy_name(name)
+        known = {word for system in self.systems for word in system.vocabulary}
+        with suppress(CheckError):
+            self.parse_plain(name)
+            known.add(name)
+        if name in known or _is_core(name) or re.fullmatch(r"[0-9]*d[0-9]+", name):
+            raise CheckError(f'"{name}" is already a check or a word of the rules: choose another name.')
+        if "#" in name or ";" in name:
+            raise CheckError("A name cannot hold # or ;.")
+
+    def has_character(self, player: str) -> bool:
+        return tidy(player) in self._characters
+
+    def checks_of(self, player: str) -> dict[str, Check]:
+        """Those of a player's names that are whole checks. The rest, such as a bare modifier, need one round them."""
+        checks = {}
+        for name in (own := self._own(player)):
+            with suppress(CheckError):
+                checks[name] = self._parse(name, own)
+        return checks
+
+    def names_in(self, text: str, player: str = "") -> list[str]:
+        """The presets and the player's own names that the text asks for."""
+        if tidy(text) in self.presets:
+            return [tidy(text)]
+        own, text = self._own(player), tidy(text.partition("#")[0])
+        return [text[a:b] for a, b in find(text, lambda name: name in own or name in self._preset_parts)]
+
+    def _own(self, player: str) -> Mapping[str, Sequence[Part]]:
+        return self._characters.get(tidy(player), {})
+
+    def _parse(self, text: str, own: Mapping[str, Sequence[Part]]) -> Check:
+        if not (own or self.presets):
+            return self._build(self._split(text, own))
+        whole = tidy(text)
+        if whole in self.presets and whole not in own:
+            return self.presets[whole]
+        if (match := _MODIFIED.fullmatch(whole)) and whole not in own and (match[1] in own or match[1] in self.presets):
+            check, modifier = self._parse(match[1], own), int(match[2] + match[3])
+            if check.shifted(modifier) != check or not modifier or check.open_ended:
+                return check.shifted(modifier)
+        parts = self._split(text, own)
+        written_out = expand(parts, own, self._preset_parts)
+        try:
+            return self._build(written_out)
+        except CheckError:
+            if written_out != parts:
+                # A skill alone leaves the difficulty open. A preset called attack does not break attack +5 vs 15.
+                for other in ([written_out[0]._replace(text=f"any vs {written_out[0].text}"), *written_out[1:]], parts):
+                    with suppress(CheckError):
+                        return self._build(other)
+            raise
+
+    def _split(self, text: str, own: Mapping[str, object]) -> list[Part]:
+        def is_check(text: str) -> bool:
+            if any(start == 0 for start, _ in find(text, lambda name: name in own or name in self.presets)):
+                return True
+            try:
+                return any(system.parse(Words(text, ""), self.house) for system in self.systems)
+            except CheckError:
+                return bool(re.search(r"(?<![a-z])d[0-9%]|^[a-z0-9]+ ?[+-]? ?[0-9]", text))
+
+        return split(text, is_check)
+
+    def _build(self, parts: Sequence[Part]) -> Check:
+        """A label on the last part alone is for the whole."""
+        whole = parts[-1].label if all(part.label is None for part in parts[:-1]) else None
+        checks: list[Check] = []
+        for text, label in parts:
+            times, check = self._repeated(text)
+            checks += [Labelled(check, label) if label and not whole else check] * times
+        check = checks[0] if len(checks) == 1 else Several(tuple(checks))
+        return Labelled(check, whole) if whole else check
+
+    def _repeated(self, text: str) -> tuple[int, Check]:
+        words, times = Words(text, "6x 4d6kh3"), 1
+        if words.at_number() and words.peek(1) == "x":
+            if not 1 <= (times := words.number()) <= MAX_DICE:
+                raise words.error(f"a roll is made 1 to {MAX_DICE} times", back=1, instead=["2"])
+            text = re.sub("^[0-9]+ ?[x×] ?", "", text)
         for system in self.systems:
             words = Words(text, system.examples[0])
             if check := system.parse(words, self.house):
                 words.end()
-                return check
-        examples = [system.examples[0] for system in self.systems] + list(self.presets)[:3]
-        from difflib import get_close_matches  # Slow to import, and `resolve` must be quick.
+                return times, check
+        examples = [system.examples[0] for system in self.systems][:4] + list(self.presets)[:3]
+        raise Words(text, ", ".join(examples)).error("expected a check or a preset")
 
-        hint = "".join(f", such as {name}" for name in get_close_matches(text, self.presets, 1))
-        raise Words(text, ", ".join(examples)).error(f"expected a check or a preset{hint}")
+    def _suggestions(self, text: str, error: TextError, own: Mapping[str, Sequence[Part]]) -> list[str]:
+        words = [*own, *self.presets, *(word for system in self.systems for word in system.vocabulary)]
+        return suggest(error, words, lambda part: self._working(_mended(text, error, part), own))
+
+    def _working(self, text: str, own: Mapping[str, Sequence[Part]]) -> str | None:
+        with suppress(CheckError):
+            self._parse(text, own)
+            return text
+        return None
+
+    def _fault(self, name: str, player: str) -> str:
+        """A name is good if it is a check, or a modifier for one."""
+        own = self._own(player)
+        if any(self._working(f"{check} {name}", own) for check in ("d11", "1d20", "d6 vs")):
+            return ""
+        try:
+            self.parse(name, player)
+        except CheckError as error:
+            return str(error)
+        return ""
+
+    def _was_always_a_check(self, name: str) -> bool:
+        with suppress(CheckError):
+            check = self.parse_plain(name)
+            is_open = any(slot.open for slot in check.slots({}))
+            return not (is_open or (check.system == "everyday" and check.judged))
+        return False
+
+
+def _mended(text: str, error: TextError, part: str) -> str:
+    """The whole check with one part replaced."""
+    check, mark, label = text.partition("#")
+    before, found, after = tidy(check).rpartition(error.words.text) if error.words.text else ("", "", "")
+    return f"{before}{part}{after}{f' # {label.strip()}' * bool(mark)}" if found and part else part
+
+
+def _tidy_name(name: str) -> str:
+    if not 0 < len(name := tidy(name)) <= MAX_NAME:
+        raise CheckError(f"A preset's name has 1 to {MAX_NAME} characters.")
+    return name
+
+
+def _is_core(name: str) -> bool:
+    return all(word in _CORE_WORDS or word.isdigit() for word in Words(name, "").all)
 
 
 def parse(text: str) -> Check:

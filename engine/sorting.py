@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from itertools import permutations
 from typing import NamedTuple
 
-from engine.check import Slot
 from engine.kinds import Colour, Kind
+from engine.slots import Slot
 
 
 class Landed(NamedTuple):
     kind: Kind
     sure: bool = True
     could_be: frozenset[Colour] = frozenset()
+    fudge: bool = False
+    """It is a Fudge die, whose value is -1, 0 or 1."""
 
 
 class Objection(StrEnum):
@@ -30,7 +33,10 @@ class Sorted(NamedTuple):
 
 def sort_dice(dice: Sequence[Landed], slots: Sequence[Slot], needed: Sequence[Slot], in_turn: bool = False) -> Sorted:
     """`slots` are all of the check's and `needed` the open ones. `in_turn`: twins were asked for in turn."""
+    if dice and any(slot.open for slot in needed):
+        return _sort_open(dice, slots, needed, in_turn)
     result = Sorted({}, {} if dice else {Objection.NO_DICE: None})
+    needed = _with_d10_for_tens(dice, needed, in_turn)
     kinds = dict.fromkeys(slot.kind for slot in needed)
     # An unsure die's kind is only a guess, so it may be any die that is needed.
     strays = sum(not die.sure and die.kind not in kinds for die in dice)
@@ -46,7 +52,13 @@ def sort_dice(dice: Sequence[Landed], slots: Sequence[Slot], needed: Sequence[Sl
             if isinstance(chosen, Objection):
                 result.objections[chosen] = kind
             else:
-                result.slots.update(zip(places, chosen, strict=False))
+                for place, slot in zip(places, chosen, strict=False):
+                    # A cube in doubt may be a Fudge die, so a person is asked for -1, 0 or 1.
+                    fudge = dice[place].fudge or (slot.fudge and not dice[place].sure)
+                    if option := slot.taking(kind, fudge):
+                        result.slots[place] = option
+                    else:
+                        result.objections[Objection.WRONG_KIND] = kind
     wrong = [die.kind for die in dice if die.sure and die.kind not in kinds]
     if wrong and len(result.slots) < len(needed):
         result.objections[Objection.WRONG_KIND] = wrong[0]
@@ -55,6 +67,11 @@ def sort_dice(dice: Sequence[Landed], slots: Sequence[Slot], needed: Sequence[Sl
 
 def next_turn(needed: Sequence[Slot], in_turn: bool = False) -> list[Slot]:
     """The needed dice that may be thrown together."""
+    if any(slot.open for slot in needed):
+        apart = all(slot.open for slot in needed) and needed[0].colour == needed[-1].colour
+        return list(needed[:1] if in_turn or apart else needed)
+    if in_turn and any(slot.kind is Kind.D100 and slot.stand_ins for slot in needed):
+        needed = [slot for slot in needed if slot.kind is not Kind.D10]
     first: dict[Kind, Slot] = {}
     return [
         slot
@@ -62,6 +79,60 @@ def next_turn(needed: Sequence[Slot], in_turn: bool = False) -> list[Slot]:
         if first.setdefault(slot.kind, slot).group == slot.group
         or (not in_turn and first[slot.kind].colour != slot.colour)
     ]
+
+
+def slot_for(key: str, kind: Kind, needed: Sequence[Slot]) -> Slot | None:
+    """The slot that a die which has not counted would fill at a person's word. `key` is the one it was given."""
+    options = [option for slot in needed for option in slot.options]
+    likely = [
+        slot.taking(kind) for slot in sorted(needed, key=lambda slot: slot.open) if slot.open or slot.kind is kind
+    ]
+    given = [option for option in options if option.key == key]
+    return next(filter(None, (*given, *likely, *options)), None)
+
+
+def _with_d10_for_tens(dice: Sequence[Landed], needed: Sequence[Slot], in_turn: bool) -> Sequence[Slot]:
+    """With no tens die in the throw, a d10 that cannot be the units stands in for it."""
+    digits = [slot for slot in needed if slot.kind in (Kind.D100, Kind.D10)]
+    d10s = [die for die in dice if die.kind is Kind.D10]
+    if not digits or any(die.kind is Kind.D100 for die in dice) or not any(die.sure for die in d10s):
+        return needed
+    tens, has_units = digits[0], len(digits) > 1 and digits[1].kind is Kind.D10
+    if has_units and not in_turn and len(d10s) == 1:
+        return needed
+    return [(tens.taking(Kind.D10) or tens) if slot == tens else slot for slot in needed]
+
+
+def _sort_open(dice: Sequence[Landed], slots: Sequence[Slot], needed: Sequence[Slot], in_turn: bool) -> Sorted:
+    """Two dice, of which the player picks one or both."""
+    places = [place for place, die in enumerate(dice) if any(slot.taking(die.kind) for slot in needed)]
+    if not _fittings(dice, places, needed):  # An unsure die's kind is only a guess.
+        places = [place for place in places if dice[place].sure]
+    if not (fittings := _fittings(dice, places, needed)):
+        return Sorted({}, {Objection.TOO_MANY: None})
+    mine, strays = (
+        [dice[place] for place in places],
+        sum(not die.sure for die in dice) - sum(not dice[p].sure for p in places),
+    )
+    named = [slot for slot in needed if not slot.open]
+    chosen: Sequence[Slot] | Objection = fittings[0]
+    if len(needed) < len(slots) and places:
+        if needed[0].colour or any(slot.kind is mine[0].kind for slot in slots if slot not in needed):
+            chosen = _choose(mine, list(slots), list(needed), in_turn, strays)
+    elif len(fittings) > 1:
+        by_kind = named and len(places) == 1 and not in_turn and slots[0].colour == slots[-1].colour
+        chosen = named if by_kind else _choose(mine, list(slots), list(needed), in_turn, strays)
+    if isinstance(chosen, Objection):
+        return Sorted({}, {chosen: mine[0].kind if len({die.kind for die in mine}) == 1 else None})
+    filled = {place: slot.taking(dice[place].kind) or slot for place, slot in zip(places, chosen, strict=False)}
+    wrong = [die.kind for place, die in enumerate(dice) if die.sure and place not in filled]
+    return Sorted(filled, {Objection.WRONG_KIND: wrong[0]} if wrong and len(filled) < len(needed) else {})
+
+
+def _fittings(dice: Sequence[Landed], places: list[int], needed: Sequence[Slot]) -> list[tuple[Slot, ...]]:
+    """Each way to give these dice a slot that takes their kind."""
+    orders = permutations(needed, len(places))
+    return [order for order in orders if all(slot.taking(dice[p].kind) for slot, p in zip(order, places, strict=True))]
 
 
 def _choose(

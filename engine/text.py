@@ -3,21 +3,64 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from itertools import groupby
+from typing import Self
+
+from engine.kinds import Kind
 
 MAX_CHARACTERS = 200
 MAX_NUMBER = 9999
 MODIFIERS = ("+0", "+1", "+2", "+3", "+4", "+5", "-5", "-4", "-3", "-2", "-1")
 """For a menu, which wraps round."""
-_WORD = re.compile(r"d[0-9]+|d%|[0-9]+|vs(?=d[0-9])|[a-z]+|\S")
+VERSUS = ("vs", "v", "versus")
+_WORD = re.compile(r"d[0-9]+|d%|df(?=[dkrvx]|\b)|[0-9]+|(?:vs|x)(?=d[0-9f%])|[a-z]+|[<>]=|\S")
+_SIGNS = {"≥": ">=", "≤": "<=", "×": "x", "÷": "/"}
+_FACE = re.compile(rf"(?:({'|'.join(Kind)})=)?([0-9]{{1,9}}|[+-]1)")
 
 
 class CheckError(ValueError):
     """Bad check text or faces. The message is for people."""
 
 
+class TextError(CheckError):
+    """Check text that goes wrong at one word."""
+
+    def __init__(self, words: "Words", problem: str, span: tuple[int, int], instead: Sequence[str] = ()) -> None:
+        self.words, self.problem, self.span, self.instead = words, problem, span, instead
+        self.rewritten = ""
+        """The whole text as it may have been meant, where no one word mends it."""
+        self.suggestions: Sequence[str] = ()
+
+    def perhaps(self, rewritten: str) -> Self:
+        self.rewritten = rewritten
+        return self
+
+    def __str__(self) -> str:
+        (start, end), text = self.span, self.words.text
+        where = f'at "{text[start:end]}"' if end > start else "at its end"
+        pointer = " " * start + "^" * max(1, end - start)
+        nearest = f"Did you mean: {' or '.join(self.suggestions)}\n" if self.suggestions else ""
+        return f"Bad check {where}: {self.problem}.\n  {text}\n  {pointer}\n{nearest}For example: {self.words.example}"
+
+
+class NamedFace(int):
+    """A typed face that says which die shows it, as in d8=5."""
+
+    kind: Kind
+
+    @classmethod
+    def of(cls, kind: Kind, value: int) -> Self:
+        face = cls(value)
+        face.kind = kind
+        return face
+
+
 def tidy(text: str) -> str:
     """Lower case, single spaces, plain signs for a phone's fancy ones, and no enclosing quotes or closing full stop."""
-    text = " ".join("".join(map(_plain, unicodedata.normalize("NFKC", text).casefold())).split()).removesuffix(".")
+    # NFKC would turn ², ₂ and ② into a plain 2, and so 1² into 12.
+    runs = groupby(text, lambda character: unicodedata.category(character) == "No")
+    text = "".join("".join(run) if odd else unicodedata.normalize("NFKC", "".join(run)) for odd, run in runs)
+    text = " ".join("".join(map(_plain, text.casefold())).split()).removesuffix(".")
     if len(text) > 2 and text[0] == text[-1] and text[0] in "'`":
         text = text[1:-1].removesuffix(".")
     return text.strip()
@@ -40,16 +83,17 @@ class Words:
     def __init__(self, text: str, example: str) -> None:
         self.text = text
         self.example = example
-        self._words = list(_WORD.finditer(text))
+        self._spans = [match.span() for match in _WORD.finditer(text)]
+        self.all = [_SIGNS.get(text[start:end], text[start:end]) for start, end in self._spans]
         self.position = 0
 
     def __contains__(self, word: str) -> bool:
-        return any(match[0] == word for match in self._words)
+        return word in self.all
 
     def peek(self, ahead: int = 0) -> str:
         """The next word, or "" at the end."""
         index = self.position + ahead
-        return self._words[index][0] if index < len(self._words) else ""
+        return self.all[index] if index < len(self.all) else ""
 
     def take(self, allowed: Collection[str]) -> str | None:
         word = self.peek()
@@ -58,43 +102,70 @@ class Words:
         self.position += 1
         return word
 
+    def take_phrase(self, allowed: Collection[str]) -> str | None:
+        """The longest of several words."""
+        for length in (3, 2, 1):
+            if (phrase := " ".join(map(self.peek, range(length)))) in allowed:
+                self.position += length
+                return phrase
+        return None
+
+    def at_die(self, ahead: int = 0) -> bool:
+        return bool(re.fullmatch("d([0-9]*|%|f)", self.peek(ahead)))
+
     def at_number(self, ahead: int = 0) -> bool:
         return self.peek(ahead).isascii() and self.peek(ahead).isdigit()
 
-    def number(self, what: str = "a number") -> int:
+    def number(self, what: str = "a number", usual: int = 1) -> int:
         if not self.at_number():
-            raise self.error(f"expected {what}")
+            raise self.error(f"expected {what}", instead=[str(usual), f"{usual} {self.peek()}"])
         value = int(self.peek())
         if value > MAX_NUMBER:
-            raise self.error(f"the largest number allowed is {MAX_NUMBER}")
+            raise self.error(f"the largest number allowed is {MAX_NUMBER}", instead=[str(MAX_NUMBER)])
         self.position += 1
         return value
 
     def modifier(self) -> int:
-        """An optional signed number."""
-        sign = self.take(("+", "-"))
-        return int(f"{sign}{self.number(f'a number after {sign}')}") if sign else 0
+        """The sum of any signed numbers."""
+        total = 0
+        while self.peek() in ("+", "-"):
+            written = self.peek()
+            total += self.sign() * self.number(f"a number after {written}")
+        if abs(total) > MAX_NUMBER:
+            raise self.error(f"the numbers may add up to at most {MAX_NUMBER}", back=1)
+        return total
+
+    def sign(self) -> int:
+        """1 or -1, from any signs. A name that stands for +2 may follow a sign of its own."""
+        sign = 1
+        while taken := self.take(("+", "-")):
+            sign *= int(f"{taken}1")
+        return sign
+
+    def since(self, position: int, until: int | None = None) -> str:
+        """The text of these words."""
+        spans = self._spans[position:until]
+        return self.text[spans[0][0] : spans[-1][1]] if spans else ""
 
     def end(self) -> None:
         if self.peek():
             raise self.error("the check should end before this")
 
-    def error(self, problem: str, back: int = 0) -> CheckError:
-        """An error that points at the next word, or at one `back` words earlier."""
+    def error(self, problem: str, back: int = 0, instead: Sequence[str] = ()) -> TextError:
+        """An error that points at the next word, or at one `back` words earlier. `instead` might replace that word."""
         index = self.position - back
-        start, end = self._words[index].span() if index < len(self._words) else (len(self.text), len(self.text))
-        where = f'at "{self.text[start:end]}"' if end > start else "at its end"
-        pointer = " " * start + "^" * max(1, end - start)
-        return CheckError(f"Bad check {where}: {problem}.\n  {self.text}\n  {pointer}\nFor example: {self.example}")
+        return TextError(self, problem, self._spans[index] if index < len(self.all) else (len(self.text),) * 2, instead)
 
 
 def parse_faces(text: str) -> list[int]:
     """Faces with spaces or commas between them."""
-    words = tidy(text).replace(",", " ").split()
-    for word in words:
-        if not re.fullmatch("[0-9]{1,9}", word):
+    faces: list[int] = []
+    for word in re.sub(" ?= ?", "=", tidy(text)).replace(",", " ").split():
+        if not (match := _FACE.fullmatch(word)):
             raise CheckError(f'"{word:.40}" is not a face. Write numbers, such as 12 7.')
-    return [int(word) for word in words]
+        value = int(match[2])
+        faces.append(NamedFace.of(Kind(match[1]), value) if match[1] else value)
+    return faces
 
 
 def signed(modifier: int) -> str:

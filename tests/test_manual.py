@@ -44,7 +44,7 @@ def test_the_python_example():
     assert (failed, tried > 0) == (0, True)
 
 
-@pytest.mark.parametrize("example", blocks("rules.md", "console")[0].split("$ dicetower ")[1:])
+@pytest.mark.parametrize("example", "".join(blocks("rules.md", "console")).split("$ dicetower ")[1:])
 def test_the_commands_print_what_the_rules_page_shows(cli, example):
     command, _, printed = example.partition("\n")
     assert cli(*shlex.split(command)).out == printed

@@ -1,23 +1,44 @@
 from argparse import ArgumentParser, Namespace
 
+from engine.check import Check
 from engine.text import CheckError, parse_faces
 from firmware.console import complain, emit, say
 from firmware.paths import Paths
 from firmware.settings import load_settings
+from firmware.suggest import choices
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("check", metavar="CHECK", help='in quotes, such as "d11 average" or "d8 vs d10"')
-    parser.add_argument("faces", metavar="FACE", nargs="*", help="in the order that the check names its dice")
+    parser.add_argument("check", metavar="CHECK", help='in quotes, such as "d11 average" or "d20+5 vs 15"')
+    parser.add_argument(
+        "faces", metavar="FACE", nargs="*", help="in the order that the check names its dice; d8=5 for an open die"
+    )
+    add_player(parser)
+
+
+def add_player(parser: ArgumentParser) -> None:
+    parser.add_argument("--player", metavar="NAME", default="", help="use this character's own names")
+
+
+def check_of(text: str, player: str) -> Check:
+    settings = load_settings(Paths.find().settings)
+    try:
+        return settings.rulebook.parse(text, player)
+    except CheckError as error:
+        if player and not settings.rulebook.has_character(player):
+            hint = choices(player, settings.characters) if settings.characters else "The settings have none."
+            raise CheckError(f'{error}\n"{player}" has no character. {hint}') from None
+        raise
 
 
 def run(args: Namespace) -> int:
-    check = load_settings(Paths.find().settings).rulebook.parse(args.check)
+    check = check_of(args.check, args.player)
     try:
-        faces = parse_faces(" ".join(args.faces))
+        values = parse_faces(" ".join(args.faces))
     except CheckError as error:
         raise CheckError(f'{error} A check of several words goes in quotes: "d11 tough" 12 7') from None
-    outcome = check.resolve(faces)
+    outcome = check.resolve(values)
+    check = check.as_thrown(check.for_values(values).place(values))
     if args.json:
         emit(outcome.data)
         if check.warning:

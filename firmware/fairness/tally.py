@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from engine.kinds import Colour, Kind
+from engine.slots import FUDGE_KEY
 from firmware.log.reader import Filter, LogReader
 from firmware.log.records import RolledDie, Source, Use, name_key
 
@@ -60,7 +61,7 @@ def tallies(
     query = f"""
         SELECT kind, colour, name, coalesce(taught_id, ''), test, value, use, count(*)
         FROM dice JOIN rolls ON rolls.id = dice.roll
-        WHERE {where} AND source != ? GROUP BY 1, 2, 3, 4, 5, 6, 7 ORDER BY max(roll)
+        WHERE {where} AND source != ? AND slot NOT LIKE '%{FUDGE_KEY}' GROUP BY 1, 2, 3, 4, 5, 6, 7 ORDER BY max(roll)
     """
     found: dict[tuple[object, ...], Tally] = {}
     holders: dict[str, str] = {}

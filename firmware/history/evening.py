@@ -7,6 +7,7 @@ from statistics import NormalDist, fmean, pvariance
 from typing import Any
 
 from engine.kinds import Kind
+from engine.slots import FUDGE_KEY
 from firmware.log.reader import Filter, LogReader
 from firmware.log.records import RollRecord, Use, name_key
 from firmware.plurals import counted
@@ -194,8 +195,8 @@ def _sum_up(log: LogReader, which: Filter) -> Evening:
         player.checks.add(1, success, chance, chance * (1 - chance))
         player.lead.append(player.checks.got - player.checks.expected)
     faces = """SELECT player, kind, count(*), sum(value) FROM rolls CROSS JOIN dice ON dice.roll = rolls.id
-        WHERE {} AND chance IS NULL AND use IN (?, ?) GROUP BY 1, 2"""
-    for name, kind, dice, total in rows(faces, Use.COUNTED, Use.DROPPED):
+        WHERE {} AND chance IS NULL AND use IN (?, ?) AND slot NOT LIKE ? GROUP BY 1, 2"""
+    for name, kind, dice, total in rows(faces, Use.COUNTED, Use.DROPPED, f"%{FUDGE_KEY}"):
         by_spelling[name].faces.add(dice, total, *_FACES[kind])
     opportunities = """SELECT player, value, count(*) FROM rolls CROSS JOIN json_each(outcome, '$.opportunities')
         WHERE {} AND chain > 0 GROUP BY 1, 2"""

@@ -8,6 +8,7 @@ from typing import Any
 
 from engine.effects import Effect, Opportunity
 from engine.kinds import Colour, Kind
+from engine.slots import FUDGE_KEY
 
 TEST_THROW = "fairness"
 """The `system` of a roll that was thrown to test a die, and not in play."""
@@ -20,7 +21,7 @@ def name_key(name: str) -> str:
 
 def printed(kind: Kind, slot: str, value: int) -> str:
     """A face as people read it. As the units of a d100, a d10's 10 is 0."""
-    return kind.printed(value % 10 if kind is Kind.D10 and slot.endswith("u") else value)
+    return kind.printed(value % 10 if kind is Kind.D10 and slot.endswith(("u", "t", "s")) else value)
 
 
 class Source(StrEnum):
@@ -66,6 +67,11 @@ class RolledDie:
     """Tells apart the taught dice that have had that name."""
     picture: bytes | None = field(default=None, repr=False)
     """A square JPEG, centred on the die and `firmware.table.pictures.MARGIN` times as wide."""
+
+    @property
+    def fudge(self) -> bool:
+        """It is a Fudge die, whose value is -1, 0 or 1."""
+        return self.slot.endswith(FUDGE_KEY)
 
     @property
     def face(self) -> str:

@@ -16,7 +16,8 @@ from vision.files import replace_file
 MAX_BYTES = 1_000_000
 MAX_TEXT = 200
 MAX_ITEMS = 100
-_SECTIONS: dict[str, Any] = {each.name: each.default_factory for each in fields(Settings) if each.name != "presets"}
+_NAMES = ("presets", "characters")
+_SECTIONS: dict[str, Any] = {each.name: each.default_factory for each in fields(Settings) if each.name not in _NAMES}
 
 
 class SettingsError(ValueError):
@@ -48,6 +49,8 @@ def save_setting(path: Path, section: str, key: str, value: object) -> None:
     table = document.setdefault(section, tomlkit.table())
     if not isinstance(table, dict):
         raise SettingsError(f"{section} is not a [section] in {path}")
+    if section == "presets" and value is not None and key not in table:
+        Rulebook().refuse_rule_word(key)
     if value is None:
         table.pop(key, None)
     else:
@@ -100,12 +103,14 @@ def _parse(text: str) -> tuple[Settings, list[str]]:
         mistakes.append(f"version must be {VERSION}; a later one needs a later dicetower")
     sections: dict[str, Any] = {}
     for name, table in tables.items():
-        if name not in (*_SECTIONS, "presets") or not isinstance(table, dict):
-            mistakes.append(f"{name} is not a [section]. {choices(name, [*_SECTIONS, 'presets'])}")
+        if name not in (*_SECTIONS, *_NAMES) or not isinstance(table, dict):
+            mistakes.append(f"{name} is not a [section]. {choices(name, [*_SECTIONS, *_NAMES])}")
         elif name == "presets":
             sections[name] = _presets(table, mistakes)
-        else:
+        elif name != "characters":
             sections[name] = _section(name, table, mistakes)
+    if isinstance(characters := tables.get("characters"), dict):
+        sections["characters"] = _characters(characters, sections.get("presets", {}), mistakes)
     settings = Settings(**sections)
     try:
         settings.rulebook.parse(settings.table.check)
@@ -156,6 +161,21 @@ def _presets(table: dict[str, Any], mistakes: list[str]) -> dict[str, str]:
             good[name] = text
         except CheckError as error:
             mistakes.append(f"presets.{name} is wrong. {error}")
+    return good
+
+
+def _characters(table: dict[str, Any], presets: dict[str, str], mistakes: list[str]) -> dict[str, dict[str, str]]:
+    good: dict[str, dict[str, str]] = {}
+    rulebook = Rulebook(presets=presets)
+    for player, names in table.items():
+        if not isinstance(names, dict) or len(names) > MAX_ITEMS or rulebook.has_character(player):
+            mistakes.append(f"characters.{player} must be one [characters.{player}] section of up to {MAX_ITEMS} names")
+            continue
+        texts = {name: text for name, text in names.items() if isinstance(text, str)}
+        wrong = {name: 'It must be text in quotes, such as "+2".' for name in names if name not in texts}
+        wrong |= rulebook.add_character(player, texts)
+        mistakes += [f"characters.{player}.{name} is wrong. {why}" for name, why in wrong.items()]
+        good[player] = {name: text for name, text in texts.items() if name not in wrong}
     return good
 
 

@@ -105,7 +105,8 @@ class Settings:
     convention: ConventionSettings = field(default_factory=ConventionSettings)
     log: LogSettings = field(default_factory=LogSettings)
     presets: Mapping[str, str] = field(default_factory=dict)
+    characters: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     @cached_property
     def rulebook(self) -> Rulebook:
-        return Rulebook(HouseRules(**vars(self.house)), self.presets)
+        return Rulebook(HouseRules(**vars(self.house)), self.presets, self.characters)

@@ -12,7 +12,7 @@ class Asked(NamedTuple):
     preset: str = ""
 
 
-def ask_for(rulebook: Rulebook, text: str) -> Asked:
+def ask_for(rulebook: Rulebook, text: str, player: str = "") -> Asked:
     """Raises `CheckError`."""
-    check, name = rulebook.parse(text), tidy(text)
-    return Asked(check, name if name in rulebook.presets else "")
+    check, name = rulebook.parse(text, player), tidy(text)
+    return Asked(check, name if rulebook.names_in(text, player) == [name] else "")

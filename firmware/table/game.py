@@ -75,7 +75,7 @@ class Game:
             case commands.OnRoll(roll, change):
                 self._revise(self._standing(roll), change)
             case commands.SetCheck(text, amend):
-                asked = ask_for(rulebook, text)
+                asked = ask_for(rulebook, text, state.player)
                 self._step(state.amended(*asked) if amend else state.with_check(*asked))
             case commands.SetPlayer(name, amend):
                 state, name = self._seat(name)
@@ -116,7 +116,7 @@ class Game:
 
         Nobody can unsee it, so Undo stops here.
         """
-        roll = Roll.of(record, self.state.counter + 1, self._tower.settings.rulebook.parse(record.check))
+        roll = Roll.of(record, self.state.counter + 1, self._tower.settings.rulebook.parse_plain(record.check))
         self._tower.log.update(record)
         self.ledger.announce(roll, record)
         self.ledger.latest = roll
@@ -157,10 +157,10 @@ class Game:
         state, rulebook, fixed = self.state, self._tower.settings.rulebook, None
         serial = self.ledger.serial_of(record.id) or state.counter + 1
         record = self.ledger.records.get(serial, record)
-        roll = before = Roll.of(record, serial, rulebook.parse(record.check))
+        roll = before = Roll.of(record, serial, rulebook.parse_plain(record.check))
         match change:
             case commands.SetCheck(text):
-                roll = roll.judged_as(*ask_for(rulebook, text))
+                roll = roll.judged_as(*ask_for(rulebook, text, roll.player))
             case commands.SetPlayer(name):
                 state, name = self._seat(name)
                 roll = replace(roll, player=name)

@@ -113,7 +113,7 @@ def _unpack(saved: Any, settings: Settings) -> State:
         state = replace(state, player=saved["player"], reminders=reminders, counter=saved["counter"])
         state = replace(state, players=tuple(saved.get("players", ())))
         if saved["roll"] or saved["first_check"] == settings.table.check:
-            state = replace(state, check=settings.rulebook.parse(saved["check"]), preset=saved.get("preset", ""))
+            state = replace(state, check=settings.rulebook.parse_plain(saved["check"]), preset=saved.get("preset", ""))
         if saved["roll"]:
             state = replace(state, roll=_unpack_roll(saved["roll"], settings)).with_player(state.player)
     except (KeyError, TypeError, ValueError, DatabaseError):
@@ -135,7 +135,7 @@ def _pack_roll(roll: Roll) -> dict[str, Any]:
 
 
 def _unpack_roll(saved: dict[str, Any], settings: Settings) -> Roll:
-    check = settings.rulebook.parse(saved["check"]).for_dice([Kind(kind) for kind in saved["kinds"]])
+    check = settings.rulebook.parse_plain(saved["check"]).for_dice([Kind(kind) for kind in saved["kinds"]])
     dice = tuple(die_from(row, picture and b64decode(picture)) for row, picture in saved["dice"])
     could_be = tuple(frozenset(map(Colour, colours)) for colours in saved.get("could_be", ()))
     roll = Roll(saved["serial"], check, dice=dice, fresh=saved["fresh"], in_turn=saved["in_turn"], could_be=could_be)

@@ -85,7 +85,7 @@ def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Itera
             return _menu("What does it show?", choices, die.values.index(die.value) if die.value in die.values else 0)
         case ("type",) if view.wanted:
             kind = view.wanted[0].kind
-            faces = zip(view.wanted[0].labels, kind.faces, strict=True)
+            faces = zip(view.wanted[0].labels, view.wanted[0].values, strict=True)
             choices = [Choice(label, commands.TypeFaces((value,))) for label, value in faces]
             return _menu(" ".join(filter(None, ("Type the", view.wanted[0].role, kind.words))), choices)
         case ("effect", place) if place in map(str, range(len(view.opportunities))):

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
-from engine.check import MAX_DICE, Check, Outcome, Slot, face_of
+from engine.check import MAX_DICE, Check, Outcome, Slot
 from engine.effects import Effect, Opportunity
 from engine.kinds import Colour, Kind
-from engine.sorting import Landed, Objection, sort_dice
+from engine.sorting import Landed, Objection, slot_for, sort_dice
 from firmware.log.records import RolledDie, RollRecord, Source, Use
 from firmware.table.commands import Refused
 
@@ -57,7 +57,7 @@ class Roll:
 
     @cached_property
     def check(self) -> Check:
-        return self.asked.shifted(self.shift)
+        return self.asked.shifted(self.shift).as_thrown(self.faces)
 
     @cached_property
     def faces(self) -> dict[str, int]:
@@ -109,7 +109,7 @@ class Roll:
 
     def can_confirm(self, place: int) -> bool:
         slot = self.slot_for(place)
-        return slot is not None and slot.kind is self.dice[place].kind
+        return slot is not None and slot.kind is self.dice[place].kind and not slot.fudge
 
     def thrown(self, dice: Sequence[RolledDie], could_be: Sequence[frozenset[Colour]]) -> Self:
         """After a throw. Each of `dice` is UNSURE or IGNORED until it is given a slot here."""
@@ -131,14 +131,14 @@ class Roll:
         die = self.dice[place]
         if _has_counted(die):
             return self.slots.get(die.slot)
-        return min(self.needed, key=lambda slot: (slot.key != die.slot, slot.kind is not die.kind), default=None)
+        return slot_for(die.slot, die.kind, self.needed)
 
     def fixed(self, place: int, value: int) -> Self:
         """After a person has said what `dice[place]` shows."""
         die, slot = self.dice[place], self.slot_for(place)
         if slot is None:
             raise Refused("That die is no part of this roll.")
-        value = face_of(slot.kind, value)
+        value = slot.face(value)
         if _has_counted(die) and value == die.value:
             return self
         agreed = (slot.kind, value) == (die.kind, die.read_as)
@@ -154,13 +154,22 @@ class Roll:
         return replace(self, picks=self.picks | {place: effect})
 
     def judged_as(self, check: Check, preset: str = "") -> Self:
-        """The same dice under another check, which must call for just those, in any order."""
+        """The same dice under another check, which must call for just those, in any order. Advantage may add a d20."""
+        before, after = ([(s.key, s.kind, s.colour) for s in each.slots(self.faces)] for each in (self.asked, check))
+        same = check.system == self.asked.system and before == after
+        if same or check in (self.asked.with_advantage(1), self.asked.with_advantage(-1)):
+            return replace(self, asked=check, preset=preset)._recounted()
+        if any(slot.open for slot in check.slots({})):
+            raise Refused(f"{check.text} does not say which die is which. Name the dice that were thrown.")
         waiting = [place for place, die in enumerate(self.dice) if die.use in (Use.COUNTED, Use.DROPPED)]
         check = check.for_dice([self.dice[place].kind for place in waiting])
         dice = [replace(die, slot="") for die in self.dice]
         faces: dict[str, int] = {}
-        while (needed := check.needs(faces)) and (fitting := self._fitting(needed[0], waiting, check)):
-            slot, place = needed[0], fitting[0]
+        while needed := check.needs(faces):
+            slot = needed[0].taking(needed[0].kind) or needed[0]
+            if not (fitting := self._fitting(slot, waiting, check)):
+                break
+            place = fitting[0]
             twins = any(each.kind is slot.kind and each.group != slot.group for each in needed)
             if twins and len({self.dice[each].value for each in fitting}) > 1:
                 raise Refused(f"Which {slot.kind.words} is which in {check.text}? Undo, and throw again.")
@@ -176,6 +185,7 @@ class Roll:
         # Under `free`, the kind of a typed face was only a guess.
         guessed = [place for place in places if self.asked.open_ended and dice[place].source is Source.TYPED]
         fit = [p for p in places if dice[p].kind is slot.kind or (p in guessed and dice[p].value in slot.kind.faces)]
+        fit = [place for place in fit if not dice[place].fudge]
         by_colour = [place for place in fit if slot.colour and dice[place].colour is slot.colour]
         as_before = [place for place in fit if check.system == self.asked.system and dice[place].slot == slot.key]
         return by_colour or as_before or fit

@@ -133,7 +133,7 @@ class State:
 
     def applied(self, reminder: int) -> Self:
         self._must_have(reminder)
-        if self.coming.asked.chance is None:
+        if not self.coming.asked.judged:
             raise Refused("Pick a check that can succeed or fail first.")
         reminders = (replace(each, applied=True) if each.id == reminder else each for each in self.all_reminders)
         return self._with_reminders(tuple(reminders))
@@ -168,7 +168,7 @@ class State:
             each
             for each in self.reminders
             if (each.applied or (each.effect.personal and name_key(each.player) == name_key(self.player)))
-            and roll.asked.chance is not None
+            and roll.asked.judged
         )
         shift = self.effect_modifier * sum(each.effect.direction for each in mine)
         return replace(roll, player=self.player, reminders=mine, shift=shift)

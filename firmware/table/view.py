@@ -65,7 +65,9 @@ class WantedDie:
     role: str = ""
     colour: Colour | None = None
     labels: tuple[str, ...] = ()
-    """Each of its kind's faces, as printed."""
+    """Each of `values`, as printed."""
+    values: tuple[int, ...] = ()
+    """What may be typed for it."""
 
 
 @dataclass(frozen=True)

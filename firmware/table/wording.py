@@ -70,11 +70,11 @@ def check_view(check: Check, name: str = "", asked: Check | None = None) -> Chec
 
 
 def wanted_view(slot: Slot) -> WantedDie:
-    return WantedDie(slot.kind, slot.role, slot.colour, _labels(slot))
+    return WantedDie(slot.kind, slot.role, slot.colour, _labels(slot), tuple(slot.faces))
 
 
 def _labels(slot: Slot) -> tuple[str, ...]:
-    return tuple(printed(slot.kind, slot.key, value) for value in slot.kind.faces)
+    return tuple(printed(slot.kind, slot.key, value) for value in slot.faces)
 
 
 def doubt_view(roll: Roll) -> DoubtView | None:
@@ -113,7 +113,7 @@ def die_view(roll: Roll, place: int) -> DieView:
         die.name,
         _note(die, roll),
         again=counted and roll.check.calls_again(die.slot, die.value),
-        values=tuple(slot.kind.faces) if slot else (),
+        values=tuple(slot.faces) if slot else (),
         picture=die.picture,
         labels=_labels(slot) if slot else (),
     )

@@ -50,7 +50,7 @@ class Tutor(Output):
         # A cocked or covered die is no likeness of any face.
         if not (isinstance(event, Corrected) and event.die.doubt in (None, Doubt.UNREADABLE)):
             return
-        if picture := event.die.picture:
+        if (picture := event.die.picture) and not event.die.fudge:
             key = blake2b(picture, digest_size=8).hexdigest()
             if not event.undone:
                 self._learn(event.die, picture, key)

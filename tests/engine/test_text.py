@@ -55,7 +55,7 @@ def test_text_as_people_type_it(typed, tidy):
         ("60d6+41d4", '"41"'),
         ("2d6kh3", '"3"'),
         ("4d6kh3!", '"!"'),
-        ("2d6*2", '"*"'),
+        ("2d6^2", '"^"'),
         ("2d6+99999", '"99999"'),
         ("5", "a die"),
         ("free 2d6", '"2"'),
@@ -121,5 +121,5 @@ def test_quotes_round_a_check_and_a_closing_full_stop_are_no_part_of_it(text):
 def test_a_preset_takes_a_phones_apostrophe_and_is_offered_for_a_near_miss():
     rulebook = Rulebook(presets={"Hunter's mark": "1d6", "fireball": "d10 vs d8"})
     assert rulebook.parse("Hunter’s mark").text == "1d6"
-    with pytest.raises(CheckError, match="such as fireball"):
+    with pytest.raises(CheckError, match="Did you mean: fireball"):
         rulebook.parse("firebal")

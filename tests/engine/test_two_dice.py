@@ -6,6 +6,7 @@ import pytest
 
 from engine.check import HouseRules
 from engine.rulebook import Rulebook, parse
+from engine.text import CheckError, parse_faces
 
 
 @pytest.mark.parametrize(
@@ -45,3 +46,49 @@ def test_house_rules_for_doubles():
     assert check.resolve([4, 4]).notes == ("Quality 6", "Doubles", "Take a token")
     assert check.resolve([3, 4]).notes == ("Quality 3",)
     assert check.odds().tables["quality"][6] == Fraction(1, 16)
+
+
+@pytest.mark.parametrize(
+    ("typed", "tidy"),
+    [
+        ("A bit tricky vs naturally adept +1", "d8 vs d10 +1"),
+        ("truly spectacular vs not great", "d12 vs d4"),
+        ("easy vs pretty average", "d4 vs d6"),
+        ("typical vs moderately proficient", "d6 vs d8"),
+        ("any vs instinctive virtuoso", "any vs d12"),
+        ("red vs blue +1", "red vs blue +1"),
+        ("red any vs gray d8", "red vs grey d8"),
+    ],
+)
+def test_the_designers_phrases_and_open_dice(typed, tidy):
+    assert parse(typed).text == tidy
+
+
+@pytest.mark.parametrize(
+    ("check", "faces", "thrown", "quality"),
+    [
+        ("any vs adept +1", "d8=5 4", "d8 vs d10 +1", 5),
+        ("any vs adept", "d10=3 7", "d10 vs d10", 3),
+        ("any vs any", "d12=11 d4=4", "d12 vs d4", None),
+        ("tricky vs any", "2 d6=2", "d8 vs d6", 2),
+    ],
+)
+def test_a_typed_face_names_an_open_die(check, faces, thrown, quality):
+    check = parse(check)
+    faces = check.place(parse_faces(faces))
+    assert (check.as_thrown(faces).text, check.outcome(faces).quality) == (thrown, quality)
+    assert parse(thrown).outcome(faces) == check.outcome(faces)
+
+
+@pytest.mark.parametrize(("faces", "message"), [("5 7", "d8=5"), ("d20=5 7", "No d20"), ("d4=5 7", "no face 5")])
+def test_an_open_die_is_never_guessed(faces, message):
+    with pytest.raises(CheckError, match=message):
+        parse("any vs adept").resolve(parse_faces(faces))
+
+
+def test_the_five_difficulties_side_by_side():
+    easy, *_, spectacular = prospects = parse("any vs adept").prospects
+    assert [each.chance for each in prospects] == [parse(f"{each.name} vs adept").chance for each in prospects]
+    assert (easy.chance, easy.quality, easy.best) == (Fraction(17, 20), Fraction(80, 34), 4)
+    assert (spectacular.quality, spectacular.best) == (4, 10)
+    assert len(parse("red vs blue").odds().to_json()["choices"]) == 25

@@ -26,7 +26,7 @@ def test_odds(cli):
     ("arguments", "named"),
     [
         (["resolve", "d11", "13"], "13"),
-        (["resolve", "d11", "-1"], '"-1"'),
+        (["resolve", "d11", "-1"], "no face -1"),
         (["resolve", "d11", "tough", "7"], "in quotes"),
         (["resolve", "d11"], "Too few"),
         (["odds", "d11 \x1b[2J"], "Bad check"),

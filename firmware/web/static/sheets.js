@@ -1,7 +1,6 @@
 // The sheets of a paired phone: the check, the player, typed faces, corrections and effects.
 // One that is given `roll`, an id, acts on that roll whatever has been thrown since.
 
-import { FACES } from "/look/shapes.js";
 import { button, field, form, html, redraw, typing } from "./dom.js";
 import { dieName, kindWords } from "./roll.js";
 import { closeSheet, command, commandAndClose, openSheet, session, toast } from "./session.js";
@@ -107,7 +106,7 @@ export function typeSheet() {
             die.role && ` (${die.role})`,
             view.wanted.length > 1 && `, then ${view.wanted.length - 1} more`,
           ),
-          keypad(die, FACES[die.kind], (value) => command("faces", { values: [value] }, view)),
+          keypad(die, die.values, (value) => command("faces", { values: [value] }, view)),
         ],
     );
     if (changed) restAll();

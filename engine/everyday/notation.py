@@ -1,0 +1,239 @@
+"""Everyday notation as a check: 2d6+3, d20+5 adv vs 15, 6d10>=8."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from math import inf
+from typing import ClassVar, Self
+
+from engine.check import MAX_DICE, Check, HouseRules
+from engine.everyday.dice import D20, Fudge, TwoDigits
+from engine.everyday.distribution import Budget, Distribution, NoOdds
+from engine.everyday.grammar import ADVANTAGES, KEEPS, REROLLS, TARGETS, Parser, at_coloured_digits, lone_d20
+from engine.everyday.term import Comparison, Term, Throw
+from engine.everyday.tree import Sum, Throws, Worked, totals, with_term
+from engine.kinds import Kind
+from engine.odds import Odds
+from engine.outcome import Mark, Outcome, Progress, Tone
+from engine.slots import FUDGE_KEY, Faces, Slot, without_unclear_stand_ins
+from engine.text import MODIFIERS, Words
+
+_ROW_STEPS = 250
+"""What one row of a table of odds costs to reduce and print."""
+
+
+@dataclass(frozen=True)
+class Notation(Check):
+    system = "everyday"
+    examples: ClassVar[tuple[str, ...]] = ("2d6+3", "1d20", "2d20kh1", "4d6kh3", "1d100")
+    steps: ClassVar = {"How many": tuple("12345678"), "Die": tuple(kind.value for kind in Kind), "Modifier": MODIFIERS}
+    vocabulary: ClassVar[tuple[str, ...]] = (*TARGETS, *ADVANTAGES, *KEEPS, *REROLLS, "x", "r", "d", "df")
+
+    written: Sum
+    target: Comparison | None = None
+    advantage: int = 0
+
+    @classmethod
+    def parse(cls, words: Words, house: HouseRules) -> Self | None:
+        if not (words.at_number() or words.at_die() or words.peek() in tuple("+-({") or at_coloured_digits(words)):
+            return None
+        tree, target, advantage, direct = Parser(words).check()
+        if direct and (pool := _pool(tree, target)):
+            return cls(Sum.of(pool))
+        return cls(tree, target, advantage)
+
+    @cached_property
+    def tree(self) -> Sum:
+        """With the second d20 of an advantage."""
+        if not (self.advantage and (d20 := lone_d20(self.written))):
+            return self.written
+        return with_term(self.written, replace(d20, count=2, lowest=self.advantage < 0))
+
+    @property
+    def hit(self) -> Comparison | None:
+        """What each die must meet, if they are counted and not added."""
+        return self.tree.leaves[0][0].hit
+
+    @property
+    def text(self) -> str:
+        text, target = self.written.text, self.target
+        first = self.written.leaves[0][0].die
+        if isinstance(first, TwoDigits) and first.colours[0]:
+            text = text.replace(f"1{first.name}", " ".join(filter(None, (*first.colours, f"1{first.name}"))), 1)
+        if target and target.sign != ">=":
+            text = f"({text})" if _pool(self.written, target) else text
+            return f"{text}{target.text}{self._advantage_text}"
+        return f"{text}{self._advantage_text}{f' vs {target.number}' if target else ''}"
+
+    @property
+    def _advantage_text(self) -> str:
+        return ("", " adv", " dis")[self.advantage]
+
+    @property
+    def goal(self) -> str:
+        if self.hit:
+            return f"Count each die of {self.hit.words}"
+        if self.target:
+            return f"A total of {self.target.words}"
+        fudge = any(isinstance(term.die, Fudge) for term, _ in self.tree.leaves)
+        return "On a d6, 1-2 is minus and 5-6 is plus" if fudge else ""
+
+    @property
+    def dice_count(self) -> int:
+        return sum(term.count for term, _ in self.tree.leaves)
+
+    @property
+    def judged(self) -> bool:
+        return bool(self.target or self.hit)
+
+    @property
+    def chance(self) -> Fraction | None:
+        return _chance(self) if self.judged else None
+
+    def shifted(self, modifier: int) -> Self:
+        if self.hit:
+            return self
+        if self.target and self.target.sign in ("<", "<="):
+            return replace(self, target=self.target._replace(number=self.target.number + modifier))
+        return replace(self, written=self.written.plus(Sum(constant=modifier)))
+
+    def with_advantage(self, advantage: int) -> Self | None:
+        d20 = lone_d20(self.written)
+        allowed = d20 and not d20.explodes and not self.advantage and self.dice_count < MAX_DICE
+        return replace(self, advantage=advantage) if allowed else None
+
+    def slots(self, faces: Faces) -> list[Slot]:
+        return without_unclear_stand_ins([slot for throw in _flat(self._throws(faces)) for slot in throw.slots])
+
+    def calls_again(self, key: str, face: int) -> bool:
+        term = self.tree.leaves[int(key.partition(".")[0])][0]
+        slots = term.die.slots(Slot(key.removesuffix(FUDGE_KEY), term.die.kind), {key: face})
+        return len(slots) == 1 and term.calls_again(term.die.value(slots, {key: face}), key.count("r"))
+
+    def progress(self, faces: Faces) -> Progress:
+        throws = _flat(self._throws(faces))
+        landed = [throw for throw in throws if throw.value is not None]
+        standing = [throw for throw in landed if not throw.rerolled]
+        working = f"{len(landed)} of {len(throws)} dice" if landed and len(throws) > 1 else ""
+        term = self.tree.leaves[0][0]
+        if working and self.tree.parts == ((1, term),) and term.keep == term.count:
+            so_far = sum(term.worth(throw.value or 0) for throw in standing)
+            working += f": {_counted(so_far, 'hit')} so far" if term.hit else f": {so_far} so far"
+        headline = super().progress(faces).headline
+        return Progress(headline, working, _marks(landed, standing), self._order(landed))
+
+    def outcome(self, faces: Faces) -> Outcome:
+        throws = self._throws(faces)
+        worked, every = self.tree.work(throws), _flat(throws)
+        used = {
+            slot.key
+            for throw in worked.kept
+            for slot in throw.slots
+            if slot not in throw.term.die.unused(throw.slots, faces)
+        }
+        outcome = self._judge(worked, every)
+        outcome = replace(
+            outcome,
+            dropped=frozenset(slot.key for throw in every for slot in throw.slots) - used,
+            marks={**_marks(every, worked.kept), **outcome.marks},
+            order=self._order(every),
+        )
+        d20 = kept_d20(worked)
+        return _with_natural(outcome, d20) if d20 and d20.value in (1, 20) else outcome
+
+    def _judge(self, worked: Worked, throws: list[Throw]) -> Outcome:
+        total = worked.total
+        if self.hit:
+            working = f"{total} of {len(worked.kept)} dice {'shows' if total == 1 else 'show'} {self.hit.words}"
+            headline = {0: "No hits", 1: "Hit"}.get(total, "Hits")
+            return Outcome({"success": total > 0, "hits": total}, total, working, total > 0, headline=headline)
+        if not self.target:
+            return Outcome({"total": total}, total, worked.working)
+        success = self.target.met_by(total)
+        against = self.target.number if self.target.sign == ">=" else self.target.words
+        return Outcome({"success": success, "total": total}, total, f"{worked.working} against {against}", success)
+
+    def odds(self) -> Odds:
+        budget = Budget()
+        found = totals(self.tree, budget)
+        success = self.success(budget, found)
+        if found.floor > -inf:  # There is no lowest total to count up from.
+            if found.mean is None and not self.judged:
+                raise NoOdds("These exploding dice have no lowest total, and no exact mean.")
+            return Odds(success, mean=found.mean)
+        listed = list(found.listed())
+        budget.spend(_ROW_STEPS * len(listed), found.throws.bit_length())
+        table = {total: Fraction(ways, found.throws) for total, ways in listed}
+        higher = {} if found.finite else {"higher": Fraction(found.unlisted, found.throws)}
+        return Odds(success, {"hits" if self.hit else "total": table}, higher, found.mean)
+
+    def success(self, budget: Budget, found: Distribution | None = None) -> Fraction | None:
+        if not (target := Comparison(">=", 1) if self.hit else self.target):
+            return None
+        if not (found and found.finite):
+            found = totals(self.tree, budget, covering=(target.number, target.number))
+        return Fraction(sum(ways for total, ways in found.lumped() if target.met_by(total)), found.throws)
+
+    def _throws(self, faces: Faces) -> Throws:
+        return {term.place: term.throws(faces, setting) for term, setting in self.tree.leaves}
+
+    def _order(self, throws: list[Throw]) -> tuple[str, ...]:
+        """A pool is shown sorted, highest first, with the dice that were rerolled last."""
+        if not (self.hit or self.dice_count > 2):
+            return ()
+        ranked = sorted(throws, key=lambda throw: (throw.term.place, throw.rerolled, -(throw.value or 0)))
+        return tuple(slot.key for throw in ranked for slot in throw.slots)
+
+
+def kept_d20(worked: Worked) -> Throw | None:
+    """The first throw that stands of the one kept d20."""
+    kept = [throw for throw in worked.kept if throw.term.die == D20]
+    return kept[0] if len({(throw.term.place, throw.die) for throw in kept}) == 1 else None
+
+
+@lru_cache(maxsize=256)
+def _chance(check: Notation) -> Fraction | None:
+    """The table asks for it at every view."""
+    with suppress(NoOdds):
+        return check.success(Budget())
+    return None
+
+
+def _pool(tree: Sum, target: Comparison | None) -> Term | None:
+    """The dice to count, if they are several and some faces meet the target while others do not."""
+    term = tree.only
+    if not (target and isinstance(term, Term) and term.keep > 1):
+        return None
+    return replace(term, hit=target) if len({target.met_by(value) for value in term.ways}) == 2 else None
+
+
+def _with_natural(outcome: Outcome, d20: Throw) -> Outcome:
+    high = d20.value == 20
+    # It sets the tone only where it agrees with the verdict, and no game has graded it.
+    loud = outcome.success is not (not high) and "grade" not in outcome.data
+    return replace(
+        outcome,
+        data={**outcome.data, "natural": d20.value},
+        notes=(f"Natural {d20.value}", *outcome.notes),
+        tone=(Tone.CRITICAL if high else Tone.FUMBLE) if loud else outcome.tone,
+        marks={**outcome.marks, d20.slots[0].key: Mark.CRITICAL if high else Mark.FUMBLE},
+    )
+
+
+def _marks(throws: list[Throw], kept: list[Throw]) -> dict[str, Mark]:
+    marks: dict[str, Mark] = {}
+    for throw in kept:
+        if throw.term.hit:
+            marks |= {slot.key: Mark.HIT if throw.term.worth(throw.value or 0) else Mark.MISS for slot in throw.slots}
+        elif throw.again:
+            marks |= {slot.key: Mark.AGAIN for slot in throw.slots}
+    return marks | {slot.key: Mark.REROLL for throw in throws if throw.rerolled for slot in throw.slots}
+
+
+def _flat(throws: Throws) -> list[Throw]:
+    return [throw for of_term in throws.values() for throw in of_term]
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,79 @@
+"""What the rules make of a roll, with every word that shows it, so that no output need know a rule system."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from engine.effects import Opportunity
+
+
+class Tone(StrEnum):
+    """How a result should look and sound."""
+
+    NEUTRAL = "neutral"
+    CRITICAL = "critical"
+    SUCCESS = "success"
+    PARTIAL = "partial"
+    FAILURE = "failure"
+    FUMBLE = "fumble"
+
+
+class Mark(StrEnum):
+    """What the rules made of one die."""
+
+    HIT = "hit"
+    MISS = "miss"
+    DROPPED = "dropped"
+    REROLL = "reroll"  # its face is replaced by another throw
+    AGAIN = "again"  # its face stands and calls for another throw: an explosion, or a d11's 12
+    CRITICAL = "critical"
+    FUMBLE = "fumble"
+
+
+_PLAIN = {True: ("Success", Tone.SUCCESS), False: ("Failure", Tone.FAILURE), None: ("Total", Tone.NEUTRAL)}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    data: Mapping[str, object]
+    """The outcome as JSON."""
+    number: int
+    """The one number to show large."""
+    working: str
+    """The sum worked out."""
+    success: bool | None = None
+    quality: int | None = None
+    notes: tuple[str, ...] = ()
+    opportunities: tuple[Opportunity, ...] = ()
+    dropped: frozenset[str] = frozenset()
+    """Slots that were thrown but not kept."""
+    headline: str = ""
+    """Left out, it follows from `success`."""
+    tone: Tone = Tone.NEUTRAL
+    """Left neutral, it follows from `success`."""
+    caption: str = ""
+    """What `number` is, where that is not a total: "Quality"."""
+    marks: Mapping[str, Mark] = field(default_factory=dict)
+    """By slot. Dropped slots are marked without being listed here."""
+    order: tuple[str, ...] = ()
+    """The slots in the order to show them. Empty for the order in which they landed."""
+    label: str = ""
+    parts: tuple["Outcome", ...] = ()
+
+    def __post_init__(self) -> None:
+        headline, tone = _PLAIN[self.success]
+        object.__setattr__(self, "headline", self.headline or headline)
+        object.__setattr__(self, "tone", tone if self.tone is Tone.NEUTRAL else self.tone)
+        object.__setattr__(self, "marks", {**dict.fromkeys(self.dropped, Mark.DROPPED), **self.marks})
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A roll that still needs dice."""
+
+    headline: str = ""
+    """Why a die is thrown again: "It explodes"."""
+    working: str = ""
+    """The running count: "20 of 40 dice: 13 hits"."""
+    marks: Mapping[str, Mark] = field(default_factory=dict)
+    order: tuple[str, ...] = ()
