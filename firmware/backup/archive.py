@@ -14,7 +14,7 @@ from typing import Any
 
 from firmware.log.damage import is_damage
 from firmware.log.reader import LogReader
-from firmware.log.salvage import Salvage
+from firmware.log.salvage import Salvage, awaiting_salvage
 from firmware.log.schema import SCHEMA, LogError
 from firmware.paths import Paths
 from firmware.plurals import counted
@@ -49,6 +49,8 @@ def write_backup(paths: Paths, target: Path) -> dict[str, Any]:
     with replacing(target) as draft, tempfile.TemporaryDirectory(prefix=".backup-", dir=target.parent) as folder:
         scratch = Paths(Path(folder), Path(folder))
         rolls, damage = _copy_log(paths.log, scratch.log)
+        if damage and replaces:
+            raise BackupError(f"The roll log is damaged, so {target} is left as it is. Choose another name. {damage}")
         made = datetime.now().astimezone().isoformat(timespec="seconds")
         manifest = {"format": FORMAT, "version": VERSION, "made": made, "rolls": rolls, "taught": len(taught)}
         draft.touch(0o600)  # it holds secret rolls too
@@ -65,7 +67,7 @@ def write_backup(paths: Paths, target: Path) -> dict[str, Any]:
             cause = str(error).replace(str(draft), "it")
             raise BackupError(f"The new backup could not be read back, so it is not kept: {cause}") from None
         if replaces and (lacking := _lacking(target, scratch, members if not rolls else None)):
-            why = f"The roll log is damaged. {damage}" if damage else f"The data folder is {paths.data}."
+            why = f"The data folder is {paths.data}."
             raise BackupError(f"{target} holds {lacking} that the new backup lacks. {why} Choose another name.")
     return manifest | {"damage": damage}
 
@@ -78,6 +80,8 @@ def _copy_log(log: Path, copy: Path) -> tuple[int, str | None]:
             database.execute("PRAGMA journal_mode = DELETE")
             if database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
                 raise sqlite3.DatabaseError("it is damaged")
+            for damaged in awaiting_salvage(log):
+                Salvage(damaged).copy(database)
             return database.execute("SELECT count(*) FROM rolls").fetchone()[0], None
     except LogError as error:
         if not (error.__cause__ and is_damage(error.__cause__)):

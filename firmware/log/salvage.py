@@ -31,6 +31,11 @@ _STATE = _Table("state", ("rowid",), (2, 2), lambda row: isinstance(row[0], str)
 _TABLES = (_STATE, _ROLLS, _DICE, _PICTURES)
 
 
+def awaiting_salvage(log: Path) -> list[Path]:
+    """Damaged logs that are set aside, and not yet all copied. Their names say so, in case the power fails."""
+    return sorted(log.parent.glob(f"{log.stem}-salvaging-*{log.suffix}"))
+
+
 class Salvage:
     """Any number of rows at a time, so that play goes on. The damaged file is not changed, and a repeat is harmless."""
 

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from firmware.log import damage, schema
 from firmware.log.reader import LogReader
 from firmware.log.records import RollRecord
-from firmware.log.salvage import Salvage
+from firmware.log.salvage import Salvage, awaiting_salvage
 from firmware.log.schema import DIE_COLUMNS, ROLL_COLUMNS, LogError, die_row, roll_row, version_of
 from firmware.paths import Paths
 
@@ -46,8 +46,7 @@ class RollLog:
         """The rolls that are not on disk as they now stand."""
         self._shifts: list[tuple[float, int]] = []
         self._salvage: Salvage | None = None
-        self._damaged = sorted(source.parent.glob("*-salvaging-*.sqlite3")) if isinstance(source, Path) else []
-        """Logs that are set aside, and not yet copied. Their names say so, in case the power fails."""
+        self._damaged = awaiting_salvage(source) if isinstance(source, Path) else []
         self._identity = ""
         self._pictures: list[tuple[int, int, bytes]] = []
         self._state: dict[str, str] = {}

@@ -14,6 +14,7 @@ from vision.tracking import Frame
 STILL_SECONDS = 0.4
 _MOVED_FROM = 28  # grey levels, in any pixel of a small picture
 _COVERED_FROM = 25  # grey levels, in any colour
+_HAND_SHARE = 0.04  # of the picture
 _MOST = 200
 
 
@@ -66,20 +67,42 @@ class Leftovers:
 
 
 class Stillness:
-    """Whether anything has moved lately."""
+    """Whether the tray is at rest and in plain view, so that every die in it has been seen."""
 
-    def __init__(self) -> None:
+    def __init__(self, uncovered: Sequence[Image] = ()) -> None:
+        """`uncovered` are earlier pictures, in which there was probably no hand."""
+        self._uncovered = [_small(image) for image in uncovered]
         self._rest: Image | None = None
         self._moved_at = -math.inf
-        self.still = True
+        self._frame: Frame | None = None
 
     def see(self, frame: Frame) -> None:
-        small = cv2.resize(cv2.resize(frame.image, (320, 240)), (160, 120), interpolation=cv2.INTER_AREA)
+        small, self._frame = _small(frame.image), frame
         if self._rest is None:
             self._rest = small
         elif cv2.norm(small, self._rest, cv2.NORM_INF) > _MOVED_FROM:
             self._rest, self._moved_at = small, frame.time
-        self.still = frame.photo or not 0 <= frame.time - self._moved_at < STILL_SECONDS
+
+    @property
+    def settled(self) -> bool:
+        frame, rest = self._frame, self._rest
+        if frame is None or rest is None or frame.photo:
+            return True
+        moving = 0 <= frame.time - self._moved_at < STILL_SECONDS
+        return not (moving or (self._uncovered and all(_reaches_in(rest, each) for each in self._uncovered)))
+
+
+def _small(image: Image) -> Image:
+    return cv2.resize(cv2.resize(image, (320, 240)), (160, 120), interpolation=cv2.INTER_AREA)
+
+
+def _reaches_in(now: Image, earlier: Image) -> bool:
+    """Whether something larger than a die has come in from the picture's edge: a hand, with its arm."""
+    light = (np.median(now) + 1) / (np.median(earlier) + 1)
+    changed = np.abs(now - earlier * light).max(axis=2) > _COVERED_FROM
+    _, labels = cv2.connectedComponents(changed.astype(np.uint8))
+    at_edge = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
+    return bool(np.isin(labels, at_edge[at_edge > 0]).mean() > _HAND_SHARE)
 
 
 def _near(box: Box, other: Box) -> bool:

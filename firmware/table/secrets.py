@@ -8,12 +8,14 @@ from firmware.table.commands import AT_TOWER, Refused
 from firmware.table.game import Game
 from firmware.table.leftovers import Leftovers, Stillness
 from firmware.table.state import State
+from vision.die import Image
 from vision.tracking import Frame, Throw
 
 if TYPE_CHECKING:
     from firmware.tower import Tower
 
-LONGEST_SPIN_SECONDS = 15
+SETTLING_SECONDS = 15
+"""How long after its end a secret roll waits for a die to stop spinning, or a hand to lift."""
 
 
 class Secrets:
@@ -22,9 +24,10 @@ class Secrets:
         self.game: Game | None = None
         """While a secret roll is going on."""
         self._ended: Game | None = None
-        """It still takes the dice that were on the move as it ended."""
+        """It still takes the dice that were moving or hidden as it ended."""
         self._ended_at = 0.0
         self._stillness = Stillness()
+        self._last_throw: list[Image] = []
         self.leftovers = Leftovers()
 
     @property
@@ -33,9 +36,9 @@ class Secrets:
 
     @property
     def has_come_to_rest(self) -> bool:
-        """The secret roll has ended, and now all of its dice have stopped too. Then call `close`."""
+        """The secret roll has ended, and now all of its dice have stopped, in plain view. Then call `close`."""
         waited = self._tower.clock.monotonic() - self._ended_at
-        return self._ended is not None and (self._stillness.still or waited > LONGEST_SPIN_SECONDS)
+        return self._ended is not None and (self._stillness.settled or waited > SETTLING_SECONDS)
 
     def begin(self, owner: str, state: State, frame: Frame | None = None) -> None:
         if owner == AT_TOWER:
@@ -43,7 +46,9 @@ class Secrets:
         if self.game and self.game.secret_of != owner:
             raise Refused("Someone else is making a secret roll.")
         if frame and not self.hide_preview:
-            self.leftovers.before, self._stillness = frame.image, Stillness()
+            self.leftovers.before = frame.image
+        if frame and not (self.game or self._ended):
+            self._stillness = Stillness([frame.image, *self._last_throw])
         self.game = self.game or Game(self._tower, state, owner)
 
     def end(self) -> None:
@@ -68,6 +73,7 @@ class Secrets:
             game.events.clear()
             self.leftovers.add(throw.dice)
             return None
+        self._last_throw = [throw.image]
         dice = tuple(die for die in throw.dice if not self.leftovers.holds(die))
         return replace(throw, dice=dice) if dice or not throw.dice else None
 

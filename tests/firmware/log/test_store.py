@@ -199,13 +199,14 @@ def test_a_damaged_log_of_the_first_release_is_salvaged(version_1, tables):
 
 
 @pytest.mark.parametrize("stop", [False, True], ids=["between frames", "through a power cut"])
-def test_a_damaged_index_costs_no_roll_and_no_picture_in_a_log_of_any_size(tables, monkeypatch, stop):
+def test_a_damaged_index_costs_no_roll_and_no_picture_in_a_log_of_any_size(tables, cli, home, monkeypatch, stop):
     monkeypatch.setattr(store, "SALVAGED_AT_ONCE", 500)
     tables("d11").throw("d12=7").close()
     fill_with_faces("d6", [1] * 2000)
     zero_page("rolls_by_time")
     table = tables().throw("d12=8")
     assert table.tower.log.salvaging
+    assert cli("backup", home, "--json").lines[0]["rolls"] == 2002
     if stop:
         table.tower.log._damaged.clear()
         table = tables()

@@ -96,21 +96,26 @@ def test_a_secret_die_that_the_tracker_reports_again_is_no_throw(tables, end, pu
     assert table.throw("d12=9", at=3, left_lying=True).view.result.number == 9
 
 
-def test_a_die_that_still_spins_at_the_end_stays_secret_and_is_not_lost(tables):
-    table = tables("d11").send(BeginSecret(), "gm")
+@pytest.mark.parametrize("hand", [False, True])
+def test_a_die_that_spins_or_lies_unread_under_a_hand_at_the_end_stays_secret_and_is_not_lost(tables, hand):
+    table = tables("d11")
     table.tower.tracker.see = lambda frame, wanted: None
 
-    def film(seconds, spinning):
+    def film(seconds, hidden):
         for step in range(seconds * 10):
             image = TRAY.copy()
-            image[20:50, 20:50] = 255 * (spinning and step % 2)
+            image[20:50, 20:50] = 255 * (hidden and not hand and step % 2)
+            if hidden and hand:
+                image[:100, :100] = (120, 150, 220)
             table.wait(0.1).table.see(Frame(image, table.now))
 
-    film(1, spinning=True)
+    film(1, hidden=False)
+    table.send(BeginSecret(), "gm")
+    film(1, hidden=True)
     table.send(EndSecret())
-    film(3, spinning=True)
+    film(3, hidden=True)
     assert (table.throw("d12=9").said("throw"), table.logged()) == ([], [])
-    film(1, spinning=False)
+    film(1, hidden=False)
     assert table.throw("d12=2", at=3).view.result.number == 2
     assert table.send(Reveal(), "gm").view.result.number == 9
 
