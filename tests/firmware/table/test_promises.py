@@ -184,6 +184,18 @@ class Evening(RuleBasedStateMachine):
             assert self.outcomes().total() == outcomes.total()
             assert not (reveal and self.table.view.can_undo)
 
+    @precondition(lambda self: not self.owner)
+    @rule(phone=phones, reveal=st.booleans(), restart=st.booleans())
+    def roll_in_secret_under_a_hand(self, phone, reveal, restart):
+        self.begin_secret(phone)
+        self.throw([1, 2, 5], [])
+        self.end_secret(phone, reveal)
+        self.the_log_holds_just_what_was_announced()
+        if restart:
+            self.restart()
+        if not self.owner:
+            self.lift_a_hand_off_the_secret_dice()
+
     @rule()
     def restart(self):
         def kept():
