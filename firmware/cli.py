@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from firmware.commands import COMMANDS
-from firmware.console import complain, plain
-from firmware.suggest import choices
+from firmware.text.console import complain, plain
+from firmware.text.suggest import choices
 
 _OUR_PACKAGES = ("engine", "vision", "firmware")
 

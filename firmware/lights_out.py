@@ -2,8 +2,8 @@
 
 from gpiozero import OutputDevice
 
-from firmware.gpio import on_pi, open_pins
-from firmware.paths import Paths
+from firmware.board.gpio import on_pi, open_pins
+from firmware.board.paths import Paths
 from firmware.settings import read_settings
 
 

@@ -8,7 +8,7 @@ import trimesh
 from graphviz import ExecutableNotFound
 from manifold3d import Manifold
 
-from firmware.pins import PinMap
+from firmware.board.pins import PinMap
 from hardware.cad.assembly import printed
 from hardware.components import CAMERAS
 from hardware.design import Design

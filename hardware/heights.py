@@ -11,7 +11,7 @@ from enum import StrEnum
 import numpy as np
 
 from engine.kinds import Kind
-from firmware.console import whole_number
+from firmware.text.console import whole_number
 from hardware.components import CAMERAS, CameraModule
 from hardware.design import Design
 from hardware.optics import optics

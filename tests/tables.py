@@ -17,15 +17,15 @@ import numpy as np
 import pytest
 
 from engine.kinds import Colour, Kind
+from firmware.board.clock import Clock
+from firmware.board.gpio import mock_pins
+from firmware.board.paths import Paths
 from firmware.cli import main
-from firmware.gpio import mock_pins
-from firmware.log.clock import Clock
-from firmware.log.store import RollLog
-from firmware.paths import Paths
+from firmware.outputs.tower import Options, Tower
+from firmware.records.log.store import RollLog
 from firmware.settings import load_settings
 from firmware.table.commands import AT_TOWER, Choose, Press
 from firmware.table.table import Table
-from firmware.tower import Options, Tower
 from vision.die import Box, Die, Doubt
 from vision.files import replace_file
 from vision.tracking import Throw, Tracker

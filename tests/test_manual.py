@@ -11,7 +11,7 @@ from types import ModuleType
 import pytest
 
 from engine import rulebook
-from firmware import assemble
+from firmware.app import assemble
 from firmware.commands import COMMANDS
 from firmware.settings import Settings
 from vision.scoring.labels import load_labels

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from firmware import gpio
+from firmware.board import gpio
 from firmware.cameras.camera import Camera, CameraError
 from firmware.cameras.folder import FolderCamera
 from firmware.cameras.pi import PiCamera

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator
 
 import cv2
 
-from firmware import gpio
+from firmware.board import gpio
 from firmware.cameras.camera import CameraError
 from firmware.cameras.video import quieten_opencv
 from vision.tracking import Frame

@@ -4,10 +4,10 @@ import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from firmware.backup.archive import write_backup
-from firmware.console import complain, emit, say
-from firmware.paths import Paths
-from firmware.plurals import counted
+from firmware.board.paths import Paths
+from firmware.records.backup.archive import write_backup
+from firmware.text.console import complain, emit, say
+from firmware.text.plurals import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import cv2
 
+from firmware.activities.calibrate.activity import FIRST_STEP
+from firmware.activities.calibrate.survey import Survey, surveying
+from firmware.board.paths import Paths
 from firmware.cameras import Camera, open_camera
 from firmware.cameras.pi import PiCamera
-from firmware.console import CommandError, complain, emit, say
-from firmware.paths import Paths
-from firmware.reading import open_reader
+from firmware.cameras.reading import open_reader
+from firmware.doctor.bench import agrees, someone_is_there, tower_stopped, tray_lit
 from firmware.settings import load_settings
-from firmware.setup.activity import FIRST_STEP
-from firmware.setup.bench import agrees, someone_is_there, tower_stopped, tray_lit
-from firmware.setup.survey import Survey, surveying
+from firmware.text.console import CommandError, complain, emit, say
 from vision.tracking import DiceReader
 from vision.tray import Corners, checked_corners
 from vision.tray.outline import area, in_pixels

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from firmware.commands.run import add_tower_arguments
-from firmware.console import whole_number
+from firmware.text.console import whole_number
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,10 +14,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from secrets import randbits
 
-    from firmware.assemble import play
+    from firmware.app.assemble import play
+    from firmware.app.demo import DemoPlayer
     from firmware.cameras.simulated import SimulatedCamera
-    from firmware.demo import DemoPlayer
-    from firmware.tower import Options
+    from firmware.outputs.tower import Options
 
     player = DemoPlayer(touring=args.check is None)
     camera = SimulatedCamera(player, randbits(32) if args.seed is None else args.seed)

@@ -7,13 +7,13 @@ from dataclasses import asdict
 from importlib.metadata import distributions
 from pathlib import Path
 
-from firmware.console import CommandError, emit, say
+from firmware.board.gpio import MODEL, on_pi
+from firmware.board.paths import Paths
+from firmware.doctor.bench import agrees, someone_is_there
 from firmware.doctor.examination import Examination
 from firmware.doctor.finding import Finding, Status
-from firmware.gpio import MODEL, on_pi
-from firmware.paths import Paths
 from firmware.settings import Settings
-from firmware.setup.bench import agrees, someone_is_there
+from firmware.text.console import CommandError, emit, say
 
 REPORT_VERSION = 1
 PRESS_SECONDS = 15

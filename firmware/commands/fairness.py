@@ -4,13 +4,13 @@ from argparse import ArgumentParser, Namespace
 from bisect import bisect
 
 from engine.kinds import COLOUR_NAMES, Colour, Kind
+from firmware.board.paths import Paths
 from firmware.commands.options import add_camera, add_filters, add_kind, filter_of
-from firmware.console import CommandError, emit, say, whole_number
-from firmware.fairness import Report, reports
-from firmware.fairness.tally import Tally
-from firmware.log.reader import LogReader
-from firmware.paths import Paths
-from firmware.plurals import counted
+from firmware.records.fairness import Report, reports
+from firmware.records.fairness.tally import Tally
+from firmware.records.log.reader import LogReader
+from firmware.text.console import CommandError, emit, say, whole_number
+from firmware.text.plurals import counted
 from vision.taught import Shelf
 
 _WIDTH = 36
@@ -61,8 +61,8 @@ def _understood(
 
 
 def _throw(args: Namespace) -> int:
+    from firmware.activities.fairness import ThrowOneDie
     from firmware.commands.guided import run_guided
-    from firmware.fairness.throwing import ThrowOneDie
 
     if args.die or args.kind or args.colour or args.player or args.day or args.evening or args.check:
         raise CommandError("--throw tests the first die that lands, so it takes no die or filter.")

@@ -4,12 +4,12 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import TypeVar
 
-from firmware.assemble import play
-from firmware.console import CommandError
+from firmware.app.assemble import play
+from firmware.outputs.tower import Options, Tower
 from firmware.table.activity import Activity
 from firmware.table.commands import Begin, Stop
 from firmware.table.view import Panel
-from firmware.tower import Options, Tower
+from firmware.text.console import CommandError
 from vision.tracking import Frame, Throw
 
 A = TypeVar("A", bound=Activity)

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from firmware.board.paths import Paths
 from firmware.commands.options import add_filters, filter_of
-from firmware.console import CommandError, emit, say, whole_number
-from firmware.history.export import csv_lines, json_lines
-from firmware.log.reader import Filter, LogReader
-from firmware.log.records import RollRecord, Status, Use
-from firmware.paths import Paths
+from firmware.records.history.export import csv_lines, json_lines
+from firmware.records.log.reader import Filter, LogReader
+from firmware.records.log.records import RollRecord, Status, Use
+from firmware.text.console import CommandError, emit, say, whole_number
 from vision.files import replacing
 
 USUAL_LAST = 20
@@ -70,15 +70,15 @@ def _list(args: Namespace, log: LogReader, which: Filter, last: int | None) -> N
 
 
 def _list_evenings(args: Namespace, log: LogReader, which: Filter) -> None:
-    from firmware.history.evening import evenings
+    from firmware.records.history.evening import evenings
 
     for each in reversed(evenings(log, which, args.last)):
         emit(each) if args.json else say(f"{each['evening']:>5}  {each['title']}")
 
 
 def _sum_up(args: Namespace, log: LogReader, which: Filter) -> None:
-    from firmware.history.evening import evening
-    from firmware.history.page import page
+    from firmware.records.history.evening import evening
+    from firmware.records.history.page import page
 
     if args.last is not None:
         raise CommandError("A summary covers an evening, one --day or --all, so it takes no --last.")

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from engine.check import Odds, Prospect
 from firmware.commands.resolve import add_player, check_of
-from firmware.console import emit, say
+from firmware.text.console import emit, say
 
 BAR = 30
 LONGEST_FRACTION = 10**9

@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from engine.kinds import Kind
-from firmware.log.reader import Filter, LogReader
-from firmware.paths import Paths
+from firmware.board.paths import Paths
+from firmware.records.log.reader import Filter, LogReader
 
 
 def add_kind(parser: ArgumentParser, required: bool = False) -> None:
@@ -28,12 +28,12 @@ def add_filters(parser: ArgumentParser) -> None:
 def filter_of(args: Namespace, log: LogReader) -> Filter:
     which = Filter(player=args.player, day=args.day)
     if args.check is not None:
-        from firmware.history.choosing import with_check
+        from firmware.records.history.choosing import with_check
         from firmware.settings import read_settings
 
         which = with_check(which, read_settings(Paths.find().settings)[0].rulebook, args.check)
     if args.evening is not None:
-        from firmware.history.choosing import evening_named
+        from firmware.records.history.choosing import evening_named
 
         which = replace(which, evening=evening_named(log, args.evening))
     return which

@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from datetime import datetime
 
-from firmware.console import CommandError, emit, say, whole_number
-from firmware.paths import Paths
+from firmware.board.paths import Paths
 from firmware.settings import read_settings
 from firmware.table.view import CODE_SECONDS
+from firmware.text.console import CommandError, emit, say, whole_number
 from firmware.web.control import pairing_code
 from firmware.web.network import page_url
 from firmware.web.pairings import Pairings, Phone

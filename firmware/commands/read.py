@@ -7,11 +7,11 @@ from pathlib import Path
 
 import cv2
 
-from firmware.console import complain, emit, say
-from firmware.paths import Paths
-from firmware.plurals import counted
-from firmware.progress import with_progress
-from firmware.reading import open_reader
+from firmware.board.paths import Paths
+from firmware.cameras.reading import open_reader
+from firmware.text.console import complain, emit, say
+from firmware.text.plurals import counted
+from firmware.text.progress import with_progress
 from vision.annotate import annotated
 from vision.die import Die, Image
 from vision.photos import PhotoError, load_photo, photos_in

@@ -2,10 +2,10 @@ from argparse import ArgumentParser, Namespace
 
 from engine.check import Check
 from engine.text import CheckError, parse_faces
-from firmware.console import complain, emit, say
-from firmware.paths import Paths
+from firmware.board.paths import Paths
 from firmware.settings import load_settings
-from firmware.suggest import choices
+from firmware.text.console import complain, emit, say
+from firmware.text.suggest import choices
 
 
 def add_arguments(parser: ArgumentParser) -> None:

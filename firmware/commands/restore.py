@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from firmware.backup.restoring import restore
+from firmware.board.paths import Paths
 from firmware.commands.backup import contents
-from firmware.console import emit, say
-from firmware.paths import Paths
+from firmware.records.backup.restoring import restore
+from firmware.text.console import emit, say
 
 
 def add_arguments(parser: ArgumentParser) -> None:

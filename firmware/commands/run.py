@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from firmware.console import whole_number
+from firmware.text.console import whole_number
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,7 +15,7 @@ def add_tower_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from firmware.assemble import play
-    from firmware.tower import Options
+    from firmware.app.assemble import play
+    from firmware.outputs.tower import Options
 
     return play(Options(args.check, args.json, args.fast, args.port, camera=args.camera))

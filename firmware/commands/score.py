@@ -7,10 +7,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from firmware.console import complain, emit, plain, say
-from firmware.paths import Paths
-from firmware.progress import with_progress
-from firmware.reading import open_reader
+from firmware.board.paths import Paths
+from firmware.cameras.reading import open_reader
+from firmware.text.console import complain, emit, plain, say
+from firmware.text.progress import with_progress
 from vision.files import replace_file
 from vision.photos import PhotoError, load_photo
 from vision.scoring import report

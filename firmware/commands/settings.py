@@ -7,11 +7,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from engine.text import tidy
-from firmware.console import CommandError, emit, say
-from firmware.paths import Paths
+from firmware.board.paths import Paths
 from firmware.settings import Settings, load_settings, read_settings, save_setting
 from firmware.settings.file import create_settings
-from firmware.suggest import choices
+from firmware.text.console import CommandError, emit, say
+from firmware.text.suggest import choices
 
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _QUOTES = "\"'“”‘’"

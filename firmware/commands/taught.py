@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from firmware.console import CommandError, complain, emit, say
-from firmware.paths import Paths
-from firmware.plurals import counted
+from firmware.board.paths import Paths
+from firmware.text.console import CommandError, complain, emit, say
+from firmware.text.plurals import counted
 from vision.files import replace_file
 from vision.taught import Shelf, TaughtDie
 from vision.taught.shelf import read_die_file

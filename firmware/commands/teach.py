@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from firmware.activities.teach.photos import show_photos
+from firmware.board.paths import Paths
 from firmware.commands.options import add_camera, add_kind
-from firmware.console import CommandError, complain, emit, say
-from firmware.paths import Paths
-from firmware.plurals import counted
-from firmware.teaching.photos import show_photos
+from firmware.text.console import CommandError, complain, emit, say
+from firmware.text.plurals import counted
 from vision.photos import PhotoError
 from vision.reader import Reader
 from vision.taught import Shelf, TaughtDie
@@ -47,8 +47,8 @@ def _from_photos(args: Namespace) -> tuple[TaughtDie, list[str], int]:
 
 
 def _at_tower(args: Namespace) -> tuple[TaughtDie, list[str], int]:
+    from firmware.activities.teach.lesson import TeachAtTower
     from firmware.commands.guided import run_guided
-    from firmware.teaching.lesson import TeachAtTower
 
     name = tidy_name(args.name)
     lesson, status = run_guided(args, lambda tower: TeachAtTower(tower, name, args.kind), lambda it: bool(it.taught))

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import pygame
 
-from firmware.console import plain
 from firmware.display import theme
 from firmware.display.area import Area, Point
 from firmware.display.lettering import CAP_HEIGHT, LINE_PITCH, Fit, fit, typeface
 from firmware.display.outlines import Mark
 from firmware.display.shapes import mark_picture
 from firmware.table.commands import Command
+from firmware.text.console import plain
 
 SMALLEST_TEXT = 13
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0

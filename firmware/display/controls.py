@@ -12,7 +12,7 @@ from firmware.display.area import Point, square
 from firmware.display.canvas import Canvas, Target
 from firmware.display.entry import QUESTIONS, Entry
 from firmware.display.window import Pointer
-from firmware.outputs.buttons import HOLD_SECONDS
+from firmware.inputs.buttons import HOLD_SECONDS
 from firmware.table import commands
 from firmware.table.commands import Command
 from firmware.table.controls import SEEING_SECONDS

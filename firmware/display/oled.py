@@ -3,12 +3,12 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from firmware.gpio import on_pi
+from firmware.board.gpio import on_pi
 from firmware.outputs.output import Output, Unavailable
 from firmware.table.view import View
 
 if TYPE_CHECKING:
-    from firmware.tower import Tower
+    from firmware.outputs.tower import Tower
 
 _USUAL_CHIP = "sh1106"
 _DO_NOTHING = 0xE3

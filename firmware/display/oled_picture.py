@@ -8,10 +8,10 @@ from typing import NamedTuple
 import segno
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 
-from firmware.console import plain
 from firmware.display import theme, wording
-from firmware.log.records import Use
+from firmware.records.log.records import Use
 from firmware.table.view import Choice, Code, Phase, ResultView, View
+from firmware.text.console import plain
 
 WIDTH, HEIGHT = 128, 64
 _LETTER_WIDTH, _SMALL = 5, 8

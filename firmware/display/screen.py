@@ -5,14 +5,14 @@ from collections.abc import Callable
 from threading import Event as Flag
 from typing import TYPE_CHECKING
 
-from firmware.console import complain
 from firmware.display.monitors import DESKTOP, find_monitors
 from firmware.outputs.output import Output, Unavailable
 from firmware.table.view import View
+from firmware.text.console import complain
 
 if TYPE_CHECKING:
     from firmware.display.stage import Stage
-    from firmware.tower import Tower
+    from firmware.outputs.tower import Tower
 
 LOOK_SECONDS = 2.0
 RETRY_SECONDS = 10.0

@@ -11,7 +11,7 @@ from firmware.outputs.output import Output, Unavailable
 from firmware.table.view import Phase, View
 
 if TYPE_CHECKING:
-    from firmware.tower import Tower
+    from firmware.outputs.tower import Tower
 
 Tune = tuple[tuple[str, float], ...]
 """Notes, each with its length in seconds."""

@@ -9,9 +9,9 @@ from firmware.display.controls import Controls
 from firmware.display.lettering import typeface
 from firmware.display.painter import Moment, is_golden, paint
 from firmware.display.window import Pointer, Window
+from firmware.outputs.tower import Tower
 from firmware.table.commands import Stop
 from firmware.table.view import View
-from firmware.tower import Tower
 
 SWING_SECONDS = 1.0
 GLOW_SECONDS = 0.3

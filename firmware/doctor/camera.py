@@ -8,12 +8,12 @@ from pathlib import Path
 
 import cv2
 
+from firmware.activities.calibrate.survey import look_at
 from firmware.cameras import Camera, CameraError
+from firmware.cameras.calibration import Calibration
+from firmware.cameras.following import TrayTracker
 from firmware.cameras.pi import PiCamera
 from firmware.doctor.finding import Finding, Status
-from firmware.setup.calibration import Calibration
-from firmware.setup.following import TrayTracker
-from firmware.setup.survey import look_at
 from vision.die import Image
 from vision.tracking import DiceReader, Frame
 from vision.tray import WHOLE_PICTURE, Corners, tray_only

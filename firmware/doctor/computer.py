@@ -13,12 +13,12 @@ from ctypes.util import find_library
 from pathlib import Path
 
 from engine.kinds import Colour, Kind
+from firmware.board.gpio import on_pi
+from firmware.board.paths import Paths
 from firmware.cameras.simulated import Toss
 from firmware.cameras.simulated.play import Play
 from firmware.display.monitors import find_monitors
 from firmware.doctor.finding import Finding, Status
-from firmware.gpio import on_pi
-from firmware.paths import Paths
 from vision.tracking import DiceReader
 
 LOW_MEGABYTES = 300

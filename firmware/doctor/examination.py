@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from firmware.board.gpio import PinsError, on_pi, open_pins
+from firmware.board.paths import Paths
 from firmware.cameras import Camera, CameraError, open_camera
+from firmware.cameras.calibration import Calibration, CalibrationError, load_calibration
 from firmware.cameras.pi import PiCamera
-from firmware.console import CommandError
+from firmware.cameras.reading import open_reader
+from firmware.doctor.bench import tower_stopped, tray_lit
 from firmware.doctor.camera import CAMERA_FIX, RECORDING_SECONDS, check_camera, check_picture, record
 from firmware.doctor.computer import REINSTALL, check_disk, check_log, check_power, check_reader, check_screen
 from firmware.doctor.finding import Finding, Status
 from firmware.doctor.wiring import Person, check_wiring
-from firmware.gpio import PinsError, on_pi, open_pins
-from firmware.paths import Paths
-from firmware.reading import open_reader
 from firmware.settings import read_settings
-from firmware.setup.bench import tower_stopped, tray_lit
-from firmware.setup.calibration import Calibration, CalibrationError, load_calibration
+from firmware.text.console import CommandError
 from vision.tracking import DiceReader
 from vision.tray import WHOLE_PICTURE, Corners
 

@@ -7,7 +7,7 @@ from typing import Protocol
 from gpiozero import LED, Button, Factory, PWMOutputDevice
 
 from firmware.doctor.finding import Finding, Status
-from firmware.outputs.buttons import BOUNCE_SECONDS
+from firmware.inputs.buttons import BOUNCE_SECONDS
 from firmware.settings.model import PinSettings
 
 BUZZER_HZ = 2000

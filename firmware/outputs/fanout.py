@@ -7,14 +7,14 @@ from importlib import import_module
 from threading import Condition, Thread
 from typing import TYPE_CHECKING, Any
 
-from firmware.console import CommandError, complain
 from firmware.outputs.output import Output, Unavailable
 from firmware.table.commands import Stop
 from firmware.table.events import Event
 from firmware.table.view import View
+from firmware.text.console import CommandError, complain
 
 if TYPE_CHECKING:
-    from firmware.tower import Tower
+    from firmware.outputs.tower import Tower
 
 MAX_BACKLOG = 20_000
 """An output that falls further behind than this loses its oldest events."""

@@ -1,8 +1,8 @@
 """Faults on stderr, where a service's journal keeps them."""
 
-from firmware.console import complain
 from firmware.outputs.output import Output
 from firmware.table.events import Event, Noticed
+from firmware.text.console import complain
 
 
 class Faults(Output):

@@ -1,9 +1,9 @@
 """Every event as a line of JSON on stdout."""
 
-from firmware.console import emit
 from firmware.outputs.output import Output, Unavailable
+from firmware.outputs.tower import Tower
 from firmware.table.events import Event
-from firmware.tower import Tower
+from firmware.text.console import emit
 
 
 class JsonLines(Output):

@@ -3,8 +3,8 @@
 from gpiozero import LED
 
 from firmware.outputs.output import Output, Unavailable
+from firmware.outputs.tower import Tower
 from firmware.table.events import Event, Led
-from firmware.tower import Tower
 
 
 class RerollLed(Output):

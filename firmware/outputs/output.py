@@ -7,7 +7,7 @@ from firmware.table.events import Event
 from firmware.table.view import View
 
 if TYPE_CHECKING:
-    from firmware.tower import Tower
+    from firmware.outputs.tower import Tower
 
 
 class Unavailable(Exception):

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from rich.console import Console
 
-from firmware.console import plain
 from firmware.outputs.output import Output, Unavailable
+from firmware.outputs.tower import Tower
 from firmware.table import events
 from firmware.table.view import Panel, Phase, View
-from firmware.tower import Tower
+from firmware.text.console import plain
 from vision.die import Die
 
 

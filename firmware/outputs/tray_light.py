@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager
 from gpiozero import LED, Factory
 
 from firmware.outputs.output import Output, Unavailable
+from firmware.outputs.tower import Tower
 from firmware.settings import Settings
-from firmware.tower import Tower
 
 
 @contextmanager

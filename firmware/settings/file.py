@@ -10,7 +10,7 @@ from typing import Any
 from engine.rulebook import Rulebook
 from engine.text import CheckError
 from firmware.settings.model import VERSION, Settings
-from firmware.suggest import choices
+from firmware.text.suggest import choices
 from vision.files import replace_file
 
 MAX_BYTES = 1_000_000

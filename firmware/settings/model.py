@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from engine.check import HouseRules
 from engine.rulebook import Rulebook
-from firmware.pins import PinMap
+from firmware.board.pins import PinMap
 
 VERSION = 1
 MAX_NAME = 40

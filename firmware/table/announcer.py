@@ -9,7 +9,7 @@ from firmware.table.notices import Notices
 from firmware.table.view import Notice, View
 
 if TYPE_CHECKING:
-    from firmware.tower import Tower
+    from firmware.outputs.tower import Tower
 
 RETRY_SECONDS = 10
 

@@ -8,9 +8,9 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from engine.kinds import Kind
-from firmware.log.reader import Filter
-from firmware.log.records import RollRecord, Source, Use
-from firmware.log.schema import LogError
+from firmware.records.log.reader import Filter
+from firmware.records.log.records import RollRecord, Source, Use
+from firmware.records.log.schema import LogError
 from firmware.settings.presets import ask_for
 from firmware.table import wording
 from firmware.table.commands import Cancel, Refused, ShowCode, StartTour
@@ -23,7 +23,7 @@ from firmware.table.view import Bar, Choice, ConventionView, Phase, ResultView, 
 from vision.die import Die
 
 if TYPE_CHECKING:
-    from firmware.tower import Tower
+    from firmware.outputs.tower import Tower
 
 LESSON_SECONDS = 4
 _LESSONS = [(tour, lesson) for tour in TOURS.values() for lesson in tour.lessons]

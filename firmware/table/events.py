@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from engine.effects import Effect
 from engine.kinds import Kind
-from firmware.log.records import RolledDie, RollRecord
+from firmware.records.log.records import RolledDie, RollRecord
 from vision.die import Die
 
 

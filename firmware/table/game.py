@@ -5,8 +5,7 @@ from collections import deque
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from firmware.console import plain
-from firmware.log.records import TEST_THROW, RolledDie, RollRecord, Status, name_key
+from firmware.records.log.records import TEST_THROW, RolledDie, RollRecord, Status, name_key
 from firmware.settings.model import MAX_NAME
 from firmware.settings.presets import ask_for
 from firmware.table import commands, wording
@@ -16,10 +15,11 @@ from firmware.table.ledger import Ledger
 from firmware.table.reading import as_read
 from firmware.table.roll import Roll
 from firmware.table.state import State
+from firmware.text.console import plain
 from vision.tracking import Throw
 
 if TYPE_CHECKING:
-    from firmware.tower import Tower
+    from firmware.outputs.tower import Tower
 
 UNDO_STEPS = 100
 RECENT_ROLLS = 10

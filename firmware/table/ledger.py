@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from engine.check import Outcome
-from firmware.log.records import RollRecord, Status
+from firmware.records.log.records import RollRecord, Status
 from firmware.table.events import Event, Picked, Result, Withdrawn
 from firmware.table.roll import Roll
 
 if TYPE_CHECKING:
-    from firmware.tower import Tower
+    from firmware.outputs.tower import Tower
 
 KEPT_RECENT = 110
 """Enough that the list on show stays full through any run of undos."""

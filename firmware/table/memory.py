@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from engine.effects import Effect
 from engine.kinds import Colour, Kind
-from firmware.log.reader import Filter
-from firmware.log.records import RollRecord
-from firmware.log.schema import LogError, die_from, die_row
+from firmware.records.log.reader import Filter
+from firmware.records.log.records import RollRecord
+from firmware.records.log.schema import LogError, die_from, die_row
 from firmware.settings import Settings
 from firmware.settings.presets import ask_for
 from firmware.table.game import Game
@@ -23,7 +23,7 @@ from firmware.table.state import State
 from vision.die import Box
 
 if TYPE_CHECKING:
-    from firmware.tower import Tower
+    from firmware.outputs.tower import Tower
 
 VERSION = 2
 """It only adds keys, so version 1 is read as having none of them."""

@@ -1,6 +1,6 @@
 """From a die as the camera read it to a die of a roll."""
 
-from firmware.log.records import RolledDie, Use
+from firmware.records.log.records import RolledDie, Use
 from firmware.table.pictures import picture_of
 from vision.die import Die, Image
 from vision.taught import Shelf

@@ -9,7 +9,7 @@ from engine.check import MAX_DICE, Check, Outcome, Slot
 from engine.effects import Effect, Opportunity
 from engine.kinds import Colour, Kind
 from engine.sorting import Landed, Objection, slot_for, sort_dice
-from firmware.log.records import RolledDie, RollRecord, Source, Use
+from firmware.records.log.records import RolledDie, RollRecord, Source, Use
 from firmware.table.commands import Refused
 
 MAX_LEFTOVERS = 100

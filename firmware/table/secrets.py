@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from firmware.log.records import RollRecord, Status
+from firmware.records.log.records import RollRecord, Status
 from firmware.table.commands import AT_TOWER, Refused
 from firmware.table.game import Game
 from firmware.table.leftovers import Leftovers, Stillness
@@ -12,7 +12,7 @@ from vision.die import Image
 from vision.tracking import Frame, Throw
 
 if TYPE_CHECKING:
-    from firmware.tower import Tower
+    from firmware.outputs.tower import Tower
 
 SETTLING_SECONDS = 15
 """How long after its end a secret roll waits for a die to stop spinning, or a hand to lift."""

@@ -7,7 +7,7 @@ from typing import Self
 from engine.check import Check
 from engine.effects import Effect
 from engine.kinds import Colour
-from firmware.log.records import RolledDie, name_key
+from firmware.records.log.records import RolledDie, name_key
 from firmware.table.commands import Refused
 from firmware.table.roll import Reminder, Roll
 

@@ -23,7 +23,7 @@ from firmware.table.viewing import common_checks, view_of
 from vision.tracking import Frame, Throw
 
 if TYPE_CHECKING:
-    from firmware.tower import Letter, Tower
+    from firmware.outputs.tower import Letter, Tower
 
 _HOUSEKEEPING = (
     commands.Offer,

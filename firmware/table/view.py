@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.effects import Effect, Opportunity
 from engine.kinds import Colour, Kind
-from firmware.log.records import Source, Use
+from firmware.records.log.records import Source, Use
 from firmware.table.commands import Command
 
 CODE_SECONDS = 120

@@ -4,7 +4,7 @@ from engine.check import Check, Slot, name_dice, percent
 from engine.effects import Effect, Opportunity
 from engine.kinds import Kind
 from engine.sorting import Objection, next_turn
-from firmware.log.records import RolledDie, RollRecord, Source, Use, printed
+from firmware.records.log.records import RolledDie, RollRecord, Source, Use, printed
 from firmware.table.roll import Reminder, Roll
 from firmware.table.view import (
     AskView,

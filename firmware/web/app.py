@@ -7,8 +7,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from engine.text import CheckError
-from firmware.history.choosing import ChoiceError
-from firmware.log.schema import LogError
+from firmware.records.history.choosing import ChoiceError
+from firmware.records.log.schema import LogError
 from firmware.table.commands import MovedOn, Refused, TooLate
 from firmware.web.guard import Guard
 from firmware.web.routes import activities, pages, phones, play, records, watch

@@ -1,8 +1,8 @@
 """Who controls the tower: pairing and unpairing, with what each does at the table."""
 
+from firmware.outputs.tower import Tower
 from firmware.table.commands import EndSecret, Notify, Refused, ShowCode
 from firmware.table.view import Code, Notice
-from firmware.tower import Tower
 from firmware.web.hub import Hub
 from firmware.web.pairings import PairingError, Pairings, Phone
 

@@ -5,13 +5,13 @@ import socket
 from threading import Event as Flag
 from threading import Thread, Timer
 
-from firmware.console import CommandError, complain
 from firmware.outputs.output import Output, Unavailable
+from firmware.outputs.tower import Tower
 from firmware.settings import SettingsError, save_setting
 from firmware.table.commands import Call, Notify, Offer, SetWatchCode, ShowCode
 from firmware.table.events import Event
 from firmware.table.view import Choice, Code, Notice, View
-from firmware.tower import Tower
+from firmware.text.console import CommandError, complain
 from firmware.web import network
 from firmware.web.control import Control
 from firmware.web.hub import Hub

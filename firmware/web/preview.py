@@ -2,9 +2,9 @@
 
 import cv2
 
-from firmware.setup.following import TrayTracker
+from firmware.cameras.following import TrayTracker
+from firmware.outputs.tower import Tower
 from firmware.table.view import Panel
-from firmware.tower import Tower
 from vision.crops import shrunk
 from vision.tray import tray_only
 

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Self, TypeVar
 from fastapi import Depends, Header, HTTPException, Request
 from fastapi.security import HTTPBearer
 
+from firmware.outputs.tower import Tower
 from firmware.table.commands import Command, Provided
-from firmware.tower import Tower
 from firmware.web import limits
 from firmware.web.control import Control
 from firmware.web.guard import unpaired

@@ -8,7 +8,7 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
-from firmware.console import whole_number
+from firmware.text.console import whole_number
 from hardware.design import Design
 from hardware.droptest.throws import endless_throws
 from hardware.droptest.verdict import LOST, findings

@@ -5,7 +5,7 @@ from functools import cache
 
 from gpiozero.pins.mock import MockFactory
 
-from firmware.pins import PinMap
+from firmware.board.pins import PinMap
 from hardware.electrics.budget import FUSE_AMPS, LAMP_OHMS
 
 PI = "Raspberry Pi"

@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 
-from firmware.fairness.evidence import is_biased, is_fair
+from firmware.records.fairness.evidence import is_biased, is_fair
 
 THROWS = 5000
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from engine.kinds import Colour, Kind
 from engine.rulebook import parse
 from firmware import cli
-from firmware.log.records import RolledDie, RollRecord
-from firmware.log.store import RollLog
-from firmware.paths import Paths
+from firmware.board.paths import Paths
+from firmware.records.log.records import RolledDie, RollRecord
+from firmware.records.log.store import RollLog
 
 PLAYERS = ("Ada", "Bo", "Cy", "Di", "Ed")
 

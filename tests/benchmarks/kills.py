@@ -13,13 +13,13 @@ import time
 from itertools import count
 from pathlib import Path
 
-from firmware.log.reader import LogReader
-from firmware.log.store import RollLog
-from firmware.loop import run_tower
+from firmware.app.loop import run_tower
+from firmware.board.paths import Paths
 from firmware.outputs.json_lines import JsonLines
-from firmware.paths import Paths
+from firmware.outputs.tower import Options, Tower
+from firmware.records.log.reader import LogReader
+from firmware.records.log.store import RollLog
 from firmware.settings import Settings
-from firmware.tower import Options, Tower
 from tests.tables import TRAY, die
 from vision.tracking import Frame, Tracker
 

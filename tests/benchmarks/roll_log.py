@@ -5,8 +5,8 @@ import sqlite3
 import tempfile
 from contextlib import closing
 
-from firmware.log.schema import DIE_COLUMNS, ROLL_COLUMNS
-from firmware.paths import Paths
+from firmware.board.paths import Paths
+from firmware.records.log.schema import DIE_COLUMNS, ROLL_COLUMNS
 from tests.benchmarks.commands import best_ms, dicetower
 from tests.tables import Sitting
 

@@ -17,15 +17,15 @@ from dataclasses import replace
 import numpy as np
 import pygame
 
+from firmware.app.loop import run_tower
+from firmware.board.paths import Paths
+from firmware.cameras.reading import open_reader
 from firmware.display.painter import paint
-from firmware.log.store import RollLog
-from firmware.loop import run_tower
 from firmware.outputs.output import Output
-from firmware.paths import Paths
-from firmware.reading import open_reader
+from firmware.outputs.tower import Options, Tower
+from firmware.records.log.store import RollLog
 from firmware.settings import Settings
 from firmware.table.events import Noticed
-from firmware.tower import Options, Tower
 from firmware.web.output import Web
 from tests.cameras import Script
 from vision.tracking import Tracker

@@ -1,6 +1,6 @@
 import sys
 
-from firmware.progress import with_progress
+from firmware.text.progress import with_progress
 
 
 def test_only_a_long_job_writes_lines(capsys):

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from firmware.pins import PinMap
+from firmware.board.pins import PinMap
 from hardware.build import DIAGRAM
 from hardware.electrics import budget, diagram
 from hardware.electrics.circuit import PI, header, wires

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
-from firmware import gpio
+from firmware.board import gpio
 from vision.files import replace_file
 
 MOCKS = Path(__file__).parent / "mock"

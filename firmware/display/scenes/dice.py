@@ -15,7 +15,7 @@ from firmware.display.area import GAP, Area, square
 from firmware.display.canvas import Canvas
 from firmware.display.outlines import SHAPES, Mark
 from firmware.display.shapes import die_picture
-from firmware.log.records import Use
+from firmware.records.log.records import Use
 from firmware.table.view import DieView, WantedDie
 
 _LARGEST = 170

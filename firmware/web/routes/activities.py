@@ -5,10 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Body, HTTPException, Response
 
 from engine.kinds import Kind
-from firmware.fairness.throwing import ThrowOneDie
-from firmware.setup import start_calibration
+from firmware.activities.calibrate import start_calibration
+from firmware.activities.fairness import ThrowOneDie
+from firmware.activities.teach.lesson import TeachAtTower
 from firmware.table.commands import Act, Begin, Refused
-from firmware.teaching.lesson import TeachAtTower
 from firmware.web.routes.play import DONE, OptionalNumber, Text
 from firmware.web.routes.watch import Jpeg
 from firmware.web.site import Paired, Table, TheSite

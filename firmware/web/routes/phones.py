@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, StringConstraints, ValidationError
 
-from firmware.console import plain
+from firmware.text.console import plain
 from firmware.web.guard import PAIR_PATH, token_of
 from firmware.web.pairings import PairingError
 from firmware.web.site import Paired, TheSite

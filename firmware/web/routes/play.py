@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body
 from engine.check import MAX_DICE
 from engine.effects import Effect
 from engine.text import parse_faces
-from firmware.log.clock import EARLIEST
+from firmware.board.clock import EARLIEST
 from firmware.table import commands
 from firmware.web.site import Table
 

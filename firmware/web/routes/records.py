@@ -10,12 +10,12 @@ from fastapi import APIRouter, Depends, HTTPException, Path, Query
 from fastapi.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 
 from engine.text import CheckError
-from firmware.fairness import reports
-from firmware.history.choosing import evening_named, with_check
-from firmware.history.evening import evening, evenings
-from firmware.history.export import csv_lines
-from firmware.history.page import page
-from firmware.log.reader import Filter, LogReader
+from firmware.records.fairness import reports
+from firmware.records.history.choosing import evening_named, with_check
+from firmware.records.history.evening import evening, evenings
+from firmware.records.history.export import csv_lines
+from firmware.records.history.page import page
+from firmware.records.log.reader import Filter, LogReader
 from firmware.table.roll import Roll
 from firmware.table.view import shareable
 from firmware.table.wording import result_view, roll_view

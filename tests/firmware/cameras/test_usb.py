@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from firmware import gpio
+from firmware.board import gpio
 from firmware.cameras import CameraError, open_camera
 from firmware.cameras.usb import UsbCamera
 

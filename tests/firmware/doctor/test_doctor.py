@@ -5,13 +5,13 @@ import sys
 import cv2
 import pytest
 
+from firmware.board.gpio import mock_pins
+from firmware.board.paths import Paths
 from firmware.cameras import open_camera
+from firmware.cameras.reading import open_reader
 from firmware.doctor import computer, examination
 from firmware.doctor.computer import check_power, check_reader, check_screen
 from firmware.doctor.wiring import check_wiring
-from firmware.gpio import mock_pins
-from firmware.paths import Paths
-from firmware.reading import open_reader
 from firmware.settings.model import PinSettings
 from tests.cameras import real_photos
 from tests.pi.fixtures import table_with_tray

@@ -1,4 +1,4 @@
-from firmware.outputs.buttons import Buttons
+from firmware.inputs.buttons import Buttons
 from firmware.outputs.led import RerollLed
 from firmware.table.commands import Call, Correct, Offer
 from firmware.table.view import Choice

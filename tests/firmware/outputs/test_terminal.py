@@ -1,6 +1,6 @@
 import pytest
 
-from firmware.outputs.keyboard import command_for
+from firmware.inputs.keyboard import command_for
 from firmware.outputs.terminal import Terminal
 from firmware.table.commands import Refused, SetPlayer
 

@@ -3,7 +3,7 @@ from contextlib import suppress
 
 import pytest
 
-from firmware.log.reader import Filter
+from firmware.records.log.reader import Filter
 from firmware.table import commands
 from firmware.table.commands import Confirm, Correct, Refused, SetCheck, Undo
 from firmware.table.view import Phase

@@ -17,8 +17,8 @@ from hypothesis.stateful import (
 )
 
 from engine.effects import Effect
-from firmware.log.reader import Filter
-from firmware.log.records import name_key
+from firmware.records.log.reader import Filter
+from firmware.records.log.records import name_key
 from firmware.table import commands as c
 from firmware.table.events import Result, Withdrawn
 from firmware.table.roll import Roll

@@ -1,7 +1,7 @@
 """Guided activities from a phone, through the real reader."""
 
-from firmware.paths import Paths
-from firmware.reading import open_reader
+from firmware.board.paths import Paths
+from firmware.cameras.reading import open_reader
 from tests import pictures
 from tests.cameras import Script
 

@@ -5,10 +5,10 @@ import time
 import httpx
 import pytest
 
-from firmware.console import CommandError
 from firmware.outputs.fanout import make_outputs
 from firmware.settings import load_settings
 from firmware.table.view import CODE_SECONDS
+from firmware.text.console import CommandError
 from firmware.web import limits, network
 from firmware.web.pairings import PairingError, Pairings
 

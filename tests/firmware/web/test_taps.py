@@ -7,7 +7,7 @@ import pytest
 
 from firmware.table.commands import Provided, TooLate, TypeFaces
 
-DIE_FILE = Path(__file__).parent.parent / "teaching" / "version-1.die.json"
+DIE_FILE = Path(__file__).parent.parent / "activities" / "version-1.die.json"
 
 
 def test_a_write_that_was_held_up_is_never_carried_out(served):

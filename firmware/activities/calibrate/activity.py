@@ -1,0 +1,123 @@
+"""Calibrating at the tower, with its buttons or a phone."""
+
+from collections.abc import Generator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from firmware.activities.calibrate.survey import Survey, surveying
+from firmware.cameras.calibration import Calibration, CalibrationError, load_calibration
+from firmware.cameras.following import TrayTracker
+from firmware.cameras.pi import PiCamera
+from firmware.table.activity import Activity
+from firmware.table.commands import Act, Begin, Refused
+from firmware.table.view import Choice, Panel
+from vision.tracking import Frame
+from vision.tray import WHOLE_PICTURE, OutlineError, checked_corners, resized
+from vision.tray.outline import area
+
+if TYPE_CHECKING:
+    from firmware.outputs.tower import Tower
+
+FIRST_STEP = ("Lay your palest die in the middle of the tray.", "Take your hands away.")
+SCALES = (1, 0.92, 0.84, 1.08, None)
+"""What the Resize button steps through, for a tower with no phone. None is the whole picture."""
+
+
+def start_calibration(tower: "Tower") -> Begin:
+    return Begin(lambda: Calibrate(tower))
+
+
+def keep_to_tray(tower: "Tower") -> None:
+    """Give a tower that has not yet started the saved calibration. Without one, it reads the whole picture."""
+    tower.tracker = TrayTracker(tower.reader, tower.camera.live, lambda notice: tower.fault("camera moved", notice))
+    try:
+        if calibration := load_calibration(tower.paths.calibration):
+            _apply(calibration, tower)
+    except CalibrationError as error:
+        tower.fault("calibration", str(error))
+
+
+def _apply(calibration: Calibration, tower: "Tower") -> None:
+    if isinstance(tower.tracker, TrayTracker):
+        tower.tracker.calibrate(calibration)
+    else:
+        tower.tracker.tray = calibration.corners
+    if isinstance(tower.camera, PiCamera):
+        tower.camera.tuning = calibration.tuning
+
+
+class Calibrate(Activity):
+    def __init__(self, tower: "Tower") -> None:
+        self._tower = tower
+        self._old_tuning = tower.camera.tuning if isinstance(tower.camera, PiCamera) else None
+        self._surveying: Generator[Survey | None, Frame, None] | None = None
+        self._survey: Survey | None = None
+        self._warnings: tuple[str, ...] = ()
+        self._frames = self._resizes = 0
+
+    def panel(self) -> Panel:
+        panel = Panel("calibrate", "Calibrate", preview=True)
+        if self._surveying:
+            return replace(panel, lines=("Focusing. Keep still.",), progress=self._frames / (self._frames + 20))
+        if self._survey is None:
+            return replace(panel, lines=FIRST_STEP, buttons=(Choice("Next", Act("survey")),))
+        return replace(
+            panel,
+            lines=(
+                f"The tray is {area(self._survey.corners):.0%} of the picture.",
+                "Dice outside it are ignored. A phone can drag its corners.",
+            ),
+            warnings=self._warnings,
+            corners=self._survey.corners,
+            buttons=(Choice("Save", Act("save")), Choice("Resize", Act("resize")), Choice("Again", Act("survey"))),
+        )
+
+    def on_frame(self, frame: Frame) -> None:
+        self._frames += 1
+        if self._surveying and (survey := self._surveying.send(frame)):
+            self._surveying = None
+            self._show(survey)
+
+    def act(self, action: str, value: object) -> None:
+        survey = self._survey
+        if action == "survey":
+            self._survey, self._frames, self._resizes = None, 0, 0
+            self._surveying = surveying(self._tower.camera, self._tower.reader)
+            next(self._surveying)
+        elif survey is None:
+            raise Refused("The tray has not been found yet.")
+        elif action == "corners":
+            try:
+                self._show(replace(survey, corners=checked_corners(value)))
+            except OutlineError as error:
+                raise Refused(str(error)) from None
+        elif action == "resize":
+            self._resizes += 1
+            scale = SCALES[self._resizes % len(SCALES)]
+            self._show(
+                replace(survey, corners=resized(survey.found or WHOLE_PICTURE, scale) if scale else WHOLE_PICTURE)
+            )
+        elif action == "save":
+            self._save(survey.calibration)
+        else:
+            super().act(action, value)
+
+    def close(self) -> None:
+        if self._old_tuning and isinstance(self._tower.camera, PiCamera):
+            self._tower.camera.tuning = self._old_tuning
+
+    def _show(self, survey: Survey) -> None:
+        self._survey, self._warnings = survey, tuple(survey.warnings)
+
+    def _save(self, calibration: Calibration) -> None:
+        tower, problem = self._tower, None
+        try:
+            if not tower.options.simulated:  # the demo's tray must not replace the real one
+                calibration.save(tower.paths.calibration)
+        except OSError as error:
+            problem = f"The calibration is not saved ({error.strerror}). It holds until the tower stops."
+        tower.fault("calibration", problem)
+        if not problem:
+            self.parting = "Calibrated for this demo." if tower.options.simulated else "The calibration is saved."
+        _apply(calibration, tower)
+        self._old_tuning, self.done = None, True

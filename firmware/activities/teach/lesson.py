@@ -1,0 +1,174 @@
+"""The guided lesson: show each face once, and the die is known."""
+
+from itertools import count
+
+import cv2
+
+from engine.kinds import Kind
+from firmware.cameras.reading import reader_of
+from firmware.outputs.tower import Tower
+from firmware.table.activity import Activity
+from firmware.table.commands import Act, Refused
+from firmware.table.view import Choice, DieView, Panel
+from vision.crops import shrunk
+from vision.die import Doubt, Image
+from vision.taught import Shelf, TaughtDie, TaughtError
+from vision.taught.lesson import Lesson
+from vision.tracking import Frame
+from vision.tray import tray_only
+
+STILL_SECONDS = 0.6
+_MOVED_FROM = 28  # grey levels, in any pixel of a small picture
+
+
+class TeachAtTower(Activity):
+    """A die turned over by hand is no throw, so this watches the frames itself: a picture each time all is still."""
+
+    wanted = None
+
+    def __init__(self, tower: Tower, name: str | None = None, kind: Kind | None = None, again: bool = True) -> None:
+        """Without `again`, a name that is in use is refused."""
+        if tower.options.simulated:
+            raise Refused("The demo's dice are not real, so it cannot be taught one.")
+        self._tower, self._reader, self._shelf = tower, reader_of(tower), Shelf(tower.paths.taught)
+        self._name = name or None
+        self._kind = kind or Kind.D12
+        self._lesson: Lesson | None = None
+        self._steps: list[bool] = []
+        """For each face so far, whether it has a picture."""
+        self._frame: Frame | None = None
+        self._rest: Image | None = None
+        self._moved_at: float | None = None
+        self._saved_as: str | None = None
+        self.warnings: list[str] = []
+        self.taught: TaughtDie | None = None
+        try:
+            earlier = self._shelf.find(self._name) if self._name else None
+        except TaughtError as error:
+            raise Refused(str(error)) from None
+        if earlier and not again:
+            raise Refused(f'A die is already called "{earlier.name}". Choose another name, or teach that die again.')
+        if kind or earlier:
+            self._start(earlier.kind if earlier and not kind else self._kind)
+
+    def panel(self) -> Panel:
+        if not self._lesson:
+            buttons = _buttons("Fewer sides", "More sides", "Start")
+            return Panel(
+                "teach",
+                "Teach a die",
+                (f"Is it a {self._kind.words}?", "Choose its kind, then press Start."),
+                buttons=buttons,
+            )
+        warnings, dice = tuple(self.warnings), self._last_picture(self._lesson)
+        if self.taught:
+            lines = ("It is saved. The tower knows it from now on.",)
+            return Panel("teach", f"Taught: {self.taught.name}", lines, warnings, 1, buttons=_buttons("Back", "Done"))
+        faces, done = self._kind.faces, len(self._steps)
+        return Panel(
+            "teach",
+            f"Teach {self._name or 'a ' + self._kind.words}",
+            (f"Lay it in the tray showing {self._kind.printed(faces[done])}.", "Then take your hand away."),
+            warnings,
+            done / len(faces),
+            dice=dice,
+            preview=True,
+            buttons=_buttons("Back", "Take it now", "Skip"),
+        )
+
+    def on_frame(self, frame: Frame) -> None:
+        self._frame = frame
+        if self._lesson and not self.taught and (frame.photo or self._has_settled(frame)):
+            self._capture(self._lesson, frame, asked=frame.photo)
+
+    def act(self, action: str, value: object) -> None:
+        kinds, lesson = list(Kind), self._lesson
+        if not lesson and action in ("Fewer sides", "More sides"):
+            self._kind = kinds[(kinds.index(self._kind) + (1 if action == "More sides" else -1)) % len(kinds)]
+        elif not lesson and action == "Start":
+            self._start(self._kind)
+        elif lesson and action == "Back":
+            self.warnings, self.taught = [], None
+            if self._steps and self._steps.pop():
+                lesson.take_back()
+        elif self.taught and action == "Done":
+            self.done = True
+        elif lesson and not self.taught and action == "Skip":
+            self.warnings = []
+            self._advance(lesson, pictured=False)
+        elif lesson and not self.taught and action == "Take it now" and self._frame:
+            self._capture(lesson, self._frame, asked=True)
+        else:
+            super().act(action, value)
+
+    def _start(self, kind: Kind) -> None:
+        try:
+            earlier = self._shelf.find(self._name) if self._name else None
+            self._lesson = Lesson(self._reader, self._name or kind.words, kind, earlier)
+        except TaughtError as error:
+            raise Refused(str(error)) from None
+        self._kind = kind
+
+    def _has_settled(self, frame: Frame) -> bool:
+        small = self._in_tray(shrunk(frame.image, 160 / frame.image.shape[1]))
+        rest = self._rest
+        if rest is None or rest.shape != small.shape:
+            self._rest = small
+        elif cv2.norm(small, rest, cv2.NORM_INF) > _MOVED_FROM:
+            self._rest, self._moved_at = small, frame.time
+        elif self._moved_at is not None and frame.time - self._moved_at >= STILL_SECONDS:
+            self._moved_at = None
+            return True
+        return False
+
+    def _in_tray(self, image: Image) -> Image:
+        return tray_only(image, self._tower.tracker.tray)
+
+    def _capture(self, lesson: Lesson, frame: Frame, asked: bool) -> None:
+        image, value = self._in_tray(frame.image), self._kind.faces[len(self._steps)]
+        dice = self._reader.read(image)
+        if len(dice) > 1:
+            self.warnings = ["Take the other dice out of the tray."]
+            return
+        if not asked and (not dice or dice[0].doubt is Doubt.COVERED):
+            return
+        try:
+            faults = lesson.show(image, value)
+        except TaughtError as error:
+            self.warnings = [f"That picture is no use: {error}."]
+            return
+        if not asked and (same := lesson.looks_like()):
+            lesson.take_back()
+            self.warnings = [f"That looks like face {self._kind.printed(same[0])} again. Turn it, or take it now."]
+            return
+        self.warnings = [f"Face {self._kind.printed(value)}: {fault}." for fault in faults]
+        self._advance(lesson, pictured=True)
+
+    def _advance(self, lesson: Lesson, pictured: bool) -> None:
+        self._steps.append(pictured)
+        if len(self._steps) < len(self._kind.faces):
+            return
+        try:
+            lesson.name = self._name or self._saved_as or self._free_name(lesson.die)
+            self._shelf.put(lesson.die)
+        except (TaughtError, OSError) as error:
+            self.act("Back", None)
+            self.warnings = [str(error) if isinstance(error, TaughtError) else f"Not saved: {error.strerror}."]
+        else:
+            self.taught, self._saved_as = lesson.die, lesson.name
+            self.warnings += [f"{fault[0].upper()}{fault[1:]}." for fault in lesson.review()]
+
+    def _free_name(self, die: TaughtDie) -> str:
+        names = (f"{die.colour} {die.kind.words}" + (f" no. {number}" if number > 1 else "") for number in count(1))
+        return next(name for name in names if not self._shelf.find(name))
+
+    def _last_picture(self, lesson: Lesson) -> tuple[DieView, ...]:
+        if not (shown := lesson.latest):
+            return ()
+        portrait, colour = shown
+        face = self._kind.printed(portrait.value)
+        return (DieView(self._kind, portrait.value, face, colour=colour, note="taken", picture=portrait.jpeg),)
+
+
+def _buttons(*labels: str) -> tuple[Choice, ...]:
+    return tuple(Choice(label, Act(label)) for label in labels)

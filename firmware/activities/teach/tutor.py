@@ -1,0 +1,79 @@
+"""Offers teaching and the fairness test in the tower's menu, and learns from corrections to taught dice."""
+
+from collections import deque
+from dataclasses import replace
+from hashlib import blake2b
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from firmware.activities.fairness import ThrowOneDie
+from firmware.activities.teach.lesson import TeachAtTower
+from firmware.cameras.reading import reader_of
+from firmware.outputs.output import Output, Unavailable
+from firmware.outputs.tower import Tower
+from firmware.records.log.records import RolledDie
+from firmware.table.commands import Begin, Offer
+from firmware.table.events import Corrected, Event
+from firmware.table.pictures import MARGIN
+from firmware.table.view import Choice
+from vision.die import Box, Doubt
+from vision.taught import Shelf
+from vision.taught.corrections import corrected, lacking, uncorrected
+from vision.taught.lesson import sighting_at
+from vision.taught.portrait import Portrait
+
+_REMEMBERED = 100
+
+
+class _Learned(NamedTuple):
+    key: str
+    name: str
+    displaced: list[Portrait]
+    """The pictures that the correction pushed out. An undo brings them back."""
+
+
+class Tutor(Output):
+    lossless = True
+
+    def __init__(self, tower: Tower) -> None:
+        super().__init__(tower)
+        if tower.options.simulated:
+            raise Unavailable
+        self._shelf = Shelf(tower.paths.taught)
+        self._learned: deque[_Learned] = deque(maxlen=_REMEMBERED)
+        tower.send(Offer(Choice("Teach a die", Begin(lambda: TeachAtTower(tower)))))
+        tower.send(Offer(Choice("Is this die fair?", Begin(lambda: ThrowOneDie(tower)))))
+
+    def handle(self, event: Event) -> None:
+        # A cocked or covered die is no likeness of any face.
+        if not (isinstance(event, Corrected) and event.die.doubt in (None, Doubt.UNREADABLE)):
+            return
+        if (picture := event.die.picture) and not event.die.fudge:
+            key = blake2b(picture, digest_size=8).hexdigest()
+            if not event.undone:
+                self._learn(event.die, picture, key)
+            elif self._learned and self._learned[-1].key == key:
+                self._unlearn(self._learned.pop())
+
+    def _learn(self, die: RolledDie, jpeg: bytes, key: str) -> None:
+        earlier = self._learned[-1].name if self._learned and self._learned[-1].key == key else None
+        name = die.name or earlier
+        if not (name or any(each.missing for each in self._shelf.dice())):
+            return
+        picture = np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR))
+        side = round(len(picture) / MARGIN)
+        edge = (len(picture) - side) // 2
+        sighting = sighting_at(reader_of(self.tower), picture, Box(edge, edge, side, side))
+        portrait = Portrait.of(sighting, die.kind, die.value, None if die.doubt else die.read_as, key)
+        taught = self._shelf.find(name) if name else lacking(self._shelf.dice(), die.kind, portrait)
+        if taught and taught.kind is die.kind:
+            self._shelf.put(changed := corrected(taught, portrait))
+            displaced = [each for each in taught.portraits if each not in changed.portraits]
+            self._learned.append(_Learned(key, taught.name, displaced))
+
+    def _unlearn(self, learned: _Learned) -> None:
+        taught = self._shelf.find(learned.name)
+        if taught and len(kept := uncorrected(taught, learned.key).portraits) < len(taught.portraits):
+            self._shelf.put(replace(taught, portraits=(*kept, *learned.displaced)))

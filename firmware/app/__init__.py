@@ -1,0 +1,1 @@
+"""Puts the tower together, and runs its loop."""

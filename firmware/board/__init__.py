@@ -1,0 +1,1 @@
+"""The computer itself: its pins, clock, folders and watchdog."""

@@ -1,0 +1,34 @@
+"""The computer's clocks. A Pi has no battery, so without a network its time is only where it last stopped."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from firmware.board.gpio import on_pi
+
+EARLIEST = 1_700_000_000
+"""Unix seconds, from before the first release. An earlier time is wrong."""
+_SYNCHRONISED = Path("/run/systemd/timesync/synchronized")
+
+
+@cache
+def _boot() -> str:
+    with suppress(OSError):
+        return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+    return ""
+
+
+def _is_set() -> bool:
+    return time.time() > EARLIEST and (not on_pi() or _SYNCHRONISED.exists())
+
+
+class Clock(NamedTuple):
+    monotonic: Callable[[], float] = time.monotonic
+    wall: Callable[[], float] = time.time
+    boot: Callable[[], str] = _boot
+    """Differs each time that the power comes on."""
+    is_set: Callable[[], bool] = _is_set
+    """Whether `wall` can be believed."""

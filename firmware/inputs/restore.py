@@ -1,0 +1,52 @@
+"""The running tower's side of a restore."""
+
+from contextlib import suppress
+from threading import Event, Thread
+
+from filelock import Timeout
+
+from firmware.outputs.output import Output, Unavailable
+from firmware.outputs.tower import Tower
+from firmware.records.backup.restoring import PATIENCE_SECONDS, Handover
+from firmware.table.commands import Reload
+
+LOOK_EVERY_SECONDS = 0.25
+
+
+class RestoreListener(Output):
+    def __init__(self, tower: Tower) -> None:
+        super().__init__(tower)
+        if not tower.options.keep:
+            raise Unavailable
+        self._handover = Handover(tower.paths)
+        self._closing = Event()
+        self._thread = Thread(target=self._listen, name="restore", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join(1)
+
+    def _listen(self) -> None:
+        while not self._closing.wait(LOOK_EVERY_SECONDS):
+            with suppress(OSError):
+                if self._handover.offer.exists() and self._someone_waits() and self._handover.take():
+                    self._handover.reply(self._swap())
+
+    def _someone_waits(self) -> bool:
+        """An offer left by a restore that was killed must never be acted on."""
+        try:
+            with self._handover.lock:
+                return False
+        except Timeout:
+            return True
+
+    def _swap(self) -> str:
+        reply = self.tower.send(Reload(self._handover.swap))
+        try:
+            error = reply.exception(PATIENCE_SECONDS / 2)
+        except TimeoutError:
+            if reply.cancel():
+                return "It is busy."
+            error = reply.exception()
+        return str(error) if error else ""

@@ -1,0 +1,1 @@
+"""What is kept of play: the roll log, and the history, fairness reports and backups made from it."""

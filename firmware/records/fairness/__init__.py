@@ -1,0 +1,5 @@
+"""Is this die fair?"""
+
+from firmware.records.fairness.report import Report, reports
+
+__all__ = ["Report", "reports"]

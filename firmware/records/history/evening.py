@@ -1,0 +1,212 @@
+"""An evening's play in figures: luck against the odds, Opportunities and the best qualities."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from statistics import NormalDist, fmean, pvariance
+from typing import Any
+
+from engine.kinds import Kind
+from engine.slots import FUDGE_KEY
+from firmware.records.log.reader import Filter, LogReader
+from firmware.records.log.records import RollRecord, Use, name_key
+from firmware.text.plurals import counted
+
+HIGHLIGHTS = 3
+NOBODY = "The table"
+_FACES = {kind.value: (fmean(kind.faces), pvariance(kind.faces)) for kind in Kind}
+
+
+@dataclass
+class Luck:
+    """What came up against what the odds promised."""
+
+    trials: int = 0
+    got: int = 0
+    expected: float = 0
+    variance: float = 0
+
+    def add(self, trials: int, got: int, mean: float, variance: float) -> None:
+        self.trials += trials
+        self.got += got
+        self.expected += trials * mean
+        self.variance += trials * variance
+
+    @property
+    def rank(self) -> float:
+        """About what share of evenings with the same rolls would have gone worse."""
+        return NormalDist().cdf((self.got - self.expected) / self.variance**0.5) if self.variance else 0.5
+
+    @property
+    def word(self) -> str:
+        steps = ((0.025, "very unlucky"), (0.16, "unlucky"), (0.84, "about par"), (0.975, "lucky"))
+        return next((word for limit, word in steps if self.rank < limit), "very lucky")
+
+    def to_json(self) -> dict[str, Any]:
+        return {"trials": self.trials, "got": self.got, "expected": round(self.expected, 2), "luck": self.word}
+
+
+@dataclass
+class Player:
+    name: str
+    rolls: int = 0
+    checks: Luck = field(default_factory=Luck)
+    """Successes, on rolls that can succeed or fail."""
+    faces: Luck = field(default_factory=Luck)
+    """The sum of the faces, on all other rolls."""
+    opportunities: Counter[str] = field(default_factory=Counter)
+    lead: list[float] = field(default_factory=list)
+    """Successes ahead of the odds after each check."""
+
+    def lines(self) -> list[str]:
+        checks, faces = self.checks, self.faces
+        lines = [
+            checks.trials
+            and f"{counted(checks.got, 'success', 'successes')} in {counted(checks.trials, 'check')}, "
+            f"where the odds give {checks.expected:,.1f}: {checks.word}",
+            faces.trials
+            and f"{faces.got:,} on {counted(faces.trials, 'everyday die', 'everyday dice')}, "
+            f"where the odds give {faces.expected:,.1f}: {faces.word}",
+            self.opportunities
+            and f"Opportunities: {self.opportunities['better']:,} Better, {self.opportunities['worse']:,} Worse",
+        ]
+        return [line for line in lines if isinstance(line, str)]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "player": self.name,
+            "rolls": self.rolls,
+            "checks": self.checks.to_json(),
+            "faces": self.faces.to_json(),
+            "better": self.opportunities["better"],
+            "worse": self.opportunities["worse"],
+        }
+
+
+@dataclass
+class Evening:
+    players: list[Player] = field(default_factory=list)
+    start: datetime | None = None
+    end: datetime | None = None
+    simulated: bool = False
+    best_qualities: list[RollRecord] = field(default_factory=list)
+    longest_chains: list[RollRecord] = field(default_factory=list)
+
+    @property
+    def rolls(self) -> int:
+        return sum(player.rolls for player in self.players)
+
+    @property
+    def title(self) -> str:
+        if not (self.start and self.end):
+            return "No rolls to sum up"
+        return _title(self.start, self.end, counted(self.rolls, "simulated roll" if self.simulated else "roll"))
+
+    @property
+    def highlights(self) -> dict[str, list[tuple[str, RollRecord]]]:
+        """Under each heading, the rolls and their captions."""
+        groups = {
+            "Best qualities": [(f"Quality {roll.quality}", roll) for roll in self.best_qualities],
+            "Longest chains": [(counted(r.chain, "Opportunity", "Opportunities"), r) for r in self.longest_chains],
+        }
+        return {
+            heading: [(f"{feat}: {roll.player or NOBODY}, {roll.check}, {roll.when:%H:%M}", roll) for feat, roll in top]
+            for heading, top in groups.items()
+            if top
+        }
+
+    def lines(self) -> list[str]:
+        lines = [self.title]
+        for player in self.players:
+            lines += ["", f"{player.name}: {counted(player.rolls, 'roll')}", *(f"  {line}" for line in player.lines())]
+        for heading, top in self.highlights.items():
+            lines += ["", heading, *(f"  {caption}" for caption, _ in top)]
+        return lines
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "title": self.title,
+            "start": self.start and self.start.isoformat(timespec="seconds"),
+            "end": self.end and self.end.isoformat(timespec="seconds"),
+            "rolls": self.rolls,
+            "simulated": self.simulated,
+            "players": [player.to_json() for player in self.players],
+            "best_qualities": [roll.to_json() for roll in self.best_qualities],
+            "longest_chains": [roll.to_json() for roll in self.longest_chains],
+        }
+
+
+def evening(log: LogReader, which: Filter | None = None, whole_log: bool = False) -> Evening:
+    """The standing rolls of the filter's evening or day, or else of the latest. Demo rolls count only when alone."""
+    for simulated in (False, True):
+        chosen = replace(which or Filter(), standing=True, simulated=simulated)
+        if not (whole_log or chosen.day or chosen.evening is not None):
+            chosen = replace(chosen, evening=latest_evening(log, chosen))
+        if (summary := _sum_up(log, chosen)).rolls:
+            return summary
+    return Evening()
+
+
+def latest_evening(log: LogReader, which: Filter | None = None) -> int:
+    """0, which is no evening, if there are no such rolls."""
+    where, values = (which or Filter()).sql()
+    found = log.database.execute(f"SELECT evening FROM rolls WHERE {where} ORDER BY evening DESC LIMIT 1", values)
+    return (found.fetchone() or (0,))[0]
+
+
+def evenings(log: LogReader, which: Filter | None = None, last: int | None = None) -> list[dict[str, Any]]:
+    """Those with standing rolls, newest first."""
+    where, values = replace(which or Filter(), standing=True).sql()
+    query = (
+        f"SELECT evening, min(time), max(time), count(*) FROM rolls WHERE {where} GROUP BY 1 ORDER BY 1 DESC LIMIT ?"
+    )
+    found = []
+    for number, *times, rolls in log.database.execute(query, [*values, -1 if last is None else last]):
+        start, end = (datetime.fromtimestamp(time).astimezone() for time in times)
+        span = {"start": start.isoformat(timespec="seconds"), "end": end.isoformat(timespec="seconds")}
+        found.append({"evening": number, "title": _title(start, end, counted(rolls, "roll")), **span, "rolls": rolls})
+    return found
+
+
+def _title(start: datetime, end: datetime, rolls: str) -> str:
+    until = f"{end:%H:%M}" if (end - start).days == 0 else f"{end:%d %B %Y}"
+    return f"{start:%A} {start.day} {start:%B %Y}, {start:%H:%M} to {until}: {rolls}"
+
+
+def _sum_up(log: LogReader, which: Filter) -> Evening:
+    where, values = which.sql()
+
+    def rows(query: str, *more: object) -> Any:
+        return log.database.execute(query.format(where), [*values, *more])
+
+    players: dict[str, Player] = {}
+    by_spelling: dict[str, Player] = {}
+    times = []
+    for name, rolls, first, last in rows(
+        "SELECT player, count(*), min(time), max(time) FROM rolls WHERE {} GROUP BY 1"
+    ):
+        by_spelling[name] = players.setdefault(name_key(name), Player(name or NOBODY))
+        by_spelling[name].rolls += rolls
+        times += [first, last]
+    if not times:
+        return Evening()
+    for name, success, chance in rows("SELECT player, success, chance FROM rolls WHERE {} AND chance >= 0 ORDER BY id"):
+        player = by_spelling[name]
+        player.checks.add(1, success, chance, chance * (1 - chance))
+        player.lead.append(player.checks.got - player.checks.expected)
+    faces = """SELECT player, kind, count(*), sum(value) FROM rolls CROSS JOIN dice ON dice.roll = rolls.id
+        WHERE {} AND chance IS NULL AND use IN (?, ?) AND slot NOT LIKE ? GROUP BY 1, 2"""
+    for name, kind, dice, total in rows(faces, Use.COUNTED, Use.DROPPED, f"%{FUDGE_KEY}"):
+        by_spelling[name].faces.add(dice, total, *_FACES[kind])
+    opportunities = """SELECT player, value, count(*) FROM rolls CROSS JOIN json_each(outcome, '$.opportunities')
+        WHERE {} AND chain > 0 GROUP BY 1, 2"""
+    for name, verdict, count in rows(opportunities):
+        by_spelling[name].opportunities[verdict] += count
+
+    def best(column: str) -> list[RollRecord]:
+        top = rows(f"SELECT id FROM rolls WHERE {{}} AND {column} > 0 ORDER BY {column} DESC, id LIMIT ?", HIGHLIGHTS)
+        return [record for (roll,) in top.fetchall() if (record := log.roll(roll, which.viewer))]
+
+    start, end = (datetime.fromtimestamp(time).astimezone() for time in (min(times), max(times)))
+    ranked = sorted(players.values(), key=lambda player: -player.rolls)
+    return Evening(ranked, start, end, bool(which.simulated), best("quality"), best("chain"))

@@ -1,0 +1,163 @@
+"""Reads the roll log, safely while a tower writes to it."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from typing import Any, Self
+
+from firmware.records.log import damage, schema
+from firmware.records.log.records import TEST_THROW, RolledDie, RollRecord, Status, name_key
+from firmware.records.log.schema import DIE_COLUMNS, ROLL_COLUMNS, LogError, die_from, roll_from, version_of
+
+_BATCH = 500
+_NO_SIDE_FILES = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_IOERR", "SQLITE_FULL")
+_ROLLS = "SELECT " + ", ".join(f'"{name}"' for name in ROLL_COLUMNS) + " FROM rolls"
+# Steps from name to name through the index, so that the size of the log does not matter.
+_SPELLINGS = """WITH RECURSIVE names(name) AS (SELECT '' UNION ALL
+    SELECT (SELECT player FROM main.rolls WHERE player > name COLLATE NOCASE ORDER BY player COLLATE NOCASE LIMIT 1)
+    FROM names WHERE name IS NOT NULL) SELECT name FROM names WHERE name_key(name) = ?"""
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which rolls. By default, every one of play that is not a secret."""
+
+    player: str | None = None
+    check: str | None = None
+    preset: str | None = None
+    """Its rolls, and those of `check` from before the log kept presets."""
+    day: date | None = None
+    evening: int | None = None
+    after: int | None = None
+    before: int | None = None
+    """Roll ids, both left out."""
+    standing: bool = False
+    """Leave out undone rolls, and the originals of corrected ones."""
+    simulated: bool | None = None
+    viewer: str | None = None
+    """Also give the secret rolls of this sender."""
+    test_throws: bool = False
+    """Also give those of fairness tests."""
+
+    def sql(self) -> tuple[str, list[Any]]:
+        """A condition on the table `rolls`, and its parameters."""
+        tests = {
+            f"rolls.player COLLATE NOCASE IN ({_SPELLINGS})": self.player and name_key(self.player),
+            'rolls."check" = ?': None if self.preset else self.check,
+            '(rolls.preset IS NOT NULL OR rolls."check" = ?)': self.check if self.preset else None,
+            "coalesce(rolls.preset = ?, 1)": self.preset or None,
+            "rolls.evening = ?": self.evening,
+            "rolls.system != ?": None if self.test_throws else TEST_THROW,
+            "rolls.time >= ?": self.day and _midnight(self.day),
+            "rolls.time < ?": self.day and _midnight(self.day + timedelta(days=1)),
+            "rolls.id > ?": self.after,
+            "rolls.id < ?": self.before,
+            "rolls.status = ?": Status.STANDING if self.standing else None,
+            "rolls.simulated = ?": self.simulated,
+            "coalesce(rolls.secret_of, '') IN ('', ?)": self.viewer or "",
+        }
+        given = {test: value for test, value in tests.items() if value is not None}
+        return " AND ".join(given), list(given.values())
+
+
+class LogReader:
+    """One thread's read-only connection. Use it in a `with` block. A log that is not there yet reads as empty."""
+
+    def __init__(self, source: Path | str) -> None:
+        """`source` is a file, or the SQLite URI of a log in memory."""
+        self._source = source
+        self._identity = damage.identity(source)
+        try:
+            self.database = _connect(source)
+        except damage.READ_ERRORS as error:
+            raise self._explain(error) from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        self.database.close()
+        if isinstance(error, sqlite3.DatabaseError):
+            raise self._explain(error) from error
+
+    def rolls(
+        self, which: Filter | None = None, last: int | None = None, pictures: bool = False
+    ) -> Iterator[RollRecord]:
+        """Oldest first, in constant memory. `last` keeps only that many of the newest."""
+        where, values = (which or Filter()).sql()
+        query = f"{_ROLLS} WHERE {where}"
+        if last is not None:
+            query, values = f"SELECT * FROM ({query} ORDER BY id DESC LIMIT ?)", [*values, last]
+        cursor = self.database.execute(f"{query} ORDER BY id", values)
+        while rows := cursor.fetchmany(_BATCH):
+            dice = self._dice([row[0] for row in rows], pictures)
+            yield from (roll_from(row, tuple(dice[row[0]])) for row in rows)
+
+    def roll(self, roll: int, viewer: str | None = None) -> RollRecord | None:
+        """One roll, with its pictures."""
+        return next(
+            self.rolls(Filter(after=roll - 1, before=roll + 1, viewer=viewer, test_throws=True), pictures=True), None
+        )
+
+    def secrets(self, owner: str, last: int = 20) -> list[int]:
+        """The ids of the owner's standing rolls that are not yet revealed, newest first."""
+        query = "SELECT id FROM rolls WHERE secret_of = ? AND status = ? ORDER BY id DESC LIMIT ?"
+        return [roll for (roll,) in self.database.execute(query, (owner, Status.STANDING, last))]
+
+    def _dice(self, rolls: list[int], pictures: bool) -> dict[int, list[RolledDie]]:
+        picture = "(SELECT jpeg FROM pictures p WHERE p.roll = d.roll AND p.place = d.place)" if pictures else "NULL"
+        query = f"SELECT roll, {picture}, {', '.join(DIE_COLUMNS)} FROM dice d WHERE roll IN ({_marks(rolls)})"
+        dice = defaultdict(list)
+        for row in self.database.execute(f"{query} ORDER BY roll, place", rolls):
+            dice[row[0]].append(die_from(row[2:], row[1]))
+        return dice
+
+    def _explain(self, error: Exception) -> LogError:
+        problem = f"The roll log {self._source} cannot be read: {error}."
+        if not damage.is_damage(error):
+            return LogError(problem)
+        damage.report(self._source, self._identity)
+        return LogError(
+            f"{problem} At its next roll or start, the tower sets it aside and saves the rolls that it can."
+        )
+
+
+def _connect(source: Path | str) -> sqlite3.Connection:
+    if isinstance(source, str) or source.exists():
+        uri = source if isinstance(source, str) else f"{source.absolute().as_uri()}?mode=ro"
+        try:
+            database = _open(sqlite3.connect(uri, uri=True, check_same_thread=False))
+        except sqlite3.OperationalError as error:
+            # On a full or read-only disk SQLite cannot make its side files; but then nobody is writing, either.
+            if not error.sqlite_errorname.startswith(_NO_SIDE_FILES):
+                raise
+            database = _open(damage.open_untouched(Path(source)))
+        if version_of(database):
+            return database
+        database.close()
+    database = sqlite3.connect(":memory:", check_same_thread=False)
+    schema.prepare(database)
+    database.executescript(schema.SCHEMA)
+    return database
+
+
+def _open(database: sqlite3.Connection) -> sqlite3.Connection:
+    try:
+        schema.prepare(database)
+        if version_of(database) == 1:
+            database.executescript(schema.READING_VERSION_1)
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def _marks(values: list[int]) -> str:
+    return ", ".join("?" * len(values))
+
+
+def _midnight(day: date) -> float:
+    return datetime.combine(day, time()).timestamp()

@@ -1,0 +1,1 @@
+"""Words for a terminal, and for counts and mistyped names. Light enough for the quickest command."""
