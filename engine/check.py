@@ -158,13 +158,22 @@ class Check(ABC):
         if len(values) > MAX_FACES:
             raise CheckError(f"Too many faces: the most allowed is {MAX_FACES}, and this is {len(values)}.")
         placed = dict(faces or {})
+        run: list[Slot] = []
         for value in values:
-            needed = self.needs(placed)
-            if not needed:
+            named = isinstance(value, NamedFace)
+            if named or not run:
+                needed = self.needs(placed)
+                run = needed if named else needed[: self._settled_order(needed)]
+            if not run:
                 raise CheckError(f"Too many faces: {self.text} is already settled before the {value}.")
-            slot, face = place_face(value, needed)
+            slot, face = place_face(value, run)
             placed[slot.key] = face
+            run = [] if named else run[1:]
         return placed
+
+    def _settled_order(self, needed: Sequence[Slot]) -> int:
+        """How many of these come next whatever they show. It spares `place` from asking after every face."""
+        return 1
 
     def resolve(self, values: Sequence[int]) -> Outcome:
         check = self.for_values(values)

@@ -87,6 +87,9 @@ class Labelled(Compound):
     def progress(self, faces: Faces) -> Progress:
         return self.check.progress(faces)
 
+    def place(self, values: Sequence[int], faces: Faces | None = None) -> dict[str, int]:
+        return self.check.place(values, faces)
+
     def outcome(self, faces: Faces) -> Outcome:
         outcome = self.check.outcome(faces)
         return replace(outcome, data={**outcome.data, "label": self.name}, label=self.name)

@@ -11,7 +11,7 @@ MAX_EXPANDED = 1000
 """The length of a check with its names written out."""
 MAX_NESTING = 10
 
-_AIM = re.compile(r"\s*(vs|v|versus|dc|ac|adv|advantage|dis|disadv|disadvantage)(?![a-z])")
+_AIM = re.compile(r"(?<![a-z])(vs|v|versus|dc|ac|adv|advantage|dis|disadv|disadvantage)(?![a-z])")
 _SUM_OF_DICE = re.compile(r"(?=.*d[0-9f%]).+[+-].+")
 
 
@@ -44,16 +44,18 @@ def expand(
             raise CheckError(f"Names stand for other names at most {MAX_NESTING} deep.")
         done: list[Part] = []
         for text, label in parts:
-            own, last = [Part("")], 0
+            own, later, last = [Part("")], list[Part](), 0
             for start, end in find(text, lambda name: name in fixed or (name in names and name not in within)):
                 name = text[start:end]
                 mine = name in names and name not in within
                 meant = written_out(names[name], within | {name}) if mine else list(fixed[name])
+                if _AIM.search(text, end):  # What follows is for the attack, and not for its damage.
+                    meant, later = meant[:1], [*meant[1:], *later]
                 own = _joined(_extended(own, text[last:start]), meant, text[end:])
                 last = end
-                if sum(len(part.text) + 1 for part in (*done, *own)) > MAX_EXPANDED:
+                if sum(len(part.text) + 1 for part in (*done, *own, *later)) > MAX_EXPANDED:
                     raise CheckError(f"With its names written out, a check has at most {MAX_EXPANDED} characters.")
-            own = _extended(own, text[last:])
+            own = _extended(own, text[last:]) + later
             done += own if label is None else [*own[:-1], own[-1]._replace(label=label)]
         return done
 
@@ -72,9 +74,7 @@ def find(text: str, is_name: Callable[[str], bool]) -> Iterator[tuple[int, int]]
 
 
 def _extended(parts: list[Part], text: str) -> list[Part]:
-    """A target or advantage after a name for several rolls is for the first: the attack, and not its damage."""
-    at = 0 if _AIM.match(text) else len(parts) - 1
-    return [*parts[:at], parts[at]._replace(text=f"{parts[at].text}{text}"), *parts[at + 1 :]]
+    return [*parts[:-1], parts[-1]._replace(text=parts[-1].text + text)]
 
 
 def _joined(parts: list[Part], meant: list[Part], after: str) -> list[Part]:

@@ -78,10 +78,12 @@ class Distribution:
             if min(self.ceiling, other.ceiling) < inf:
                 return replace(UNKNOWN, mean=mean)
             return self.negated().plus(other.negated()).negated()
-        throws = self.throws * other.throws
-        runs = _runs(other.ways)
-        total = Distribution(self.least + other.least, _convolve(self.ways, runs, len(other.ways)), throws, mean)
-        return total.up_to(min(self.ceiling + other.least, other.ceiling + self.least))
+        least, ceiling = self.least + other.least, min(self.ceiling + other.least, other.ceiling + self.least)
+        if isinstance(other, Explosions):
+            ways, scale = other.spread(self.ways, max(1, int(ceiling) - least + 1))
+            return Distribution(least, ways, self.throws * scale, mean).up_to(ceiling)
+        ways = _convolve(self.ways, _runs(other.ways), len(other.ways), ceiling - least + 1)
+        return Distribution(least, ways, self.throws * other.throws, mean).up_to(ceiling)
 
     def times(self, other: "Distribution", budget: Budget) -> "Distribution":
         mean = None if self.mean is None or other.mean is None else self.mean * other.mean
@@ -119,6 +121,25 @@ class Distribution:
         return replace(self, ways=self.ways[: max(0, int(ceiling) - self.least + 1)] or [0], ceiling=ceiling)
 
 
+@dataclass(frozen=True)
+class Explosions(Distribution):
+    """What the top faces of some exploding dice add: a negative binomial."""
+
+    count: int = 1
+    sides: int = 2
+    worth: int = 1
+
+    def spread(self, ways: list[int], length: int) -> tuple[list[int], int]:
+        """Convolves by a recurrence, one pass for each die. Also gives the factor by which the throws grow."""
+        scale = self.sides ** (length // self.worth)
+        factor = scale * (self.sides - 1) ** self.count
+        ways = [n * factor for n in ways[:length]] + [0] * (length - len(ways))
+        for _ in range(self.count):
+            for place in range(self.worth, length):
+                ways[place] += ways[place - self.worth] // self.sides
+        return ways, scale * self.sides**self.count
+
+
 UNKNOWN = Distribution(0, [0], 1, None, inf, -inf)
 
 
@@ -137,26 +158,31 @@ def sum_of(amounts: Sequence[Distribution], budget: Budget) -> Distribution:
     length, bits = len(first.ways), first.throws.bit_length()
     for amount in rest:
         steps = sum((length + run) * (1 + (height > 1) + 2 * (run > 1)) for _, run, height in _runs(amount.ways))
+        steps //= 1 if amount.finite else 3  # Most of the products fall past the ceiling.
         own = amount.throws.bit_length()
         # Multiplying two long numbers costs more than adding them.
-        budget.spend(steps + steps * bits * own // 300_000 + len(amount.ways), bits + own)
+        steps += steps * bits * own // 300_000
+        if isinstance(amount, Explosions):
+            steps = len(amount.ways) * (4 * amount.count + bits * own // 100_000)
+        budget.spend(steps + len(amount.ways), bits + own)
         length = length + len(amount.ways) - 1 if amount.finite else max(length, len(amount.ways))
         bits += own
     return reduce(Distribution.plus, rest, first)
 
 
 def explosions(count: int, sides: int, worth: int, reach: int, budget: Budget) -> Distribution:
-    """What the top faces of `count` exploding dice add, listed up to `reach`: a negative binomial."""
+    """Listed up to `reach`."""
     most = reach // worth
     budget.spend(reach + 50 * most, int((count + most) * (sides - 1).bit_length()))
     ways = [0] * (most * worth + 1)
     ways[::worth] = [comb(count + n - 1, n) * (sides - 1) ** count * sides ** (most - n) for n in range(most + 1)]
-    return Distribution(0, ways, sides ** (count + most), Fraction(count * worth, sides - 1), ceiling=reach)
+    mean = Fraction(count * worth, sides - 1)
+    return Explosions(0, ways, sides ** (count + most), mean, -inf, reach, count, sides, worth)
 
 
 def steps_to_keep(ranked: Sequence[tuple[int, int]], count: int, keep: int) -> int:
     ways = one_die(ranked).ways
-    return len(ranked) * keep * (keep * len(ways) * len(_runs(ways)) * 3 // 4 + 4 * count)
+    return 2 * len(ranked) * keep * (keep * len(ways) * len(_runs(ways)) * 3 // 4 + 4 * count)
 
 
 def keep_dice(ranked: Sequence[tuple[int, int]], count: int, keep: int) -> Distribution:
@@ -241,8 +267,8 @@ def _runs(ways: Sequence[int]) -> list[tuple[int, int, int]]:
     return runs
 
 
-def _convolve(ways: list[int], runs: Sequence[tuple[int, int, int]], width: int) -> list[int]:
-    total = [0] * (len(ways) + width - 1)
+def _convolve(ways: list[int], runs: Sequence[tuple[int, int, int]], width: int, longest: float = inf) -> list[int]:
+    total = [0] * int(min(len(ways) + width - 1, max(1, longest)))
     for start, length, height in runs:
         spread = ways
         if length > 1:
@@ -251,5 +277,5 @@ def _convolve(ways: list[int], runs: Sequence[tuple[int, int, int]], width: int)
         if (length, height) == (width, 1):
             return spread
         end = start + len(spread)
-        total[start:end] = [old + height * new for old, new in zip(total[start:end], spread, strict=True)]
+        total[start:end] = [old + height * new for old, new in zip(total[start:end], spread, strict=False)]
     return total

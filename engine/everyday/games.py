@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
+from functools import cached_property
 from typing import ClassVar, Self
 
 from engine.check import MAX_DICE, HouseRules
@@ -81,15 +82,17 @@ class Game(Notation):
         return Outcome(data, total, working, grade.success, headline=grade.words, tone=grade.tone)
 
     def odds(self) -> Odds:
-        return replace(super().odds(), grades=self._graded(Budget()))
+        grades = self._graded
+        return replace(super().odds(), grades=grades)
 
     def success(self, budget: Budget, found: Distribution | None = None) -> Fraction | None:
-        graded = self._graded(budget).items()
+        graded = self._graded.items()
         return sum((p for grade, p in graded if Grade(grade).success), Fraction(0)) if self.judged else None
 
-    def _graded(self, budget: Budget) -> dict[str, Fraction]:
+    @cached_property
+    def _graded(self) -> dict[str, Fraction]:
         chances: defaultdict[Grade | None, Fraction] = defaultdict(Fraction)
-        for total, special, chance in self.cases(budget):
+        for total, special, chance in self.cases(Budget()):
             chances[self.grade(total, special)] += chance
         return {grade.value: chances[grade] for grade in self.grades if self.judged or grade in chances}
 

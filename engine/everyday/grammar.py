@@ -62,7 +62,9 @@ class Parser:
         words = self.words
         tree = self._more(self._first) if self._first else self.sum()
         if not tree.parts:
-            raise words.error("expected a die", instead=["d6", f"d6 {words.peek()}", f"+1d20 {words.peek()}"])
+            raise words.error("expected a die", instead=["d6"]).perhaps(
+                f"d20+{words.text.removeprefix('+')}".replace("+-", "-")
+            )
         last, target, advantages = words.position, None, set()
         direct = words.all[last - 1] != ")" and words.all[last - 2] not in ("+", "-")
         while words.peek():

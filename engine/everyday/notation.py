@@ -1,5 +1,6 @@
 """Everyday notation as a check: 2d6+3, d20+5 adv vs 15, 6d10>=8."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -156,6 +157,7 @@ class Notation(Check):
 
     def odds(self) -> Odds:
         budget = Budget()
+        budget.spend(_ROW_STEPS * (foreseen := sum(term.largest for term, _ in self.tree.leaves if not term.hit)))
         found = totals(self.tree, budget)
         success = self.success(budget, found)
         if found.floor > -inf:  # There is no lowest total to count up from.
@@ -163,7 +165,7 @@ class Notation(Check):
                 raise NoOdds("These exploding dice have no lowest total, and no exact mean.")
             return Odds(success, mean=found.mean)
         listed = list(found.listed())
-        budget.spend(_ROW_STEPS * len(listed), found.throws.bit_length())
+        budget.spend(_ROW_STEPS * max(0, len(listed) - foreseen), found.throws.bit_length())
         table = {total: Fraction(ways, found.throws) for total, ways in listed}
         higher = {} if found.finite else {"higher": Fraction(found.unlisted, found.throws)}
         return Odds(success, {"hits" if self.hit else "total": table}, higher, found.mean)
@@ -174,6 +176,10 @@ class Notation(Check):
         if not (found and found.finite):
             found = totals(self.tree, budget, covering=(target.number, target.number))
         return Fraction(sum(ways for total, ways in found.lumped() if target.met_by(total)), found.throws)
+
+    def _settled_order(self, needed: Sequence[Slot]) -> int:
+        terms = [slot.key.partition(".")[0] for slot in needed]
+        return terms.count(terms[0]) if terms else 0
 
     def _throws(self, faces: Faces) -> Throws:
         return {term.place: term.throws(faces, setting) for term, setting in self.tree.leaves}

@@ -38,7 +38,8 @@ def run(args: Namespace) -> int:
     except CheckError as error:
         raise CheckError(f'{error} A check of several words goes in quotes: "d11 tough" 12 7') from None
     outcome = check.resolve(values)
-    check = check.as_thrown(check.for_values(values).place(values))
+    if any(slot.open for slot in check.slots({})):
+        check = check.as_thrown(check.place(values))
     if args.json:
         emit(outcome.data)
         if check.warning:

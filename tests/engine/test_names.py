@@ -29,6 +29,8 @@ RULES = Rulebook(presets={"fireball": "8d6", "spot": "d20"}, characters={"Ada": 
         ("d20 - str", "1d20-3"),
         ("longsword", "attack +5; 1d8+3"),
         ("longsword adv vs 15", "attack +5 adv vs 15; 1d8+3"),
+        ("longsword +1+bless vs 15", "attack +1d4+6 vs 15; 1d8+3"),
+        ("longsword +1", "attack +6; 1d8+3"),
         ("longsword + fireball", "attack +5; 1d8+8d6+3"),
         ("dagger", "1d4+3 # Dagger"),
         ("dagger*2", "(1d4+3)*2 # Dagger"),
