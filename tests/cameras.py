@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 from engine.kinds import Colour, Kind
-from firmware.cameras import open_camera
+from firmware.cameras import Camera, open_camera
 from firmware.cameras.simulated import Toss
 from firmware.cameras.simulated.camera import ADMIRING, PAUSE
 from firmware.cameras.simulated.play import Play
@@ -34,13 +34,11 @@ def toss(text, **details):
     return Toss(Kind(kind), value and int(value), colour and Colour(colour), lie=lie or "flat", **details)
 
 
-class Script:
+class Script(Camera):
     """A camera. Every act of `Play` is a method that adds to the script, and takes dice as text.
 
     Each act is followed by a wait long enough for the tower to answer, or by `then` seconds.
     """
-
-    live = False
 
     def __init__(self, text="", **setting):
         self._setting = setting

@@ -33,8 +33,8 @@ def throw(web, *texts):
         pictures.lay(image, thrown.kind, thrown.value, (x, y), thrown.colour, tilt=6 if thrown.sure else 28)
         dice.append(replace(thrown, box=Box(x - 48, y - 48, 96, 96)))
     with web.lock:
-        web.table.take(Throw(web.table.throws + 1, 0, tuple(dice), image))
-        web.tower.preview = image
+        web.loop.take(Throw(web.table.throws + 1, 0, tuple(dice), image))
+        web.pipeline.preview = image
     return image
 
 
@@ -86,7 +86,7 @@ def tour(web, page, shoot):
     page.get_by_text("only this phone").wait_for()
     show("secret", "white d6=1", "black d6=5", "green d6=1", "purple d6=3")
     tap("End secret")
-    web.tower.reader.dice = []
+    web.reader.dice = []
     web.send(SetCheck("d11"))
     tray = throw(web, "red d12=3")
     tap("History", "link")
@@ -102,7 +102,7 @@ def tour(web, page, shoot):
         throw(web, f"red d12={value}")
     shoot("throw-one-die")
     web.send(Cancel())
-    web.tower.tracker.tray = [(0.1, 0.12), (0.9, 0.1), (0.92, 0.9), (0.08, 0.88)]
+    web.keep_to([(0.1, 0.12), (0.9, 0.1), (0.92, 0.9), (0.08, 0.88)])
     tap("Tower", "link")
     shoot("tower")
     tap("Calibrate")

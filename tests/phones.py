@@ -75,13 +75,14 @@ class Served:
 
         def locked(*arguments, **options):
             with self.lock:
-                return found(*arguments, **options)
+                result = found(*arguments, **options)
+            return self if result is self.sitting else result  # so that chained calls are locked too
 
         return locked
 
     def see(self, image):
         with self.lock:
-            self.table.see(Frame(image, self.sitting.now))
+            self.loop.see(Frame(image, self.sitting.now))
 
     def client(self, **headers):
         client = httpx.Client(base_url=self.url, headers=headers, timeout=30, trust_env=False, verify=False)

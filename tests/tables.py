@@ -17,18 +17,19 @@ import numpy as np
 import pytest
 
 from engine.kinds import Colour, Kind
+from firmware.app.assemble import assemble
 from firmware.board.clock import Clock
-from firmware.board.gpio import mock_pins
 from firmware.board.paths import Paths
+from firmware.cameras import Camera
 from firmware.cli import main
-from firmware.outputs.tower import Options, Tower
+from firmware.inputs.buttons import Buttons
 from firmware.records.log.store import RollLog
 from firmware.settings import load_settings
-from firmware.table.commands import AT_TOWER, Choose, Press
-from firmware.table.table import Table
+from firmware.settings.options import Options
+from firmware.table.commands import AT_TOWER, Action, Begin, Choose, Press
 from vision.die import Box, Die, Doubt
 from vision.files import replace_file
-from vision.tracking import Throw, Tracker
+from vision.tracking import Throw
 
 DIE = re.compile(rf"(?:({'|'.join(Doubt)}) )?(?:([a-z/]+) )?(d\d+)=(\d+)")
 TRAY = np.random.default_rng(0).integers(0, 255, (240, 320, 3), dtype=np.uint8)
@@ -59,21 +60,31 @@ class TrayReader:
         return [each for each in self.dice if each.box in boxes]
 
 
+class NoCamera(Camera):
+    """For a test that hands over the frames or the throws itself."""
+
+    def __init__(self, live=False):
+        self.live = live
+
+    def frames(self):
+        yield from ()
+
+
 class Sitting:
     def __init__(self, check=None, settings=None, reader=None, camera=None, clock=None, **options):
         paths = Paths.find()
         if settings is not None:
             replace_file(paths.settings, settings.encode())
         loaded, reader = load_settings(paths.settings), reader or TrayReader()
-        log = RollLog.open(paths, loaded.log.picture_megabytes)
+        self.reader, self.log = reader, RollLog.open(paths, loaded.log.picture_megabytes)
         self.now = 0.0
         clock = Clock(lambda: self.now, lambda: NOON + self.now, is_set=lambda: True)._replace(**clock or {})
-        self.tower = Tower(
-            loaded, paths, Options(check, **options), log, camera, reader, Tracker(reader), mock_pins(), clock
-        )
+        app = assemble(loaded, paths, Options(check, **options), self.log, camera or NoCamera(), reader, clock)
+        self.tower, self.table, self.loop, self.pipeline = app.tower, app.table, app.loop, app.pipeline
+        self.inputs = []
         self.events, self.views, self.outputs = [], [], []
         self.secret_view = None
-        self.table = Table(self.tower, self)
+        self.table.open(self)
 
     def handle(self, event):
         self.events.append(event)
@@ -102,25 +113,47 @@ class Sitting:
         self.wait()
         return output
 
+    def connect(self, part):
+        """An input, which is closed with the table."""
+        self.inputs.append(part)
+        return part
+
+    def buttons(self):
+        tower = self.tower
+        return self.connect(Buttons(tower.inbox, tower.pins, tower.settings.pins.buttons, tower.clock))
+
+    def delegated(self, handler, kind=Action):
+        """A new command, which calls `handler`."""
+        command = type("Test", (kind,), {})
+        self.tower.inbox.register(command, lambda _: handler())
+        return command()
+
+    def begin(self, activity):
+        return self.send(self.delegated(lambda: activity, Begin))
+
+    def keep_to(self, tray):
+        """An outline with no calibration behind it."""
+        self.pipeline._follower.tray = tray
+
     def throw(self, *dice, left_lying=False, at=0, name=None):
         thrown = tuple(replace(die(text, place), name=name) for place, text in enumerate(dice, at))
-        if isinstance(self.tower.reader, TrayReader):
-            self.tower.reader.dice = [*(self.tower.reader.dice if left_lying else ()), *thrown]
-        self.table.take(Throw(self.table.throws + 1, 0, thrown, TRAY))
+        if isinstance(self.reader, TrayReader):
+            self.reader.dice = [*(self.reader.dice if left_lying else ()), *thrown]
+        self.loop.take(Throw(self.table.throws + 1, 0, thrown, TRAY))
         return self
 
     def watch(self, camera):
         """Show the table a camera's frames. It needs a `reader` of pixels."""
         for frame in camera.frames():
-            self.table.see(frame)
+            self.loop.see(frame)
             self.wait()
-        self.table.take_the_rest()
+        self.loop.flush()
         return self
 
     def send(self, command, sender=AT_TOWER):
         """Raises `Refused`."""
         reply = self.tower.send(command, sender)
-        self.table.answer_letters()
+        self.loop.handle_commands()
         reply.result(0)
         return self
 
@@ -136,8 +169,8 @@ class Sitting:
     def wait(self, seconds=0):
         """Answer the commands that outputs have sent, and move the clock."""
         self.now += seconds
-        self.table.answer_letters()
-        self.table.tick()
+        self.loop.handle_commands()
+        self.loop.tick()
         return self
 
     def said(self, name):
@@ -145,14 +178,15 @@ class Sitting:
         return [json.loads(json.dumps(event.to_json())) for event in self.events if event.event == name]
 
     def logged(self, **options):
-        with self.tower.log.reader() as log:
+        with self.log.reader() as log:
             return list(log.rolls(**options))
 
     def close(self):
-        while self.outputs:
-            self.outputs.pop().close()
+        for parts in (self.inputs, self.outputs):
+            while parts:
+                parts.pop().close()
         self.table.close()
-        self.tower.log.close()
+        self.log.close()
 
 
 @pytest.fixture

@@ -1,15 +1,15 @@
 """The mode for throwing one die many times, with the verdict after every throw."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from engine.check import MAX_DICE
 from engine.free import Free
-from firmware.outputs.tower import Tower
 from firmware.records.fairness.report import Report
 from firmware.records.fairness.tally import Tally, tallies
 from firmware.records.log.records import TEST_THROW, RolledDie, RollRecord, Status, Use
 from firmware.table.activity import Activity
-from firmware.table.commands import Act, Refused
+from firmware.table.commands import Act, Begin, Refused
+from firmware.table.context import Context
 from firmware.table.pictures import picture_of
 from firmware.table.reading import taught_id
 from firmware.table.view import Bar, Choice, DieView, Panel
@@ -20,11 +20,17 @@ from vision.tracking import Throw
 _UNDOS = 50
 
 
+@dataclass(frozen=True)
+class StartFairnessTest(Begin):
+    resume: int | None = None
+    """The test to go on with."""
+
+
 class ThrowOneDie(Activity):
     """The first die that is read is the one under test. A test starts from zero, unless a person resumes one."""
 
-    def __init__(self, tower: Tower, resume: int | None = None) -> None:
-        self._tower = tower
+    def __init__(self, context: Context, resume: int | None = None) -> None:
+        self._context = context
         self._tally: Tally | None = None
         self._logged: list[RollRecord] = []
         self._unsure: list[RolledDie] = []
@@ -32,8 +38,8 @@ class ThrowOneDie(Activity):
         self._warning = ""
         self._panel: Panel | None = None
         self.report: Report | None = None
-        taught = {die.name: die.id for die in tower.shelf.dice()}
-        with tower.log.reader() as log:
+        taught = {die.name: die.id for die in context.shelf.dice()}
+        with context.log.reader() as log:
             tests = {each.test: each for each in tallies(log, taught=taught) if each.test and not each.forgotten}
         self._earlier = tests.get(resume or max(tests, default=0))
         if resume:
@@ -50,7 +56,7 @@ class ThrowOneDie(Activity):
             return
         (die,) = throw.dice
         if not self._tally and die.sure:
-            self._tally = Tally(die.kind, die.colour, die.name, taught_id(self._tower.shelf, die) or "")
+            self._tally = Tally(die.kind, die.colour, die.name, taught_id(self._context.shelf, die) or "")
         tally = self._tally
         if tally and die.sure and not _may_be(die, tally):
             self._warning = f"That is not the {tally.die}, so it does not count."
@@ -74,7 +80,7 @@ class ThrowOneDie(Activity):
             super().act(action, value)
         elif self._tally and self._logged:
             record = self._logged.pop()
-            self._tower.log.update(replace(record, status=Status.UNDONE))
+            self._context.log.update(replace(record, status=Status.UNDONE))
             for die in record.dice:
                 self._tally.add(die, -1)
             self.report = Report(self._tally)
@@ -109,9 +115,9 @@ class ThrowOneDie(Activity):
 
     def _log(self, tally: Tally, die: RolledDie) -> None:
         """As in play, the throws that could not be read are logged with the one that settles the roll."""
-        tower, outcome = self._tower, Free().resolve([die.value])
-        roll = tower.log.next_id()
-        time, evening = tower.calendar.stamp(roll)
+        context, outcome = self._context, Free().resolve([die.value])
+        roll = context.log.next_id()
+        time, evening = context.calendar.stamp(roll)
         tally.test = tally.test or roll
         record = RollRecord(
             id=roll,
@@ -125,10 +131,10 @@ class ThrowOneDie(Activity):
             headline="Test throw",
             number=outcome.number,
             working=outcome.working,
-            simulated=tower.options.simulated,
+            simulated=context.simulated,
             dice=(*self._unsure, die),
         )
-        tower.log.add(record)
+        context.log.add(record)
         self._unsure, self._logged = [], [*self._logged[-_UNDOS:], record]
 
     def _draw(self) -> Panel:

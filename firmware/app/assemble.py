@@ -3,33 +3,90 @@
 import json
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import dataclass
 
-from firmware.activities.calibrate import keep_to_tray
-from firmware.app.loop import run_tower
+from gpiozero import Factory
+
+from firmware.activities.catalogue import offer_activities, register_activities
+from firmware.activities.teach.tutor import Tutor
+from firmware.app.feed import open_feed
+from firmware.app.loop import Loop
+from firmware.app.threads import run_threads
+from firmware.board.clock import Clock
 from firmware.board.gpio import mock_pins, on_pi, open_pins
 from firmware.board.paths import Paths
+from firmware.board.watchdog import watched
 from firmware.cameras import Camera, open_camera
+from firmware.cameras.calibration import CalibrationError, load_calibration
+from firmware.cameras.pipeline import Pipeline
 from firmware.cameras.reading import open_reader
+from firmware.inputs.connect import connected
 from firmware.outputs import OUTPUTS
 from firmware.outputs.fanout import make_outputs
-from firmware.outputs.tower import Options, Tower
+from firmware.outputs.output import Output
+from firmware.outputs.tower import Tower
+from firmware.records.log.calendar import Calendar
 from firmware.records.log.store import RollLog
-from firmware.settings import read_settings
+from firmware.settings import Settings, read_settings
 from firmware.settings.file import create_settings
+from firmware.settings.options import Options
+from firmware.table.context import Context
+from firmware.table.inbox import Inbox
 from firmware.table.table import Table
 from firmware.text.console import complain
 from firmware.text.plurals import counted
-from vision.tracking import Tracker
+from vision.reader import Reader
+from vision.taught import Shelf
 
 
-def play(
+@dataclass(frozen=True)
+class App:
+    """The parts, joined up. Only the command line and the tests hold it; each part is given what it needs."""
+
+    pipeline: Pipeline
+    context: Context
+    table: Table
+    inbox: Inbox
+    loop: Loop
+    tower: Tower
+
+    def run(self, outputs: list[Output]) -> None:
+        options, clock = self.tower.options, self.tower.clock
+        run_threads(
+            lambda stopping: self.loop.run(open_feed(self.pipeline.camera, clock, options), stopping, options.throws),
+            self.table,
+            self.inbox,
+            outputs,
+        )
+
+
+def assemble(
+    settings: Settings,
+    paths: Paths,
     options: Options,
-    camera: Camera | None = None,
-    first: Callable[[Tower], object] | None = None,
-    on_table: Callable[[Table], None] | None = None,
-) -> int:
+    log: RollLog,
+    camera: Camera,
+    reader: Reader,
+    clock: Clock,
+) -> App:
+    """It starts no thread. The demo and the tests swap only what is passed in."""
+    inbox, pipeline = Inbox(), Pipeline(camera, reader)
+    try:
+        if not options.simulated and (calibration := load_calibration(paths.calibration)):
+            pipeline.calibrate(calibration)
+    except CalibrationError as error:
+        inbox.fault("calibration", str(error))
+    context = Context(settings, log, Calendar(log, clock), clock, Shelf(paths.taught), options.simulated, options.check)
+    table = Table(context, inbox.delegate)
+    register_activities(inbox, pipeline, context, paths)
+    pins = _open_pins(options, inbox)
+    tower = Tower(settings, paths, options, clock, pins, pipeline, inbox, log.reader, lambda: table.view)
+    return App(pipeline, context, table, inbox, Loop(pipeline, table, inbox, clock), tower)
+
+
+def play(options: Options, camera: Camera | None = None, first: Callable[[App], object] | None = None) -> int:
     """Run the tower until it stops, and give the exit status. `first` may send it commands before any frame."""
-    paths = Paths.find()
+    paths, clock = Paths.find(), Clock()
     settings, mistakes = read_settings(paths.settings)
     if options.check is not None:
         settings.rulebook.parse(options.check)
@@ -43,17 +100,20 @@ def play(
     with closing(RollLog.open(paths, settings.log.picture_megabytes) if options.keep else RollLog.in_memory()) as log:
         if not options.simulated:
             create_settings(paths.settings)
-        reader = open_reader(paths)
-        tower = Tower(settings, paths, options, log, camera, reader, Tracker(reader))
-        if not options.simulated:
-            keep_to_tray(tower)
+        app = assemble(settings, paths, options, log, camera, reader := open_reader(paths), clock)
+        if not (options.simulated or on_pi()):
+            complain("No GPIO here: the LED and buttons are on mock pins.")
         for number, mistake in enumerate(mistakes):
-            tower.fault(f"settings {number}", f"{paths.settings.name}: {mistake}")
-        _connect_pins(tower)
-        outputs = make_outputs(tower, OUTPUTS)
-        if first:
-            first(tower)
-        run_tower(tower, outputs, on_table)
+            app.inbox.fault(f"settings {number}", f"{paths.settings.name}: {mistake}")
+        # The menu lists its rows in the order that they are offered.
+        outputs = make_outputs(app.tower, OUTPUTS)
+        offer_activities(app.inbox, options.simulated)
+        if not options.simulated:
+            outputs.append(Tutor(app.tower, reader))
+        with connected(app.inbox, settings, options, paths, app.tower.pins, clock), watched(lambda: app.loop.heartbeat):
+            if first:
+                first(app)
+            app.run(outputs)
     if log.waiting:
         _own_up(log)
         return 1
@@ -69,13 +129,11 @@ def _own_up(log: RollLog) -> None:
             complain(json.dumps(record.to_json()))
 
 
-def _connect_pins(tower: Tower) -> None:
-    if tower.options.simulated or not on_pi():
-        tower.pins = mock_pins()
-        if not tower.options.simulated:
-            complain("No GPIO here: the LED and buttons are on mock pins.")
-        return
+def _open_pins(options: Options, inbox: Inbox) -> Factory | None:
+    if options.simulated or not on_pi():
+        return mock_pins()
     try:
-        tower.pins = open_pins()
+        return open_pins()
     except Exception as error:
-        tower.fault("pins", f"The LED and buttons are not working: {error}")
+        inbox.fault("pins", f"The LED and buttons are not working: {error}")
+        return None

@@ -2,9 +2,9 @@
 
 from engine.kinds import Kind
 from engine.sorting import next_turn
+from firmware.app.assemble import App
 from firmware.cameras.simulated import Toss
 from firmware.table.commands import SetCheck
-from firmware.table.table import Table
 
 TOUR = ("d11 average", "d8 vs d10", "d11 tough +1", "red d8 vs blue d8", "d11 easy", "d12 vs d10 +1", "2d6+3")
 OPENING = (12, 12, 7)
@@ -18,11 +18,11 @@ class DemoPlayer:
         self._rolls = 0
         self._has_thrown = False
 
-    def join(self, table: Table) -> None:
-        self._table = table
-        self._touring &= not table.tower.settings.convention.enabled
+    def join(self, app: App) -> None:
+        self._table, self._inbox = app.table, app.inbox
+        self._touring &= not app.context.settings.convention.enabled
         if self._touring:
-            table.tower.send(SetCheck(TOUR[0]))
+            self._inbox.send(SetCheck(TOUR[0]))
 
     def __call__(self) -> list[Toss]:
         state = self._table.state
@@ -30,7 +30,7 @@ class DemoPlayer:
         self._touring &= state.check.text == TOUR[self._rolls % len(TOUR)]
         if self._touring and self._has_thrown and state.roll and state.roll.outcome:
             self._rolls, self._has_thrown = self._rolls + 1, False
-            self._table.tower.send(SetCheck(TOUR[self._rolls % len(TOUR)]))
+            self._inbox.send(SetCheck(TOUR[self._rolls % len(TOUR)]))
             return []
         roll, self._has_thrown = state.coming, True
         if self._touring and self._rolls == 0:

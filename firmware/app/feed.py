@@ -6,10 +6,9 @@ from contextlib import closing
 from threading import Condition, Event, Thread
 from typing import Protocol
 
-from firmware.cameras import CameraError
-from firmware.cameras.pi import PiCamera
-from firmware.outputs.tower import Tower
-from firmware.table.commands import Notify
+from firmware.board.clock import Clock
+from firmware.cameras import Camera, CameraError
+from firmware.settings.options import Options
 from firmware.table.view import Notice
 from vision.tracking import Frame
 
@@ -25,31 +24,38 @@ GAP_SECONDS = 1.5
 
 
 class Feed(Protocol):
+    trouble: Notice | None
+    """Why there are no frames."""
+    after_gap: bool
+    """Frames were missed before the one just given."""
+
     def poll(self) -> Frame | None:
         """The next frame, or None if there is none yet. Raises StopIteration after the last."""
 
     def close(self) -> None: ...
 
 
-def open_feed(tower: Tower) -> Feed:
-    return LiveFeed(tower) if tower.camera.live else RecordedFeed(tower)
+def open_feed(camera: Camera, clock: Clock, options: Options) -> Feed:
+    return LiveFeed(camera, clock, bool(options.camera)) if camera.live else RecordedFeed(camera, clock, options.fast)
 
 
 class RecordedFeed:
     """Every frame, on the loop's own thread, so that the same input gives the same events."""
 
-    def __init__(self, tower: Tower) -> None:
-        self._tower = tower
-        self._frames = tower.camera.frames()
+    def __init__(self, camera: Camera, clock: Clock, fast: bool) -> None:
+        self._clock, self._fast = clock, fast
+        self.trouble: Notice | None = None
+        self.after_gap = False
+        self._frames = camera.frames()
         self._next: Frame | None = None
         self._start: float | None = None
 
     def poll(self) -> Frame | None:
         frame = self._next or next(self._frames)
-        now = self._tower.clock.monotonic()
+        now = self._clock.monotonic()
         if self._start is None:
             self._start = now - frame.time
-        early = 0 if self._tower.options.fast else self._start + frame.time - now
+        early = 0 if self._fast else self._start + frame.time - now
         self._next = frame if early > PATIENCE else None
         if early > 0:
             time.sleep(min(early, PATIENCE))
@@ -62,35 +68,38 @@ class RecordedFeed:
 class LiveFeed:
     """The newest frames, from a thread of its own. A camera that fails is opened again until it works."""
 
-    def __init__(self, tower: Tower) -> None:
-        self._tower = tower
+    def __init__(self, camera: Camera, clock: Clock, must_work: bool) -> None:
+        """With `must_work`, a camera that fails before its first frame raises."""
+        self._camera, self._clock, self._must_work = camera, clock, must_work
+        self.after_gap = False
         self._frames: deque[Frame] = deque(maxlen=2)
         self._arrived = Condition()
         self._closing = Event()
         self._error: str | None = None
-        self._shown: Notice | None = None
+        self.trouble: Notice | None = None
         self._last: float | None = None
-        self._waiting_since = tower.clock.monotonic()
+        self._waiting_since = clock.monotonic()
         self._thread = Thread(target=self._capture, name="camera", daemon=True)
         self._thread.start()
 
     def poll(self) -> Frame | None:
         with self._arrived:
             frame = self._frames.popleft() if self._arrived.wait_for(lambda: self._frames, PATIENCE) else None
-        now = self._tower.clock.monotonic()
+        now = self._clock.monotonic()
         if frame:
-            if self._last is not None and (self._shown or not 0 <= frame.time - self._last <= GAP_SECONDS):
-                self._tower.tracker.restart()
+            self.after_gap = self._last is not None and bool(
+                self.trouble or not 0 <= frame.time - self._last <= GAP_SECONDS
+            )
             self._last, self._waiting_since = frame.time, now
-            self._show(None)
+            self.trouble = None
         elif self._error:
-            if self._last is None and self._tower.options.camera:
+            if self._last is None and self._must_work:
                 raise CameraError(self._error)
-            self._show(Notice(f"No camera: {self._error}", fault=True))
+            self.trouble = Notice(f"No camera: {self._error}", fault=True)
         elif now - self._waiting_since > FROZEN_SECONDS and not self._is_tuning():
-            self._show(Notice("The camera has stopped sending pictures. Check its cable.", fault=True))
+            self.trouble = Notice("The camera has stopped sending pictures. Check its cable.", fault=True)
         elif now - self._waiting_since > STARTING_SECONDS and self._last is None:
-            self._show(STARTING)
+            self.trouble = STARTING
         return frame
 
     def close(self) -> None:
@@ -99,19 +108,13 @@ class LiveFeed:
 
     def _is_tuning(self) -> bool:
         """Metering and focusing take seconds, and have a time limit of their own."""
-        return isinstance(self._tower.camera, PiCamera) and not self._tower.camera.tuned
-
-    def _show(self, notice: Notice | None) -> None:
-        if notice != self._shown:
-            self._shown = notice
-            self._tower.preview = None
-            self._tower.send(Notify("camera", notice))
+        return bool(self._camera.controls and not self._camera.controls.tuned)
 
     def _capture(self) -> None:
         failures = 0
         while not self._closing.is_set():
             try:
-                with closing(self._tower.camera.frames()) as frames:
+                with closing(self._camera.frames()) as frames:
                     for frame in frames:
                         if self._closing.is_set():
                             return

@@ -1,85 +1,114 @@
-"""The one loop: commands and frames in, until the frames end or someone stops it."""
+"""The one loop. It hands the table commands, shows vision each frame, and hands the table the throws."""
 
-import signal
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
-from threading import Event, current_thread, main_thread
+from contextlib import closing
+from threading import Event
 
-from firmware.app.feed import Feed, open_feed
-from firmware.outputs.fanout import Fanout
-from firmware.outputs.output import Output
-from firmware.outputs.tower import Tower
-from firmware.table.commands import Refused
+from firmware.app.feed import Feed
+from firmware.board.clock import Clock
+from firmware.cameras.pipeline import Pipeline
+from firmware.cameras.privacy import SecretWatch
+from firmware.table.inbox import Inbox
 from firmware.table.table import Table
+from firmware.table.view import Notice
+from firmware.table.view_commands import Notify
+from vision.tracking import Frame, Throw
+
+MOVED = "The camera has moved. Calibrate again."
 
 
-def run_tower(tower: Tower, outputs: Sequence[Output], on_table: Callable[[Table], None] | None = None) -> None:
-    stopping, signalled = Event(), Event()
+class Loop:
+    def __init__(self, pipeline: Pipeline, table: Table, inbox: Inbox, clock: Clock) -> None:
+        self._pipeline, self._table, self._inbox, self._clock = pipeline, table, inbox, clock
+        self._secret_watch = SecretWatch()
+        self._notices: dict[str, Notice | None] = {}
+        self.heartbeat = 0.0
+        """When it last came round, by `clock.monotonic`. Any thread may read it."""
 
-    def on_signal() -> None:
-        signalled.set()
-        stopping.set()
+    def run(self, feed: Feed, stopping: Event, most_throws: int | None = None) -> None:
+        """Until the frames end, or someone stops it."""
+        with closing(feed):
+            while not stopping.is_set():
+                self.handle_commands()
+                self.tick()
+                if self._table.stopped or (most_throws is not None and self._table.throws >= most_throws):
+                    return
+                try:
+                    self._poll(feed)
+                except StopIteration:
+                    self.flush()
+                    self.handle_commands()
+                    return
+                self.heartbeat = self._clock.monotonic()
 
-    fanout = Fanout(outputs)
-    with ExitStack() as stack:
-        stack.enter_context(_on_signals(on_signal))
-        stack.callback(lambda: fanout.close(patience=lambda: not signalled.is_set()))
-        stack.callback(_refuse_the_rest, tower)
-        table = stack.enter_context(closing(Table(tower, fanout)))
-        if on_table:
-            on_table(table)
-        if not (screen := next((output for output in outputs if output.needs_main_thread), None)):
-            _play(tower, table, stopping)
-            return
-        with ThreadPoolExecutor(1, "table") as pool:
-            playing = pool.submit(_play, tower, table, stopping)
-            try:
-                screen.main(stopping)
-            except Exception as error:
-                tower.fault("screen", f"The screen has failed: {error}")
-            playing.result()
+    def see(self, frame: Frame) -> None:
+        table = self._table
+        if throw := self._pipeline.see(frame, table.wanted, private=table.secrets.in_sight):
+            self.take(throw)
+        self._say_if_moved()
+        if table.secrets.takes_throws:
+            self._secret_watch.see(frame)
+        self._let_secret_settle()
+        if activity := table.activity:
+            with table.guiding():
+                activity.on_frame(frame)
 
+    def take(self, throw: Throw) -> None:
+        if not self._table.secrets.takes_throws:
+            self._secret_watch.thrown_in_open(throw.image)
+        if in_open := self._table.take(throw):
+            self._look_for_secret_dice(in_open)
 
-def _play(tower: Tower, table: Table, stopping: Event) -> None:
-    try:
-        with closing(open_feed(tower)) as feed:
-            while not stopping.is_set() and _turn(tower, table, feed):
-                tower.heartbeat = tower.clock.monotonic()
-    finally:
-        stopping.set()
+    def flush(self) -> None:
+        while throw := self._pipeline.flush():
+            self.take(throw)
 
+    def handle_commands(self) -> None:
+        table, secrets = self._table, self._table.secrets
+        for queued in self._inbox.waiting():
+            was_secret, was_in_sight, was_guiding = secrets.takes_throws, secrets.in_sight, table.activity
+            with table.handling(queued):
+                table.obey(queued.command, queued.sender)
+                frame = self._pipeline.frame
+                if secrets.in_sight:
+                    self._pipeline.hide_preview()
+                if frame and secrets.takes_throws and not was_secret:
+                    self._secret_watch.begin(frame.image, is_clear=not was_in_sight)
+                if frame and table.activity and not was_guiding:
+                    self._look_for_secret_dice(Throw(0, 0, (), frame.image))
+                self._let_secret_settle()
+        self._say_if_moved()
 
-def _turn(tower: Tower, table: Table, feed: Feed) -> bool:
-    """Returns whether to go on."""
-    table.answer_letters()
-    table.tick()
-    limit = tower.options.throws
-    if table.stopped or (limit is not None and table.throws >= limit):
-        return False
-    try:
+    def tick(self) -> None:
+        self._let_secret_settle()
+        self._table.tick()
+
+    def _poll(self, feed: Feed) -> None:
         frame = feed.poll()
-    except StopIteration:
-        table.take_the_rest()
-        table.answer_letters()
-        return False
-    if frame:
-        table.see(frame)
-    return True
+        if self._notify("camera", feed.trouble):
+            self._pipeline.hide_preview()
+        if frame:
+            if feed.after_gap:
+                self._pipeline.restart()
+            self.see(frame)
 
+    def _say_if_moved(self) -> None:
+        self._notify("camera moved", Notice(MOVED, fault=True) if self._pipeline.camera_moved else None)
 
-def _refuse_the_rest(tower: Tower) -> None:
-    while not tower.inbox.empty():
-        if (reply := tower.inbox.get().reply).set_running_or_notify_cancel():
-            reply.set_exception(Refused("The tower is stopping."))
+    def _notify(self, key: str, notice: Notice | None) -> bool:
+        """Returns whether it is news."""
+        if is_news := notice != self._notices.get(key):
+            self._notices[key] = notice
+            self._inbox.send(Notify(key, notice))
+        return is_news
 
+    def _let_secret_settle(self) -> None:
+        """Every die that was thrown in secret goes to the secret game, however long it spins."""
+        secrets = self._table.secrets
+        if secrets.is_ending and (self._secret_watch.settled or secrets.has_waited_enough):
+            self._table.finish_secret(iter(self._pipeline.flush, None))
 
-@contextmanager
-def _on_signals(action: Callable[[], object]) -> Iterator[None]:
-    numbers = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
-    before = {number: signal.signal(number, lambda *_: action()) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+    def _look_for_secret_dice(self, in_open: Throw) -> None:
+        secrets = self._table.secrets
+        if secrets.in_sight and not secrets.takes_throws:
+            found = self._pipeline.reader.find(in_open.image)
+            self._table.keep_secret_dice(*self._secret_watch.still_there(secrets.places, found, in_open))

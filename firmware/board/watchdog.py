@@ -2,32 +2,38 @@
 
 import os
 import socket
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from threading import Event, Thread
-
-from firmware.outputs.output import Output, Unavailable
-from firmware.outputs.tower import Tower
 
 CHECK_SECONDS = 0.1
 BEAT_SECONDS = 2.0
 
 
-class Watchdog(Output):
-    def __init__(self, tower: Tower) -> None:
-        super().__init__(tower)
-        # Taken out of the environment, so that no child process can speak for the tower.
-        if not (address := os.environ.pop("NOTIFY_SOCKET", "")):
-            raise Unavailable
+@contextmanager
+def watched(heartbeat: Callable[[], float]) -> Iterator[None]:
+    """`heartbeat` changes each time that the loop comes round. Outside systemd this does nothing."""
+    # Taken out of the environment, so that no child process can speak for the tower.
+    if address := os.environ.pop("NOTIFY_SOCKET", ""):
+        with closing(Watchdog(address, heartbeat)) as watchdog:
+            Thread(target=watchdog.watch, name="watchdog", daemon=True).start()
+            yield
+    else:
+        yield
+
+
+class Watchdog:
+    def __init__(self, address: str, heartbeat: Callable[[], float]) -> None:
+        self._heartbeat = heartbeat
         self._address = f"\0{address[1:]}" if address.startswith("@") else address
-        self._reported = tower.heartbeat
+        self._reported = heartbeat()
         self._ready = False
         self._closing = Event()
-        Thread(target=self._watch, name="watchdog", daemon=True).start()
 
     def beat(self) -> None:
         """Vouch for the loop only if it has come round since the last time."""
-        if self.tower.heartbeat != self._reported:
-            self._reported = self.tower.heartbeat
+        if (heartbeat := self._heartbeat()) != self._reported:
+            self._reported = heartbeat
             self._notify("WATCHDOG=1" if self._ready else "READY=1")
             self._ready = True
 
@@ -35,7 +41,7 @@ class Watchdog(Output):
         self._closing.set()
         self._notify("STOPPING=1")
 
-    def _watch(self) -> None:
+    def watch(self) -> None:
         while not self._closing.wait(BEAT_SECONDS if self._ready else CHECK_SECONDS):
             self.beat()
 

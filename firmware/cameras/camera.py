@@ -1,8 +1,10 @@
 """The one interface of every camera."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Generator
-from typing import Protocol
+from dataclasses import dataclass, field
 
+from firmware.picamera.messages import Lock, Tuning
 from vision.tracking import Frame
 
 
@@ -10,10 +12,29 @@ class CameraError(Exception):
     """The camera cannot give frames. The message names the cause, for people."""
 
 
-class Camera(Protocol):
-    live: bool
-    """A live camera paces itself. The others give frames as fast as they are taken."""
+@dataclass
+class Controls:
+    """A camera's focus and exposure."""
 
+    tuning: Tuning = field(default_factory=Tuning)
+    """Any thread may set a new one. It is applied before the next frame."""
+    applied: Tuning | None = None
+    lock: Lock | None = None
+    """What the camera made of the tuning that it applied."""
+
+    @property
+    def tuned(self) -> bool:
+        return self.applied is self.tuning
+
+
+class Camera(ABC):
+    """A camera says here what it can do. Nothing asks for its class."""
+
+    live = False
+    """A live camera paces itself. The others give frames as fast as they are taken."""
+    controls: Controls | None = None
+    """None where the tower cannot set the focus and exposure."""
+
+    @abstractmethod
     def frames(self) -> Generator[Frame, None, None]:
         """Open the camera and give its frames. Closing the generator releases it."""
-        ...

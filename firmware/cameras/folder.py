@@ -3,16 +3,14 @@
 from collections.abc import Callable, Generator
 from pathlib import Path
 
-from firmware.cameras.camera import CameraError
+from firmware.cameras.camera import Camera, CameraError
 from vision.photos import PhotoError, load_photo, photos_in
 from vision.tracking import Frame
 
 SECONDS_PER_PHOTO = 1.5
 
 
-class FolderCamera:
-    live = False
-
+class FolderCamera(Camera):
     def __init__(self, folder: Path, on_problem: Callable[[str], None]) -> None:
         self._on_problem = on_problem
         try:

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from firmware.cameras.camera import CameraError
-from firmware.picamera.messages import CAPTURE_SECONDS, Failure, Lock, Tuning
+from firmware.cameras.camera import Camera, CameraError, Controls
+from firmware.picamera.messages import CAPTURE_SECONDS, Failure, Tuning
 from vision.tracking import Frame
 
 LOCK_SECONDS = 45.0
@@ -21,32 +21,25 @@ SHOT_SECONDS = CAPTURE_SECONDS + 2
 EXIT_SECONDS = 1.0
 
 
-class PiCamera:
+class PiCamera(Camera):
     live = True
 
     def __init__(self, mains_hz: int = 50) -> None:
         self._mains_hz = mains_hz
-        self._locked_to: Tuning | None = None
-        self.tuning = Tuning()
-        """Any thread may set a new one. It is applied before the next frame."""
-        self.lock: Lock | None = None
-
-    @property
-    def tuned(self) -> bool:
-        return self._locked_to is self.tuning
+        self.controls: Controls = Controls()
 
     def frames(self) -> Generator[Frame, None, None]:
-        self._locked_to = None
+        self.controls.applied = None
         with ExitStack() as stack:
             memory = os.memfd_create("dicetower-camera")
             stack.callback(os.close, memory)
             line = self._start(memory, stack)
             while True:
-                tuning = self.tuning
-                self.lock = lock = _ask(line, tuning, LOCK_SECONDS)
-                self._locked_to = tuning
+                tuning = self.controls.tuning
+                self.controls.lock = lock = _ask(line, tuning, LOCK_SECONDS)
+                self.controls.applied = tuning
                 shared = np.frombuffer(mmap.mmap(memory, 0), np.uint8).reshape(lock.size[1], lock.size[0], 3)
-                while self.tuned:
+                while self.controls.tuned:
                     shot = _ask(line, None, SHOT_SECONDS)
                     if shot.copied:
                         image = shared.copy()

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator
 import cv2
 
 from firmware.board import gpio
-from firmware.cameras.camera import CameraError
+from firmware.cameras.camera import Camera, CameraError
 from firmware.cameras.video import quieten_opencv
 from vision.tracking import Frame
 
@@ -26,7 +26,7 @@ WARM_UP_FRAMES = 10
 _OR_PRIVACY = "" if sys.platform == "linux" else ", or the privacy settings keep it from this terminal"
 
 
-class UsbCamera:
+class UsbCamera(Camera):
     live = True
 
     def __init__(self, number: int, clock: Callable[[], float] = time.monotonic) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from firmware.cameras.camera import CameraError
+from firmware.cameras.camera import Camera, CameraError
 from vision.photos import PHOTO_SUFFIXES
 from vision.tracking import Frame
 
@@ -20,9 +20,7 @@ HELD = 0.4
 HELD_STEP, HELD_FOR_AT_MOST = 0.1, 1.5
 
 
-class VideoCamera:
-    live = False
-
+class VideoCamera(Camera):
     def __init__(self, path: Path, on_problem: Callable[[str], None]) -> None:
         if path.suffix.lower() in PHOTO_SUFFIXES:
             raise CameraError(f"{path} is a photo. Give its folder as the camera, or use `dicetower read`.")

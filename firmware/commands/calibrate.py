@@ -10,7 +10,6 @@ from firmware.activities.calibrate.activity import FIRST_STEP
 from firmware.activities.calibrate.survey import Survey, surveying
 from firmware.board.paths import Paths
 from firmware.cameras import Camera, open_camera
-from firmware.cameras.pi import PiCamera
 from firmware.cameras.reading import open_reader
 from firmware.doctor.bench import agrees, someone_is_there, tower_stopped, tray_lit
 from firmware.settings import load_settings
@@ -106,8 +105,8 @@ def _draw(survey: Survey, path: Path) -> None:
 def _describe(survey: Survey, camera: Camera) -> None:
     corners = " ".join(f"{x:.2f},{y:.2f}" for x, y in survey.corners)
     say(f"The tray is {area(survey.corners):.0%} of the picture, with corners at {corners}.")
-    if isinstance(camera, PiCamera) and camera.lock:
-        say(camera.lock.describe())
+    if camera.controls and camera.controls.lock:
+        say(camera.controls.lock.describe())
     for die in survey.dice:
         say(f"In the tray: a {die.kind} showing {die.value}, {die.box.size} pixels wide.")
     if ignored := len(survey.all_dice) - len(survey.dice):

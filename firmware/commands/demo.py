@@ -17,9 +17,9 @@ def run(args: Namespace) -> int:
     from firmware.app.assemble import play
     from firmware.app.demo import DemoPlayer
     from firmware.cameras.simulated import SimulatedCamera
-    from firmware.outputs.tower import Options
+    from firmware.settings.options import Options
 
     player = DemoPlayer(touring=args.check is None)
     camera = SimulatedCamera(player, randbits(32) if args.seed is None else args.seed)
     options = Options(args.check, args.json, args.fast, args.port, args.throws, simulated=True, keep=args.keep)
-    return play(options, camera, on_table=player.join)
+    return play(options, camera, first=player.join)

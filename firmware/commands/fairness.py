@@ -61,12 +61,13 @@ def _understood(
 
 
 def _throw(args: Namespace) -> int:
-    from firmware.activities.fairness import ThrowOneDie
+    from firmware.activities.fairness import StartFairnessTest, ThrowOneDie
     from firmware.commands.guided import run_guided
 
     if args.die or args.kind or args.colour or args.player or args.day or args.evening or args.check:
         raise CommandError("--throw tests the first die that lands, so it takes no die or filter.")
-    activity, status = run_guided(args, lambda tower: ThrowOneDie(tower, args.resume), lambda _: False)
+    activity: ThrowOneDie
+    activity, status = run_guided(args, StartFairnessTest(args.resume), lambda _: False)
     if activity.report:
         _tell(args, activity.report)
     return status

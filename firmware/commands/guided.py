@@ -4,10 +4,11 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import TypeVar
 
-from firmware.app.assemble import play
-from firmware.outputs.tower import Options, Tower
+from firmware.app.assemble import App, play
+from firmware.settings.options import Options
 from firmware.table.activity import Activity
 from firmware.table.commands import Begin, Stop
+from firmware.table.inbox import Inbox
 from firmware.table.view import Panel
 from firmware.text.console import CommandError
 from vision.tracking import Frame, Throw
@@ -15,9 +16,13 @@ from vision.tracking import Frame, Throw
 A = TypeVar("A", bound=Activity)
 
 
+class _BeginGuided(Begin):
+    pass
+
+
 class _ThenStop(Activity):
-    def __init__(self, tower: Tower, activity: Activity, finished: Callable[[], bool]) -> None:
-        self._tower, self._activity, self._finished = tower, activity, finished
+    def __init__(self, inbox: Inbox, activity: Activity, finished: Callable[[], bool]) -> None:
+        self._inbox, self._activity, self._finished = inbox, activity, finished
         self.wanted = activity.wanted
 
     def panel(self) -> Panel:
@@ -35,24 +40,25 @@ class _ThenStop(Activity):
 
     def close(self) -> None:
         self._activity.close()
-        self._tower.send(Stop())
+        self._inbox.send(Stop())
 
 
-def run_guided(args: Namespace, make: Callable[[Tower], A], finished: Callable[[A], bool]) -> tuple[A, int]:
+def run_guided(args: Namespace, start: Begin, finished: Callable[[A], bool]) -> tuple[A, int]:
     """The activity as it ended, and the tower's exit status."""
     made: list[A] = []
     refusals: list[BaseException] = []
 
-    def begin(tower: Tower) -> None:
-        activity = make(tower)
+    def begin(app: App) -> None:
+        activity: A = app.inbox.delegate(start)
         made.append(activity)
 
         def answered(error: BaseException | None) -> None:
             if error:
                 refusals.append(error)
-                tower.send(Stop())
+                app.inbox.send(Stop())
 
-        reply = tower.send(Begin(lambda: _ThenStop(tower, activity, lambda: finished(activity))))
+        app.inbox.register(_BeginGuided, lambda _: _ThenStop(app.inbox, activity, lambda: finished(activity)))
+        reply = app.inbox.send(_BeginGuided())
         reply.add_done_callback(lambda done: answered(done.exception()))
 
     status = play(Options(json=args.json, fast=args.fast, camera=args.camera), first=begin)

@@ -16,6 +16,6 @@ def add_tower_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from firmware.app.assemble import play
-    from firmware.outputs.tower import Options
+    from firmware.settings.options import Options
 
     return play(Options(args.check, args.json, args.fast, args.port, camera=args.camera))

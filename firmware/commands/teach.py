@@ -47,11 +47,12 @@ def _from_photos(args: Namespace) -> tuple[TaughtDie, list[str], int]:
 
 
 def _at_tower(args: Namespace) -> tuple[TaughtDie, list[str], int]:
-    from firmware.activities.teach.lesson import TeachAtTower
+    from firmware.activities.teach.lesson import StartLesson, TeachAtTower
     from firmware.commands.guided import run_guided
 
     name = tidy_name(args.name)
-    lesson, status = run_guided(args, lambda tower: TeachAtTower(tower, name, args.kind), lambda it: bool(it.taught))
+    lesson: TeachAtTower
+    lesson, status = run_guided(args, StartLesson(name, args.kind), lambda it: bool(it.taught))
     if not lesson.taught:
         raise CommandError("The lesson ended before the last face, so nothing was taught.")
     return lesson.taught, lesson.warnings, status

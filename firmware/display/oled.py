@@ -1,21 +1,19 @@
 """The output for a 128x64 I2C OLED. One that is unplugged is tried again at the next change."""
 
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from firmware.board.gpio import on_pi
 from firmware.outputs.output import Output, Unavailable
+from firmware.outputs.tower import Tower
 from firmware.table.view import View
-
-if TYPE_CHECKING:
-    from firmware.outputs.tower import Tower
 
 _USUAL_CHIP = "sh1106"
 _DO_NOTHING = 0xE3
 
 
 class Oled(Output):
-    def __init__(self, tower: "Tower") -> None:
+    def __init__(self, tower: Tower) -> None:
         super().__init__(tower)
         self._settings = tower.settings.display
         self._expected = self._settings.oled != "auto"

@@ -54,8 +54,8 @@ def _card_for_phase(view: View) -> Card:
         heading = f"{result.player} {result.check}".strip()
         return Card(heading, result.headline, wording.next_check(view) or _details(view, result), str(result.number))
     faces = " ".join(die.face for die in view.dice if die.use is Use.COUNTED)
-    if view.phase is Phase.REROLL or view.opportunities:
-        return Card(faces, "OPPORTUNITY" if view.opportunities else "ROLL ON!", view.prompt, inverted=True)
+    if view.again:
+        return Card(faces, view.again.headline.upper(), view.prompt, inverted=True)
     reminder = next((each.text.rpartition(": ")[2] for each in view.reminders if each.applied), "")
     goal = f" of {view.check.goal}" * (len(view.wanted) == 1)
     odds = view.check.chance and f"{view.check.chance} chance{goal}"
@@ -64,7 +64,7 @@ def _card_for_phase(view: View) -> Card:
 
 
 def _details(view: View, result: ResultView) -> str:
-    verdicts = Counter(each.verdict.capitalize() for each in view.opportunities if each.verdict)
+    verdicts = Counter(each.briefly[-1] for each in view.opportunities if each.verdict)
     chain = (verdict if count == 1 else f"{verdict} ×{count}" for verdict, count in verdicts.items())
     return ", ".join(filter(None, (*chain, *result.notes, result.mark))) or result.working
 

@@ -8,7 +8,7 @@ from firmware.display import theme
 from firmware.display.area import GAP, MARGIN, Area
 from firmware.display.canvas import Canvas
 from firmware.display.entry import Entry
-from firmware.display.scenes import convention, frame, menu, opportunity, panel, result, roll
+from firmware.display.scenes import convention, frame, menu, panel, reroll, result, roll
 from firmware.table.view import Phase, View
 from vision.die import Image
 
@@ -25,8 +25,7 @@ class Moment:
 
 
 def is_golden(view: View) -> bool:
-    example = view.phase is Phase.ATTRACT and bool(view.opportunities) and not view.result
-    return view.phase is Phase.REROLL or example
+    return bool(view.again) and view.phase in (Phase.REROLL, Phase.ATTRACT)
 
 
 def paint(surface: pygame.Surface, view: View, moment: Moment | None = None, font: str = "") -> Canvas:
@@ -63,8 +62,8 @@ def _draw_play(canvas: Canvas, area: Area, view: View, progress: float) -> None:
         roll.draw_secret(canvas, area, view)
     elif view.phase is Phase.ASK:
         roll.draw_ask(canvas, area, view)
-    elif is_golden(view):
-        opportunity.draw_reroll(canvas, area, view, progress)
+    elif view.again and is_golden(view):
+        reroll.draw_reroll(canvas, area, view, view.again, progress)
     elif view.result and view.phase in (Phase.RESULT, Phase.ATTRACT):
         result.draw_result(canvas, area, view, view.result, progress)
     else:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from firmware.display.monitors import DESKTOP, find_monitors
 from firmware.outputs.output import Output, Unavailable
+from firmware.outputs.tower import Tower
 from firmware.table.view import View
 from firmware.text.console import complain
 
 if TYPE_CHECKING:
     from firmware.display.stage import Stage
-    from firmware.outputs.tower import Tower
 
 LOOK_SECONDS = 2.0
 RETRY_SECONDS = 10.0
@@ -23,7 +23,7 @@ _INPUT_SECONDS = 1 / 30
 class Screen(Output):
     needs_main_thread = True
 
-    def __init__(self, tower: "Tower", find: Callable[[], tuple[str, ...]] = find_monitors) -> None:
+    def __init__(self, tower: Tower, find: Callable[[], tuple[str, ...]] = find_monitors) -> None:
         super().__init__(tower)
         if not tower.settings.display.enabled:
             raise Unavailable
@@ -66,7 +66,7 @@ class Screen(Output):
         """A recording ends with its last throw, whose result would otherwise be gone before anyone saw it."""
         tower, clock = self.tower, self.tower.clock.monotonic
         just_changed = tower.view is not self._view or clock() - self._shown_at < 0.5
-        if self.stage and just_changed and not (tower.options.fast or tower.camera.live):
+        if self.stage and just_changed and not (tower.options.fast or tower.viewfinder.live):
             self._view, until = tower.view, clock() + LINGER_SECONDS
             while clock() < until:
                 self.step()
@@ -76,7 +76,8 @@ class Screen(Output):
         """A picture that is no longer kept up to date must not stay on show."""
         if self.stage:
             self.stage.window.close()
-        self.stage, self.tower.screen_attached = None, False
+        self.stage = None
+        self.tower.screen_attached.clear()
 
     def _look(self) -> float:
         """Returns how long to wait before looking again."""
@@ -93,7 +94,8 @@ class Screen(Output):
             except Unavailable as why:
                 self._say_once(str(why))
                 return RETRY_SECONDS
-            self.stage, self.tower.screen_attached = Stage(self.tower, window), True
+            self.stage = Stage(self.tower, window)
+            self.tower.screen_attached.set()
         return LOOK_SECONDS
 
     def _say_once(self, why: str) -> None:

@@ -5,18 +5,15 @@ import subprocess
 import time
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from firmware.outputs.output import Output, Unavailable
+from firmware.outputs.tower import Tower
 from firmware.table.view import Phase, View
-
-if TYPE_CHECKING:
-    from firmware.outputs.tower import Tower
 
 Tune = tuple[tuple[str, float], ...]
 """Notes, each with its length in seconds."""
 
-OPPORTUNITY: Tune = (("C5", 0.08), ("E5", 0.08), ("G5", 0.08), ("C6", 0.08), ("G5", 0.08), ("C6", 0.3))
+REROLL: Tune = (("C5", 0.08), ("E5", 0.08), ("G5", 0.08), ("C6", 0.08), ("G5", 0.08), ("C6", 0.3))
 ASK: Tune = (("A5", 0.07), ("F5", 0.07), ("A5", 0.07), ("F5", 0.07))
 RESULTS: dict[bool | None, Tune] = {
     True: (("G5", 0.1), ("C6", 0.22)),
@@ -44,7 +41,7 @@ class Announcer(Output):
 
 
 class Buzzer(Announcer):
-    def __init__(self, tower: "Tower", sleep: Callable[[float], None] = time.sleep) -> None:
+    def __init__(self, tower: Tower, sleep: Callable[[float], None] = time.sleep) -> None:
         super().__init__(tower)
         if not (tower.settings.sound.buzzer and tower.pins):
             raise Unavailable
@@ -57,7 +54,7 @@ class Buzzer(Announcer):
         if view.phase is Phase.RESULT and view.result:
             tune = RESULTS[view.result.success]
         else:
-            tune = OPPORTUNITY if view.phase is Phase.REROLL else ASK
+            tune = REROLL if view.phase is Phase.REROLL else ASK
         for note, seconds in tune:
             self._buzzer.play(note)
             self._sleep(seconds)
@@ -68,7 +65,7 @@ class Buzzer(Announcer):
 
 
 class Voice(Announcer):
-    def __init__(self, tower: "Tower") -> None:
+    def __init__(self, tower: Tower) -> None:
         super().__init__(tower)
         if not tower.settings.sound.speech:
             raise Unavailable
@@ -81,7 +78,7 @@ class Voice(Announcer):
         elif view.phase is Phase.ASK and view.ask:
             words = f"{view.ask.text}. {view.prompt}"
         else:
-            words = f"Opportunity! {view.prompt}" if view.opportunities else view.prompt
+            words = f"{view.again.headline}! {view.prompt}" if view.again else view.prompt
         self.tower.fault("speech", None if _speak(words) else "Speech failed. Check the speaker.")
 
 

@@ -43,7 +43,7 @@ class Stage:
         live = bool(self.canvas and self.canvas.preview)
         state = (view, progress, turn, self._controls.entry, live and int(now * _PREVIEWS_A_SECOND))
         if state != self._painted:
-            moment = Moment(progress, turn, self._controls.entry, self._tower.preview)
+            moment = Moment(progress, turn, self._controls.entry, self._tower.viewfinder.preview)
             self.canvas = paint(self.window.blank(), view, moment, self._font)
             self.window.present(self.canvas.surface)
             self._painted = state

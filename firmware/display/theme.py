@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from engine.effects import Opportunity
 from engine.kinds import Colour
+from firmware.table.view import Verdict
 
 FONT = Path(__file__).parent / "fonts" / "RobotoSlab-Bold.otf"
 PIXEL_FONT = FONT.with_name("5x8.pcf")
@@ -19,7 +19,7 @@ SUCCESS = "#62d99b"
 FAILURE = "#ff8270"
 FAULT = "#b3261e"
 
-VERDICTS = {Opportunity.BETTER: "#7ccfff", Opportunity.WORSE: "#e2a4ff"}
+VERDICTS = {Verdict.BETTER: "#7ccfff", Verdict.WORSE: "#e2a4ff"}
 
 DICE = {
     Colour.RED: "#cf2f35",

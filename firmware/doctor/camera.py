@@ -11,8 +11,7 @@ import cv2
 from firmware.activities.calibrate.survey import look_at
 from firmware.cameras import Camera, CameraError
 from firmware.cameras.calibration import Calibration
-from firmware.cameras.following import TrayTracker
-from firmware.cameras.pi import PiCamera
+from firmware.cameras.following import TrayFollower
 from firmware.doctor.finding import Finding, Status
 from vision.die import Image
 from vision.tracking import DiceReader, Frame
@@ -40,8 +39,8 @@ def check_camera(camera: Camera) -> tuple[Finding, Frame]:
             count += 1
     rate = count / max(last.time - first.time, 1e-3)
     detail = f"{width}x{height} at {rate:.0f} frames a second."
-    if isinstance(camera, PiCamera) and camera.lock:
-        detail = f"{camera.lock.model}, {detail} {camera.lock.describe()}"
+    if camera.controls and (lock := camera.controls.lock):
+        detail = f"{lock.model}, {detail} {lock.describe()}"
     if rate < SLOWEST_RATE:
         return Finding("camera", Status.WARN, detail, "Add light, since a webcam slows in the dark. Use no hub."), last
     return Finding("camera", Status.OK, detail), last
@@ -51,18 +50,16 @@ def check_picture(
     frame: Frame, live: bool, reader: DiceReader, calibration: Calibration | None
 ) -> tuple[list[Finding], Corners | None]:
     """With the tray's corners, if they are known."""
-    moved: list[str | None] = []
-    tracker = TrayTracker(reader, live, moved.append)
-    tracker.calibrate(calibration)
-    tracker.see(replace(frame, photo=True))
+    follower = TrayFollower(live, calibration)
+    follower.see(replace(frame, photo=True))
     survey = look_at(frame.image, reader, live)
     # Where the old outline may now frame someone at the table, only a tray seen afresh will do.
-    corners = tuple(tracker.tray) if tracker.tray and not moved else survey.found
+    corners = follower.tray if follower.tray and not follower.moved else survey.found
     survey = replace(survey, corners=corners or WHOLE_PICTURE)
     fix = "Run dicetower calibrate."
-    if moved:
+    if follower.moved:
         findings = [Finding("calibration", Status.WARN, "The camera has moved.", fix)]
-    elif tracker.tray:
+    elif follower.tray:
         findings = [Finding("calibration", Status.OK, "The tray is where it was.")]
     else:
         findings = [Finding("calibration", Status.WARN, "None, so dice outside the tray count too.", fix)]

@@ -8,7 +8,6 @@ from firmware.board.gpio import PinsError, on_pi, open_pins
 from firmware.board.paths import Paths
 from firmware.cameras import Camera, CameraError, open_camera
 from firmware.cameras.calibration import Calibration, CalibrationError, load_calibration
-from firmware.cameras.pi import PiCamera
 from firmware.cameras.reading import open_reader
 from firmware.doctor.bench import tower_stopped, tray_lit
 from firmware.doctor.camera import CAMERA_FIX, RECORDING_SECONDS, check_camera, check_picture, record
@@ -77,8 +76,8 @@ class Examination:
         try:
             source = self._source or self.settings.camera.source
             camera = open_camera(source, skipped.append, self.settings.camera.mains_hz)
-            if self._calibration and isinstance(camera, PiCamera):
-                camera.tuning = self._calibration.tuning
+            if self._calibration and camera.controls:
+                camera.controls.tuning = self._calibration.tuning
             with tray_lit(self.settings):
                 finding, frame = check_camera(camera)
                 yield finding

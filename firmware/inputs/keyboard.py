@@ -5,10 +5,9 @@ import sys
 from threading import Thread
 
 from engine.text import CheckError, parse_faces
-from firmware.outputs.output import Output, Unavailable
-from firmware.outputs.tower import Tower
 from firmware.table import commands
 from firmware.table.commands import Command, Refused
+from firmware.table.inbox import Inbox
 from firmware.text.console import complain, say
 
 HELP = """Type a check, such as d8 vs d10, or faces, such as 12 7. Or:
@@ -24,11 +23,11 @@ _WORDS: dict[str, Command] = {
 } | {f"b{button + 1}": commands.Press(button) for button in range(4)}
 
 
-class Keyboard(Output):
-    def __init__(self, tower: Tower) -> None:
-        super().__init__(tower)
-        if tower.options.json or not _has_keyboard():
-            raise Unavailable
+class Keyboard:
+    def __init__(self, inbox: Inbox) -> None:
+        self._inbox = inbox
+
+    def start(self) -> None:
         say("Type help for what you can type here.")
         Thread(target=self._listen, name="keyboard", daemon=True).start()
 
@@ -42,7 +41,7 @@ class Keyboard(Output):
             if line.strip().lower() in ("help", "?"):
                 say(HELP)
             elif line.strip():
-                self.tower.send(command_for(line)).result()
+                self._inbox.send(command_for(line)).result()
         except (Refused, CheckError) as error:
             complain(str(error))
 
@@ -63,7 +62,7 @@ def command_for(line: str) -> Command:
     return commands.SetCheck(line.strip())
 
 
-def _has_keyboard() -> bool:
+def has_keyboard() -> bool:
     """A job in the background would be stopped for reading its terminal."""
     try:
         return sys.stdin.isatty() and (os.name != "posix" or os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp())

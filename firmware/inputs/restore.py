@@ -5,20 +5,18 @@ from threading import Event, Thread
 
 from filelock import Timeout
 
-from firmware.outputs.output import Output, Unavailable
-from firmware.outputs.tower import Tower
+from firmware.board.paths import Paths
 from firmware.records.backup.restoring import PATIENCE_SECONDS, Handover
 from firmware.table.commands import Reload
+from firmware.table.inbox import Inbox
 
 LOOK_EVERY_SECONDS = 0.25
 
 
-class RestoreListener(Output):
-    def __init__(self, tower: Tower) -> None:
-        super().__init__(tower)
-        if not tower.options.keep:
-            raise Unavailable
-        self._handover = Handover(tower.paths)
+class RestoreListener:
+    def __init__(self, inbox: Inbox, paths: Paths) -> None:
+        self._inbox, self._handover = inbox, Handover(paths)
+        inbox.register(Reload, lambda _: self._handover.swap())
         self._closing = Event()
         self._thread = Thread(target=self._listen, name="restore", daemon=True)
         self._thread.start()
@@ -42,7 +40,7 @@ class RestoreListener(Output):
             return True
 
     def _swap(self) -> str:
-        reply = self.tower.send(Reload(self._handover.swap))
+        reply = self._inbox.send(Reload())
         try:
             error = reply.exception(PATIENCE_SECONDS / 2)
         except TimeoutError:

@@ -5,23 +5,21 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from importlib import import_module
 from threading import Condition, Thread
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from firmware.outputs.output import Output, Unavailable
+from firmware.outputs.tower import Tower
 from firmware.table.commands import Stop
 from firmware.table.events import Event
 from firmware.table.view import View
 from firmware.text.console import CommandError, complain
-
-if TYPE_CHECKING:
-    from firmware.outputs.tower import Tower
 
 MAX_BACKLOG = 20_000
 """An output that falls further behind than this loses its oldest events."""
 CLOSING_SECONDS = 3.0
 
 
-def make_outputs(tower: "Tower", names: Iterable[str]) -> list[Output]:
+def make_outputs(tower: Tower, names: Iterable[str]) -> list[Output]:
     """From "module:Class" lines. The tower goes on without one that cannot start, unless it raises `CommandError`."""
     outputs = []
     for module, name in (line.split(":") for line in names):

@@ -1,13 +1,10 @@
 """The small interface of every output."""
 
 from threading import Event as Flag
-from typing import TYPE_CHECKING
 
+from firmware.outputs.tower import Tower
 from firmware.table.events import Event
 from firmware.table.view import View
-
-if TYPE_CHECKING:
-    from firmware.outputs.tower import Tower
 
 
 class Unavailable(Exception):
@@ -25,7 +22,7 @@ class Output:
     lossless = False
     """It is shown every view, and at exit the tower waits for it however long it takes."""
 
-    def __init__(self, tower: "Tower") -> None:
+    def __init__(self, tower: Tower) -> None:
         self.tower = tower
 
     def handle(self, event: Event) -> None:

@@ -38,8 +38,8 @@ class Terminal(Output):
                 self._print(f"  Throw {throw}: {', '.join(map(_die, dice)) or 'nothing'}")
             case events.Ask(_, _, text):
                 self._print(f"  {text}", "yellow")
-            case events.Need(_, reason, _, text):
-                self._print(f"  {text}" if reason == "missing" else f"  {reason.upper()}! {text}", "bold yellow")
+            case events.Need(text=text, headline=headline):
+                self._print(f"  {headline.upper()}! {text}" if headline else f"  {text}", "bold yellow")
             case events.Led(name, state):
                 self._print(f"  ({name} LED {state})", "dim")
             case events.Result(record, saved):
@@ -62,7 +62,7 @@ class Terminal(Output):
             self._show_play(view, old)
         elif view.phase is not old.phase:
             self._print(view.prompt, "bold")
-        if not self.tower.screen_attached:
+        if not self.tower.screen_attached.is_set():
             self._show_controls(view, old)
         early, self._early = self._early, None
         for event in early or ():

@@ -3,19 +3,18 @@
 import json
 import tomllib
 from contextlib import suppress
-from dataclasses import Field, fields, replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from engine.rulebook import Rulebook
 from engine.text import CheckError
 from firmware.settings.model import VERSION, Settings
+from firmware.settings.validation import MAX_ITEMS, allowed, fits
 from firmware.text.suggest import choices
 from vision.files import replace_file
 
 MAX_BYTES = 1_000_000
-MAX_TEXT = 200
-MAX_ITEMS = 100
 _NAMES = ("presets", "characters")
 _SECTIONS: dict[str, Any] = {each.name: each.default_factory for each in fields(Settings) if each.name not in _NAMES}
 
@@ -74,7 +73,7 @@ def template() -> str:
     for name, section in _SECTIONS.items():
         lines += ["", f"[{name}]"]
         for key in fields(section):
-            limits = f" Allowed: {_allowed(key)}." if key.metadata["allowed"] else ""
+            limits = f" Allowed: {allowed(key)}." if key.metadata["allowed"] else ""
             lines += [f"# {key.metadata['comment']}{limits}", f"{key.name} = {json.dumps(key.default)}"]
     lines += ["", "[presets]", "# Names for tactics, spells and other checks.", '# fireball = "d10 vs d8 +1"', ""]
     return "\n".join(lines)
@@ -139,8 +138,8 @@ def _section(name: str, table: dict[str, Any], mistakes: list[str]) -> object:
     for key, value in table.items():
         if key not in keys:
             mistakes.append(f"{name}.{key} is not a setting. {choices(key, keys)}")
-        elif not _fits(keys[key], value):
-            mistakes.append(f"{name}.{key} is {json.dumps(value, default=str):.60}, but must be {_allowed(keys[key])}")
+        elif not fits(keys[key], value):
+            mistakes.append(f"{name}.{key} is {json.dumps(value, default=str):.60}, but must be {allowed(keys[key])}")
         else:
             good[key] = tuple(value) if isinstance(value, list) else value
     try:
@@ -177,29 +176,3 @@ def _characters(table: dict[str, Any], presets: dict[str, str], mistakes: list[s
         mistakes += [f"characters.{player}.{name} is wrong. {why}" for name, why in wrong.items()]
         good[player] = {name: text for name, text in texts.items() if name not in wrong}
     return good
-
-
-def _item_type(key: Field[Any]) -> type:
-    if isinstance(key.default, tuple):
-        return type(key.default[0]) if key.default else str
-    return type(key.default)
-
-
-def _fits(key: Field[Any], value: Any) -> bool:
-    if isinstance(value, list) != isinstance(key.default, tuple):
-        return False
-    items, allowed = value if isinstance(value, list) else [value], key.metadata["allowed"]
-    return len(items) <= MAX_ITEMS and all(
-        type(item) is _item_type(key) and (item in allowed if allowed else len(str(item)) <= MAX_TEXT) for item in items
-    )
-
-
-def _allowed(key: Field[Any]) -> str:
-    allowed = key.metadata["allowed"]
-    if isinstance(allowed, range):
-        words = f"a whole number from {allowed[0]} to {allowed[-1]}"
-    elif allowed:
-        words = f"one of {', '.join(map(json.dumps, allowed))}"
-    else:
-        words = "true or false" if _item_type(key) is bool else f"text in quotes, up to {MAX_TEXT} characters"
-    return f"a [list], each item {words}" if isinstance(key.default, tuple) else words

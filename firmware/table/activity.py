@@ -8,7 +8,7 @@ from vision.tracking import Frame, Throw
 
 
 class Activity(ABC):
-    """Started by `Begin`. Every method runs on the loop's thread. No throw is refereed or logged meanwhile."""
+    """Started by a `Begin`. Every method runs on the loop's thread. No throw is refereed or logged meanwhile."""
 
     done = False
     """Set it to hand the tower back."""
@@ -22,6 +22,7 @@ class Activity(ABC):
         """What to show. Asked after every frame and command."""
 
     def on_frame(self, frame: Frame) -> None:
+        """From the loop itself, since the table sees no frames."""
         return
 
     def on_throw(self, throw: Throw) -> None:

@@ -1,15 +1,14 @@
 """Stores first, then tells the outputs: the events in order, and the view if it has changed."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
+from firmware.board.clock import Clock
+from firmware.records.log.store import RollLog
 from firmware.table.events import Called, Event, Led, Need, Result
 from firmware.table.game import Game
 from firmware.table.notices import Notices
 from firmware.table.view import Notice, View
-
-if TYPE_CHECKING:
-    from firmware.outputs.tower import Tower
 
 RETRY_SECONDS = 10
 
@@ -23,16 +22,17 @@ class Audience(Protocol):
 
 
 class Announcer:
-    def __init__(self, tower: "Tower", audience: Audience) -> None:
-        self._tower = tower
-        self._audience = audience
+    def __init__(self, log: RollLog, clock: Clock) -> None:
+        self._log, self._clock = log, clock
+        self.audience: Audience
+        self.view = View()
         self._called: Called | None = None
         self.secret_view: View | None = None
         self._lit = False
         self._tried = 0.0
 
     def save(self, notices: Notices) -> None:
-        log, now = self._tower.log, self._tower.clock.monotonic()
+        log, now = self._log, self._clock.monotonic()
         if self.wants_to_save(now):
             self._tried = now
             log.commit()
@@ -43,7 +43,7 @@ class Announcer:
             log.salvaged = None
 
     def wants_to_save(self, now: float) -> bool:
-        log = self._tower.log
+        log = self._log
         return log.changed or log.salvaging or (log.trouble is not None and now - self._tried >= RETRY_SECONDS)
 
     def announce(self, game: Game, notices: Notices, view: View) -> None:
@@ -59,19 +59,19 @@ class Announcer:
             if isinstance(event, Need | Result):
                 self._light(view.reroll)
             if isinstance(event, Result):
-                event = replace(event, saved=self._tower.log.trouble is None)
-            self._audience.handle(event)
+                event = replace(event, saved=self._log.trouble is None)
+            self.audience.handle(event)
         self._light(view.reroll)
-        if view != self._tower.view:
-            self._tower.view = view
-            self._audience.show(view)
+        if view != self.view:
+            self.view = view
+            self.audience.show(view)
 
-    def whisper(self, game: Game | None, view: View | None) -> None:
+    def publish_secret_view(self, game: Game | None, view: View | None) -> None:
         if game:
             game.events.clear()
         if view != self.secret_view:
             self.secret_view = view
-            self._audience.show_secret(game.secret_of if game else None, view)
+            self.audience.show_secret(game.secret_of if game else None, view)
 
     def put_out_led(self) -> None:
         self._light(False)
@@ -79,4 +79,4 @@ class Announcer:
     def _light(self, lit: bool) -> None:
         if lit != self._lit:
             self._lit = lit
-            self._audience.handle(Led("reroll", "on" if lit else "off"))
+            self.audience.handle(Led("reroll", "on" if lit else "off"))

@@ -1,15 +1,10 @@
-"""What inputs send to the table loop, through `Tower.send`."""
+"""What inputs send to the table. A command is plain data."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from engine.effects import Effect
-
-if TYPE_CHECKING:
-    from firmware.table.activity import Activity
-    from firmware.table.view import Choice, Code, Notice
 
 AT_TOWER = "tower"
 """The sender of commands from the tower's own buttons, keyboard and screen. A phone sends its pairing's id."""
@@ -204,20 +199,21 @@ class StartTour(Command):
 # From the tower's other parts
 
 
+class Delegated(Command):
+    """Another part's job. The table decides whether it may be done, and calls its handler: see `Inbox.register`."""
+
+
+class Action(Delegated):
+    """A quick job that leaves play as it is, so it is always allowed."""
+
+
+class Begin(Delegated):
+    """Hand the throws, buttons and screen to the `Activity` that its handler returns."""
+
+
 @dataclass(frozen=True)
-class Offer(Command):
-    """Add a row to the tower's menu, or replace the one with that label. Convention mode hides these rows."""
-
-    choice: "Choice"
-    held_button: int | None = None
-    """Holding this button also chooses it, in convention mode too."""
-
-
-@dataclass(frozen=True)
-class Call(Command):
-    """Run a quick function on the loop's thread. It may raise `Refused`."""
-
-    function: Callable[[], object]
+class Reload(Delegated):
+    """Close the roll log, let the handler replace its files, and play on with the new log."""
 
 
 @dataclass(frozen=True)
@@ -228,47 +224,11 @@ class SetTime(Command):
 
 
 @dataclass(frozen=True)
-class Notify(Command):
-    """Show a notice until the same key is sent with None. A notice that has not changed is not repeated."""
-
-    key: str
-    notice: "Notice | None"
-
-
-@dataclass(frozen=True)
-class ShowCode(Command):
-    """Put a QR code on the tower's screen for two minutes, or take it off."""
-
-    code: "Code | None"
-
-
-@dataclass(frozen=True)
-class SetWatchCode(Command):
-    """The spectators' QR code, which may show at any time."""
-
-    code: "Code | None"
-
-
-@dataclass(frozen=True)
-class Begin(Command):
-    """Hand the throws, buttons and screen to a guided activity. `make` runs on the loop's thread."""
-
-    make: Callable[[], "Activity"]
-
-
-@dataclass(frozen=True)
 class Act(Command):
     """Passed to the running activity."""
 
     action: str
     value: object = None
-
-
-@dataclass(frozen=True)
-class Reload(Command):
-    """Close the roll log, let `move` replace its files, and play on with the new log."""
-
-    move: Callable[[], None]
 
 
 @dataclass(frozen=True)

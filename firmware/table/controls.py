@@ -8,6 +8,7 @@ from firmware.table import commands
 from firmware.table.commands import Command, Refused
 from firmware.table.menus import MENU_BUTTONS, four, menu_at
 from firmware.table.view import CODE_SECONDS, Choice, Code, Menu, View
+from firmware.table.view_commands import Offer, SetWatchCode, ShowCode
 
 MENU_SECONDS = 45
 REACTION_SECONDS = 1.0
@@ -57,13 +58,13 @@ class Controls:
                 self._code = None
             case commands.Cancel() if self._open:
                 self._open.pop()
-            case commands.Offer(choice, None):
+            case Offer(choice, None):
                 self._offers[choice.label] = choice
-            case commands.Offer(choice, int(button)):
+            case Offer(choice, int(button)):
                 self._offers[choice.label] = self._held[button] = choice
-            case commands.ShowCode(code):
+            case ShowCode(code):
                 self._code, self._code_until = code, now + CODE_SECONDS
-            case commands.SetWatchCode(code):
+            case SetWatchCode(code):
                 self.watch_code = code
             case _:
                 return command

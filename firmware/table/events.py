@@ -45,6 +45,11 @@ class Need(Event):
     """missing, opportunity or explosion."""
     check: str
     text: str
+    headline: str = ""
+    """Why a die is thrown again, in words."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for key, value in super().to_json().items() if key != "headline"}
 
 
 @dataclass(frozen=True)

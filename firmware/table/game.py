@@ -3,13 +3,14 @@
 import unicodedata
 from collections import deque
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from firmware.records.log.records import TEST_THROW, RolledDie, RollRecord, Status, name_key
 from firmware.settings.model import MAX_NAME
 from firmware.settings.presets import ask_for
 from firmware.table import commands, wording
 from firmware.table.commands import Command, Refused
+from firmware.table.context import Context
 from firmware.table.events import Ask, Corrected, Event, Need, Thrown
 from firmware.table.ledger import Ledger
 from firmware.table.reading import as_read
@@ -17,9 +18,6 @@ from firmware.table.roll import Roll
 from firmware.table.state import State
 from firmware.text.console import plain
 from vision.tracking import Throw
-
-if TYPE_CHECKING:
-    from firmware.outputs.tower import Tower
 
 UNDO_STEPS = 100
 RECENT_ROLLS = 10
@@ -35,13 +33,13 @@ class _Step(NamedTuple):
 class Game:
     """Open play is one game. A game master's secret rolls are another, whose events nobody hears."""
 
-    def __init__(self, tower: "Tower", state: State, secret_of: str | None = None) -> None:
-        self._tower = tower
+    def __init__(self, context: Context, state: State, secret_of: str | None = None) -> None:
+        self._context = context
         self.state = state
         self.secret_of = secret_of
         self.events: list[Event] = []
         """Waiting until the roll log has been committed."""
-        self.ledger = Ledger(tower, secret_of, self.events)
+        self.ledger = Ledger(context, secret_of, self.events)
         self._steps: deque[_Step] = deque(maxlen=UNDO_STEPS)
 
     @property
@@ -58,19 +56,19 @@ class Game:
     def players(self) -> tuple[str, ...]:
         """One spelling of each name: the first."""
         names: dict[str, str] = {}
-        for name in filter(None, (*self._tower.settings.table.players, *self.state.players)):
+        for name in filter(None, (*self._context.settings.table.players, *self.state.players)):
             names.setdefault(name_key(name), name)
         return tuple(names.values())
 
     def take(self, throw: Throw) -> None:
         self.events.append(Thrown(throw.id, throw.frame, throw.dice))
-        dice = [as_read(die, throw.image, self._tower.shelf) for die in throw.dice]
+        dice = [as_read(die, throw.image, self._context.shelf) for die in throw.dice]
         state = self.state.thrown(dice, [die.could_be | {die.colour} for die in throw.dice])
         self.events += [Ask(throw.id, ask.reason, ask.text) for ask in wording.asks(state.open_roll)]
         self._step(state)
 
     def obey(self, command: Command) -> None:
-        state, rulebook = self.state, self._tower.settings.rulebook
+        state, rulebook = self.state, self._context.settings.rulebook
         match command:
             case commands.OnRoll(roll, change):
                 self._revise(self._standing(roll), change)
@@ -116,8 +114,8 @@ class Game:
 
         Nobody can unsee it, so Undo stops here.
         """
-        roll = Roll.of(record, self.state.counter + 1, self._tower.settings.rulebook.parse_plain(record.check))
-        self._tower.log.update(record)
+        roll = Roll.of(record, self.state.counter + 1, self._context.settings.rulebook.parse_plain(record.check))
+        self._context.log.update(record)
         self.ledger.announce(roll, record)
         self.ledger.latest = roll
         state = self.state.revised(roll) if self.state.open_roll else self.state.showing(roll)
@@ -128,7 +126,8 @@ class Game:
     def say_need(self) -> None:
         if (roll := self.state.open_roll) and roll.needed:
             kinds = tuple(slot.kind for slot in roll.needed)
-            self.events.append(Need(kinds, roll.reroll or "missing", roll.check.text, wording.prompt(roll)))
+            why, headline = (roll.reroll, roll.progress.headline) if roll.reroll else ("missing", "")
+            self.events.append(Need(kinds, why, roll.check.text, wording.prompt(roll), headline))
 
     def _seat(self, name: str) -> tuple[State, str]:
         """The state with this player in it, and the name as the table spells it."""
@@ -137,14 +136,14 @@ class Game:
         return (self.state.seated(name), name) if name and not known else (self.state, known or "")
 
     def _standing(self, roll: int) -> RollRecord:
-        record = self._tower.log.find(roll, self.secret_of)
+        record = self._context.log.find(roll, self.secret_of)
         if not record or record.system == TEST_THROW:
             raise Refused("There is no such roll.")
         if record.status is not Status.STANDING:
             raise Refused("That roll has been undone or replaced. Look again.")
         if record.secret_of != self.secret_of:
             raise Refused("End the secret roll first.")
-        if record.simulated != self._tower.options.simulated:
+        if record.simulated != self._context.simulated:
             raise Refused("Only the demo can change a demo's roll, and it cannot change a real one.")
         return record
 
@@ -154,7 +153,7 @@ class Game:
                 change = replace(change, amend=True)
             self.obey(change)
             return
-        state, rulebook, fixed = self.state, self._tower.settings.rulebook, None
+        state, rulebook, fixed = self.state, self._context.settings.rulebook, None
         serial = self.ledger.serial_of(record.id) or state.counter + 1
         record = self.ledger.records.get(serial, record)
         roll = before = Roll.of(record, serial, rulebook.parse_plain(record.check))

@@ -2,23 +2,20 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from engine.check import Outcome
 from firmware.records.log.records import RollRecord, Status
+from firmware.table.context import Context
 from firmware.table.events import Event, Picked, Result, Withdrawn
 from firmware.table.roll import Roll
-
-if TYPE_CHECKING:
-    from firmware.outputs.tower import Tower
 
 KEPT_RECENT = 110
 """Enough that the list on show stays full through any run of undos."""
 
 
 class Ledger:
-    def __init__(self, tower: "Tower", secret_of: str | None, events: list[Event]) -> None:
-        self._tower, self._secret_of, self._events = tower, secret_of, events
+    def __init__(self, context: Context, secret_of: str | None, events: list[Event]) -> None:
+        self._context, self._secret_of, self._events = context, secret_of, events
         self.records: dict[int, RollRecord] = {}
         """The latest record of each roll that undo or a reminder can reach, by serial."""
         self.recent: list[RollRecord] = []
@@ -49,7 +46,7 @@ class Ledger:
         else:
             replaces = was.id if was and (was.status is Status.CORRECTED or why is Status.UNDONE) else None
             record = self._record_of(roll, roll.outcome, was if earlier else None, replaces)
-            self._tower.log.add(record)
+            self._context.log.add(record)
             self.announce(roll, record, place if earlier else 0)
             is_latest = is_latest or not earlier
         if is_latest:
@@ -65,7 +62,7 @@ class Ledger:
     def withdraw(self, serial: int, why: Status) -> None:
         if (record := self.records.get(serial)) and record.status is Status.STANDING:
             self.records[serial] = record = replace(record, status=why)
-            self._tower.log.update(record)
+            self._context.log.update(record)
             self.recent = [each for each in self.recent if each.id != record.id]
             self._events.append(Withdrawn(record))
             if self.latest and self.latest.serial == serial:
@@ -78,11 +75,11 @@ class Ledger:
             self._events += [Picked(was.id, place, new) for place, (old, new) in changes if old != new]
             self.records[roll.serial] = record = replace(was, effects=effects)
             self.recent = [record if each.id == was.id else each for each in self.recent]
-            self._tower.log.update(record)
+            self._context.log.update(record)
 
     def _record_of(self, roll: Roll, outcome: Outcome, dated_as: RollRecord | None, replaces: int | None) -> RollRecord:
-        number, chance = self._tower.log.next_id(), roll.check.chance
-        time, evening = (dated_as.time, dated_as.evening) if dated_as else self._tower.calendar.stamp(number)
+        number, chance = self._context.log.next_id(), roll.check.chance
+        time, evening = (dated_as.time, dated_as.evening) if dated_as else self._context.calendar.stamp(number)
         return RollRecord(
             id=number,
             time=time,
@@ -99,11 +96,13 @@ class Ledger:
             chain=len(outcome.opportunities),
             notes=outcome.notes,
             effects=tuple(roll.picks.get(place) for place in range(len(outcome.opportunities))),
-            simulated=self._tower.options.simulated,
+            simulated=self._context.simulated,
             replaces=replaces,
             secret_of=self._secret_of,
             evening=evening,
             preset=roll.preset,
+            tone=outcome.tone,
+            caption=outcome.caption,
             dice=roll.dice,
         )
 

@@ -1,113 +1,38 @@
 """What a secret roll leaves in the tray: dice that must not be seen, or taken for a throw in the open."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-
 from engine.kinds import Kind
-from vision.die import Box, Die, Image
-from vision.tracking import Frame
+from vision.die import Box, Die
 
-STILL_SECONDS = 0.4
-_MOVED_FROM = 28  # grey levels, in any pixel of a small picture
-_COVERED_FROM = 25  # grey levels, in any colour
-_HAND_SHARE = 0.04  # of the picture
 _MOST = 200
 
 
-class Lying(NamedTuple):
+class SecretDie(NamedTuple):
     kind: Kind
     value: int
     box: Box
+
+    def may_be(self, die: Die) -> bool:
+        near = math.dist(die.box.centre, self.box.centre) < self.box.size
+        return near and (not die.sure or (die.kind, die.value) == (self.kind, self.value))
 
 
 class Leftovers:
     def __init__(self) -> None:
         self.in_tray = False
-        self.dice: tuple[Lying, ...] = ()
-        self.before: Image | None = None
-        """The tray as it was before the secret roll."""
+        self.dice: tuple[SecretDie, ...] = ()
 
     def add(self, dice: Sequence[Die]) -> None:
-        self.dice = (*self.dice, *(Lying(die.kind, die.value, die.box) for die in dice))[-_MOST:]
+        self.dice = (*self.dice, *(SecretDie(die.kind, die.value, die.box) for die in dice))[-_MOST:]
 
     def holds(self, die: Die) -> bool:
         """Whether this may be a secret die again: uncovered, nudged or half seen."""
-        return any(
-            _near(die.box, each.box) and (not die.sure or (die.kind, die.value) == (each.kind, each.value))
-            for each in self.dice
-        )
+        return any(each.may_be(die) for each in self.dice)
 
-    def look(self, image: Image, found: Sequence[Box], thrown: Sequence[Die]) -> None:
-        """They are gone once the tray holds only dice thrown in the open, and nothing covers their places."""
-        others = list(found)
-        for die in thrown:
-            if nearest := min(others, key=lambda box: math.dist(box.centre, die.box.centre), default=None):
-                others.remove(nearest)
-        self.dice = tuple(
-            each
-            for each in self.dice
-            if any(_near(box, each.box) for box in others)
-            or (not any(_near(die.box, each.box) for die in thrown) and self._is_covered(image, each.box))
-        )
-        self.in_tray = bool(others or self.dice)
-
-    def _is_covered(self, image: Image, box: Box) -> bool:
-        """The place looks neither as it did before, nor like the rest of the picture."""
-        window = np.s_[max(box.y, 0) : box.y + box.height, max(box.x, 0) : box.x + box.width]
-        if not image[window].size:
-            return False
-        bare = [image[::8, ::8]]
-        if self.before is not None and self.before.shape == image.shape:
-            bare.append(self.before[window])
-        return all(np.abs(_colour(image[window]) - _colour(each)).max() > _COVERED_FROM for each in bare)
-
-
-class Stillness:
-    """Whether the tray is at rest and in plain view, so that every die in it has been seen."""
-
-    def __init__(self, uncovered: Sequence[Image] = ()) -> None:
-        """`uncovered` are earlier pictures, in which there was probably no hand."""
-        self._uncovered = [_small(image) for image in uncovered]
-        self._rest: Image | None = None
-        self._moved_at = -math.inf
-        self._frame: Frame | None = None
-
-    def see(self, frame: Frame) -> None:
-        small, self._frame = _small(frame.image), frame
-        if self._rest is None:
-            self._rest = small
-        elif cv2.norm(small, self._rest, cv2.NORM_INF) > _MOVED_FROM:
-            self._rest, self._moved_at = small, frame.time
-
-    @property
-    def settled(self) -> bool:
-        frame, rest = self._frame, self._rest
-        if frame is None or rest is None or frame.photo:
-            return True
-        moving = 0 <= frame.time - self._moved_at < STILL_SECONDS
-        return not (moving or (self._uncovered and all(_reaches_in(rest, each) for each in self._uncovered)))
-
-
-def _small(image: Image) -> Image:
-    return cv2.resize(cv2.resize(image, (320, 240)), (160, 120), interpolation=cv2.INTER_AREA)
-
-
-def _reaches_in(now: Image, earlier: Image) -> bool:
-    """Whether something larger than a die has come in from the picture's edge: a hand, with its arm."""
-    light = (np.median(now) + 1) / (np.median(earlier) + 1)
-    changed = np.abs(now - earlier * light).max(axis=2) > _COVERED_FROM
-    _, labels = cv2.connectedComponents(changed.astype(np.uint8))
-    at_edge = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
-    return bool(np.isin(labels, at_edge[at_edge > 0]).mean() > _HAND_SHARE)
-
-
-def _near(box: Box, other: Box) -> bool:
-    return math.dist(box.centre, other.centre) < other.size
-
-
-def _colour(patch: Image) -> Image:
-    return np.median(patch.reshape(-1, 3), axis=0)
+    def keep_only(self, places: Collection[Box], strays: bool) -> None:
+        """With `strays`, the tray also holds dice that were not thrown in the open."""
+        self.dice = tuple(each for each in self.dice if each.box in places)
+        self.in_tray = strays or bool(self.dice)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from sqlite3 import DatabaseError
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from engine.effects import Effect
 from engine.kinds import Colour, Kind
@@ -14,16 +14,14 @@ from firmware.records.log.records import RollRecord
 from firmware.records.log.schema import LogError, die_from, die_row
 from firmware.settings import Settings
 from firmware.settings.presets import ask_for
+from firmware.table.context import Context
 from firmware.table.game import Game
 from firmware.table.ledger import KEPT_RECENT
-from firmware.table.leftovers import Lying
+from firmware.table.leftovers import SecretDie
 from firmware.table.roll import Reminder, Roll
 from firmware.table.secrets import Secrets
 from firmware.table.state import State
 from vision.die import Box
-
-if TYPE_CHECKING:
-    from firmware.outputs.tower import Tower
 
 VERSION = 2
 """It only adds keys, so version 1 is read as having none of them."""
@@ -31,29 +29,29 @@ _SEARCHED_IDS = 20_000
 
 
 class Memory:
-    def __init__(self, tower: "Tower") -> None:
-        self._tower = tower
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._saved: object = None
         # A demo, even a kept one, neither takes up real play nor disturbs it.
-        self._key = "" if tower.options.simulated else "play"
+        self._key = "" if context.simulated else "play"
 
     def recall(self, secrets: Secrets) -> Game:
         """The open game as it was left. A secret roll that was going on stays secret."""
-        settings, asked = self._tower.settings, self._tower.options.check
-        saved = self._tower.log.recall(self._key) or {}
+        settings, asked = self._context.settings, self._context.check
+        saved = self._context.log.recall(self._key) or {}
         state = _unpack(saved.get("open"), settings)
         if asked is not None and (wanted := ask_for(settings.rulebook, asked)) != (state.check, state.preset):
             state = state.with_check(*wanted)
         if saved.get("secret_of"):
             secrets.begin(saved["secret_of"], _unpack(saved.get("secret"), settings))
         secrets.leftovers.in_tray = bool(saved.get("secret_in_tray"))
-        game = Game(self._tower, state)
+        game = Game(self._context, state)
         game.ledger.recent = self._recent()
         with suppress(LogError, TypeError, ValueError):
             lying = saved.get("secret_dice", ())
-            secrets.leftovers.dice = tuple(Lying(Kind(kind), value, Box(*box)) for kind, value, box in lying)
+            secrets.leftovers.dice = tuple(SecretDie(Kind(kind), value, Box(*box)) for kind, value, box in lying)
             for serial, roll in saved.get("reminding", ()):
-                if record := self._tower.log.find(roll):
+                if record := self._context.log.find(roll):
                     game.ledger.records[serial] = record
         if saved.get("version", 1) == 1:
             for name in sorted({state.player, *(each.player for each in game.ledger.recent)} - {"", *game.players}):
@@ -61,7 +59,7 @@ class Memory:
         return game
 
     def remember(self, game: Game, secrets: Secrets) -> None:
-        secret, left, settings = secrets.game, secrets.leftovers, self._tower.settings
+        secret, left, settings = secrets.game, secrets.leftovers, self._context.settings
         records = game.ledger.records
         reminding = [(each.roll, records[each.roll].id) for each in game.state.all_reminders if each.roll in records]
         now = (game.state, secret and (secret.secret_of, secret.state), left.in_tray, left.dice, reminding)
@@ -71,17 +69,17 @@ class Memory:
             saved |= {"secret_in_tray": left.in_tray, "secret_dice": left.dice}
             if secret:
                 saved |= {"secret_of": secret.secret_of, "secret": _pack(secret.state, settings)}
-            self._tower.log.remember(self._key, saved)
+            self._context.log.remember(self._key, saved)
 
     def reload(self, game: Game, move: Callable[[], None]) -> None:
-        self._tower.log.swap(move)
+        self._context.log.swap(move)
         game.start_afresh(replace(game.state, roll=game.state.open_roll))
         game.ledger.records, game.ledger.latest, game.ledger.recent = {}, None, self._recent()
-        self._tower.calendar.reload()
+        self._context.calendar.reload()
         self._saved = None
 
     def _recent(self) -> list[RollRecord]:
-        with suppress(LogError), self._tower.log.reader() as log:
+        with suppress(LogError), self._context.log.reader() as log:
             # Bounded, so that a log of nothing but demo rolls is not searched to its start.
             (newest,) = log.database.execute("SELECT coalesce(max(id), 0) FROM rolls").fetchone()
             which = Filter(after=newest - _SEARCHED_IDS, standing=True, simulated=False)

@@ -35,7 +35,7 @@ def doubt_buttons(view: View) -> tuple[Choice, ...]:
     if not (view.phase is Phase.ASK and (doubt := view.doubt)):
         return ()
     confirm = Choice(doubt.confirm, commands.Confirm(doubt.die)) if doubt.confirm else _BLANK
-    return confirm, Choice("Set value", OpenMenu(("value", str(doubt.die))))
+    return confirm, Choice(doubt.correct, OpenMenu(("value", str(doubt.die))))
 
 
 def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Iterable[Choice]) -> Menu | None:

@@ -8,6 +8,7 @@ from typing import Self
 from engine.check import MAX_DICE, Check, Outcome, Slot
 from engine.effects import Effect, Opportunity
 from engine.kinds import Colour, Kind
+from engine.outcome import Progress
 from engine.sorting import Landed, Objection, slot_for, sort_dice
 from firmware.records.log.records import RolledDie, RollRecord, Source, Use
 from firmware.table.commands import Refused
@@ -74,6 +75,10 @@ class Roll:
     @cached_property
     def outcome(self) -> Outcome | None:
         return self.check.outcome(self.faces) if self.faces and not self.needed else None
+
+    @cached_property
+    def progress(self) -> Progress:
+        return self.check.progress(self.faces) if self.needed else Progress()
 
     @cached_property
     def opportunities(self) -> tuple[Opportunity | None, ...]:

@@ -1,70 +1,70 @@
 """Secret rolls: a second game, which only its owner sees."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from firmware.records.log.records import RollRecord, Status
 from firmware.table.commands import AT_TOWER, Refused
+from firmware.table.context import Context
 from firmware.table.game import Game
-from firmware.table.leftovers import Leftovers, Stillness
+from firmware.table.leftovers import Leftovers
 from firmware.table.state import State
-from vision.die import Image
-from vision.tracking import Frame, Throw
-
-if TYPE_CHECKING:
-    from firmware.outputs.tower import Tower
+from vision.die import Box
+from vision.tracking import Throw
 
 SETTLING_SECONDS = 15
 """How long after its end a secret roll waits for a die to stop spinning, or a hand to lift."""
 
 
 class Secrets:
-    def __init__(self, tower: "Tower") -> None:
-        self._tower = tower
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self.game: Game | None = None
         """While a secret roll is going on."""
         self._ended: Game | None = None
         """It still takes the dice that were moving or hidden as it ended."""
         self._ended_at = 0.0
-        self._stillness = Stillness()
-        self._last_throw: list[Image] = []
         self.leftovers = Leftovers()
 
     @property
-    def hide_preview(self) -> bool:
+    def takes_throws(self) -> bool:
+        return bool(self.game or self._ended)
+
+    @property
+    def in_sight(self) -> bool:
+        """The camera's picture may show secret dice."""
         return self.leftovers.in_tray or self.game is not None
 
     @property
-    def has_come_to_rest(self) -> bool:
-        """The secret roll has ended, and now all of its dice have stopped, in plain view. Then call `close`."""
-        waited = self._tower.clock.monotonic() - self._ended_at
-        return self._ended is not None and (self._stillness.settled or waited > SETTLING_SECONDS)
+    def places(self) -> list[Box]:
+        """Where secret dice were last seen."""
+        return [die.box for die in self.leftovers.dice]
 
-    def begin(self, owner: str, state: State, frame: Frame | None = None) -> None:
+    @property
+    def is_ending(self) -> bool:
+        """It has ended, but its dice may not all have stopped in plain view. `close` follows once they have."""
+        return self._ended is not None
+
+    @property
+    def has_waited_enough(self) -> bool:
+        return self._context.clock.monotonic() - self._ended_at > SETTLING_SECONDS
+
+    def begin(self, owner: str, state: State) -> None:
         if owner == AT_TOWER:
             raise Refused("A secret roll needs a paired phone to show it on.")
         if self.game and self.game.secret_of != owner:
             raise Refused("Someone else is making a secret roll.")
-        if frame and not self.hide_preview:
-            self.leftovers.before = frame.image
-        if frame and not (self.game or self._ended):
-            self._stillness = Stillness([frame.image, *self._last_throw])
-        self.game = self.game or Game(self._tower, state, owner)
+        self.game = self.game or Game(self._context, state, owner)
 
     def end(self) -> None:
         if self.game:
             # A new game, so that its rolls can be put right or revealed from the log meanwhile.
             state = replace(self.game.state, roll=self.game.state.open_roll)
-            self._ended, self.game = Game(self._tower, state, self.game.secret_of), None
-            self._ended_at = self._tower.clock.monotonic()
+            self._ended, self.game = Game(self._context, state, self.game.secret_of), None
+            self._ended_at = self._context.clock.monotonic()
             self.leftovers.in_tray = True
 
     def close(self) -> None:
         self._ended = None
-
-    def see(self, frame: Frame) -> None:
-        if self.game or self._ended:
-            self._stillness.see(frame)
 
     def sift(self, throw: Throw) -> Throw | None:
         """Takes the dice that are secret, and gives what is left for open play."""
@@ -73,28 +73,22 @@ class Secrets:
             game.events.clear()
             self.leftovers.add(throw.dice)
             return None
-        self._last_throw = [throw.image]
         dice = tuple(die for die in throw.dice if not self.leftovers.holds(die))
         return replace(throw, dice=dice) if dice or not throw.dice else None
-
-    def look(self, throw: Throw) -> None:
-        """After a throw in the open."""
-        if self.leftovers.in_tray and not (self.game or self._ended):
-            self.leftovers.look(throw.image, self._tower.reader.find(throw.image), throw.dice)
 
     def find(self, owner: str, roll: int | None) -> RollRecord:
         """One of the owner's secret rolls, made public: by default the last."""
         if roll is None:
             # The log may not have them yet, on a full disk.
             playing = self.game.ledger.recent if self.game and self.game.secret_of == owner else []
-            with self._tower.log.reader() as log:
+            with self._context.log.reader() as log:
                 roll = next(iter([each.id for each in playing] or log.secrets(owner, 1)), 0)
-        record = self._tower.log.find(roll, owner)
+        record = self._context.log.find(roll, owner)
         if not record or record.secret_of != owner or record.status is not Status.STANDING:
             raise Refused("There is no such secret roll to reveal.")
         return replace(record, secret_of=None)
 
     def game_for(self, sender: str, roll: int, state: State) -> Game | None:
         """A game in which to put right this roll, if it is a secret of the sender's."""
-        record = self._tower.log.find(roll, sender)
-        return Game(self._tower, state, sender) if record and record.secret_of else None
+        record = self._context.log.find(roll, sender)
+        return Game(self._context, state, sender) if record and record.secret_of else None

@@ -5,8 +5,9 @@ from enum import StrEnum
 from hashlib import blake2b
 from typing import Any
 
-from engine.effects import Effect, Opportunity
+from engine.effects import Effect
 from engine.kinds import Colour, Kind
+from engine.outcome import Mark, Tone
 from firmware.records.log.records import Source, Use
 from firmware.table.commands import Command
 
@@ -25,6 +26,13 @@ class Phase(StrEnum):
     SECRET = "secret"  # a secret roll is going on: there is nothing to show but the prompt
     ACTIVITY = "activity"  # see View.panel
     ATTRACT = "attract"  # convention mode, idle: dice, opportunities and result are an example
+
+
+class Verdict(StrEnum):
+    """Which way something leans for the player. It picks a colour and an arrow; the words come with it."""
+
+    BETTER = "better"
+    WORSE = "worse"
 
 
 @dataclass(frozen=True)
@@ -91,11 +99,23 @@ class DieView:
     """A small square JPEG of the real die."""
     labels: tuple[str, ...] = ()
     """Each of `values`, as printed."""
+    mark: Mark | None = None
+    """What the rules made of it."""
     picture_id: str | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         if self.picture:
             object.__setattr__(self, "picture_id", blake2b(self.picture, digest_size=12).hexdigest())
+
+
+@dataclass(frozen=True)
+class AgainView:
+    """Why a die must be thrown again."""
+
+    headline: str
+    """Such as "It explodes"."""
+    times: int = 0
+    """How long its chain is, in a system that counts one."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +133,8 @@ class DoubtView:
     """Its place in `View.dice`."""
     confirm: str
     """Such as "It is 3". Empty if it was read as a kind that is not wanted."""
+    correct: str = "Set value"
+    leave_out: str = "Leave out"
 
 
 @dataclass(frozen=True)
@@ -123,12 +145,14 @@ class EffectView:
 
 @dataclass(frozen=True)
 class OpportunityView:
-    verdict: Opportunity | None
+    verdict: Verdict | None
     """None until the next throw judges it."""
     text: str
     effects: tuple[EffectView, ...] = ()
     """The four to pick from, once the roll has settled."""
     picked: EffectView | None = None
+    briefly: tuple[str, ...] = ()
+    """Ways to say it, each shorter than the last, for where there is little room."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +161,7 @@ class ResultView:
     check: str
     player: str
     headline: str
-    """Success, Failure or Total."""
+    """The rule system's own, such as Success."""
     number: int
     working: str
     success: bool | None = None
@@ -150,6 +174,11 @@ class ResultView:
     summary: str = ""
     """The whole result as one sentence, to speak or to give a screen reader."""
     preset: str = ""
+    tone: Tone = Tone.NEUTRAL
+    caption: str = ""
+    """What `number` is, where that is not a total."""
+    details: tuple[str, ...] = ()
+    """What a list of rolls says beside the number."""
 
 
 @dataclass(frozen=True)
@@ -174,7 +203,7 @@ class UnpickedView:
 class ReminderView:
     id: int
     text: str
-    opportunity: Opportunity
+    opportunity: Verdict
     applied: bool
     """It bears on `View.check`, and goes when that is rolled."""
 
@@ -275,6 +304,9 @@ class View:
     """The last roll to be played or revealed since the start, until it is withdrawn. An overlay shows it."""
     added_players: tuple[str, ...] = ()
     """Those of `players` that `ForgetPlayer` can remove."""
+    again: AgainView | None = None
+    end_secret: str = "End secret"
+    """The label of the button that ends a secret roll."""
 
     @property
     def tag(self) -> str:

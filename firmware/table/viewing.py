@@ -27,6 +27,7 @@ def view_of(game: Game) -> View:
         wanted=tuple(map(wording.wanted_view, coming.needed)),
         dice=tuple(wording.die_view(roll, place) for place in roll.shown),
         reroll=bool(roll.reroll),
+        again=wording.again_view(roll),
         ask=asks[0] if asks else None,
         opportunities=wording.opportunity_views(roll),
         result=wording.result_view(record) if record else None,

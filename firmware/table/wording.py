@@ -3,10 +3,12 @@
 from engine.check import Check, Slot, name_dice, percent
 from engine.effects import Effect, Opportunity
 from engine.kinds import Kind
+from engine.outcome import Outcome
 from engine.sorting import Objection, next_turn
 from firmware.records.log.records import RolledDie, RollRecord, Source, Use, printed
 from firmware.table.roll import Reminder, Roll
 from firmware.table.view import (
+    AgainView,
     AskView,
     CheckView,
     DieView,
@@ -17,8 +19,10 @@ from firmware.table.view import (
     ResultView,
     RollView,
     UnpickedView,
+    Verdict,
     WantedDie,
 )
+from firmware.text.plurals import counted
 
 _DOUBTS = {
     "cocked": "The {die} is cocked",
@@ -63,6 +67,10 @@ def prompt(roll: Roll) -> str:
     return f"Throw {name_dice(turn)}"
 
 
+def again_view(roll: Roll) -> AgainView | None:
+    return AgainView(roll.progress.headline, len(roll.opportunities)) if roll.reroll else None
+
+
 def check_view(check: Check, name: str = "", asked: Check | None = None) -> CheckView:
     chance = check.chance
     odds = ("", "") if chance is None else (percent(chance), str(chance))
@@ -91,9 +99,7 @@ def roll_view(roll: Roll, record: RollRecord) -> RollView:
 def unpicked_views(record: RollRecord) -> list[UnpickedView]:
     verdicts = map(Opportunity, record.outcome.get("opportunities", ()))
     return [
-        UnpickedView(
-            result_view(record), place, OpportunityView(each, each.words, tuple(map(_effect_view, each.effects)))
-        )
+        UnpickedView(result_view(record), place, _opportunity_view(each, settled=True))
         for place, (each, effect) in enumerate(zip(verdicts, record.effects, strict=False))
         if not effect
     ]
@@ -101,21 +107,22 @@ def unpicked_views(record: RollRecord) -> list[UnpickedView]:
 
 def die_view(roll: Roll, place: int) -> DieView:
     die, slot = roll.dice[place], roll.slot_for(place)
-    counted = die.use in (Use.COUNTED, Use.DROPPED)
+    counts = die.use in (Use.COUNTED, Use.DROPPED)
     return DieView(
         die.kind,
         die.value,
         die.face,
         die.use,
         die.source,
-        slot.role if slot and counted else "",
+        slot.role if slot and counts else "",
         die.colour,
         die.name,
         _note(die, roll),
-        again=counted and roll.check.calls_again(die.slot, die.value),
+        again=counts and roll.check.calls_again(die.slot, die.value),
         values=tuple(slot.faces) if slot else (),
         picture=die.picture,
         labels=_labels(slot) if slot else (),
+        mark=(roll.outcome or roll.progress).marks.get(die.slot) if counts else None,
     )
 
 
@@ -129,14 +136,17 @@ def _note(die: RolledDie, roll: Roll) -> str:
 
 def opportunity_views(roll: Roll) -> tuple[OpportunityView, ...]:
     return tuple(
-        OpportunityView(
-            verdict,
-            verdict.words if verdict else "Opportunity",
-            tuple(map(_effect_view, verdict.effects)) if verdict and roll.outcome else (),
-            _effect_view(roll.picks[place]) if place in roll.picks else None,
-        )
+        _opportunity_view(verdict, bool(roll.outcome), roll.picks.get(place))
         for place, verdict in enumerate(roll.opportunities)
     )
+
+
+def _opportunity_view(verdict: Opportunity | None, settled: bool, picked: Effect | None = None) -> OpportunityView:
+    if not verdict:
+        return OpportunityView(None, "Opportunity", briefly=("Better or Worse?", "?"))
+    effects = tuple(map(_effect_view, verdict.effects)) if settled else ()
+    pick = _effect_view(picked) if picked else None
+    return OpportunityView(Verdict(verdict), verdict.words, effects, pick, (verdict.words, verdict.capitalize()))
 
 
 def _effect_view(effect: Effect) -> EffectView:
@@ -145,10 +155,14 @@ def _effect_view(effect: Effect) -> EffectView:
 
 def reminder_view(reminder: Reminder, applied: bool) -> ReminderView:
     text = f"{reminder.player}: {reminder.effect.words}" if reminder.player else reminder.effect.words
-    return ReminderView(reminder.id, text, reminder.effect.opportunity, applied)
+    return ReminderView(reminder.id, text, Verdict(reminder.effect.opportunity), applied)
 
 
 def result_view(record: RollRecord) -> ResultView:
+    plain = Outcome({}, record.number, record.working, record.success)
+    says_nothing = record.success is None and record.headline == plain.headline
+    headline = "" if says_nothing else record.headline
+    chain = counted(record.chain, "Opportunity", "Opportunities") if record.chain else ""
     return ResultView(
         record.id,
         record.check,
@@ -163,4 +177,7 @@ def result_view(record: RollRecord) -> ResultView:
         record.mark,
         record.summary,
         record.preset or "",
+        record.tone or plain.tone,
+        record.caption or "",
+        tuple(filter(None, (headline, *record.notes, chain, record.mark))),
     )

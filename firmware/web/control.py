@@ -1,8 +1,9 @@
 """Who controls the tower: pairing and unpairing, with what each does at the table."""
 
 from firmware.outputs.tower import Tower
-from firmware.table.commands import EndSecret, Notify, Refused, ShowCode
+from firmware.table.commands import EndSecret, Refused
 from firmware.table.view import Code, Notice
+from firmware.table.view_commands import Notify, ShowCode
 from firmware.web.hub import Hub
 from firmware.web.pairings import PairingError, Pairings, Phone
 

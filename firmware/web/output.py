@@ -2,15 +2,17 @@
 
 import select
 import socket
+from dataclasses import dataclass
 from threading import Event as Flag
 from threading import Thread, Timer
 
 from firmware.outputs.output import Output, Unavailable
 from firmware.outputs.tower import Tower
 from firmware.settings import SettingsError, save_setting
-from firmware.table.commands import Call, Notify, Offer, SetWatchCode, ShowCode
+from firmware.table.commands import Action
 from firmware.table.events import Event
 from firmware.table.view import Choice, Code, Notice, View
+from firmware.table.view_commands import Notify, Offer, SetWatchCode, ShowCode
 from firmware.text.console import CommandError, complain
 from firmware.web import network
 from firmware.web.control import Control
@@ -21,6 +23,26 @@ _WARM_UP_TICKS = 20
 _LOOK_SECONDS = 0.25
 _LOOKS_PER_ADDRESS = 40
 _MENTION_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class ShowWatchCode(Action):
+    pass
+
+
+@dataclass(frozen=True)
+class InvitePhone(Action):
+    pass
+
+
+@dataclass(frozen=True)
+class ToggleSharing(Action):
+    pass
+
+
+@dataclass(frozen=True)
+class UnpairAll(Action):
+    pass
 
 
 class Web(Output):
@@ -40,6 +62,10 @@ class Web(Output):
         self.control = Control(tower, self.hub)
         self._closed = Flag()
         self._interrupted = Flag()
+        tower.inbox.register(ShowWatchCode, lambda _: tower.send(ShowCode(self._watch_code())))
+        tower.inbox.register(InvitePhone, lambda _: self.control.invite(self.url, self.shared))
+        tower.inbox.register(ToggleSharing, lambda _: self._toggle_sharing())
+        tower.inbox.register(UnpairAll, lambda _: self._unpair_all())
         self._offer_rows()
         complain(f"The table is at {self.url}")
         self._thread = Thread(target=self._run, name="web", daemon=True)
@@ -64,13 +90,11 @@ class Web(Output):
         self._thread.join()
 
     def _offer_rows(self) -> None:
-        watch = Call(lambda: self.tower.send(ShowCode(self._watch_code())))
-        pair = Call(lambda: self.control.invite(self.url, self.shared))
         for choice in (
-            Choice("Watch on a phone", watch),
-            Choice("Pair a phone", pair),
-            Choice("Sharing", Call(self._toggle_sharing), "on" if self.shared else "off"),
-            Choice("Unpair all phones", Call(self._unpair_all)),
+            Choice("Watch on a phone", ShowWatchCode()),
+            Choice("Pair a phone", InvitePhone()),
+            Choice("Sharing", ToggleSharing(), "on" if self.shared else "off"),
+            Choice("Unpair all phones", UnpairAll()),
         ):
             self.tower.send(Offer(choice))
 

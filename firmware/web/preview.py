@@ -2,7 +2,6 @@
 
 import cv2
 
-from firmware.cameras.following import TrayTracker
 from firmware.outputs.tower import Tower
 from firmware.table.view import Panel
 from vision.crops import shrunk
@@ -19,7 +18,7 @@ class Preview:
 
     def jpeg(self, guiding: Panel | None) -> bytes | None:
         """The tray alone. Only a paired phone that is `guiding` an activity that needs it sees more of the room."""
-        frame, tray = self._tower.preview, self._tower.tracker.tray
+        frame, tray = self._tower.viewfinder.preview, self._tower.viewfinder.tray
         if guiding and guiding.corners:
             tray = None
         elif tray is None and not (self._tower.options.simulated or (guiding and guiding.preview)):
@@ -29,8 +28,7 @@ class Preview:
         now, key = self._tower.clock.monotonic(), (repr(tray), guiding is None)
         self._recent = {key: kept for key, kept in self._recent.items() if now - kept[0] < _FRESH_SECONDS}
         if key not in self._recent:
-            tracker = self._tower.tracker
-            if not (guiding and guiding.preview) and isinstance(tracker, TrayTracker) and not tracker.fits(frame):
+            if not (guiding and guiding.preview) and not self._tower.viewfinder.fits(frame):
                 return None
             image = tray_only(frame, tray)
             image = shrunk(image, _WIDTH / max(image.shape[:2]))

@@ -62,7 +62,7 @@ class Site:
         return report
 
     def _read_log(self, work: Callable[..., Any], *arguments: Any) -> Any:
-        with self.tower.log.reader() as log:
+        with self.tower.read_log() as log:
             return work(log, *arguments)
 
 

@@ -35,8 +35,7 @@ def time_painting(size):
 
 def with_screen(settings, script):
     """Runs the screen on this thread as the tower does, while `script` plays on another."""
-    with sitting(settings) as table, ThreadPoolExecutor() as pool:
-        table.tower.clock = table.tower.clock._replace(monotonic=time.monotonic)
+    with sitting(settings, clock={"monotonic": time.monotonic}) as table, ThreadPoolExecutor() as pool:
         screen, stopping = table.attach(lambda tower: Screen(tower, lambda: DESKTOP)), Event()
         screen.step()
         playing = pool.submit(script, table, screen)

@@ -17,18 +17,19 @@ from dataclasses import replace
 import numpy as np
 import pygame
 
-from firmware.app.loop import run_tower
+from firmware.app.assemble import assemble
+from firmware.board.clock import Clock
 from firmware.board.paths import Paths
+from firmware.cameras import Camera
 from firmware.cameras.reading import open_reader
 from firmware.display.painter import paint
 from firmware.outputs.output import Output
-from firmware.outputs.tower import Options, Tower
 from firmware.records.log.store import RollLog
 from firmware.settings import Settings
+from firmware.settings.options import Options
 from firmware.table.events import Noticed
 from firmware.web.output import Web
 from tests.cameras import Script
-from vision.tracking import Tracker
 
 LIVE, STALLED = 160, 40
 ROUNDS, THROWS_IN_TURN = 3, 2
@@ -50,10 +51,8 @@ class Display(Output):
             self.shown.setdefault(view.result.roll, (time.perf_counter(), time.process_time()))
 
 
-class Film:
+class Film(Camera):
     """A camera that paces itself, and changes the audience while the tray is empty."""
-
-    live = False
 
     def __init__(self):
         script = Script(seed=1).throw("red d12=7", then=0.8).clear(then=0.5)
@@ -115,8 +114,8 @@ def main():
         paths, film, heard, present = Paths.find(), Film(), [], False
         reader = open_reader(paths)
         with closing(RollLog.open(paths, 10)) as log:
-            tower = Tower(Settings(), paths, Options("d11", fast=True, port=0), log, film, reader, Tracker(reader))
-            web, display = Web(tower), Display(tower)
+            app = assemble(Settings(), paths, Options("d11", fast=True, port=0), log, film, reader, Clock())
+            web, display = Web(app.tower), Display(app.tower)
             orders, far_end = multiprocessing.Pipe()
             multiprocessing.get_context("spawn").Process(target=crowd, args=(web.port, far_end), daemon=True).start()
 
@@ -141,7 +140,7 @@ def main():
             film.set_audience = set_audience
             socket.create_connection(("127.0.0.1", web.port)).close()
             time.sleep(2)  # the server's imports
-            run_tower(tower, [display, web])
+            app.run([display, web])
     report(film.rests, list(display.shown.values()), heard)
 
 

@@ -30,7 +30,7 @@ def main(unplugged):
         assert first[0].image.shape == (720, 1280, 3) and first[0].image.std() > 20, "no colour bars"
         assert all(before.time < after.time for before, after in pairwise(first))
         assert all((before.image != after.image).any() for before, after in pairwise(first[::5])), "they should scroll"
-        print("captures:", camera.lock)
+        print("captures:", camera.controls.lock)
         print(
             "its process holds {Rss:.0f} MB, of which {Private:.0f} MB are its own".format(**megabytes(children()[0]))
         )
@@ -40,9 +40,9 @@ def main(unplugged):
         assert next(frames).time > asked + 0.3, "a frame from before the call"
         print("gives no stale frame")
 
-        camera.tuning = Tuning(focus=4)
+        camera.controls.tuning = Tuning(focus=4)
         next(frames)
-        assert camera.tuned and camera.lock.focus is None
+        assert camera.controls.tuned and camera.controls.lock.focus is None
         print("leaves alone the controls that the camera lacks")
 
         unplugged.touch()

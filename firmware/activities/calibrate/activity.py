@@ -1,55 +1,36 @@
 """Calibrating at the tower, with its buttons or a phone."""
 
 from collections.abc import Generator
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from firmware.activities.calibrate.survey import Survey, surveying
-from firmware.cameras.calibration import Calibration, CalibrationError, load_calibration
-from firmware.cameras.following import TrayTracker
-from firmware.cameras.pi import PiCamera
+from firmware.cameras.calibration import Calibration
+from firmware.cameras.pipeline import Pipeline
 from firmware.table.activity import Activity
 from firmware.table.commands import Act, Begin, Refused
+from firmware.table.inbox import Inbox
 from firmware.table.view import Choice, Panel
 from vision.tracking import Frame
 from vision.tray import WHOLE_PICTURE, OutlineError, checked_corners, resized
 from vision.tray.outline import area
-
-if TYPE_CHECKING:
-    from firmware.outputs.tower import Tower
 
 FIRST_STEP = ("Lay your palest die in the middle of the tray.", "Take your hands away.")
 SCALES = (1, 0.92, 0.84, 1.08, None)
 """What the Resize button steps through, for a tower with no phone. None is the whole picture."""
 
 
-def start_calibration(tower: "Tower") -> Begin:
-    return Begin(lambda: Calibrate(tower))
-
-
-def keep_to_tray(tower: "Tower") -> None:
-    """Give a tower that has not yet started the saved calibration. Without one, it reads the whole picture."""
-    tower.tracker = TrayTracker(tower.reader, tower.camera.live, lambda notice: tower.fault("camera moved", notice))
-    try:
-        if calibration := load_calibration(tower.paths.calibration):
-            _apply(calibration, tower)
-    except CalibrationError as error:
-        tower.fault("calibration", str(error))
-
-
-def _apply(calibration: Calibration, tower: "Tower") -> None:
-    if isinstance(tower.tracker, TrayTracker):
-        tower.tracker.calibrate(calibration)
-    else:
-        tower.tracker.tray = calibration.corners
-    if isinstance(tower.camera, PiCamera):
-        tower.camera.tuning = calibration.tuning
+@dataclass(frozen=True)
+class StartCalibration(Begin):
+    pass
 
 
 class Calibrate(Activity):
-    def __init__(self, tower: "Tower") -> None:
-        self._tower = tower
-        self._old_tuning = tower.camera.tuning if isinstance(tower.camera, PiCamera) else None
+    def __init__(self, pipeline: Pipeline, file: Path | None, inbox: Inbox) -> None:
+        """With no `file`, the calibration lasts only until the tower stops."""
+        self._pipeline, self._file, self._inbox = pipeline, file, inbox
+        self._controls = pipeline.camera.controls
+        self._old_tuning = self._controls.tuning if self._controls else None
         self._surveying: Generator[Survey | None, Frame, None] | None = None
         self._survey: Survey | None = None
         self._warnings: tuple[str, ...] = ()
@@ -82,7 +63,7 @@ class Calibrate(Activity):
         survey = self._survey
         if action == "survey":
             self._survey, self._frames, self._resizes = None, 0, 0
-            self._surveying = surveying(self._tower.camera, self._tower.reader)
+            self._surveying = surveying(self._pipeline.camera, self._pipeline.reader)
             next(self._surveying)
         elif survey is None:
             raise Refused("The tray has not been found yet.")
@@ -103,21 +84,21 @@ class Calibrate(Activity):
             super().act(action, value)
 
     def close(self) -> None:
-        if self._old_tuning and isinstance(self._tower.camera, PiCamera):
-            self._tower.camera.tuning = self._old_tuning
+        if self._old_tuning and self._controls:
+            self._controls.tuning = self._old_tuning
 
     def _show(self, survey: Survey) -> None:
         self._survey, self._warnings = survey, tuple(survey.warnings)
 
     def _save(self, calibration: Calibration) -> None:
-        tower, problem = self._tower, None
+        problem = None
         try:
-            if not tower.options.simulated:  # the demo's tray must not replace the real one
-                calibration.save(tower.paths.calibration)
+            if self._file:
+                calibration.save(self._file)
         except OSError as error:
             problem = f"The calibration is not saved ({error.strerror}). It holds until the tower stops."
-        tower.fault("calibration", problem)
+        self._inbox.fault("calibration", problem)
         if not problem:
-            self.parting = "Calibrated for this demo." if tower.options.simulated else "The calibration is saved."
-        _apply(calibration, tower)
+            self.parting = "The calibration is saved." if self._file else "Calibrated for this demo."
+        self._pipeline.calibrate(calibration)
         self._old_tuning, self.done = None, True

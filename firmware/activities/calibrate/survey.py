@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from firmware.cameras import Camera
 from firmware.cameras.calibration import Calibration
-from firmware.cameras.pi import PiCamera
 from firmware.picamera.messages import Tuning
 from vision.die import Die, Image
 from vision.tracking import DiceReader, Frame
@@ -45,21 +44,21 @@ class Survey:
 
 def surveying(camera: Camera, reader: DiceReader) -> Generator[Survey | None, Frame, None]:
     """Start it with `next`, then send it frames until it answers one with the survey."""
-    if not isinstance(camera, PiCamera):
+    if not (controls := camera.controls):
         frame = yield from _frame_after(SETTLING_FRAMES if camera.live else 0)
         yield look_at(frame.image, reader, camera.live)
         return
-    camera.tuning = Tuning()
+    controls.tuning = Tuning()
     while True:
-        while not camera.tuned:
+        while not controls.tuned:
             yield None
         frame = yield from _frame_after(SETTLING_FRAMES)
         survey = look_at(frame.image, reader, live=True)
-        tuning = camera.tuning._replace(focus=camera.lock and camera.lock.focus)
+        tuning = controls.tuning._replace(focus=controls.lock and controls.lock.focus)
         if tuning.stops <= DARKEST_STOPS or not is_burnt(survey.image, survey.dice):
             yield replace(survey, tuning=tuning)
             return
-        camera.tuning = tuning._replace(stops=tuning.stops - 0.5)
+        controls.tuning = tuning._replace(stops=tuning.stops - 0.5)
 
 
 def look_at(image: Image, reader: DiceReader, live: bool) -> Survey:

@@ -1,14 +1,15 @@
 """The guided lesson: show each face once, and the die is known."""
 
+from dataclasses import dataclass
 from itertools import count
 
 import cv2
 
 from engine.kinds import Kind
-from firmware.cameras.reading import reader_of
-from firmware.outputs.tower import Tower
+from firmware.board.paths import Paths
+from firmware.cameras.pipeline import Pipeline
 from firmware.table.activity import Activity
-from firmware.table.commands import Act, Refused
+from firmware.table.commands import Act, Begin, Refused
 from firmware.table.view import Choice, DieView, Panel
 from vision.crops import shrunk
 from vision.die import Doubt, Image
@@ -21,17 +22,25 @@ STILL_SECONDS = 0.6
 _MOVED_FROM = 28  # grey levels, in any pixel of a small picture
 
 
+@dataclass(frozen=True)
+class StartLesson(Begin):
+    name: str | None = None
+    kind: Kind | None = None
+    again: bool = True
+    """Without it, a name that is in use is refused."""
+
+
 class TeachAtTower(Activity):
     """A die turned over by hand is no throw, so this watches the frames itself: a picture each time all is still."""
 
     wanted = None
 
-    def __init__(self, tower: Tower, name: str | None = None, kind: Kind | None = None, again: bool = True) -> None:
-        """Without `again`, a name that is in use is refused."""
-        if tower.options.simulated:
+    def __init__(self, pipeline: Pipeline, paths: Paths, asked: StartLesson, simulated: bool) -> None:
+        if simulated:
             raise Refused("The demo's dice are not real, so it cannot be taught one.")
-        self._tower, self._reader, self._shelf = tower, reader_of(tower), Shelf(tower.paths.taught)
-        self._name = name or None
+        self._pipeline, self._reader, self._shelf = pipeline, pipeline.reader, Shelf(paths.taught)
+        kind = asked.kind
+        self._name = asked.name or None
         self._kind = kind or Kind.D12
         self._lesson: Lesson | None = None
         self._steps: list[bool] = []
@@ -46,7 +55,7 @@ class TeachAtTower(Activity):
             earlier = self._shelf.find(self._name) if self._name else None
         except TaughtError as error:
             raise Refused(str(error)) from None
-        if earlier and not again:
+        if earlier and not asked.again:
             raise Refused(f'A die is already called "{earlier.name}". Choose another name, or teach that die again.')
         if kind or earlier:
             self._start(earlier.kind if earlier and not kind else self._kind)
@@ -122,7 +131,7 @@ class TeachAtTower(Activity):
         return False
 
     def _in_tray(self, image: Image) -> Image:
-        return tray_only(image, self._tower.tracker.tray)
+        return tray_only(image, self._pipeline.tray)
 
     def _capture(self, lesson: Lesson, frame: Frame, asked: bool) -> None:
         image, value = self._in_tray(frame.image), self._kind.faces[len(self._steps)]

@@ -1,4 +1,4 @@
-"""Offers teaching and the fairness test in the tower's menu, and learns from corrections to taught dice."""
+"""Learns from corrections to taught dice. It follows the events as an output does, so that play never waits."""
 
 from collections import deque
 from dataclasses import replace
@@ -8,17 +8,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from firmware.activities.fairness import ThrowOneDie
-from firmware.activities.teach.lesson import TeachAtTower
-from firmware.cameras.reading import reader_of
-from firmware.outputs.output import Output, Unavailable
+from firmware.outputs.output import Output
 from firmware.outputs.tower import Tower
 from firmware.records.log.records import RolledDie
-from firmware.table.commands import Begin, Offer
 from firmware.table.events import Corrected, Event
 from firmware.table.pictures import MARGIN
-from firmware.table.view import Choice
 from vision.die import Box, Doubt
+from vision.reader import Reader
 from vision.taught import Shelf
 from vision.taught.corrections import corrected, lacking, uncorrected
 from vision.taught.lesson import sighting_at
@@ -37,14 +33,11 @@ class _Learned(NamedTuple):
 class Tutor(Output):
     lossless = True
 
-    def __init__(self, tower: Tower) -> None:
+    def __init__(self, tower: Tower, reader: Reader) -> None:
         super().__init__(tower)
-        if tower.options.simulated:
-            raise Unavailable
+        self._reader = reader
         self._shelf = Shelf(tower.paths.taught)
         self._learned: deque[_Learned] = deque(maxlen=_REMEMBERED)
-        tower.send(Offer(Choice("Teach a die", Begin(lambda: TeachAtTower(tower)))))
-        tower.send(Offer(Choice("Is this die fair?", Begin(lambda: ThrowOneDie(tower)))))
 
     def handle(self, event: Event) -> None:
         # A cocked or covered die is no likeness of any face.
@@ -65,7 +58,7 @@ class Tutor(Output):
         picture = np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR))
         side = round(len(picture) / MARGIN)
         edge = (len(picture) - side) // 2
-        sighting = sighting_at(reader_of(self.tower), picture, Box(edge, edge, side, side))
+        sighting = sighting_at(self._reader, picture, Box(edge, edge, side, side))
         portrait = Portrait.of(sighting, die.kind, die.value, None if die.doubt else die.read_as, key)
         taught = self._shelf.find(name) if name else lacking(self._shelf.dice(), die.kind, portrait)
         if taught and taught.kind is die.kind:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Sequence
 from typing import TypeAlias
 
+from firmware.cameras.camera import Camera
 from firmware.cameras.simulated.pieces import Toss
 from firmware.cameras.simulated.play import MOST_DICE, Act, Play
 from vision.tracking import Frame
@@ -13,9 +14,7 @@ ADMIRING = 1.4
 PAUSE = 0.3
 
 
-class SimulatedCamera:
-    live = False
-
+class SimulatedCamera(Camera):
     def __init__(self, player: Player, seed: int = 0) -> None:
         self._player = player
         self._seed = seed

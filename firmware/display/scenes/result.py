@@ -7,7 +7,7 @@ from firmware.display.area import Area
 from firmware.display.canvas import LEFT, Canvas
 from firmware.display.scenes.dice import draw_dice
 from firmware.display.scenes.frame import RESULT_COLOURS, RESULT_MARKS
-from firmware.display.scenes.opportunity import draw_chain
+from firmware.display.scenes.reroll import draw_chain
 from firmware.display.scenes.roll import VERDICT_MARKS, draw_reminders
 from firmware.table.commands import PickEffect
 from firmware.table.view import OpportunityView, ResultView, View

@@ -1,6 +1,5 @@
 """A roll before it settles: what to throw and the chance, the dice so far, and asks."""
 
-from engine.effects import Opportunity
 from engine.kinds import Kind
 from firmware.display import theme
 from firmware.display.area import Area
@@ -8,9 +7,9 @@ from firmware.display.canvas import LEFT, Canvas
 from firmware.display.outlines import Mark
 from firmware.display.scenes.dice import draw_blank, draw_dice, draw_shape
 from firmware.table.commands import ApplyReminder
-from firmware.table.view import CheckView, ReminderView, View
+from firmware.table.view import CheckView, ReminderView, Verdict, View
 
-VERDICT_MARKS = {Opportunity.BETTER: Mark.UP, Opportunity.WORSE: Mark.DOWN}
+VERDICT_MARKS = {Verdict.BETTER: Mark.UP, Verdict.WORSE: Mark.DOWN}
 _ANY_DICE = (Kind.D4, Kind.D6, Kind.D8, Kind.D10, Kind.D12, Kind.D20)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from engine.effects import Effect, Opportunity
 from engine.kinds import Colour, Kind
+from engine.outcome import Tone
 from engine.slots import FUDGE_KEY
 
 TEST_THROW = "fairness"
@@ -112,6 +113,9 @@ class RollRecord:
     """The preset that was asked for, or "" for none. None in a version 1 log, which did not say."""
     test: int | None = None
     """The fairness test that it was thrown for, which is also known by the id of its first roll."""
+    tone: Tone | None = None
+    caption: str | None = None
+    """As in `Outcome`. Both are None in a version 1 log."""
     dice: tuple[RolledDie, ...] = ()
 
     @property

@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.effects import Effect
 from engine.kinds import Colour, Kind
+from engine.outcome import Tone
 from firmware.records.log.records import RolledDie, RollRecord, Source, Status, Use, name_key
 
 VERSION = 2
@@ -19,7 +20,7 @@ CREATE TABLE rolls (
     outcome TEXT NOT NULL, headline TEXT NOT NULL, number INTEGER NOT NULL, working TEXT NOT NULL, success INTEGER,
     quality INTEGER, chance REAL, chain INTEGER NOT NULL, notes TEXT NOT NULL, effects TEXT NOT NULL,
     simulated INTEGER NOT NULL, status TEXT NOT NULL, replaces INTEGER, secret_of TEXT,
-    evening INTEGER NOT NULL DEFAULT 0, preset TEXT, test INTEGER
+    evening INTEGER NOT NULL DEFAULT 0, preset TEXT, test INTEGER, tone TEXT, caption TEXT
 );
 CREATE INDEX rolls_by_time ON rolls (time);
 CREATE INDEX rolls_by_player ON rolls (player COLLATE NOCASE);
@@ -52,6 +53,8 @@ BEGIN;
 ALTER TABLE rolls ADD COLUMN evening INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE rolls ADD COLUMN preset TEXT;
 ALTER TABLE rolls ADD COLUMN test INTEGER;
+ALTER TABLE rolls ADD COLUMN tone TEXT;
+ALTER TABLE rolls ADD COLUMN caption TEXT;
 ALTER TABLE dice ADD COLUMN taught_id TEXT;
 {NUMBER_EVENINGS}
 CREATE INDEX rolls_by_evening ON rolls (evening);
@@ -60,7 +63,8 @@ COMMIT;
 """
 READING_VERSION_1 = f"""
 {_EVENING_STARTS}
-CREATE TEMP VIEW rolls AS SELECT *, {_EVENING} AS evening, NULL AS preset, NULL AS test FROM main.rolls;
+CREATE TEMP VIEW rolls AS SELECT *, {_EVENING} AS evening, NULL AS preset, NULL AS test,
+    NULL AS tone, NULL AS caption FROM main.rolls;
 CREATE TEMP VIEW dice AS SELECT *, NULL AS taught_id FROM main.dice;
 """
 """Only the tower migrates a log. Until it has, a reader sees the old one through these."""
@@ -107,6 +111,7 @@ def roll_from(row: tuple[Any, ...], dice: tuple[RolledDie, ...]) -> RollRecord:
             success=None if values["success"] is None else bool(values["success"]),
             simulated=bool(values["simulated"]),
             status=Status(values["status"]),
+            tone=values["tone"] and Tone(values["tone"]),
         )
     except (TypeError, ValueError) as error:
         raise sqlite3.DatabaseError(f"roll {row[0]} is garbled") from error

@@ -5,10 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Body, HTTPException, Response
 
 from engine.kinds import Kind
-from firmware.activities.calibrate import start_calibration
-from firmware.activities.fairness import ThrowOneDie
-from firmware.activities.teach.lesson import TeachAtTower
-from firmware.table.commands import Act, Begin, Refused
+from firmware.activities.calibrate.activity import StartCalibration
+from firmware.activities.fairness import StartFairnessTest
+from firmware.activities.teach.lesson import StartLesson
+from firmware.table.commands import Act, Refused
 from firmware.web.routes.play import DONE, OptionalNumber, Text
 from firmware.web.routes.watch import Jpeg
 from firmware.web.site import Paired, Table, TheSite
@@ -18,27 +18,26 @@ router = APIRouter(prefix="/api", tags=["activities"])
 
 
 @router.post("/activity/calibrate", status_code=DONE)
-async def calibrate(site: TheSite, table: Table) -> None:
+async def calibrate(table: Table) -> None:
     """Start setting up the tray. `view.panel` then guides, and `POST /api/cancel` leaves."""
-    await table.send(start_calibration(site.tower))
+    await table.send(StartCalibration())
 
 
 @router.post("/activity/teach", status_code=DONE)
 async def teach(
-    site: TheSite,
     table: Table,
     name: Annotated[str | None, Body(max_length=200)] = None,
     kind: Annotated[Kind | None, Body()] = None,
     again: Annotated[bool, Body(description="The name is in use, and this is that die: replace its faces.")] = False,
 ) -> None:
     """Start teaching a die. The tower names it, and asks its kind, where they are not given."""
-    await table.send(Begin(lambda: TeachAtTower(site.tower, name or None, kind, again)))
+    await table.send(StartLesson(name or None, kind, again))
 
 
 @router.post("/activity/throw-one-die", status_code=DONE)
-async def throw_one_die(site: TheSite, table: Table, resume: OptionalNumber = None) -> None:
+async def throw_one_die(table: Table, resume: OptionalNumber = None) -> None:
     """Start counting the faces of one die, to test its fairness; or `resume` a test of `/api/fairness`."""
-    await table.send(Begin(lambda: ThrowOneDie(site.tower, resume)))
+    await table.send(StartFairnessTest(resume))
 
 
 @router.post("/activity/press", status_code=DONE)

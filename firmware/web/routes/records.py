@@ -101,7 +101,7 @@ async def history_csv(site: TheSite, phone: Paired, which: Which) -> Response:
     """Every public roll, for a spreadsheet."""
 
     def lines() -> Iterator[str]:
-        with site.tower.log.reader() as log:
+        with site.tower.read_log() as log:
             yield "\ufeff"  # without it, Excel garbles names
             yield from csv_lines(log, which)
 

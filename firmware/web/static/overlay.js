@@ -21,7 +21,7 @@ function draw() {
   roll.classList.toggle("away", !shown);
   if (!shown) return;
   const judged = shown.opportunities.filter((each) => each.verdict);
-  redraw(roll, [shown.result, shown.dice, shown.opportunities], () => [
+  redraw(roll, [shown.result, shown.dice, shown.opportunities, shown.again], () => [
     latest ? resultCard(latest.result, view.simulated ? "demo" : latest.result.mark) : rerollCard(view),
     html(
       "div.beside",

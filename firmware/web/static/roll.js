@@ -94,15 +94,15 @@ export function resultCard(result, label = result.mark) {
 }
 
 export function rerollCard(view) {
-  const chain = view.opportunities.length;
+  const { headline, times } = view.again;
   return html(
     "div.card.reroll",
-    chain > 0 &&
+    times > 0 &&
       html(
         "p.stars",
-        view.opportunities.slice(-8).map(() => mark("star")),
+        Array.from({ length: Math.min(times, 8) }, () => mark("star")),
       ),
-    html("h2.headline", chain ? "Opportunity" : "It explodes", chain > 1 && html("span.times", ` ×${chain}`)),
+    html("h2.headline", headline, times > 1 && html("span.times", ` ×${times}`)),
     html("p.working", view.prompt),
   );
 }

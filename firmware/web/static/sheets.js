@@ -93,7 +93,7 @@ export function typeSheet() {
     const settled = view.result && view.result.roll !== first.result?.roll;
     if (settled || view.secret !== first.secret || !view.check.text) return closeSheet();
     const [die] = view.wanted;
-    const opportunity = view.phase === "reroll" && view.opportunities.length > 0 && "Opportunity! ";
+    const again = view.phase === "reroll" && `${view.again.headline}! `;
     const changed = redraw(
       pad,
       view.tag,
@@ -101,7 +101,7 @@ export function typeSheet() {
         die && [
           html(
             "p",
-            opportunity,
+            again,
             `The ${dieName(die)}`,
             die.role && ` (${die.role})`,
             view.wanted.length > 1 && `, then ${view.wanted.length - 1} more`,

@@ -27,9 +27,8 @@ export function spoken(view) {
   if (view.phase === "attract") return "";
   if (view.panel) return [view.panel.title, ...view.panel.lines, ...view.panel.warnings].join(" ");
   if (view.result) return [view.result.player, view.result.summary, view.result.mark].filter(Boolean).join(" ");
-  const opportunity =
-    view.phase === "reroll" && view.opportunities.length > 0 && `Opportunity ${view.opportunities.length}`;
-  return [view.phase === "ready" && view.check.text, opportunity, view.ask?.text, view.prompt]
+  const again = view.phase === "reroll" && `${view.again.headline} ${view.again.times || ""}`.trim();
+  return [view.phase === "ready" && view.check.text, again, view.ask?.text, view.prompt]
     .filter(Boolean)
     .join(". ");
 }
@@ -59,7 +58,7 @@ export function drawTable(view) {
   drawPanel(parts.panel, view.panel);
   const changed = draw(
     "stage",
-    [view.phase, view.result, view.prompt, view.wanted, view.ask, view.check, view.opportunities.length],
+    [view.phase, view.result, view.prompt, view.wanted, view.ask, view.check, view.again],
     () => stage(view),
   );
   if (changed && view.phase !== "attract") byId("table").parentElement.scrollTop = 0;
@@ -88,7 +87,7 @@ export function drawTable(view) {
 function stage(view) {
   const example = view.convention?.example && html("p.example", "Example: not a real roll");
   if (view.result) return [example, resultCard(view.result)];
-  if (view.phase === "reroll" || (view.phase === "attract" && view.reroll)) return [example, rerollCard(view)];
+  if (view.phase === "reroll" || (view.phase === "attract" && view.again)) return [example, rerollCard(view)];
   if (view.ask) return html("div.card.ask", html("h2.headline", view.ask.text), html("p.working", view.prompt));
   const wanted = view.wanted
     .slice(0, 12)
@@ -161,10 +160,7 @@ const booth = (convention) =>
   );
 
 export function rollLine(result, ...more) {
-  const chain = result.chain > 0 && `${result.chain} ${result.chain === 1 ? "Opportunity" : "Opportunities"}`;
-  const details = [result.headline !== "Total" && result.headline, ...result.notes, chain, result.mark, ...more].filter(
-    Boolean,
-  );
+  const details = [...result.details, ...more].filter(Boolean);
   return [
     html(`span.score.${outcomeOf(result)}`, result.number, outcomeMark(result)),
     html(
@@ -183,7 +179,7 @@ export function tableButtons(view) {
   if (view.panel) return [panelButtons(view)];
   const send = (label, name, look, attributes) =>
     button(label, () => command(name, undefined, view), { look, ...attributes });
-  if (view.phase === "secret") return [[send("End the secret roll", "secret/end", "quiet")]];
+  if (view.phase === "secret") return [[send(view.end_secret, "secret/end", "quiet")]];
   const { doubt } = view;
   const unsure = doubt && view.dice[doubt.die];
   const settle = doubt && [
@@ -191,12 +187,12 @@ export function tableButtons(view) {
       send(doubt.confirm, "confirm", "main", {
         "aria-label": `Confirm that the ${kindWords(unsure.kind)} shows ${unsure.face}`,
       }),
-    button("Set value", () => correctSheet(view, doubt.die)),
-    send("Leave out", "leave-out"),
+    button(doubt.correct, () => correctSheet(view, doubt.die)),
+    send(doubt.leave_out, "leave-out"),
   ];
   const secret = view.secret && [
     view.result && send("Reveal", "secret/reveal", "main"),
-    send("End secret", "secret/end"),
+    send(view.end_secret, "secret/end"),
   ];
   return [
     settle || [],

@@ -8,18 +8,19 @@ import cv2
 import numpy as np
 import pytest
 
-from firmware.activities.calibrate import keep_to_tray, start_calibration
-from firmware.app.menu import SetupMenu
+from firmware.activities.calibrate.activity import StartCalibration
+from firmware.activities.catalogue import offer_activities
+from firmware.app.loop import MOVED
 from firmware.board.paths import Paths
 from firmware.cameras.calibration import Calibration, CalibrationError, load_calibration
-from firmware.cameras.following import MOVED
 from firmware.cameras.pi import PiCamera
+from firmware.inputs.wifi import offer_wifi
 from firmware.picamera.messages import Tuning
 from firmware.table.commands import Act, OpenMenu, Press, Refused
 from firmware.web.preview import Preview
 from tests.cameras import real_photos
 from tests.pi.fixtures import TRAY, table_with_tray
-from tests.tables import TrayReader, die
+from tests.tables import NoCamera, TrayReader, die
 from vision.die import Box
 from vision.files import replace_file
 from vision.tracking import Frame
@@ -31,30 +32,26 @@ INSIDE = replace(die("d12=7"), box=Box(280, 200, 80, 80))
 OUTSIDE = replace(die("d6=2"), box=Box(540, 200, 80, 80))
 
 
-class Webcam:
-    live = True
-
-
 @pytest.fixture
 def start(tables):
     def start(camera=None, **options):
-        table = tables("free", camera=camera or Webcam(), **options)
-        keep_to_tray(table.tower)
-        table.attach(SetupMenu)
-        return table
+        table = tables("free", camera=camera or NoCamera(live=True), **options)
+        offer_activities(table.tower.inbox, simulated=True)
+        offer_wifi(table.tower.inbox)
+        return table.wait()
 
     return start
 
 
 def show(table, image, seconds):
     for _ in range(seconds * 4):
-        table.table.see(Frame(image, table.wait(0.25).now))
+        table.loop.see(Frame(image, table.wait(0.25).now))
     return table.wait()
 
 
 def at_outline(table):
-    table.tower.reader.dice = [INSIDE, OUTSIDE]
-    return show(table.send(start_calibration(table.tower)).press("Next"), table_with_tray(), 5)
+    table.reader.dice = [INSIDE, OUTSIDE]
+    return show(table.send(StartCalibration()).press("Next"), table_with_tray(), 5)
 
 
 def calibrated(live=True):
@@ -72,8 +69,8 @@ def test_the_buttons_alone_calibrate_and_dice_outside_are_then_ignored(start):
     assert table.view.notices[0].text == "The calibration is saved."
 
     table = start()
-    table.tower.reader.dice = [INSIDE, OUTSIDE]
-    table.table.see(Frame(table_with_tray(), 0, photo=True))
+    table.reader.dice = [INSIDE, OUTSIDE]
+    table.loop.see(Frame(table_with_tray(), 0, photo=True))
     assert table.view.result.number == 7 and not table.wait().view.notices
 
 
@@ -86,19 +83,19 @@ def test_corners_can_be_dragged_or_resized_and_the_warnings_follow(start):
     table.send(Act("corners", [[0, 0], [0.3, 0], [0.3, 1], [0, 1]]), "phone")
     assert any("No die" in warning for warning in table.view.panel.warnings)
     table.press("Save")
-    assert table.tower.tracker.tray == start().tower.tracker.tray == ((0, 0), (0.3, 0), (0.3, 1), (0, 1))
+    assert table.pipeline.tray == start().pipeline.tray == ((0, 0), (0.3, 0), (0.3, 1), (0, 1))
 
 
 def test_cancel_and_the_demo_leave_the_calibration_as_it_was(start):
     calibrated()
     before = Paths.find().calibration.read_bytes()
     table = start(PiCamera())
-    assert table.tower.camera.tuning == Tuning(6.0, -1.5)
-    table.send(start_calibration(table.tower)).press("Next")
-    assert table.tower.camera.tuning == Tuning()
+    assert table.pipeline.camera.controls.tuning == Tuning(6.0, -1.5)
+    table.send(StartCalibration()).press("Next")
+    assert table.pipeline.camera.controls.tuning == Tuning()
     with pytest.raises(Refused, match="not been found"):
         table.send(Act("save"))
-    assert table.press("Cancel").tower.camera.tuning == Tuning(6.0, -1.5)
+    assert table.press("Cancel").pipeline.camera.controls.tuning == Tuning(6.0, -1.5)
     at_outline(start(simulated=True)).press("Save")
     assert Paths.find().calibration.read_bytes() == before
 
@@ -107,7 +104,7 @@ def test_a_calibration_that_cannot_be_saved_still_holds_and_says_so(start):
     table = at_outline(start())
     Paths.find().calibration.mkdir()
     assert "not saved" in table.press("Save").wait().view.notices[0].text
-    assert table.tower.tracker.tray
+    assert table.pipeline.tray
 
 
 def test_a_pi_camera_is_focused_and_dimmed_until_the_die_is_not_burnt(start, camera_module):
@@ -115,15 +112,15 @@ def test_a_pi_camera_is_focused_and_dimmed_until_the_die_is_not_burnt(start, cam
     camera_module.show(scene)
     camera_module.set(model="imx708", focus=5.5, needs=90_000)
     table = start(camera := PiCamera())
-    table.tower.reader.dice = [replace(INSIDE, box=Box(900, 500, 100, 100))]
-    table.send(start_calibration(table.tower)).press("Next")
+    table.reader.dice = [replace(INSIDE, box=Box(900, 500, 100, 100))]
+    table.send(StartCalibration()).press("Next")
     with closing(camera.frames()) as frames:
         while not table.view.panel.corners:
             frame = next(frames)
-            frame.image[500:600, 900:1000] = 255 if camera.tuning.stops > -2 else 230
-            table.table.see(frame)
+            frame.image[500:600, 900:1000] = 255 if camera.controls.tuning.stops > -2 else 230
+            table.loop.see(frame)
     table.press("Save")
-    assert camera.tuning == load_calibration(Paths.find().calibration).tuning == Tuning(5.5, -2)
+    assert camera.controls.tuning == load_calibration(Paths.find().calibration).tuning == Tuning(5.5, -2)
 
 
 def test_a_moved_camera_is_noticed_and_followed_but_a_passing_hand_is_not(start):
@@ -132,9 +129,9 @@ def test_a_moved_camera_is_noticed_and_followed_but_a_passing_hand_is_not(start)
     show(table, table_with_tray(shift=0.1), 3)
     assert not show(table, table_with_tray(), 3).view.notices and not table.said("notice")
     assert show(table, table_with_tray(shift=0.1), 7).view.notices[0].text == MOVED
-    assert np.mean(table.tower.tracker.tray, axis=0) == pytest.approx((0.6, 0.5), abs=0.01)
+    assert np.mean(table.pipeline.tray, axis=0) == pytest.approx((0.6, 0.5), abs=0.01)
     assert not show(table, table_with_tray(), 3).view.notices
-    assert table.tower.tracker.tray == TRAY
+    assert table.pipeline.tray == TRAY
 
 
 def test_spectators_never_see_the_room_when_the_camera_is_knocked(start):
@@ -143,7 +140,7 @@ def test_spectators_never_see_the_room_when_the_camera_is_knocked(start):
     preview = Preview(table.tower)
 
     def shown(image, frames):
-        return [bool(table.wait(0.25).table.see(Frame(image, table.now)) or preview.jpeg(None)) for _ in range(frames)]
+        return [bool(table.wait(0.25).loop.see(Frame(image, table.now)) or preview.jpeg(None)) for _ in range(frames)]
 
     assert all(shown(table_with_tray(), 2))
     assert not any(shown(room, 40))
@@ -153,9 +150,9 @@ def test_spectators_never_see_the_room_when_the_camera_is_knocked(start):
 
 def test_the_cameras_tray_is_not_laid_over_photos_of_another_table(start):
     calibrated()
-    table = start(type("Folder", (), {"live": False}))
-    table.tower.reader.dice = [OUTSIDE]
-    table.table.see(Frame(cv2.resize(table_with_tray()[:70], (640, 480)), 0, photo=True))
+    table = start(NoCamera())
+    table.reader.dice = [OUTSIDE]
+    table.loop.see(Frame(cv2.resize(table_with_tray()[:70], (640, 480)), 0, photo=True))
     assert table.view.result.number == 2 and not table.wait().view.notices
 
 

@@ -7,11 +7,12 @@ import cv2
 import pytest
 
 from engine.kinds import Kind
-from firmware.activities.teach.lesson import TeachAtTower
+from firmware.activities.catalogue import offer_activities
+from firmware.activities.teach.lesson import StartLesson
 from firmware.activities.teach.tutor import Tutor
 from firmware.board.paths import Paths
 from firmware.cameras.reading import open_reader
-from firmware.table.commands import Begin, Cancel, Correct, Refused, Undo
+from firmware.table.commands import Cancel, Correct, Refused, Undo
 from tests import odd_dice
 from tests.pictures import lay
 from tests.pictures import table as bare_table
@@ -127,13 +128,13 @@ def test_an_import_replaces_no_other_die_and_a_damaged_one_stops_no_reading(taug
 def hold(table, image):
     """A hand passes, and then this lies still."""
     for picture in (255 - image, image, image):
-        table.wait(0.7).table.see(Frame(picture, table.now))
+        table.wait(0.7).loop.see(Frame(picture, table.now))
 
 
 def test_the_lesson_from_the_buttons(tables, read):
-    table = tables("d11")
-    table.attach(Tutor)
-    table.press("Menu", "Teach a die", *["Fewer sides"] * 3, "Start")
+    table = tables("d11", reader=open_reader(Paths.find()))
+    offer_activities(table.tower.inbox, simulated=False)
+    table.wait().press("Menu", "Teach a die", *["Fewer sides"] * 3, "Start")
     hold(table, bare_table(400, 300))
     hold(table, odd_dice.photo_of(RUNES, 2))
     table.press("Back")
@@ -152,8 +153,8 @@ def test_the_lesson_from_the_buttons(tables, read):
 def test_a_lesson_that_is_cancelled_or_refused_changes_nothing(tables):
     table = tables("d11")
     with pytest.raises(Refused, match="1 to 40"):
-        table.send(Begin(lambda: TeachAtTower(table.tower, "x" * 41, Kind.D6)))
-    table.send(Begin(lambda: TeachAtTower(table.tower, "r", Kind.D6)))
+        table.send(StartLesson("x" * 41, Kind.D6))
+    table.send(StartLesson("r", Kind.D6))
     hold(table, odd_dice.photo_of(RUNES, 1))
     table.send(Cancel())
     assert Shelf(Paths.find().taught).dice() == []
@@ -173,14 +174,14 @@ def tutored(cli, tables, tmp_path):
     def start(files):
         cli("teach", "r", "--kind", "d6", "--photos", odd_dice.save_faces(RUNES, tmp_path / "faces", files))
         table = tables("1d6", reader=open_reader(Paths.find()))
-        table.attach(Tutor)
+        table.attach(lambda tower: Tutor(tower, table.reader))
         return table
 
     return start
 
 
 def land(table, value, turn):
-    table.table.see(Frame(odd_dice.photo_of(RUNES, value, turn), 0, photo=True))
+    table.loop.see(Frame(odd_dice.photo_of(RUNES, value, turn), 0, photo=True))
     return table
 
 

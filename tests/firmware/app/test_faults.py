@@ -17,10 +17,9 @@ from firmware.board.gpio import mock_pins
 from firmware.board.watchdog import Watchdog
 from firmware.cameras import pi as pi_camera
 from firmware.cameras.pi import PiCamera
-from firmware.inputs.buttons import Buttons
 from firmware.inputs.power import PowerButton
 from firmware.outputs.output import Output
-from firmware.outputs.tower import Options
+from firmware.settings.options import Options
 from firmware.table.commands import Press, Stop, TypeFaces
 from tests.pi.fixtures import table_with_tray
 from tests.tables import NOON, TrayReader, die
@@ -42,8 +41,8 @@ def until(condition):
         time.sleep(0.01)
 
 
-def faults(tower):
-    return " ".join(notice.text for notice in tower.view.notices if notice.fault) if tower.view else ""
+def faults(app):
+    return " ".join(notice.text for notice in app.tower.view.notices if notice.fault)
 
 
 @pytest.fixture
@@ -60,14 +59,14 @@ def running(camera_module, monkeypatch):
 
     @contextmanager
     def start():
-        towers = []
+        apps = []
         with ThreadPoolExecutor() as pool:
-            status = pool.submit(assemble.play, Options(), PiCamera(), towers.append)
-            until(lambda: (towers and towers[0].heartbeat) or (status.done() and status.result()))
+            status = pool.submit(assemble.play, Options(), PiCamera(), apps.append)
+            until(lambda: (apps and apps[0].loop.heartbeat) or (status.done() and status.result()))
             try:
-                yield towers[0]
+                yield apps[0]
             finally:
-                towers[0].send(Stop())
+                apps[0].inbox.send(Stop())
         assert status.result() == 0
 
     return start
@@ -76,75 +75,76 @@ def running(camera_module, monkeypatch):
 @pytest.mark.parametrize(("fault", "said"), [("missing", "finds no camera"), ("busy", "is busy")])
 def test_a_camera_that_is_not_there_at_boot_is_used_once_it_is(running, camera_module, fault, said):
     camera_module.set(fault=fault)
-    with running() as tower:
-        until(lambda: said in faults(tower))
-        tower.send(TypeFaces((7,))).result(10)
-        assert tower.view.result.number == 7
+    with running() as app:
+        until(lambda: said in faults(app))
+        app.inbox.send(TypeFaces((7,))).result(10)
+        assert app.table.view.result.number == 7
         camera_module.set(fault=None)
-        until(lambda: tower.preview is not None and not faults(tower))
+        until(lambda: app.pipeline.preview is not None and not faults(app))
 
 
 @pytest.mark.parametrize(("fault", "said"), [("loose", "ribbon"), ("stuck", "frozen")])
 def test_a_die_that_turned_up_while_the_camera_was_out_is_no_roll(running, camera_module, monkeypatch, fault, said):
     monkeypatch.setattr(pi_camera, "EXIT_SECONDS", 0.1)
-    with running() as tower:
-        until(lambda: tower.preview is not None)
+    with running() as app:
+        until(lambda: app.pipeline.preview is not None)
         with monkeypatch.context() as patch:
             patch.setattr(pi_camera, "SHOT_SECONDS", 0.5 if fault == "stuck" else 60)
             camera_module.set(fault=fault)
-            until(lambda: said in faults(tower))
-        assert tower.preview is None
-        beat = tower.heartbeat
-        until(lambda: tower.heartbeat > beat)
+            until(lambda: said in faults(app))
+        assert app.pipeline.preview is None
+        beat = app.loop.heartbeat
+        until(lambda: app.loop.heartbeat > beat)
 
         scene = table_with_tray()
         scene[200:240, 300:340] = 230
         camera_module.show(scene)
-        tower.reader.dice = [die("d12=7")]
+        app.pipeline.reader.dice = [die("d12=7")]
         camera_module.set(fault=None)
-        until(lambda: not faults(tower))
-        seen = tower.tracker._frames
-        until(lambda: tower.tracker._frames > seen + 45)
+        until(lambda: not faults(app))
+        seen = app.pipeline._tracker._frames
+        until(lambda: app.pipeline._tracker._frames > seen + 45)
     assert not [event for event in RECORDED if event.event in ("throw", "result")]
 
 
 def test_broken_settings_at_boot_are_named_and_the_tower_plays(running, home):
     replace_file(home / "settings.toml", broken := b"[pins]\nreroll_led = 5\n[camera]\nmains_hz = 55\n")
     replace_file(home / "calibration.json", b"\0" * 100)
-    with running() as tower:
-        tower.send(TypeFaces((7,))).result(10)
+    with running() as app:
+        app.inbox.send(TypeFaces((7,))).result(10)
         for part in ("both on GPIO 5", "camera.mains_hz", "calibration.json is damaged"):
-            assert part in faults(tower)
-        assert tower.view.result.number == 7
+            assert part in faults(app)
+        assert app.table.view.result.number == 7
     assert (home / "settings.toml").read_bytes() == broken
 
 
 def test_failed_pins_on_a_pi_are_shown_and_never_mocked(running, pi, monkeypatch):
     monkeypatch.setitem(sys.modules, "lgpio", None)
-    with running() as tower:
-        until(lambda: "lgpio is not installed" in faults(tower))
-        assert tower.pins is None
+    with running() as app:
+        until(lambda: "lgpio is not installed" in faults(app))
+        assert app.tower.pins is None
 
 
 def test_stopping_in_the_middle_of_a_chain_puts_out_both_lamps(running, pi, monkeypatch):
     pins = mock_pins()
     monkeypatch.setattr(assemble, "open_pins", lambda: pins)
-    with running() as tower:
-        tower.send(TypeFaces((12,)))
+    with running() as app:
+        app.inbox.send(TypeFaces((12,)))
         until(lambda: pins.pin(17).state and pins.pin(12).state)
     assert not pins.pin(17).state and not pins.pin(12).state
 
 
-def test_a_stuck_button_is_named_and_neither_presses_nor_shuts_down(tables, tmp_path, monkeypatch):
-    monkeypatch.setenv("DICETOWER_POWEROFF", str(request := tmp_path / "poweroff"))
+def test_a_stuck_button_is_named_and_neither_presses_nor_shuts_down(tables, tmp_path):
+    request = tmp_path / "poweroff"
     table = tables("d11")
-    button = table.attach(Buttons).buttons[3]
-    table.attach(PowerButton)
+    button = table.buttons().buttons[3]
+    PowerButton(table.tower.inbox, request, False, table.tower.clock)
+    table.wait()
     before = table.view
     button.device.pin.drive_low()
     table.wait(25)
     button.still_down()
-    assert faults(table.wait().tower) == "Button 4 is stuck down."
+    assert faults(table.wait()) == "Button 4 is stuck down."
     button.device.pin.drive_high()
     assert table.wait().view == before and not request.exists()
 
@@ -154,10 +154,10 @@ def test_a_stuck_button_is_named_and_neither_presses_nor_shuts_down(tables, tmp_
     assert "Shutting down" in table.wait().wait().view.notices[0].text and request.exists()
 
 
-def test_at_a_booth_only_three_holds_in_a_row_shut_down(tables, tmp_path, monkeypatch):
-    monkeypatch.setenv("DICETOWER_POWEROFF", str(request := tmp_path / "poweroff"))
+def test_at_a_booth_only_three_holds_in_a_row_shut_down(tables, tmp_path):
+    request = tmp_path / "poweroff"
     table = tables(settings="[convention]\nenabled = true")
-    table.attach(PowerButton)
+    PowerButton(table.tower.inbox, request, True, table.tower.clock)
     for pause in (0, 20, 20, 20, 3):
         table.wait(pause).send(Press(3, held=True))
     assert not request.exists()
@@ -166,26 +166,24 @@ def test_at_a_booth_only_three_holds_in_a_row_shut_down(tables, tmp_path, monkey
 
 
 def test_a_clock_that_jumps_neither_reorders_rolls_nor_breaks_a_chain(tables):
-    table = tables("d11")
-    for wall, face in ((NOON, 3), (0.0, 12), (NOON + 4e8, 5), (NOON - 86_400, 9)):
-        table.tower.clock = table.tower.clock._replace(wall=lambda wall=wall: wall)
+    wall = NOON
+    table = tables("d11", clock={"wall": lambda: wall})
+    for wall, face in ((NOON, 3), (0.0, 12), (NOON + 4e8, 5), (NOON - 86_400, 9)):  # noqa: B007
         table.wait(1).throw(f"d12={face}")
     assert [result.number for result in table.view.recent] == [9, 5, 3]
     assert [(roll.id, len(roll.dice)) for roll in table.logged()] == [(1, 1), (2, 2), (3, 1)]
     assert [result.number for result in tables("d11").view.recent] == [9, 5, 3]
 
 
-def test_the_watchdog_vouches_only_for_a_loop_that_turns(tables, monkeypatch):
-    monkeypatch.setattr(Watchdog, "_watch", lambda self: None)
-    monkeypatch.setenv("NOTIFY_SOCKET", address := f"@dicetower-test-{os.getpid()}")
+def test_the_watchdog_vouches_only_for_a_loop_that_turns():
+    address, beat = f"@dicetower-test-{os.getpid()}", 0
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK) as systemd:
         systemd.bind(address.replace("@", "\0"))
-        tower = tables().tower
-        watchdog, heard = Watchdog(tower), []
-        for tower.heartbeat in (0, 1, 1, 1, 2):
+        watchdog, heard = Watchdog(address, lambda: beat), []
+        for beat in (0, 1, 1, 1, 2):
             watchdog.beat()
             with suppress(BlockingIOError):
-                heard.append((tower.heartbeat, systemd.recv(99)))
+                heard.append((beat, systemd.recv(99)))
     assert heard == [(1, b"READY=1"), (2, b"WATCHDOG=1")]
 
 

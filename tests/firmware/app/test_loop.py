@@ -4,28 +4,29 @@ import os
 import signal
 from threading import Event
 
+import numpy as np
 import pytest
 
 from firmware.app import feed
-from firmware.app.loop import run_tower
-from firmware.board.gpio import mock_pins
+from firmware.app.assemble import assemble
+from firmware.board.clock import Clock
 from firmware.board.paths import Paths
-from firmware.cameras import CameraError
+from firmware.cameras import Camera, CameraError
 from firmware.outputs import fanout
 from firmware.outputs.fanout import make_outputs
 from firmware.outputs.led import RerollLed
 from firmware.outputs.output import Output
-from firmware.outputs.tower import Options, Tower
 from firmware.records.log.store import RollLog
 from firmware.settings import Settings
+from firmware.settings.options import Options
 from firmware.table.commands import Stop
 from tests.tables import TRAY, die
-from vision.tracking import Frame, Tracker
+from vision.tracking import Frame
 
 PATIENCE = 20
 
 
-class Photos:
+class Photos(Camera):
     """A camera and its reader. A step is a d12's face, or a function to call between frames."""
 
     def __init__(self, *steps, live=False):
@@ -36,16 +37,10 @@ class Photos:
             if callable(step):
                 step()
             else:
-                yield Frame(TRAY, step, photo=True)
+                yield Frame(np.full_like(TRAY, step), step, photo=True)
 
     def read(self, image):
-        return [die(f"d12={self.face}")]
-
-
-class Faces(Tracker):
-    def see(self, frame, wanted=None):
-        self._reader.face = frame.time
-        return super().see(frame, wanted)
+        return [die(f"d12={image[0, 0, 0]}")]
 
 
 class Listener(Output):
@@ -76,9 +71,9 @@ class Stillborn(Output):
         raise RuntimeError("no driver")
 
 
-def tower_on(camera, /, **options):
+def app_on(camera, /, **options):
     options = Options("d11", fast=True, **options)
-    return Tower(Settings(), Paths.find(), options, RollLog.in_memory(), camera, camera, Faces(camera), mock_pins())
+    return assemble(Settings(), Paths.find(), options, RollLog.in_memory(), camera, camera, Clock())
 
 
 def test_a_stuck_output_delays_no_other_nor_the_exit(monkeypatch):
@@ -89,10 +84,10 @@ def test_a_stuck_output_delays_no_other_nor_the_exit(monkeypatch):
         def handle(self, event):
             release.wait(PATIENCE)
 
-    tower = tower_on(Photos(3, lambda: heard.append(listener.rolled.wait(PATIENCE / 2)), 4))
-    heard, listener = [], Listener(tower)
+    app = app_on(Photos(3, lambda: heard.append(listener.rolled.wait(PATIENCE / 2)), 4))
+    heard, listener = [], Listener(app.tower)
     listener.lossless = True
-    run_tower(tower, [Stuck(tower), listener])
+    app.run([Stuck(app.tower), listener])
     release.set()
     assert (heard, listener.totals, listener.views[-1].result.number) == ([True], [3, 4], 4)
 
@@ -105,9 +100,9 @@ def test_a_slow_output_gets_every_event_but_only_the_newest_view():
             release.wait(PATIENCE)
             super().handle(event)
 
-    tower = tower_on(Photos(1, 2, 3, release.set))
-    slow = Slow(tower)
-    run_tower(tower, [slow])
+    app = app_on(Photos(1, 2, 3, release.set))
+    slow = Slow(app.tower)
+    app.run([slow])
     assert (slow.totals, [view.result.number for view in slow.views]) == ([1, 2, 3], [3])
 
 
@@ -118,9 +113,9 @@ def test_an_output_that_fails_is_reported_once():
             if len(self.faults) == 2:
                 self.tower.send(Stop())
 
-    tower = tower_on(Photos(*[5] * 2000))
-    listener = Watching(tower)
-    run_tower(tower, [Broken(tower), listener, *make_outputs(tower, [f"{__name__}:Stillborn"])])
+    app = app_on(Photos(*[5] * 2000))
+    listener = Watching(app.tower)
+    app.run([Broken(app.tower), listener, *make_outputs(app.tower, [f"{__name__}:Stillborn"])])
     assert sorted(listener.faults) == ["Stillborn could not start: no driver", "The Broken output has failed: on fire"]
 
 
@@ -134,16 +129,16 @@ def test_a_screen_that_fails_leaves_the_table_playing():
             failed.set()
             raise RuntimeError("no EGL")
 
-    tower = tower_on(Photos(lambda: failed.wait(PATIENCE), 6))
-    screen = Screen(tower)
-    run_tower(tower, [screen])
+    app = app_on(Photos(lambda: failed.wait(PATIENCE), 6))
+    screen = Screen(app.tower)
+    app.run([screen])
     assert screen.totals == [6]
 
 
 def test_sigterm_in_a_chain_puts_the_led_out():
-    tower = tower_on(Photos(12, lambda: os.kill(os.getpid(), signal.SIGTERM), 12, 7))
-    led, listener, pin = RerollLed(tower), Listener(tower), tower.pins.pin(17)
-    run_tower(tower, [led, listener])
+    app = app_on(Photos(12, lambda: os.kill(os.getpid(), signal.SIGTERM), 12, 7))
+    led, listener, pin = RerollLed(app.tower), Listener(app.tower), app.tower.pins.pin(17)
+    app.run([led, listener])
     assert ([state.state for state in pin.states][:3], listener.totals) == ([False, True, False], [])
 
 
@@ -154,12 +149,12 @@ def unplug():
 def test_a_live_camera_that_fails_is_opened_again(monkeypatch):
     monkeypatch.setattr(feed, "RETRY_SECONDS", (0.05,))
     steps = (unplug, lambda: listener.faulted.wait(PATIENCE), 9, lambda: listener.rolled.wait(PATIENCE))
-    tower = tower_on(Photos(*steps, live=True), throws=1)
-    listener = Listener(tower)
-    run_tower(tower, [listener])
+    app = app_on(Photos(*steps, live=True), throws=1)
+    listener = Listener(app.tower)
+    app.run([listener])
     assert (listener.faults, listener.totals, listener.views[-1].notices) == (["No camera: unplugged"], [9], ())
 
 
 def test_a_named_camera_that_never_works_is_an_error():
     with pytest.raises(CameraError, match="unplugged"):
-        run_tower(tower_on(Photos(unplug, live=True), camera="usb:9"), [])
+        app_on(Photos(unplug, live=True), camera="usb:9").run([])

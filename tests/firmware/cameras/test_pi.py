@@ -122,16 +122,16 @@ def test_the_exposure_follows_the_room_but_not_a_passing_shadow(locked, camera_m
 
 def test_frames_cross_from_the_cameras_process_blue_first_and_unshared(camera_module):
     camera = open_camera("pi", pytest.fail)
-    camera.tuning = Tuning(stops=0)
+    camera.controls.tuning = Tuning(stops=0)
     with closing(camera.frames()) as frames:
         first = next(frames)
-        camera.tuning = Tuning(focus=7, stops=-2.2)
-        assert not camera.tuned
+        camera.controls.tuning = Tuning(focus=7, stops=-2.2)
+        assert not camera.controls.tuned
         second = next(frames)
     assert first.image.shape == (1080, 1920, 3) and first.time < second.time
     assert first.image[0, 0].tolist() == [150, 100, 50]
     assert second.image[0, 0].tolist() == pytest.approx([75, 50, 25], abs=1)
-    assert camera.tuned and camera.lock.focus == 7
+    assert camera.controls.tuned and camera.controls.lock.focus == 7
 
 
 @pytest.mark.parametrize(

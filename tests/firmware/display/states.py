@@ -14,6 +14,7 @@ from engine.effects import Effect
 from firmware.table import commands
 from firmware.table.convention import LESSON_SECONDS
 from firmware.table.view import Bar, Choice, Code, Notice, Panel, Phase, View
+from firmware.table.view_commands import Notify, SetWatchCode, ShowCode
 from tests import pictures
 from tests.tables import Sitting, die
 from vision.die import Box
@@ -38,7 +39,7 @@ class Pictured(Sitting):
     def throw(self, *texts):
         dice = [replace(die(text), box=Box(14 + 128 * place, 14, 100, 100)) for place, text in enumerate(texts)]
         tiles = [_drawn(each.kind, each.value, each.colour, not each.sure) for each in dice]
-        self.table.take(Throw(self.table.throws + 1, 0, tuple(dice), np.hstack([*tiles, pictures.table(8, 128)])))
+        self.loop.take(Throw(self.table.throws + 1, 0, tuple(dice), np.hstack([*tiles, pictures.table(8, 128)])))
         return self
 
     def d12s(self, *values):
@@ -51,11 +52,11 @@ class Pictured(Sitting):
 
 
 @contextmanager
-def sitting(settings=PLAYERS):
+def sitting(settings=PLAYERS, **options):
     with (
         TemporaryDirectory() as home,
         patch.dict(os.environ, DICETOWER_HOME=home),
-        closing(Pictured(settings=settings, fast=True)) as table,
+        closing(Pictured(settings=settings, fast=True, **options)) as table,
     ):
         yield table
 
@@ -102,15 +103,15 @@ def _everyday(table):
     yield "many-wanted", table.check("8d6+2d8")
     yield "hundred-dice", table.check("100d6").send(commands.TypeFaces(tuple(face % 6 + 1 for face in range(100))))
     table.check("d11").d12s(12, 8)
-    table.send(commands.Notify("disk", Notice("Not saving rolls: the disk is full.", fault=True)))
+    table.send(Notify("disk", Notice("Not saving rolls: the disk is full.", fault=True)))
     yield "fault", table
-    table.send(commands.Notify("disk", None))
+    table.send(Notify("disk", None))
     code = Code("Pair a phone", f"{ADDRESS}#pair=ABCD-2345", f"{ADDRESS}  code ABCD-2345")
-    yield "code", table.send(commands.ShowCode(code))
+    yield "code", table.send(ShowCode(code))
 
 
 def _booth(table):
-    table.send(commands.SetWatchCode(WATCH)).d12s(*Random(4).choices(range(1, 13), k=60), 12, 12, 5)
+    table.send(SetWatchCode(WATCH)).d12s(*Random(4).choices(range(1, 13), k=60), 12, 12, 5)
     table.send(commands.StartTour(None))
     for lesson in range(1, 7):
         yield f"attract-{lesson}", table

@@ -97,7 +97,7 @@ def test_the_buzzer_plays_each_cue_once_and_keeps_secrets(tables):
     table.attach(lambda tower: sound.Buzzer(tower, lambda seconds: heard.append((Tone(pin.frequency).note, seconds))))
     table.throw("d12=12").throw("cocked d12=1").throw("d12=9").press("Menu", "Back").throw("d12=2").throw("d12=2")
     table.send(commands.BeginSecret(), "phone").throw("d12=12").throw("d12=9").send(commands.EndSecret())
-    assert tuple(heard) == sound.OPPORTUNITY + sound.ASK + sound.RESULTS[True] + sound.RESULTS[False] * 2
+    assert tuple(heard) == sound.REROLL + sound.ASK + sound.RESULTS[True] + sound.RESULTS[False] * 2
     assert pin.frequency is None
 
 

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 from threading import Event
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -17,6 +16,8 @@ from firmware.outputs.output import Unavailable
 from firmware.table import commands
 from firmware.table.activity import Activity
 from firmware.table.view import Choice, Panel, Phase
+from firmware.table.view_commands import Offer
+from tests.tables import NoCamera
 
 HDMI = ("card1-HDMI-A-1",)
 
@@ -87,17 +88,17 @@ def rig(tables, monkeypatch):
 def test_a_driver_that_nobody_can_see_is_no_screen(rig, monkeypatch, capsys, driver):
     monkeypatch.setenv("SDL_VIDEODRIVER", driver)
     tower = rig(DESKTOP, visible=False).wait(60).wait(60).table.tower
-    assert not tower.screen_attached
+    assert not tower.screen_attached.is_set()
     assert capsys.readouterr().err.count("The screen cannot be used") == 1
 
 
 def test_a_screen_may_come_late_go_and_come_back(rig, capsys):
     it = rig(())
     it.table.throw("d12=9")
-    assert not it.wait(LOOK_SECONDS).table.tower.screen_attached
+    assert not it.wait(LOOK_SECONDS).table.tower.screen_attached.is_set()
     for monitors in (HDMI, (), HDMI):
         it.monitors = monitors
-        assert it.wait(LOOK_SECONDS).table.tower.screen_attached == pygame.display.get_init() == bool(monitors)
+        assert it.wait(LOOK_SECONDS).table.tower.screen_attached.is_set() == pygame.display.get_init() == bool(monitors)
     assert "SUCCESS" in it.words
     assert capsys.readouterr().err == "dicetower: No screen found. Playing on without it.\n"
 
@@ -105,7 +106,7 @@ def test_a_screen_may_come_late_go_and_come_back(rig, capsys):
 def test_a_screen_that_fails_is_opened_again(rig):
     it = rig()
     pygame.display.quit()
-    assert not it.wait().table.tower.screen_attached
+    assert not it.wait().table.tower.screen_attached.is_set()
     assert "Throw a d12" in it.wait(LOOK_SECONDS).words
 
 
@@ -209,7 +210,7 @@ def test_touch_reaches_every_page_of_a_long_menu(rig):
 
 def test_a_long_touch_or_shift_holds_a_button(rig):
     it, held = rig(), []
-    it.table.send(commands.Offer(Choice("Hold", commands.Call(lambda: held.append(1))), 3))
+    it.table.send(Offer(Choice("Hold", it.table.delegated(lambda: held.append(1))), 3))
     it.tap("Menu", seconds=2).keys("4", mod=pygame.KMOD_SHIFT)
     assert held == [1, 1]
 
@@ -251,7 +252,7 @@ def test_visitors_can_neither_type_nor_quit(rig):
 def test_the_demo_shows_its_camera_live_beside_the_table(rig):
     it = rig(DESKTOP, simulated=True)
     for grey in (40, 200):
-        it.table.tower.preview = np.full((480, 640, 3), grey, np.uint8)
+        it.table.pipeline.preview = np.full((480, 640, 3), grey, np.uint8)
         canvas = it.wait(1).canvas
         assert canvas.surface.get_at(canvas.pixels(canvas.preview).center)[:3] == (grey,) * 3
     assert {"Simulated camera", "Throw a d12"} <= set(it.words)
@@ -261,7 +262,7 @@ def test_the_demo_shows_its_camera_live_beside_the_table(rig):
     ("live", "fast", "seconds"), [(False, False, LINGER_SECONDS), (True, False, 0), (False, True, 0)]
 )
 def test_only_a_recordings_last_result_lingers(rig, monkeypatch, live, fast, seconds):
-    it, stopping = rig(camera=Mock(live=live), fast=fast), Event()
+    it, stopping = rig(camera=NoCamera(live), fast=fast), Event()
     monkeypatch.setattr("time.sleep", lambda _: it.table.wait(0.5))
     it.table.throw("d12=9")
     stopping.set()
@@ -293,8 +294,8 @@ def test_a_corner_of_the_tray_can_be_dragged(rig):
             self.corners = value
 
     it = rig()
-    it.table.tower.preview = np.zeros((480, 640, 3), np.uint8)
-    it.table.send(commands.Begin(Outline))
+    it.table.pipeline.preview = np.zeros((480, 640, 3), np.uint8)
+    it.table.begin(Outline())
     at = it.wait().canvas.preview.at
     it.finger(pygame.FINGERDOWN, at(0.88, 0.12)).finger(pygame.FINGERMOTION, at(0.8, 0.2))
     it.finger(pygame.FINGERUP, at(0.7, 0.3))

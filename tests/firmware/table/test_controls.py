@@ -2,8 +2,9 @@ import pytest
 
 from firmware.table import commands
 from firmware.table.activity import Activity
-from firmware.table.commands import Act, Begin, Offer, Press, Refused, ShowCode
+from firmware.table.commands import Act, Press, Refused
 from firmware.table.view import Choice, Code, Panel, Phase
+from firmware.table.view_commands import Offer, ShowCode
 
 SETTINGS = '[table]\nplayers = ["Ada", "Bo"]\n[presets]\nfireball = "d10 vs d8 +1"'
 
@@ -45,7 +46,8 @@ def test_a_code_stays_at_the_tower_and_goes_by_itself(tables):
 
 def test_an_offer_is_a_row_and_a_hold(tables):
     calls = []
-    table = tables().send(Offer(Choice("Ping", commands.Call(lambda: calls.append(1))), held_button=3))
+    table = tables()
+    table.send(Offer(Choice("Ping", table.delegated(lambda: calls.append(1))), held_button=3))
     table.press("Menu", "Ping").send(Press(3, held=True))
     assert (calls, table.view.menu) == ([1, 1], None)
 
@@ -69,7 +71,7 @@ class Counting(Activity):
 @pytest.mark.parametrize("end", [lambda t: t.press("Done"), lambda t: t.press("Cancel"), lambda t: t.throw()])
 def test_an_activity_borrows_the_tower_and_hands_it_back_even_if_it_fails(tables, end):
     activity = Counting()
-    table = tables("d11").throw("d12=12").send(Begin(lambda: activity)).throw("d12=3")
+    table = tables("d11").throw("d12=12").begin(activity).throw("d12=3")
     assert (table.view.panel.title, table.view.reroll, table.logged()) == ("1 throws", False, [])
     with pytest.raises(Refused):
         table.send(commands.Undo())

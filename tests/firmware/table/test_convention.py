@@ -1,7 +1,8 @@
 import pytest
 
-from firmware.table.commands import Offer, OpenMenu, Refused, SetCheck, Stop
+from firmware.table.commands import OpenMenu, Refused, SetCheck, Stop
 from firmware.table.view import Choice, Phase
+from firmware.table.view_commands import Offer
 
 BOOTH = "[convention]\nenabled = true"
 

@@ -18,8 +18,8 @@ from vision.tracking import Frame, Throw
 
 
 def preview(table):
-    table.table.see(Frame(TRAY, table.now))
-    return table.tower.preview
+    table.loop.see(Frame(TRAY, table.now))
+    return table.pipeline.preview
 
 
 def test_nothing_of_a_secret_roll_is_public_until_it_is_revealed(tables):
@@ -81,7 +81,7 @@ def test_a_restart_does_not_make_it_public(tables):
 def test_dice_that_land_just_before_it_is_ended_stay_secret(tables):
     table = tables("free").send(BeginSecret(), "gm")
     held = [None, Throw(1, 0, (die("d6=4"),), TRAY)]
-    table.tower.tracker.finish = held.pop
+    table.pipeline._tracker.finish = held.pop
     assert (table.press("End secret").said("throw"), table.logged()) == ([], [])
     assert table.send(Reveal(), "gm").view.result.number == 4
 
@@ -99,7 +99,7 @@ def test_a_secret_die_that_the_tracker_reports_again_is_no_throw(tables, end, pu
 @pytest.mark.parametrize("hand", [False, True])
 def test_a_die_that_spins_or_lies_unread_under_a_hand_at_the_end_stays_secret_and_is_not_lost(tables, hand):
     table = tables("d11")
-    table.tower.tracker.see = lambda frame, wanted: None
+    table.pipeline._tracker.see = lambda frame, wanted: None
 
     def film(seconds, hidden):
         for step in range(seconds * 10):
@@ -107,7 +107,7 @@ def test_a_die_that_spins_or_lies_unread_under_a_hand_at_the_end_stays_secret_an
             image[20:50, 20:50] = 255 * (hidden and not hand and step % 2)
             if hidden and hand:
                 image[:100, :100] = (120, 150, 220)
-            table.wait(0.1).table.see(Frame(image, table.now))
+            table.wait(0.1).loop.see(Frame(image, table.now))
 
     film(1, hidden=False)
     table.send(BeginSecret(), "gm")
@@ -123,8 +123,8 @@ def test_a_die_that_spins_or_lies_unread_under_a_hand_at_the_end_stays_secret_an
 def test_the_preview_stays_off_while_a_hand_hides_the_die(tables):
     table = tables("d11").send(BeginSecret(), "gm").throw("d12=9").send(EndSecret())
     hand, thrown = TRAY.copy(), die("d12=4", 4)
-    hand[:70, :70], table.tower.reader.dice = np.uint8([120, 150, 220]), [thrown]
-    table.table.take(Throw(2, 0, (thrown,), hand))
+    hand[:70, :70], table.reader.dice = np.uint8([120, 150, 220]), [thrown]
+    table.loop.take(Throw(2, 0, (thrown,), hand))
     assert (table.view.result.number, preview(table)) == (4, None)
 
 

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from firmware.table.activity import Activity
-from firmware.table.commands import Begin, Correct, SetCheck, SetPlayer, TypeFaces, Undo
+from firmware.table.commands import Correct, SetCheck, SetPlayer, TypeFaces, Undo
 from firmware.table.view import Panel
 from firmware.web.streams import Streams
 from tests.phones import CHROMIUM, PHONE
@@ -185,7 +185,7 @@ class Outline(Activity):
 def test_a_corner_is_dragged_or_moved_with_the_keys(served, visit):
     web = served()
     page, outline = paired(visit, web), Outline()
-    web.send(Begin(lambda: outline))
+    web.begin(outline)
     web.see(TRAY)
     picture = page.get_by_role("img", name="The camera's picture")
     expect(picture).to_have_js_property("naturalWidth", TRAY.shape[1])

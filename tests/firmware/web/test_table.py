@@ -59,8 +59,8 @@ def test_a_throw_that_lands_while_a_tap_waits_its_turn_is_safe(served, secret):
     with ThreadPoolExecutor(1) as pool:
         with web.lock:
             tap = pool.submit(phone.post, "/api/undo", headers=seen)
-            with web.tower.inbox.not_empty:
-                web.tower.inbox.not_empty.wait_for(lambda: web.tower.inbox.queue, 30)
+            with web.tower.inbox.queue.not_empty:
+                web.tower.inbox.queue.not_empty.wait_for(lambda: web.tower.inbox.queue.queue, 30)
             web.throw("d12=3")
         assert tap.result().status_code == 412
     view = phone.get("/api/view").json()
@@ -120,7 +120,7 @@ def everything_public(client):
 def test_nothing_of_a_secret_roll_gets_out_until_it_is_revealed(served):
     web = served()
     master, player = web.pair(), web.pair()
-    web.tower.tracker.tray = DIAMOND
+    web.keep_to(DIAMOND)
     send(master, "faces", values=[3])
     web.see(WHITE)
     assert web.spectator.get("/api/preview.jpg").status_code == 200
@@ -177,7 +177,7 @@ def test_the_preview_is_the_tray_alone(served):
     send(phone, "activity/calibrate")
     assert preview(phone).shape == WHITE.shape[:2]
     assert web.spectator.get("/api/preview.jpg").status_code == 404
-    web.tower.tracker.tray = DIAMOND
+    web.keep_to(DIAMOND)
     picture = preview(web.spectator)
     assert picture.shape == pytest.approx((120, 160), abs=2)
     assert picture[60, 80] > 240 and picture[5, 5] < 15

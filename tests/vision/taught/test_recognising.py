@@ -5,9 +5,9 @@ import pytest
 
 from engine.kinds import Colour, Kind
 from tests import odd_dice
-from tests.benchmarks.teaching import altered, faces_of, scored, teach
 from tests.cameras import real_photos
 from tests.pictures import lay, table
+from tests.teaching import altered, faces_of, scored, teach
 from vision.photos import load_photo
 from vision.reader import Reader
 from vision.render import plain_die

@@ -9,12 +9,12 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from firmware.board.paths import Paths
-from firmware.records.backup import listener
+from firmware.inputs import restore as listener
 from firmware.records.backup.archive import unpack_backup
 from firmware.records.backup.restoring import Handover
 from firmware.records.log.reader import LogReader
 from firmware.table.commands import BeginSecret
-from tests.benchmarks.history import fill_with_faces
+from tests.logs import fill_with_faces
 from vision.files import replace_file
 
 
@@ -39,7 +39,7 @@ def rolls(cli):
 
 def restore_under(table, cli, backup, monkeypatch):
     monkeypatch.setattr(listener, "LOOK_EVERY_SECONDS", 0.01)
-    table.attach(listener.RestoreListener)
+    table.connect(listener.RestoreListener(table.tower.inbox, table.tower.paths))
     with ThreadPoolExecutor() as pool:
         restoring = pool.submit(cli, "restore", backup)
         while not wait([restoring], 0.01).done:
@@ -93,7 +93,7 @@ def test_an_abandoned_restore_is_not_acted_on(tables, monkeypatch):
     monkeypatch.setattr(listener, "LOOK_EVERY_SECONDS", 0.001)
     table = tables("d11")
     (offer := Handover(Paths.find()).offer).mkdir(parents=True)
-    table.attach(listener.RestoreListener)._thread.join(0.05)
+    table.connect(listener.RestoreListener(table.tower.inbox, table.tower.paths))._thread.join(0.05)
     assert offer.exists()
 
 

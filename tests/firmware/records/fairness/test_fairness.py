@@ -3,11 +3,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from firmware.activities.fairness import ThrowOneDie
+from firmware.activities.fairness import StartFairnessTest
 from firmware.records.fairness import evidence
-from firmware.table.commands import Begin, BeginSecret, Correct, TypeFaces, Undo
-from tests.benchmarks.fairness import first_looks, loaded
-from tests.benchmarks.history import fill_with_faces
+from firmware.table.commands import BeginSecret, Correct, TypeFaces, Undo
+from tests.loaded_dice import first_looks, loaded
+from tests.logs import fill_with_faces
 
 
 def counts(report):
@@ -87,7 +87,7 @@ def test_dice_are_chosen_by_name_or_by_kind_and_colour(cli):
 
 def test_throwing_one_die_many_times(tables, cli):
     table = tables("d11")
-    table.throw("red d12=1").send(Begin(lambda: ThrowOneDie(table.tower)))
+    table.throw("red d12=1").send(StartFairnessTest())
     table.throw("red d12=12").throw("cocked red d12=2").throw("orange/red d12=5").throw("red d12=6").press("Undo")
     table.throw("red d12=3", "red d12=4").throw("red d8=3").throw("blue d12=3")
     panel = table.view.panel
@@ -102,7 +102,7 @@ def test_throwing_one_die_many_times(tables, cli):
 
 
 def begin(table):
-    return table.send(Begin(lambda: ThrowOneDie(table.tower)))
+    return table.send(StartFairnessTest())
 
 
 def test_a_second_die_of_one_colour_starts_from_zero_unless_the_test_is_resumed(tables):

@@ -15,8 +15,8 @@ from firmware.records.log.records import RolledDie
 from firmware.records.log.schema import LogError
 from firmware.records.log.store import RollLog
 from firmware.table.commands import BeginSecret, EndSecret, Reload, SetCheck, SetPlayer, TypeFaces, Undo
-from tests.benchmarks.history import fill_with_faces
-from tests.benchmarks.kills import kill_at_random
+from tests.kills import kill_at_random
+from tests.logs import fill_with_faces
 
 
 @contextmanager
@@ -205,12 +205,12 @@ def test_a_damaged_index_costs_no_roll_and_no_picture_in_a_log_of_any_size(table
     fill_with_faces("d6", [1] * 2000)
     zero_page("rolls_by_time")
     table = tables().throw("d12=8")
-    assert table.tower.log.salvaging
+    assert table.log.salvaging
     assert cli("backup", home, "--json").lines[0]["rolls"] == 2002
     if stop:
-        table.tower.log._damaged.clear()
+        table.log._damaged.clear()
         table = tables()
-    while table.wait().tower.log.salvaging:
+    while table.wait().log.salvaging:
         pass
     rolls = table.logged(pictures=True)
     assert (len(rolls), all(each.dice for each in rolls), bool(rolls[0].dice[0].picture)) == (2002, True, True)
@@ -235,9 +235,7 @@ def test_a_lost_page_that_only_leads_to_others_costs_nothing(tables, name):
     for face in [1, 2, 3] * 30:
         table.throw(*[f"d6={face}"] * 3)
     # A picture that overflows its page.
-    table.tower.log.add(
-        replace(table.logged()[0], id=500, dice=(RolledDie(Kind.D6, 1, picture=bytes(range(250)) * 40),))
-    )
+    table.log.add(replace(table.logged()[0], id=500, dice=(RolledDie(Kind.D6, 1, picture=bytes(range(250)) * 40),)))
     before = table.send(Undo()).logged(pictures=True)
     table.close()
     if name == "the first page":
@@ -302,7 +300,8 @@ def test_pictures_have_a_budget_and_results_do_not(tables):
 def test_restoring_an_older_log_reuses_no_id(tables, home, tmp_path):
     tables("d11").throw("d12=1").close()
     shutil.copy(Paths.find().log, tmp_path / "old")
-    table = tables().throw("d12=2").send(Reload(lambda: shutil.copy(tmp_path / "old", Paths.find().log)))
+    table = tables().throw("d12=2")
+    table.send(table.delegated(lambda: shutil.copy(tmp_path / "old", Paths.find().log), Reload))
     assert ([each.number for each in table.view.recent], table.view.can_undo) == ([1], False)
     assert [each.id for each in table.throw("d12=3").logged()] == [1, 3]
 

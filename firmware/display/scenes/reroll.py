@@ -1,4 +1,4 @@
-"""The big moment: a 12 turns the screen to gold, in time with the reroll LED, and the chain builds up."""
+"""The big moment: a reroll turns the screen to gold, in time with the reroll LED, and the chain builds up."""
 
 from math import cos, hypot, pi, sin
 
@@ -7,7 +7,7 @@ from firmware.display.area import GAP, MARGIN, Area, Point
 from firmware.display.canvas import Canvas
 from firmware.display.scenes.dice import draw_dice
 from firmware.display.scenes.roll import VERDICT_MARKS
-from firmware.table.view import OpportunityView, View
+from firmware.table.view import AgainView, OpportunityView, View
 
 _BEAMS = 14
 
@@ -29,11 +29,11 @@ def _draw_sunburst(canvas: Canvas, area: Area, progress: float) -> None:
     canvas.surface.set_clip(None)
 
 
-def draw_reroll(canvas: Canvas, area: Area, view: View, progress: float) -> None:
+def draw_reroll(canvas: Canvas, area: Area, view: View, again: AgainView, progress: float) -> None:
     _draw_sunburst(canvas, area.inset(-MARGIN, -GAP), progress)
     title, area = area.top(min(area.height * 0.23, area.width / 7))
-    chain = len(view.opportunities)
-    canvas.text(f"OPPORTUNITY{f' ×{chain}' * (chain > 1)}" if chain else "ROLL ON!", title, 80)
+    chain = again.times
+    canvas.text(again.headline.upper() + f" ×{chain}" * (chain > 1), title, 80)
     prompt, area = area.bottom(min(area.height * 0.24, 56))
     canvas.card(prompt, theme.SHADE, 10)
     canvas.text(view.prompt, prompt.inset(10, 3), 40, theme.GOLD)
@@ -53,8 +53,7 @@ def draw_chain(canvas: Canvas, area: Area, chain: tuple[OpportunityView, ...], p
         else:
             canvas.framed(cell, ground, ink, 6, 1.5)
         words, mark = cell.inset(min(9, cell.width / 12), 2), VERDICT_MARKS[link.verdict] if link.verdict else None
-        wordings = (link.text, link.verdict.capitalize()) if link.verdict else ("Better or Worse?", "?")
-        if fitting := [each for each in wordings if canvas.width_of(each, 15) + 22 * bool(mark) <= words.width]:
+        if fitting := [each for each in link.briefly if canvas.width_of(each, 15) + 22 * bool(mark) <= words.width]:
             canvas.text(fitting[0], words, 22, ink, mark=mark)
         elif mark:
             canvas.mark(mark, cell.inset(min(6, cell.width / 6)), ink)

@@ -1,0 +1,61 @@
+"""From frames to throws. The one owner of the camera, the reader, the tracker and the calibration in force."""
+
+from firmware.cameras.calibration import Calibration
+from firmware.cameras.camera import Camera
+from firmware.cameras.following import TrayFollower
+from vision.die import Image
+from vision.reader import Reader
+from vision.tracking import Frame, Throw, Tracker
+from vision.tracking.throw import Tray
+
+
+class Pipeline:
+    """It belongs to the loop's thread. Other threads see it as a `Viewfinder`."""
+
+    def __init__(self, camera: Camera, reader: Reader) -> None:
+        self.camera, self.reader = camera, reader
+        self._tracker = Tracker(reader)
+        self._follower = TrayFollower(camera.live)
+        self.frame: Frame | None = None
+        """The latest, which may show a secret roll."""
+        self.preview: Image | None = None
+
+    @property
+    def live(self) -> bool:
+        return self.camera.live
+
+    @property
+    def tray(self) -> Tray | None:
+        return self._follower.tray
+
+    @property
+    def camera_moved(self) -> bool:
+        return self._follower.moved
+
+    def fits(self, image: Image) -> bool:
+        return self._follower.fits(image)
+
+    def calibrate(self, calibration: Calibration) -> None:
+        """Until then, it reads the whole picture."""
+        self._follower = TrayFollower(self.camera.live, calibration)
+        if self.camera.controls:
+            self.camera.controls.tuning = calibration.tuning
+
+    def see(self, frame: Frame, wanted: int | None, private: bool = False) -> Throw | None:
+        """`wanted` is how many dice the table waits for. A `private` frame is kept out of the preview."""
+        self.frame, self.preview = frame, None if private else frame.image
+        self._follower.see(frame)
+        self._tracker.tray = self.tray
+        return self._tracker.see(frame, wanted)
+
+    def flush(self) -> Throw | None:
+        """Dice that have landed, but that the tracker holds in case more come. Call it until it gives None."""
+        return self._tracker.finish()
+
+    def restart(self) -> None:
+        """After a gap in the frames: whatever lies in the tray next was not seen thrown."""
+        self._tracker.restart()
+
+    def hide_preview(self) -> None:
+        """Until the next frame that is not private."""
+        self.preview = None

@@ -1,0 +1,18 @@
+"""What the command line asked of one run of the tower."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Options:
+    check: str | None = None
+    json: bool = False
+    fast: bool = False
+    port: int | None = None
+    """None means the settings' port."""
+    throws: int | None = None
+    simulated: bool = False
+    keep: bool = True
+    """Write to the roll log on disk."""
+    camera: str | None = None
+    """None means the settings' camera, which the tower waits for. One named here must work from the start."""

@@ -1,0 +1,24 @@
+"""What the table is given. It holds nothing of cameras, pins or outputs."""
+
+from dataclasses import dataclass
+
+from firmware.board.clock import Clock
+from firmware.records.log.calendar import Calendar
+from firmware.records.log.store import RollLog
+from firmware.settings import Settings
+from vision.taught import Shelf
+
+
+@dataclass(frozen=True)
+class Context:
+    """Belongs to the loop's thread."""
+
+    settings: Settings
+    log: RollLog
+    calendar: Calendar
+    clock: Clock
+    shelf: Shelf
+    """The taught dice."""
+    simulated: bool = False
+    check: str | None = None
+    """The check that the command line asked for."""

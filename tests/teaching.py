@@ -1,0 +1,46 @@
+"""Teaches a die from pictures, and scores a reader on others."""
+
+from collections import Counter
+
+import cv2
+
+from engine.kinds import Kind
+from tests import odd_dice
+from vision.reader import Reader
+from vision.taught import Shelf
+from vision.taught.lesson import Lesson
+
+
+def teach(folder, name, kind, faces):
+    lesson = Lesson(Reader(), name, Kind(kind))
+    for value, image in faces:
+        lesson.show(image, value)
+    Shelf(folder).put(lesson.die)
+
+
+def faces_of(design):
+    return [(face.value, odd_dice.photo_of(design, face.value, face.value * 40)) for face in design.faces if face.value]
+
+
+def altered(image, rng):
+    """The same photo at another turn, size and brightness."""
+    height, width = image.shape[:2]
+    turn, scale, gain = rng.uniform((0, 0.6, 0.5), (360, 1.3, 1.3))
+    side = round(max(height, width) * scale * 1.2)
+    move = cv2.getRotationMatrix2D((width / 2, height / 2), turn, scale)
+    move[:, 2] += (side - width) / 2, (side - height) / 2
+    image = cv2.warpAffine(image, move, (side, side), borderMode=cv2.BORDER_REPLICATE)
+    return cv2.imdecode(cv2.imencode(".jpg", cv2.convertScaleAbs(image, alpha=gain))[1], cv2.IMREAD_COLOR)
+
+
+def scored(reader, trials):
+    """Each trial is a picture of one die, and its kind and value."""
+    score = Counter()
+    for image, truth in trials:
+        dice = reader.read(image)
+        score["dice"] += 1
+        score["right"] += any((die.kind, die.value) == truth for die in dice)
+        score["accepted"] += any((die.kind, die.value) == truth and die.sure for die in dice)
+        score["silent"] += any((die.kind, die.value) != truth and die.sure for die in dice)
+        score["named"] += any(die.name for die in dice)
+    return score
