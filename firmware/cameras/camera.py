@@ -13,7 +13,7 @@ class CameraError(Exception):
 
 
 @dataclass
-class Controls:
+class CameraControls:
     """A camera's focus and exposure."""
 
     tuning: Tuning = field(default_factory=Tuning)
@@ -32,7 +32,7 @@ class Camera(ABC):
 
     live = False
     """A live camera paces itself. The others give frames as fast as they are taken."""
-    controls: Controls | None = None
+    controls: CameraControls | None = None
     """None where the tower cannot set the focus and exposure."""
 
     @abstractmethod

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from firmware.cameras.camera import Camera, CameraError, Controls
+from firmware.cameras.camera import Camera, CameraControls, CameraError
 from firmware.picamera.messages import CAPTURE_SECONDS, Failure, Tuning
 from vision.tracking import Frame
 
@@ -26,7 +26,7 @@ class PiCamera(Camera):
 
     def __init__(self, mains_hz: int = 50) -> None:
         self._mains_hz = mains_hz
-        self.controls: Controls = Controls()
+        self.controls: CameraControls = CameraControls()
 
     def frames(self) -> Generator[Frame, None, None]:
         self.controls.applied = None

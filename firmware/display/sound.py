@@ -23,7 +23,7 @@ RESULTS: dict[bool | None, Tune] = {
 _VOICE = "espeak-ng"
 
 
-class Announcer(Output):
+class Cue(Output):
     """Sounds once for each result, ask and reroll. One that is overtaken is skipped, never played late."""
 
     _announced: object = None
@@ -40,7 +40,7 @@ class Announcer(Output):
     def announce(self, view: View) -> None: ...
 
 
-class Buzzer(Announcer):
+class Buzzer(Cue):
     def __init__(self, tower: Tower, sleep: Callable[[float], None] = time.sleep) -> None:
         super().__init__(tower)
         if not (tower.settings.sound.buzzer and tower.pins):
@@ -64,7 +64,7 @@ class Buzzer(Announcer):
         self._buzzer.close()
 
 
-class Voice(Announcer):
+class Voice(Cue):
     def __init__(self, tower: Tower) -> None:
         super().__init__(tower)
         if not tower.settings.sound.speech:
