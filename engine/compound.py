@@ -176,12 +176,12 @@ class Several(Compound):
             for prefix, part, own in split
             for key, mark in (part.progress(own) if part.needs(own) else part.outcome(own)).marks.items()
         }
-        working = f"{len(done)} of {len(split)} rolls: {', '.join(map(str, done))}" if done else ""
-        return Progress(super().progress(faces).headline, working, marks)
+        count = f"{len(done)} of {len(split)} rolls" if done else ""
+        return Progress(super().progress(faces).headline, count, ", ".join(map(str, done)), marks)
 
     def outcome(self, faces: Faces) -> Outcome:
         split = list(self._split(faces))
-        outcomes = tuple(part.outcome(own) for _, part, own in split)
+        outcomes = tuple(replace(part.outcome(own), label=part.typed_label or part.text) for _, part, own in split)
         keyed = [(prefix, outcome) for (prefix, _, _), outcome in zip(split, outcomes, strict=True)]
         order = [
             prefix + key
@@ -200,7 +200,7 @@ class Several(Compound):
         )
 
     def _verdict(self, outcomes: Sequence[Outcome]) -> Outcome:
-        lines = [_line(part, outcome) for part, outcome in zip(self.parts, outcomes, strict=True)]
+        lines = [outcome.line for outcome in outcomes]
         judged = [place for place, part in enumerate(self.parts) if part.judged]
         if len(judged) > 1:
             passed = sum(bool(outcomes[place].success) for place in judged)
@@ -232,8 +232,3 @@ def _of_part(slot: Slot, prefix: str, name: str) -> Slot:
         role=", ".join(filter(None, (slot.role, name))),
         stand_ins=tuple(_of_part(each, prefix, name) for each in slot.stand_ins),
     )
-
-
-def _line(part: Check, outcome: Outcome) -> str:
-    verdict = "" if outcome.success is None else f"{outcome.headline}, "
-    return ", ".join((f"{part.typed_label or part.text}: {verdict}{outcome.working}", *outcome.notes))

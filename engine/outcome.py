@@ -59,12 +59,19 @@ class Outcome:
     """The slots in the order to show them. Empty for the order in which they landed."""
     label: str = ""
     parts: tuple["Outcome", ...] = ()
+    """Of several rolls as one. Each has a label, if only its text."""
 
     def __post_init__(self) -> None:
         headline, tone = _PLAIN[self.success]
         object.__setattr__(self, "headline", self.headline or headline)
         object.__setattr__(self, "tone", tone if self.tone is Tone.NEUTRAL else self.tone)
         object.__setattr__(self, "marks", {**dict.fromkeys(self.dropped, Mark.DROPPED), **self.marks})
+
+    @property
+    def line(self) -> str:
+        """As a note to the rolls that it is a part of."""
+        verdict = "" if self.success is None else f"{self.headline}, "
+        return ", ".join((f"{self.label}: {verdict}{self.working}", *self.notes))
 
 
 @dataclass(frozen=True)
@@ -73,7 +80,13 @@ class Progress:
 
     headline: str = ""
     """Why a die is thrown again: "It explodes"."""
-    working: str = ""
-    """The running count: "20 of 40 dice: 13 hits"."""
+    count: str = ""
+    """How far it has got: "20 of 40 dice"."""
+    so_far: str = ""
+    """What those come to: "13 hits"."""
     marks: Mapping[str, Mark] = field(default_factory=dict)
     order: tuple[str, ...] = ()
+
+    @property
+    def working(self) -> str:
+        return ": ".join(filter(None, (self.count, self.so_far)))

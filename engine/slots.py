@@ -67,6 +67,11 @@ class Slot(NamedTuple):
         return int(value)
 
 
+def as_fudge(face: int) -> int:
+    """What an ordinary d6 stands in for."""
+    return (face - 3) // 2
+
+
 def face_of(kind: Kind, value: int) -> int:
     """The value of a typed face. Raises if the die has no such face."""
     if kind is Kind.D10 and value == 0:

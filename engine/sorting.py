@@ -53,9 +53,7 @@ def sort_dice(dice: Sequence[Landed], slots: Sequence[Slot], needed: Sequence[Sl
                 result.objections[chosen] = kind
             else:
                 for place, slot in zip(places, chosen, strict=False):
-                    # A cube in doubt may be a Fudge die, so a person is asked for -1, 0 or 1.
-                    fudge = dice[place].fudge or (slot.fudge and not dice[place].sure)
-                    if option := slot.taking(kind, fudge):
+                    if option := slot.taking(kind, dice[place].fudge):
                         result.slots[place] = option
                     else:
                         result.objections[Objection.WRONG_KIND] = kind

@@ -1,6 +1,6 @@
 """What the reader says about one die."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeAlias
 
@@ -10,6 +10,9 @@ from engine.kinds import Colour, Kind
 
 Image: TypeAlias = NDArray[Any]
 """Rows by columns by blue, green, red; 8 bits each."""
+
+SURE_FROM = 0.9
+"""The least confidence that the tower accepts."""
 
 
 class Box(NamedTuple):
@@ -51,6 +54,8 @@ class Die:
     """Every colour that a player might fairly call this die. Twins are told apart by these, not by `colour`."""
     name: str | None = None
     """The name that the die was taught under."""
+    fudge: tuple[float, ...] = field(default=(0, 0, 0), compare=False, repr=False)
+    """The confidence in minus, blank and plus, were it known to be a Fudge die."""
 
     @property
     def sure(self) -> bool:

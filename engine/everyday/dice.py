@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import product
 
 from engine.kinds import Colour, Kind
-from engine.slots import FUDGE_FACES, FUDGE_KEY, Faces, Slot
+from engine.slots import FUDGE_FACES, FUDGE_KEY, Faces, Slot, as_fudge
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Fudge(Die):
 
     def value(self, slots: Sequence[Slot], faces: Faces) -> int:
         face = faces[slots[0].key]
-        return face if slots[0].fudge else (face - 3) // 2
+        return face if slots[0].fudge else as_fudge(face)
 
 
 @dataclass(frozen=True)

@@ -116,13 +116,13 @@ class Notation(Check):
         throws = _flat(self._throws(faces))
         landed = [throw for throw in throws if throw.value is not None]
         standing = [throw for throw in landed if not throw.rerolled]
-        working = f"{len(landed)} of {len(throws)} dice" if landed and len(throws) > 1 else ""
-        term = self.tree.leaves[0][0]
-        if working and self.tree.parts == ((1, term),) and term.keep == term.count:
-            so_far = sum(term.worth(throw.value or 0) for throw in standing)
-            working += f": {_counted(so_far, 'hit')} so far" if term.hit else f": {so_far} so far"
+        count = f"{len(landed)} of {len(throws)} dice" if landed and len(throws) > 1 else ""
+        term, so_far = self.tree.leaves[0][0], ""
+        if count and self.tree.parts == ((1, term),) and term.keep == term.count:
+            worth = sum(term.worth(throw.value or 0) for throw in standing)
+            so_far = f"{_counted(worth, 'hit') if term.hit else worth} so far"
         headline = super().progress(faces).headline
-        return Progress(headline, working, _marks(landed, standing), self._order(landed))
+        return Progress(headline, count, so_far, _marks(landed, standing), self._order(landed))
 
     def outcome(self, faces: Faces) -> Outcome:
         throws = self._throws(faces)

@@ -1,6 +1,7 @@
 """Lines typed in the tower's terminal, for a laptop with no buttons."""
 
 import os
+import re
 import sys
 from threading import Thread
 
@@ -13,9 +14,12 @@ from firmware.text.console import complain, say
 HELP = """Type a check, such as d8 vs d10, or faces, such as 12 7. Or:
   ok              accept an unsure die       undo, cancel, quit
   fix DIE VALUE   set a die, counted from 1  player NAME
+  adv, dis        add a second d20
   b1 to b4        press a button             menu"""
 _WORDS: dict[str, Command] = {
     "ok": commands.Confirm(),
+    "adv": commands.AddAdvantage(1),
+    "dis": commands.AddAdvantage(-1),
     "undo": commands.Undo(),
     "cancel": commands.Cancel(),
     "quit": commands.Stop(),
@@ -57,7 +61,7 @@ def command_for(line: str) -> Command:
         if len(numbers := parse_faces(rest)) not in (1, 2):
             raise Refused("For example, fix 2 7 sets the second die to 7.")
         return commands.Correct(numbers[0] - 1 if len(numbers) == 2 else 0, numbers[-1])
-    if line.replace(",", "").replace(" ", "").strip().isdecimal():
+    if re.fullmatch(r"(\s*[-+−]?\d+[\s,]+)+", f"{line} "):
         return commands.TypeFaces(tuple(parse_faces(line)))
     return commands.SetCheck(line.strip())
 

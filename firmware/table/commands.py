@@ -95,6 +95,14 @@ class LeaveOut(Command):
 
 
 @dataclass(frozen=True)
+class AddAdvantage(Command):
+    """Ask for a second d20 for the roll on show alone. `Cancel` then brings back the result that it had."""
+
+    advantage: int = 1
+    """-1 for disadvantage."""
+
+
+@dataclass(frozen=True)
 class Void(Command):
     """Withdraw the result on show."""
 

@@ -131,7 +131,7 @@ class Convention:
             result = ResultView(
                 0, lesson.check, "", done.headline, done.number, done.working, done.success, done.quality, done.notes
             )
-            result = replace(result, tone=done.tone, caption=done.caption)
+            result = wording.example_view(result, done)
         return replace(
             view,
             phase=Phase.ATTRACT,

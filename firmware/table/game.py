@@ -62,7 +62,7 @@ class Game:
 
     def take(self, throw: Throw) -> None:
         self.events.append(Thrown(throw.id, throw.frame, throw.dice))
-        dice = [as_read(die, throw.image, self._context.shelf) for die in throw.dice]
+        dice = [as_read(die, throw.image, self._context.shelf, self.state.coming.wants_fudge) for die in throw.dice]
         state = self.state.thrown(dice, [die.could_be | {die.colour} for die in throw.dice])
         self.events += [Ask(throw.id, ask.reason, ask.text) for ask in wording.asks(state.open_roll)]
         self._step(state)
@@ -88,6 +88,8 @@ class Game:
                 self._step(state.showing(roll_now), fixed)
             case commands.LeaveOut(die):
                 self._step(state.without(die))
+            case commands.AddAdvantage(advantage):
+                self._step(state.showing((state.roll or state.coming).advantaged(advantage)))
             case commands.Cancel():
                 self._step(state.cancelled())
             case commands.Void():

@@ -129,6 +129,7 @@ def _pack_roll(roll: Roll) -> dict[str, Any]:
         "dice": [[die_row(die), die.picture and b64encode(die.picture).decode()] for die in roll.dice],
         "fresh": roll.fresh,
         "in_turn": roll.in_turn,
+        "before_advantage": roll.before_advantage and roll.before_advantage.text,
     }
 
 
@@ -137,4 +138,6 @@ def _unpack_roll(saved: dict[str, Any], settings: Settings) -> Roll:
     dice = tuple(die_from(row, picture and b64decode(picture)) for row, picture in saved["dice"])
     could_be = tuple(frozenset(map(Colour, colours)) for colours in saved.get("could_be", ()))
     roll = Roll(saved["serial"], check, dice=dice, fresh=saved["fresh"], in_turn=saved["in_turn"], could_be=could_be)
+    if text := saved.get("before_advantage"):
+        roll = replace(roll, before_advantage=settings.rulebook.parse_plain(text))
     return replace(roll, preset=saved.get("preset", ""))

@@ -26,7 +26,7 @@ def play_buttons(view: View) -> tuple[Choice, ...]:
     menu = Choice("Menu", OpenMenu())
     if doubt := doubt_buttons(view):
         return (first, *doubt, menu)
-    second = _effect(view) or _correct(view) or _player(view) or _BLANK
+    second = _effect(view) or next(iter(_extras(view)), None) or _correct(view) or _player(view) or _BLANK
     return first, second, _undo(view) or _BLANK, menu
 
 
@@ -48,6 +48,7 @@ def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Itera
                 Choice("Check", OpenMenu(("check",))),
                 _player(view),
                 _correct(view),
+                *_extras(view),
             ]
             if view.result:
                 rows.append(Choice("Wrong check", OpenMenu(("amend", "check"))))
@@ -77,6 +78,7 @@ def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Itera
             return _menu("Player", choices, _next_seat(view))
         case ("correct",):
             dice = [(place, die) for place, die in enumerate(view.dice) if die.values]
+            dice.sort(key=lambda each: each[1].position)
             return _menu("Which die?", [Choice(_name(die), OpenMenu(("value", str(i))), die.note) for i, die in dice])
         case ("value", place) if place in map(str, range(len(view.dice))):
             die = view.dice[int(place)]
@@ -143,6 +145,10 @@ def _name(die: DieView) -> str:
 def _effect(view: View) -> Choice | None:
     waiting = [place for place, each in enumerate(view.opportunities) if each.effects and not each.picked]
     return Choice("Pick effect", OpenMenu(("effect", str(waiting[0])))) if waiting else None
+
+
+def _extras(view: View) -> list[Choice]:
+    return [Choice(each.label, each.command) for each in view.extras]
 
 
 def _unpicked(each: UnpickedView, place: str) -> Choice:

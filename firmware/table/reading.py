@@ -1,16 +1,23 @@
 """From a die as the camera read it to a die of a roll."""
 
+from dataclasses import replace
+
+from engine.kinds import Kind
+from engine.slots import FUDGE_FACES, FUDGE_KEY, as_fudge
 from firmware.records.log.records import RolledDie, Use
 from firmware.table.pictures import picture_of
-from vision.die import Die, Image
+from vision.die import SURE_FROM, Die, Doubt, Image
 from vision.taught import Shelf
 
 
-def as_read(die: Die, image: Image, shelf: Shelf) -> RolledDie:
+def as_read(die: Die, image: Image, shelf: Shelf, wants_fudge: bool = False) -> RolledDie:
+    fudge = _as_fudge_die(die) if wants_fudge else None
+    die = fudge or die
     return RolledDie(
         die.kind,
         die.value,
         use=Use.IGNORED if die.sure else Use.UNSURE,
+        slot=FUDGE_KEY if fudge else "",
         read_as=die.value,
         confidence=round(float(die.confidence), 4),
         colour=die.colour,
@@ -19,6 +26,21 @@ def as_read(die: Die, image: Image, shelf: Shelf) -> RolledDie:
         taught_id=taught_id(shelf, die),
         picture=picture_of(image, die.box),
     )
+
+
+def _as_fudge_die(die: Die) -> Die | None:
+    """None for a die of another kind, and for an ordinary d6 that can stand in."""
+    confidence, sign = max(zip(die.fudge, FUDGE_FACES, strict=True))
+    doubt = die.doubt
+    if confidence >= SURE_FROM:
+        doubt = None if doubt is Doubt.UNREADABLE else doubt
+    elif die.kind is not Kind.D6 or (die.sure and confidence < 1 - SURE_FROM):
+        return None
+    else:
+        doubt = doubt or Doubt.UNREADABLE
+        if confidence < die.confidence:
+            confidence, sign = die.confidence, as_fudge(die.value)
+    return replace(die, kind=Kind.D6, value=sign, confidence=confidence, doubt=doubt)
 
 
 def taught_id(shelf: Shelf, die: Die) -> str | None:

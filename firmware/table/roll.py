@@ -9,6 +9,7 @@ from engine.check import MAX_DICE, Check, Outcome, Slot
 from engine.effects import Effect, Opportunity
 from engine.kinds import Colour, Kind
 from engine.outcome import Progress
+from engine.slots import FUDGE_KEY
 from engine.sorting import Landed, Objection, slot_for, sort_dice
 from firmware.records.log.records import RolledDie, RollRecord, Source, Use
 from firmware.table.commands import Refused
@@ -46,6 +47,8 @@ class Roll:
     preset: str = ""
     could_be: tuple[frozenset[Colour], ...] = ()
     """The colours that each die of the last throw could be."""
+    before_advantage: Check | None = None
+    """What it was, if advantage was added after its dice were thrown."""
 
     @classmethod
     def of(cls, record: RollRecord, serial: int, check: Check) -> Self:
@@ -85,6 +88,11 @@ class Roll:
         return self.check.opportunities(self.faces)
 
     @property
+    def wants_fudge(self) -> bool:
+        """The next cube to land is for a Fudge die's slot."""
+        return next((slot.fudge for slot in self.needed if slot.kind is Kind.D6), False)
+
+    @property
     def reroll(self) -> str:
         """Why a die must be thrown again, or nothing."""
         return next((slot.again for slot in self.needed if slot.again), "")
@@ -114,7 +122,7 @@ class Roll:
 
     def can_confirm(self, place: int) -> bool:
         slot = self.slot_for(place)
-        return slot is not None and slot.kind is self.dice[place].kind and not slot.fudge
+        return slot is not None and (slot.kind, slot.fudge) == (self.dice[place].kind, self.dice[place].fudge)
 
     def thrown(self, dice: Sequence[RolledDie], could_be: Sequence[frozenset[Colour]]) -> Self:
         """After a throw. Each of `dice` is UNSURE or IGNORED until it is given a slot here."""
@@ -158,17 +166,31 @@ class Roll:
             raise Refused(f"That is not an effect of {verdict.words}.")
         return replace(self, picks=self.picks | {place: effect})
 
+    def advantaged(self, advantage: int) -> Self:
+        """It then needs a second d20, and keeps its other dice."""
+        if not (self.faces and (check := self.asked.with_advantage(advantage))):
+            raise Refused("Advantage is added to a roll of one d20, once it has been thrown.")
+        return replace(self, asked=check, before_advantage=self.asked, objections={})._recounted()
+
+    def without_advantage(self) -> Self:
+        dice = tuple(filter(_has_counted, self.dice))
+        roll = replace(self, asked=self.before_advantage or self.asked, before_advantage=None, objections={})
+        return replace(roll, dice=dice, fresh=0, could_be=())._recounted()
+
     def judged_as(self, check: Check, preset: str = "") -> Self:
         """The same dice under another check, which must call for just those, in any order. Advantage may add a d20."""
         before, after = ([(s.key, s.kind, s.colour) for s in each.slots(self.faces)] for each in (self.asked, check))
         same = check.system == self.asked.system and before == after
-        if same or check in (self.asked.with_advantage(1), self.asked.with_advantage(-1)):
-            return replace(self, asked=check, preset=preset)._recounted()
+        if same:
+            return replace(self, asked=check, preset=preset, before_advantage=None)._recounted()
+        for advantage in (1, -1):
+            if check == self.asked.with_advantage(advantage):
+                return self.advantaged(advantage)
         if any(slot.open for slot in check.slots({})):
             raise Refused(f"{check.text} does not say which die is which. Name the dice that were thrown.")
         waiting = [place for place, die in enumerate(self.dice) if die.use in (Use.COUNTED, Use.DROPPED)]
         check = check.for_dice([self.dice[place].kind for place in waiting])
-        dice = [replace(die, slot="") for die in self.dice]
+        dice = [_loose(die) for die in self.dice]
         faces: dict[str, int] = {}
         while needed := check.needs(faces):
             slot = needed[0].taking(needed[0].kind) or needed[0]
@@ -182,7 +204,7 @@ class Roll:
             dice[place], faces[slot.key] = replace(dice[place], slot=slot.key, kind=slot.kind), dice[place].value
         if needed or waiting:
             raise Refused(f"{check.text} needs other dice. Undo, and throw again.")
-        return replace(self, asked=check, preset=preset, dice=tuple(dice))._recounted()
+        return replace(self, asked=check, preset=preset, dice=tuple(dice), before_advantage=None)._recounted()
 
     def _fitting(self, slot: Slot, places: list[int], check: Check) -> list[int]:
         """Those of its kind: of its colour if any are, or else the one that had this part before."""
@@ -202,7 +224,7 @@ class Roll:
         out, at = self.dice[place], place - self.fresh
         dice = (
             *self.dice[: self.fresh],
-            replace(out, slot=""),
+            _loose(out),
             *self.dice[self.fresh : place],
             *self.dice[place + 1 :],
         )
@@ -221,10 +243,13 @@ class Roll:
         dice = list(self.dice)
         colours = dict(enumerate(self.could_be, self.fresh))
         loose = [place for place in range(self.fresh, len(dice)) if not _has_counted(dice[place])]
-        landed = [Landed(dice[p].kind, dice[p].use is not Use.UNSURE, colours.get(p, frozenset())) for p in loose]
+        landed = [
+            Landed(dice[p].kind, dice[p].use is not Use.UNSURE, colours.get(p, frozenset()), dice[p].fudge)
+            for p in loose
+        ]
         slots, objections = sort_dice(landed, list(self.slots.values()), self.needed, self.in_turn)
         for number, place in enumerate(loose):
-            dice[place] = replace(dice[place], slot=slots[number].key if number in slots else "")
+            dice[place] = replace(dice[place], slot=slots[number].key) if number in slots else _loose(dice[place])
         in_turn = self.in_turn or Objection.TWINS in objections
         return replace(self, dice=tuple(dice), objections=objections, in_turn=in_turn)._recounted()
 
@@ -262,4 +287,8 @@ class Roll:
 
 
 def _has_counted(die: RolledDie) -> bool:
-    return bool(die.slot) and die.use is not Use.UNSURE
+    return die.slot not in ("", FUDGE_KEY) and die.use is not Use.UNSURE
+
+
+def _loose(die: RolledDie) -> RolledDie:
+    return replace(die, slot=FUDGE_KEY if die.fudge else "")

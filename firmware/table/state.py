@@ -78,7 +78,8 @@ class State:
         state = state.showing(state._bound(roll.judged_as(check, preset) if check else roll))
         later = [replace(each, player=roller) if each.roll == roll.serial else each for each in later]
         state = replace(state, player=player, reminders=(*state.reminders, *later))
-        return replace(state, check=check, preset=preset) if check else state
+        # Advantage that was remembered late is for that roll alone.
+        return replace(state, check=check, preset=preset) if check and not state.open_roll else state
 
     def voided(self) -> Self:
         """The result on show gives back the reminders that it took, and those that it gave go."""
@@ -115,6 +116,8 @@ class State:
     def cancelled(self) -> Self:
         if not self.open_roll:
             raise Refused("There is nothing to cancel.")
+        if self.open_roll.before_advantage and (settled := self.open_roll.without_advantage()).outcome:
+            return self.showing(settled)
         return replace(self, roll=None, reminders=self.all_reminders)
 
     def showing(self, roll: Roll) -> Self:

@@ -76,6 +76,10 @@ class WantedDie:
     """Each of `values`, as printed."""
     values: tuple[int, ...] = ()
     """What may be typed for it."""
+    any_size: bool = False
+    """The player picks the die, so `kind` is not to be drawn."""
+    name: str = ""
+    """What to write on its outline: "d12"."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +105,10 @@ class DieView:
     """Each of `values`, as printed."""
     mark: Mark | None = None
     """What the rules made of it."""
+    position: int = 0
+    """Dice are drawn in this order, which sorts a pool. Commands know a die by its place in `View.dice`."""
+    part: int = 0
+    """Which of several rolls it belongs to."""
     picture_id: str | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
@@ -116,6 +124,41 @@ class AgainView:
     """Such as "It explodes"."""
     times: int = 0
     """How long its chain is, in a system that counts one."""
+
+
+@dataclass(frozen=True)
+class TallyView:
+    """The running count of a roll that takes several handfuls."""
+
+    count: str
+    """Such as "20 of 40 dice"."""
+    so_far: str = ""
+    """Such as "13 hits so far"."""
+
+
+@dataclass(frozen=True)
+class ProspectView:
+    """One of the dice that an open check lets the player pick."""
+
+    name: str
+    kind: Kind
+    chance: str
+    quality: str
+    """The mean quality of a success, as printed."""
+    best: str
+    """Such as "up to 8"."""
+    caption: str = "quality"
+
+
+@dataclass(frozen=True)
+class Extra:
+    """Something that one press adds to the roll on show."""
+
+    name: str
+    """A phone posts to /api/NAME."""
+    label: str
+    command: Command = field(metadata=_LOCAL)
+    detail: str = ""
 
 
 @dataclass(frozen=True)
@@ -156,6 +199,18 @@ class OpportunityView:
 
 
 @dataclass(frozen=True)
+class PartView:
+    """One of several rolls that were made as one."""
+
+    label: str
+    number: int
+    tone: Tone
+    words: str
+    """Its verdict or, with none, its sum."""
+    has_number: bool = True
+
+
+@dataclass(frozen=True)
 class ResultView:
     roll: int
     check: str
@@ -179,6 +234,14 @@ class ResultView:
     """What `number` is, where that is not a total."""
     details: tuple[str, ...] = ()
     """What a list of rolls says beside the number."""
+    has_number: bool = True
+    """False where a quality is the result and there is none. Its mark is then shown in place of `number`."""
+    banner: str = ""
+    """What a critical is called: "Natural 20"."""
+    remarks: tuple[str, ...] = ()
+    """The `notes` that `caption`, `banner` and `parts` do not already give."""
+    parts: tuple[PartView, ...] = ()
+    """The rolls that `number` does not stand for alone. Lists of rolls leave them to `details`."""
 
 
 @dataclass(frozen=True)
@@ -307,6 +370,9 @@ class View:
     again: AgainView | None = None
     end_secret: str = "End secret"
     """The label of the button that ends a secret roll."""
+    tally: TallyView | None = None
+    prospects: tuple[ProspectView, ...] = ()
+    extras: tuple[Extra, ...] = ()
 
     @property
     def tag(self) -> str:

@@ -4,6 +4,7 @@ from engine.check import Check
 from engine.rulebook import Rulebook
 from firmware.table import wording
 from firmware.table.commands import SetCheck
+from firmware.table.extras import extras_for
 from firmware.table.game import RECENT_ROLLS, Game
 from firmware.table.roll import Roll
 from firmware.table.view import Choice, Phase, View
@@ -25,12 +26,12 @@ def view_of(game: Game) -> View:
         player=state.player,
         prompt=wording.prompt(coming),
         wanted=tuple(map(wording.wanted_view, coming.needed)),
-        dice=tuple(wording.die_view(roll, place) for place in roll.shown),
+        dice=wording.die_views(roll),
         reroll=bool(roll.reroll),
         again=wording.again_view(roll),
         ask=asks[0] if asks else None,
         opportunities=wording.opportunity_views(roll),
-        result=wording.result_view(record) if record else None,
+        result=wording.result_view(record, roll.outcome) if record else None,
         reminders=tuple(wording.reminder_view(each, each in coming.reminders) for each in state.all_reminders),
         recent=tuple(map(wording.result_view, recent)),
         players=game.players,
@@ -41,6 +42,9 @@ def view_of(game: Game) -> View:
         can_undo=game.can_undo,
         can_cancel=state.open_roll is not None,
         secret=game.secret_of is not None,
+        tally=wording.tally_view(roll),
+        prospects=() if coming.faces else wording.prospect_views(coming.check),
+        extras=extras_for(roll),
     )
 
 

@@ -1,9 +1,13 @@
 """The words for a roll: what to throw, what went wrong, and what came of it."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+
 from engine.check import Check, Slot, name_dice, percent
 from engine.effects import Effect, Opportunity
 from engine.kinds import Kind
-from engine.outcome import Outcome
+from engine.outcome import Mark, Outcome, Tone
 from engine.sorting import Objection, next_turn
 from firmware.records.log.records import RolledDie, RollRecord, Source, Use, printed
 from firmware.table.roll import Reminder, Roll
@@ -15,9 +19,12 @@ from firmware.table.view import (
     DoubtView,
     EffectView,
     OpportunityView,
+    PartView,
+    ProspectView,
     ReminderView,
     ResultView,
     RollView,
+    TallyView,
     UnpickedView,
     Verdict,
     WantedDie,
@@ -71,6 +78,25 @@ def again_view(roll: Roll) -> AgainView | None:
     return AgainView(roll.progress.headline, len(roll.opportunities)) if roll.reroll else None
 
 
+def tally_view(roll: Roll) -> TallyView | None:
+    progress = roll.progress
+    return TallyView(progress.count, progress.so_far) if progress.count and len(roll.slots) > 2 else None
+
+
+@lru_cache(maxsize=16)
+def prospect_views(check: Check) -> tuple[ProspectView, ...]:
+    return tuple(
+        ProspectView(
+            each.name,
+            each.check.slots({})[0].kind,
+            percent(each.chance),
+            f"{float(each.quality):.1f}" if each.quality else "none",
+            f"up to {each.best}" if each.best else "",
+        )
+        for each in check.prospects
+    )
+
+
 def check_view(check: Check, name: str = "", asked: Check | None = None) -> CheckView:
     chance = check.chance
     odds = ("", "") if chance is None else (percent(chance), str(chance))
@@ -78,7 +104,8 @@ def check_view(check: Check, name: str = "", asked: Check | None = None) -> Chec
 
 
 def wanted_view(slot: Slot) -> WantedDie:
-    return WantedDie(slot.kind, slot.role, slot.colour, _labels(slot), tuple(slot.faces))
+    name = "any" if slot.open else "dF" if slot.fudge else "00" if slot.kind is Kind.D100 else slot.kind.value
+    return WantedDie(slot.kind, slot.role, slot.colour, _labels(slot), tuple(slot.faces), any_size=slot.open, name=name)
 
 
 def _labels(slot: Slot) -> tuple[str, ...]:
@@ -93,21 +120,33 @@ def doubt_view(roll: Roll) -> DoubtView | None:
 
 
 def roll_view(roll: Roll, record: RollRecord) -> RollView:
-    return RollView(result_view(record), tuple(die_view(roll, place) for place in roll.shown), opportunity_views(roll))
+    return RollView(result_view(record, roll.outcome), die_views(roll), opportunity_views(roll))
 
 
 def unpicked_views(record: RollRecord) -> list[UnpickedView]:
-    verdicts = map(Opportunity, record.outcome.get("opportunities", ()))
     return [
         UnpickedView(result_view(record), place, _opportunity_view(each, settled=True))
-        for place, (each, effect) in enumerate(zip(verdicts, record.effects, strict=False))
+        for place, (each, effect) in enumerate(zip(record.opportunities, record.effects, strict=False))
         if not effect
     ]
 
 
-def die_view(roll: Roll, place: int) -> DieView:
+def die_views(roll: Roll) -> tuple[DieView, ...]:
+    """Those that have not counted are drawn last."""
+    order = {key: rank for rank, key in enumerate((roll.outcome or roll.progress).order)}
+
+    def rank(place: int) -> int:
+        die = roll.dice[place]
+        return len(order) if die.use is Use.UNSURE else order.get(die.slot, len(order))
+
+    positions = {place: position for position, place in enumerate(sorted(roll.shown, key=rank))}
+    return tuple(die_view(roll, place, positions[place]) for place in roll.shown)
+
+
+def die_view(roll: Roll, place: int, position: int = 0) -> DieView:
     die, slot = roll.dice[place], roll.slot_for(place)
     counts = die.use in (Use.COUNTED, Use.DROPPED)
+    mark = (roll.outcome or roll.progress).marks.get(die.slot) if counts else None
     return DieView(
         die.kind,
         die.value,
@@ -117,12 +156,14 @@ def die_view(roll: Roll, place: int) -> DieView:
         slot.role if slot and counts else "",
         die.colour,
         die.name,
-        _note(die, roll),
+        "rerolled" if mark is Mark.REROLL and roll.outcome else _note(die, roll),
         again=counts and roll.check.calls_again(die.slot, die.value),
         values=tuple(slot.faces) if slot else (),
         picture=die.picture,
         labels=_labels(slot) if slot else (),
-        mark=(roll.outcome or roll.progress).marks.get(die.slot) if counts else None,
+        mark=mark,
+        position=position,
+        part=int(die.slot.rpartition("/")[0] or 0),
     )
 
 
@@ -158,17 +199,27 @@ def reminder_view(reminder: Reminder, applied: bool) -> ReminderView:
     return ReminderView(reminder.id, text, Verdict(reminder.effect.opportunity), applied)
 
 
-def result_view(record: RollRecord) -> ResultView:
+def result_view(record: RollRecord, outcome: Outcome | None = None) -> ResultView:
+    """`outcome` gives its parts, which the roll log holds only as notes."""
     plain = Outcome({}, record.number, record.working, record.success)
     says_nothing = record.success is None and record.headline == plain.headline
     headline = "" if says_nothing else record.headline
     chain = counted(record.chain, "Opportunity", "Opportunities") if record.chain else ""
+    # A version 1 log has no tone or caption, and its number is the skill die's face.
+    tone, number = record.tone or plain.tone, record.quality or record.number
+    caption = record.caption or "Quality" * bool(record.quality)
+    banner = ""
+    if tone is Tone.CRITICAL:
+        banner = record.headline if record.headline.lower() == tone else next(iter(record.notes), "")
+    every = outcome.parts if outcome else ()
+    parts = [part for part in every if part.line in record.notes] or every
+    given = {f"{caption} {number}", banner, *(part.line for part in parts)}
     return ResultView(
         record.id,
         record.check,
         record.player,
         record.headline,
-        record.number,
+        number,
         record.working,
         record.success,
         record.quality,
@@ -177,7 +228,29 @@ def result_view(record: RollRecord) -> ResultView:
         record.mark,
         record.summary,
         record.preset or "",
-        record.tone or plain.tone,
-        record.caption or "",
+        tone,
+        caption,
         tuple(filter(None, (headline, *record.notes, chain, record.mark))),
+        _has_number(record.outcome),
+        banner,
+        tuple(note for note in record.notes if note not in given),
+        tuple(map(_part_view, parts)),
     )
+
+
+def example_view(result: ResultView, outcome: Outcome) -> ResultView:
+    """For a made-up roll, which has no record."""
+    remarks = tuple(note for note in outcome.notes if note != f"{outcome.caption} {outcome.number}")
+    return replace(
+        result, tone=outcome.tone, caption=outcome.caption, has_number=_has_number(outcome.data), remarks=remarks
+    )
+
+
+def _part_view(part: Outcome) -> PartView:
+    verdict = () if part.success is None else (part.headline,)
+    words = ", ".join((*verdict, *part.notes)) or part.working
+    return PartView(part.label, part.number, part.tone, words, _has_number(part.data))
+
+
+def _has_number(outcome: Mapping[str, object]) -> bool:
+    return outcome.get("quality", 0) is not None

@@ -8,7 +8,7 @@ import pytest
 from engine.effects import Effect
 from engine.rulebook import parse
 from engine.sorting import Landed, next_turn, sort_dice
-from firmware.table.commands import Confirm, Correct, PickEffect, Refused, SetCheck, SetPlayer, TypeFaces
+from firmware.table.commands import Correct, PickEffect, SetCheck, SetPlayer, TypeFaces
 from tests.engine.expressions import seeded
 
 
@@ -120,9 +120,7 @@ def test_advantage_remembered_after_the_throw_adds_a_d20_to_that_roll(tables):
 def test_a_cube_in_doubt_under_fudge_is_asked_for_minus_blank_or_plus(tables):
     table = tables("3dF").throw("d6=1", "unreadable d6=4")
     assert [die.values for die in table.view.dice] == [(1, 2, 3, 4, 5, 6), (-1, 0, 1)]
-    with pytest.raises(Refused):
-        table.send(Confirm(1))
-    table.press("Set value", "1").press("Menu", "Type a face", "-1")
+    table.press("Set value", "+").press("Menu", "Type a face", "−")
     assert table.view.result.working == "-1 + 1 − 1 = -1"
 
 

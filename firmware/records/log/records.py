@@ -22,6 +22,8 @@ def name_key(name: str) -> str:
 
 def printed(kind: Kind, slot: str, value: int) -> str:
     """A face as people read it. As the units of a d100, a d10's 10 is 0."""
+    if slot.endswith(FUDGE_KEY):
+        return ("0", "+", "−")[value]
     return kind.printed(value % 10 if kind is Kind.D10 and slot.endswith(("u", "t", "s")) else value)
 
 
@@ -56,7 +58,7 @@ class RolledDie:
     source: Source = Source.READ
     use: Use = Use.COUNTED
     slot: str = ""
-    """The key of the check's slot that it fills, or would fill once it is sure."""
+    """The key of the check's slot that it fills, or would fill once it is sure. A spare Fudge die has FUDGE_KEY."""
     read_as: int | None = None
     """What the reader said, whatever people said later. None for a typed face."""
     confidence: float | None = None
@@ -132,9 +134,14 @@ class RollRecord:
         return "typed" if self.typed else "corrected" if corrected else ""
 
     @property
+    def opportunities(self) -> list[Opportunity]:
+        outcomes = self.outcome.get("parts", [self.outcome])
+        return [Opportunity(each) for outcome in outcomes for each in outcome.get("opportunities", ())]
+
+    @property
     def summary(self) -> str:
         """The whole result in words."""
-        verdicts = [Opportunity(each).words for each in self.outcome.get("opportunities", ())]
+        verdicts = [each.words for each in self.opportunities]
         return ". ".join([f"{self.headline}: {self.working}", *self.notes, *verdicts]).removesuffix(".") + "."
 
     def to_json(self) -> dict[str, Any]:

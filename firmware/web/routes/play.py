@@ -64,9 +64,21 @@ async def confirm(table: Table, die: OptionalNumber = None) -> None:
 
 
 @router.post("/correct", status_code=DONE)
-async def correct(table: Table, die: Number, value: Number, roll: RollId = None) -> None:
+async def correct(table: Table, die: Number, value: Annotated[int, Body(ge=-1, lt=2**63)], roll: RollId = None) -> None:
     """Set the value of `view.dice[die]`."""
     await table.send(_on(roll, commands.Correct(die, value)))
+
+
+@router.post("/advantage", status_code=DONE)
+async def add_advantage(table: Table) -> None:
+    """Ask for a second d20 for the roll on show, and keep the higher."""
+    await table.send(commands.AddAdvantage(1))
+
+
+@router.post("/disadvantage", status_code=DONE)
+async def add_disadvantage(table: Table) -> None:
+    """Ask for a second d20 for the roll on show, and keep the lower."""
+    await table.send(commands.AddAdvantage(-1))
 
 
 @router.post("/void", status_code=DONE)

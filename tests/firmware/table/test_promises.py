@@ -28,7 +28,9 @@ SETTINGS = '[house]\neffect_modifier = 1\n[presets]\naxe = "1d6+1"\nsword = "1d6
 EXAMPLES = int(os.environ.get("DICETOWER_EXAMPLES", 40))
 
 phones = st.sampled_from(["gm", "player"])
-checks = st.sampled_from(["d11", "d11 tough", "d6 vs d12", "d12 vs d6", "3d6kh2", "1d6!", "free", "axe", "sword"])
+checks = st.sampled_from(
+    ["d11", "d11 tough", "d6 vs d12", "d12 vs d6", "3d6kh2", "1d6!", "free", "axe", "sword", "d20", "2dF"]
+)
 names = st.sampled_from(["", "Ada", "ada", "Zoë", "zoe\u0308"])
 places = st.integers(0, 2)
 faces = st.sampled_from([12, 6, 1, 2, 5])
@@ -40,7 +42,7 @@ moves = st.one_of(
     st.builds(c.SetCheck, checks, st.just(True)),
     st.builds(c.SetPlayer, names, st.just(True)),
     st.builds(c.TypeFaces, st.tuples(faces)),
-    st.sampled_from([c.Cancel(), c.LeaveOut(), c.Confirm()]),
+    st.sampled_from([c.Cancel(), c.LeaveOut(), c.Confirm(), c.AddAdvantage()]),
 )
 strays = st.lists(st.sampled_from(["d6=3", "cocked d6=2", "cocked d12=12", "d12=4", "unreadable d8=1"]), max_size=2)
 
