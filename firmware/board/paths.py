@@ -43,3 +43,7 @@ class Paths(NamedTuple):
     @property
     def pairings(self) -> Path:
         return self.data / "pairings.json"
+
+    @property
+    def outbox(self) -> Path:
+        return self.data / "outbox"

@@ -9,6 +9,7 @@ from pathlib import Path
 from engine.text import tidy
 from firmware.board.paths import Paths
 from firmware.settings import Settings, load_settings, read_settings, save_setting
+from firmware.settings.addresses import shown, without_addresses
 from firmware.settings.file import create_settings
 from firmware.text.console import CommandError, emit, say
 from firmware.text.suggest import choices
@@ -34,6 +35,7 @@ def run(args: Namespace) -> int:
         values = {name: value for name, value in _by_key(read_settings(path)[0]).items() if name == key}
     else:
         values = _chosen(load_settings(path), key)
+    values = {name: shown(name, value) for name, value in values.items()}
     if args.json:
         emit({"file": str(path), "settings": values})
     else:
@@ -48,7 +50,7 @@ def _change(path: Path, key: str, text: str | None) -> str:
     section, _, name = key.partition(".")
     is_new_preset = section == "presets" and name and text is not None
     if key not in known and not is_new_preset:
-        raise CommandError(f'"{key}" is not a setting. {choices(key, known)}')
+        raise CommandError(f'"{without_addresses(key)}" is not a setting. {choices(key, known)}')
     default = _by_key(Settings()).get(key)
     save_setting(path, section, name, default if text is None else _value(text, default))
     return key
@@ -60,7 +62,7 @@ def _chosen(settings: Settings, key: str) -> dict[str, object]:
     if not key or key in asdict(settings):
         return {name: value for name, value in values.items() if name.startswith(key)}
     if (key := _spelled(key, values)) not in values:
-        raise CommandError(f'"{key}" is not a setting. {choices(key, values)}')
+        raise CommandError(f'"{without_addresses(key)}" is not a setting. {choices(key, values)}')
     return {key: values[key]}
 
 

@@ -6,6 +6,7 @@ OUTPUTS = (
     "firmware.outputs.faults:Faults",
     "firmware.outputs.led:RerollLed",
     "firmware.web.output:Web",
+    "firmware.remote.output:Remote",
     "firmware.outputs.tray_light:TrayLight",
     "firmware.display.screen:Screen",
     "firmware.display.oled:Oled",

@@ -9,10 +9,11 @@ from typing import Any
 
 from engine.rulebook import Rulebook
 from engine.text import CheckError
+from firmware.settings.addresses import shown, without_addresses
 from firmware.settings.model import VERSION, Settings
 from firmware.settings.validation import MAX_ITEMS, allowed, fits
 from firmware.text.suggest import choices
-from vision.files import replace_file
+from vision.files import replace_file, replacing
 
 MAX_BYTES = 1_000_000
 _NAMES = ("presets", "characters")
@@ -57,7 +58,10 @@ def save_setting(path: Path, section: str, key: str, value: object) -> None:
     after = tomlkit.dumps(document)
     if new := [each for each in _parse(after)[1] if each not in old_mistakes or each.startswith(f"{section}.{key} ")]:
         raise SettingsError("\n".join(new))
-    replace_file(path, after.encode())
+    with replacing(path) as draft:
+        is_secret = shown(f"{section}.{key}", value) != value
+        draft.touch(0o600 if is_secret else path.stat().st_mode & 0o777 if path.exists() else 0o666)
+        draft.write_bytes(after.encode())
 
 
 def create_settings(path: Path) -> None:
@@ -116,7 +120,7 @@ def _parse(text: str) -> tuple[Settings, list[str]]:
     except CheckError as error:
         mistakes.append(f"table.check is wrong. {error}")
         settings = replace(settings, table=replace(settings.table, check=Settings().table.check))
-    return settings, mistakes
+    return settings, [without_addresses(mistake) for mistake in mistakes]
 
 
 def _toml_advice(error: str, text: str) -> str:
@@ -139,7 +143,8 @@ def _section(name: str, table: dict[str, Any], mistakes: list[str]) -> object:
         if key not in keys:
             mistakes.append(f"{name}.{key} is not a setting. {choices(key, keys)}")
         elif not fits(keys[key], value):
-            mistakes.append(f"{name}.{key} is {json.dumps(value, default=str):.60}, but must be {allowed(keys[key])}")
+            given = without_addresses(str(shown(f"{name}.{key}", json.dumps(value, default=str))))
+            mistakes.append(f"{name}.{key} is {given:.60}, but must be {allowed(keys[key])}")
         else:
             good[key] = tuple(value) if isinstance(value, list) else value
     try:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from engine.check import HouseRules
 from engine.rulebook import Rulebook
 from firmware.board.pins import PinMap
+from firmware.settings.addresses import webhook_of
 
 VERSION = 1
 MAX_NAME = 40
@@ -92,6 +93,24 @@ class LogSettings:
 
 
 @dataclass(frozen=True)
+class TowerSettings:
+    name: str = setting("", "What other services call this tower.")
+
+    def __post_init__(self) -> None:
+        if len(self.name) > MAX_NAME:
+            raise ValueError(f"name has at most {MAX_NAME} characters")
+
+
+@dataclass(frozen=True)
+class DiscordSettings:
+    webhook: str = setting("", "A channel's webhook address, to send each roll there. Keep it secret.")
+
+    def __post_init__(self) -> None:
+        if self.webhook:
+            webhook_of(self.webhook)
+
+
+@dataclass(frozen=True)
 class Settings:
     """Each field is a [section] of the file."""
 
@@ -104,6 +123,8 @@ class Settings:
     web: WebSettings = field(default_factory=WebSettings)
     convention: ConventionSettings = field(default_factory=ConventionSettings)
     log: LogSettings = field(default_factory=LogSettings)
+    tower: TowerSettings = field(default_factory=TowerSettings)
+    discord: DiscordSettings = field(default_factory=DiscordSettings)
     presets: Mapping[str, str] = field(default_factory=dict)
     characters: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 

@@ -16,3 +16,9 @@ class Options:
     """Write to the roll log on disk."""
     camera: str | None = None
     """None means the settings' camera, which the tower waits for. One named here must work from the start."""
+    send: bool = False
+    """Send simulated rolls to the services that are set up."""
+
+    @property
+    def sends(self) -> bool:
+        return self.send or not self.simulated

@@ -57,6 +57,7 @@ class Ledger:
         if place is None:
             place = sum((each.time, each.id) > (record.time, record.id) for each in self.recent)
         self.recent = [*self.recent[:place], record, *self.recent[place:]][:KEPT_RECENT]
+        self._context.log.publish(record)
         self._events.append(Result(record))
 
     def withdraw(self, serial: int, why: Status) -> None:
@@ -64,6 +65,7 @@ class Ledger:
             self.records[serial] = record = replace(record, status=why)
             self._context.log.update(record)
             self.recent = [each for each in self.recent if each.id != record.id]
+            self._context.log.publish(record)
             self._events.append(Withdrawn(record))
             if self.latest and self.latest.serial == serial:
                 self.latest = None

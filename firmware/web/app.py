@@ -11,7 +11,7 @@ from firmware.records.history.choosing import ChoiceError
 from firmware.records.log.schema import LogError
 from firmware.table.commands import MovedOn, Refused, TooLate
 from firmware.web.guard import Guard
-from firmware.web.routes import activities, pages, phones, play, records, watch
+from firmware.web.routes import activities, discord, pages, phones, play, records, watch
 from firmware.web.site import Site
 
 _ABOUT = """Anyone who can reach the tower may read. A write needs `Authorization: Bearer TOKEN` from `POST /api/pair`,
@@ -23,7 +23,7 @@ def create_app(site: Site) -> FastAPI:
     # FastAPI's own documentation pages load from the internet, so they are off.
     app = FastAPI(title="dicetower", version=version("dicetower"), description=_ABOUT, docs_url=None, redoc_url=None)
     app.state.site = site
-    for routes in (watch, play, phones, records, activities, pages):
+    for routes in (watch, play, phones, records, activities, discord, pages):
         app.include_router(routes.router)
     app.mount("/static", pages.static_files)
     app.add_middleware(Guard, pairings=site.control.pairings, clock=site.tower.clock.monotonic)

@@ -17,6 +17,7 @@ from firmware.records.log.damage import is_damage
 from firmware.records.log.reader import LogReader
 from firmware.records.log.salvage import Salvage, awaiting_salvage
 from firmware.records.log.schema import SCHEMA, LogError
+from firmware.settings.secrets import without_secrets
 from firmware.text.plurals import counted
 from vision.files import replacing
 
@@ -51,12 +52,16 @@ def write_backup(paths: Paths, target: Path) -> dict[str, Any]:
         rolls, damage = _copy_log(paths.log, scratch.log)
         if damage and replaces:
             raise BackupError(f"The roll log is damaged, so {target} is left as it is. Choose another name. {damage}")
+        _forget_changes(scratch.log)
         made = datetime.now().astimezone().isoformat(timespec="seconds")
         manifest = {"format": FORMAT, "version": VERSION, "made": made, "rolls": rolls, "taught": len(taught)}
         draft.touch(0o600)  # it holds secret rolls too
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
             archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest))  # a zip has no date before 1980
-            for path in (scratch.log, paths.settings, paths.calibration, *taught):
+            with suppress(FileNotFoundError):
+                settings = zipfile.ZipInfo.from_file(paths.settings, paths.settings.name, strict_timestamps=False)
+                archive.writestr(settings, without_secrets(paths.settings))
+            for path in (scratch.log, paths.calibration, *taught):
                 with suppress(FileNotFoundError):
                     archive.write(path, f"taught/{path.name}" if path in taught else path.name)
             members = set(archive.namelist())
@@ -91,6 +96,13 @@ def _copy_log(log: Path, copy: Path) -> tuple[int, str | None]:
         database.executescript(SCHEMA)
         (salvage := Salvage(log)).copy(database)
         return database.execute("SELECT count(*) FROM rolls").fetchone()[0], salvage.account
+
+
+def _forget_changes(copy: Path) -> None:
+    """Or a restore would send old rolls to Discord and the hall."""
+    with closing(sqlite3.connect(copy)) as database, database:
+        if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'changes'").fetchone():
+            database.execute("DELETE FROM changes")
 
 
 def _lacking(older: Path, newer: Paths, members: set[str] | None) -> str:

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from firmware.board.paths import Paths
 from firmware.records.backup.archive import BackupError, parts_of, unpack_backup, write_backup
 from firmware.records.log.schema import LogError
+from firmware.settings.secrets import carry_over
 from vision.files import replace_file
 
 PATIENCE_SECONDS = 20
@@ -68,6 +69,7 @@ def restore(paths: Paths, source: Path, pause: Callable[[float], object] = time.
         shutil.rmtree(handover.folder, ignore_errors=True)
         (draft := handover.folder / "draft").mkdir(parents=True)
         manifest = unpack_backup(source, draft)
+        carry_over(paths.settings, draft / paths.settings.name)
         before = set(paths.data.glob("before-restore-*"))
         draft.rename(handover.offer)
         running = _see_it_done(handover, pause)

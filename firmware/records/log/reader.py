@@ -3,13 +3,13 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any, Self
 
 from firmware.records.log import damage, schema
-from firmware.records.log.records import TEST_THROW, RolledDie, RollRecord, Status, name_key
+from firmware.records.log.records import TEST_THROW, Change, RolledDie, RollRecord, Status, name_key
 from firmware.records.log.schema import DIE_COLUMNS, ROLL_COLUMNS, LogError, die_from, roll_from, version_of
 
 _BATCH = 500
@@ -106,6 +106,19 @@ class LogReader:
         """The ids of the owner's standing rolls that are not yet revealed, newest first."""
         query = "SELECT id FROM rolls WHERE secret_of = ? AND status = ? ORDER BY id DESC LIMIT ?"
         return [roll for (roll,) in self.database.execute(query, (owner, Status.STANDING, last))]
+
+    def newest_change(self) -> int:
+        return self.database.execute("SELECT coalesce(max(id), 0) FROM changes").fetchone()[0]
+
+    def changes(self, after: int, most: int, simulated: bool = False) -> list[Change]:
+        """Oldest first, without pictures: either those of real play, or the demo's."""
+        columns = ", ".join(f'rolls."{name}"' for name in ROLL_COLUMNS)
+        query = f"""SELECT changes.id, changes.status, {columns} FROM changes CROSS JOIN rolls ON rolls.id = roll
+            WHERE changes.id > ? AND simulated = ? AND secret_of IS NULL ORDER BY changes.id LIMIT ?"""
+        rows = self.database.execute(query, (after, simulated, most)).fetchall()
+        dice = self._dice([row[2] for row in rows], pictures=False) if rows else {}
+        records = (replace(roll_from(row[2:], tuple(dice[row[2]])), status=Status(row[1])) for row in rows)
+        return [Change(row[0], record) for row, record in zip(rows, records, strict=True)]
 
     def _dice(self, rolls: list[int], pictures: bool) -> dict[int, list[RolledDie]]:
         picture = "(SELECT jpeg FROM pictures p WHERE p.roll = d.roll AND p.place = d.place)" if pictures else "NULL"

@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from engine.effects import Effect, Opportunity
 from engine.kinds import Colour, Kind
@@ -125,6 +125,11 @@ class RollRecord:
         return datetime.fromtimestamp(self.time).astimezone()
 
     @property
+    def played(self) -> list[RolledDie]:
+        """The dice that the rules took, kept or dropped. None of them is in doubt."""
+        return [die for die in self.dice if die.use in (Use.COUNTED, Use.DROPPED)]
+
+    @property
     def typed(self) -> bool:
         return any(die.source is Source.TYPED for die in self.dice)
 
@@ -139,10 +144,14 @@ class RollRecord:
         return [Opportunity(each) for outcome in outcomes for each in outcome.get("opportunities", ())]
 
     @property
+    def remarks(self) -> list[str]:
+        """Its notes, and the verdict of each Opportunity."""
+        return [*self.notes, *(each.words for each in self.opportunities)]
+
+    @property
     def summary(self) -> str:
         """The whole result in words."""
-        verdicts = [each.words for each in self.opportunities]
-        return ". ".join([f"{self.headline}: {self.working}", *self.notes, *verdicts]).removesuffix(".") + "."
+        return ". ".join([f"{self.headline}: {self.working}", *self.remarks]).removesuffix(".") + "."
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -159,3 +168,12 @@ class RollRecord:
             "preset": self.preset or None,
             "evening": self.evening,
         } | ({"secret": True} if self.secret_of else {})
+
+
+class Change(NamedTuple):
+    """A roll became public, or was withdrawn."""
+
+    id: int
+    """Ids only rise."""
+    record: RollRecord
+    """With the status that this change gave it."""

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from firmware.records.log.carving import carve
 from firmware.records.log.damage import READ_ERRORS, open_untouched
+from firmware.records.log.records import Status
 from firmware.records.log.schema import DIE_COLUMNS, NUMBER_EVENINGS, ROLL_COLUMNS, die_from, roll_from
 from firmware.text.plurals import counted
 
@@ -28,7 +29,8 @@ _ROLLS = _Table("rolls", ("id",), (19, len(ROLL_COLUMNS)), lambda row: roll_from
 _DICE = _Table("dice", ("roll", "place"), (12, 2 + len(DIE_COLUMNS)), lambda row: die_from(row[2:]))
 _PICTURES = _Table("pictures", ("running",), (4, 4), lambda row: isinstance(row[3], bytes))
 _STATE = _Table("state", ("rowid",), (2, 2), lambda row: isinstance(row[0], str) and isinstance(row[1], str))
-_TABLES = (_STATE, _ROLLS, _DICE, _PICTURES)
+_CHANGES = _Table("changes", ("id",), (3, 3), lambda row: isinstance(row[1], int) and row[2] in tuple(Status))
+_TABLES = (_STATE, _ROLLS, _DICE, _PICTURES, _CHANGES)
 
 
 def awaiting_salvage(log: Path) -> list[Path]:

@@ -13,6 +13,8 @@ from firmware.records.log.records import RolledDie, RollRecord, Source, Status, 
 VERSION = 2
 BREAK_SECONDS = 5 * 3600
 """A pause this long ends an evening. Midnight does not."""
+_CHANGES = "CREATE TABLE changes (id INTEGER PRIMARY KEY, roll INTEGER NOT NULL, status TEXT NOT NULL);"
+"""Each time that a roll became public or was withdrawn, in order. Other services are fed from it."""
 SCHEMA = f"""
 BEGIN;
 CREATE TABLE rolls (
@@ -36,6 +38,7 @@ CREATE TABLE dice (
 CREATE TABLE pictures (running INTEGER PRIMARY KEY, roll INTEGER NOT NULL, place INTEGER NOT NULL, jpeg BLOB NOT NULL);
 CREATE INDEX pictures_by_roll ON pictures (roll, place);
 CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+{_CHANGES}
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
@@ -56,6 +59,7 @@ ALTER TABLE rolls ADD COLUMN test INTEGER;
 ALTER TABLE rolls ADD COLUMN tone TEXT;
 ALTER TABLE rolls ADD COLUMN caption TEXT;
 ALTER TABLE dice ADD COLUMN taught_id TEXT;
+{_CHANGES}
 {NUMBER_EVENINGS}
 CREATE INDEX rolls_by_evening ON rolls (evening);
 PRAGMA user_version = 2;
@@ -66,6 +70,7 @@ READING_VERSION_1 = f"""
 CREATE TEMP VIEW rolls AS SELECT *, {_EVENING} AS evening, NULL AS preset, NULL AS test,
     NULL AS tone, NULL AS caption FROM main.rolls;
 CREATE TEMP VIEW dice AS SELECT *, NULL AS taught_id FROM main.dice;
+{_CHANGES.replace("TABLE", "TEMP TABLE")}
 """
 """Only the tower migrates a log. Until it has, a reader sees the old one through these."""
 

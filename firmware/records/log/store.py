@@ -50,7 +50,9 @@ class RollLog:
         self._identity = ""
         self._pictures: list[tuple[int, int, bytes]] = []
         self._state: dict[str, str] = {}
-        self._last_id = self._read_counter()
+        self._changes: list[tuple[int, str]] = []
+        self._last_id = self._read_counter(".count")
+        self._last_change = self._read_counter(".changes")
         self.changed = False
         """Since the last try to commit."""
         self.trouble: str | None = None
@@ -102,6 +104,13 @@ class RollLog:
         self.waiting[record.id] = replace(record, time=self.waiting.get(record.id, record).time, dice=dice)
         if len(self.waiting) > MAX_WAITING_ROLLS:
             del self.waiting[next(iter(self.waiting))]
+
+    def publish(self, record: RollRecord) -> None:
+        """Note for other services that it now stands, or no longer does. A secret roll leaves no note."""
+        if not record.secret_of:
+            self.changed = True
+            self._changes.append((record.id, record.status))
+            del self._changes[:-MAX_WAITING_ROLLS]
 
     def shift_times(self, seconds: float, evening: int) -> None:
         """Put right the times of this evening and the later ones."""
@@ -186,14 +195,20 @@ class RollLog:
             database.executemany(_PUT_ROLL, map(roll_row, self.waiting.values()))
             dice = ((each.id, place, die) for each in self.waiting.values() for place, die in enumerate(each.dice))
             database.executemany(_PUT_DIE, ([roll, place, *die_row(die)] for roll, place, die in dice))
+            changes = [(number, *change) for number, change in enumerate(self._changes, self._last_change + 1)]
+            database.executemany("INSERT OR REPLACE INTO changes VALUES (?, ?, ?)", changes)
             database.executemany("INSERT OR REPLACE INTO state VALUES (?, ?)", self._state.items())
             if self._pictures and self._picture_bytes:
                 rows = [(len(jpeg), roll, place, jpeg) for roll, place, jpeg in self._pictures]
                 database.executemany(f"INSERT INTO pictures VALUES ({_ALL_PICTURE_BYTES} + ?, ?, ?, ?)", rows)
             database.execute(f"DELETE FROM pictures WHERE running <= {_ALL_PICTURE_BYTES} - ?", (self._picture_bytes,))
         if self.waiting:
-            self._write_counter()
+            self._write_counter(".count", self._last_id)
+        if changes:
+            self._last_change += len(changes)
+            self._write_counter(".changes", self._last_change)
         self.waiting.clear()
+        self._changes.clear()
         self._shifts.clear()
         self._state.clear()
 
@@ -212,10 +227,12 @@ class RollLog:
             if version == 1:
                 database.executescript(schema.FROM_VERSION_1)
             newest = database.execute("SELECT max(id) FROM rolls").fetchone()[0]
+            newest_change = database.execute("SELECT max(id) FROM changes").fetchone()[0]
         except BaseException:
             self._disconnect()
             raise
         self._last_id = max(self._last_id, newest or 0)
+        self._last_change = max(self._last_change, newest_change or 0)
         self._identity = damage.identity(self._source)
         return database
 
@@ -235,7 +252,10 @@ class RollLog:
         self._last_id = self._last_id or max(rolls, default=0)
         if self._last_id:
             self._last_id += IDS_SKIPPED_AFTER_DAMAGE
-            self._write_counter()
+            self._write_counter(".count", self._last_id)
+        if self._last_change:
+            self._last_change += IDS_SKIPPED_AFTER_DAMAGE
+            self._write_counter(".changes", self._last_change)
 
     def _go_on_salvaging(self, database: sqlite3.Connection) -> None:
         most = SALVAGED_EACH_TURN if self._salvage else SALVAGED_AT_ONCE
@@ -248,20 +268,20 @@ class RollLog:
         self._damaged.pop()
         self.salvaged = f"The roll log was damaged. {salvage.account} It is kept as {kept.name}."
 
-    def _read_counter(self) -> int:
+    def _read_counter(self, suffix: str) -> int:
         """The last id is also kept beside the log, so that a new or restored log reuses none."""
         with suppress(OSError, ValueError):
             if isinstance(self._source, Path):
-                return int(self._source.with_suffix(".count").read_text())
+                return int(self._source.with_suffix(suffix).read_text())
         return 0
 
-    def _write_counter(self) -> None:
+    def _write_counter(self, suffix: str, last: int) -> None:
         with suppress(OSError):
             if isinstance(self._source, Path):
                 # In place, so that it is never empty.
-                counter = self._source.with_suffix(".count")
+                counter = self._source.with_suffix(suffix)
                 with counter.open("r+" if counter.exists() else "w") as file:
-                    file.write(f"{self._last_id:020}\n")
+                    file.write(f"{last:020}\n")
 
 
 def _rename(log: Path, target: Path) -> None:

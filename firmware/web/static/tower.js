@@ -2,13 +2,14 @@
 
 import { camera } from "./activity.js";
 import { begin } from "./dice.js";
+import { discord, drawDiscord } from "./discord.js";
 import { button, byId, field, form, html, redraw, typing } from "./dom.js";
 import { keepToken, read, request } from "./link.js";
 import { askFirst, attempt, change, session, toast } from "./session.js";
 import { whilePending } from "./taps.js";
 
 const pairing = html("div.part");
-byId("tower").append(html("h2", "The tray"), camera(), pairing);
+byId("tower").append(html("h2", "The tray"), camera(), pairing, discord);
 let loadedAt = null;
 
 const deviceName = () => navigator.userAgent.match(/iPhone|iPad|Android/)?.[0] ?? "Computer";
@@ -28,6 +29,7 @@ export const towerButtons = () => [[session.phone && button("Calibrate", () => b
 export function drawTower(view, logChanges) {
   if (!session.phone) redraw(pairing, null, invitation);
   else if (loadedAt !== logChanges) listPhones().catch(() => {}); // the stream says if this phone is unpaired or cut off
+  if (!session.phone || loadedAt !== logChanges) drawDiscord().catch(() => {});
   loadedAt = logChanges;
 }
 

@@ -1,0 +1,1 @@
+"""Sends the roll log's public rolls to other services."""

@@ -1,0 +1,1 @@
+"""Rolls as messages in a Discord channel, through a webhook."""

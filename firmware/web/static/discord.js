@@ -1,0 +1,37 @@
+// Setting Discord up. The tower never gives the address back.
+
+import { button, field, form, html, redraw, typing } from "./dom.js";
+import { read, request } from "./link.js";
+import { askFirst, attempt, change, session, toast } from "./session.js";
+import { whilePending } from "./taps.js";
+
+export const discord = html("div.part");
+
+export async function drawDiscord() {
+  if (!session.phone) return redraw(discord, null, () => []);
+  const { on } = await read("/api/discord");
+  redraw(discord, on, () => [html("h2", "Discord"), on ? sending() : asking()]);
+}
+
+function sending() {
+  const stop = () => attempt(() => change("/api/discord", { method: "DELETE" }).then(drawDiscord));
+  return html(
+    "div.card.row",
+    html("span.about", html("b", "Rolls go to Discord")),
+    button("Turn off", () => askFirst("Stop sending rolls to Discord?", "Stop sending", stop), { look: "quiet" }),
+  );
+}
+
+function asking() {
+  const address = typing({ required: true, inputmode: "url", maxlength: 1000, enterkeyhint: "go" });
+  const send = async () => (await request("/api/discord", { method: "PUT", body: { webhook: address.value } })).json();
+  const submit = () =>
+    attempt(async () => {
+      toast((await whilePending(send)).note);
+      await drawDiscord();
+    });
+  return [
+    html("p", "In the channel's settings, choose Integrations, Webhooks and Copy Webhook URL. Paste it here."),
+    form(submit, field("Webhook address", address), html("button.main", { type: "submit" }, "Send rolls there")),
+  ];
+}

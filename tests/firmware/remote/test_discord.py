@@ -1,0 +1,239 @@
+"""The real table and outbox, against a strict stand-in."""
+
+import re
+import subprocess
+import sys
+import zipfile
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine.kinds import Kind
+from firmware.records.log.records import RolledDie, RollRecord, Status
+from firmware.remote import courier, output
+from firmware.remote.discord.message import message_of, text
+from firmware.remote.output import Remote
+from firmware.table.commands import BeginSecret, Correct, EndSecret, OnRoll, Reveal, SetCheck, SetPlayer, Undo, Void
+from tests.discord import TOKEN, Channel, check_limits, until
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr(courier, "RETRY_SECONDS", (0.01,))
+
+
+@pytest.fixture
+def sending(tables, channel):
+    def start(check="1d20", url=channel.url, **options):
+        table = tables(check, settings=f'[discord]\nwebhook = "{url}"', **options)
+        table.attach(Remote)
+        return table
+
+    return start
+
+
+def numbers(channel):
+    return [int(re.search(r"Total, (\d+)", line)[1]) for line in channel.lines]
+
+
+def faults(table):
+    return " ".join(notice.text for notice in table.wait().view.notices)
+
+
+def test_a_roll_is_one_message_with_the_pictures_of_its_dice(sending, channel):
+    table = sending("d11 average", url=f" <{channel.url}?thread_id=77> ").send(SetPlayer("Ada"))
+    table.throw("d12=12").throw("cocked d12=3").throw("d12=7").close()
+    (message,) = channel.messages.values()
+    assert message["content"] == "**Ada** rolled d11 average: **Success, 7**"
+    assert message["embeds"][0]["description"].splitlines() == ["7 against 6", "Things Get Worse", "d12 12, d12 7"]
+    assert (message["pictures"][0].size, message["query"]["thread_id"]) == ((256, 128), ["77"])
+
+
+def test_a_correction_and_an_undo_change_the_rolls_own_message_across_restarts(sending, channel):
+    sending().throw("d20=3").throw("d20=9")
+    table = sending().send(OnRoll(1, Correct(0, 13))).send(OnRoll(2, Void()))
+    until(lambda: len(channel.requests) == 4)
+    assert channel.lines == [
+        "Rolled 1d20: **Total, 13** (corrected from Total, 3)",
+        "~~Rolled 1d20: **Total, 9**~~ (undone)",
+    ]
+    table.send(Undo()).close()
+    assert channel.lines[1:] == ["Rolled 1d20: **Total, 9**"]
+
+
+def test_rolls_wait_out_a_lost_network_and_a_restart(sending, channel, monkeypatch, capsys):
+    channel.stop()
+    table = sending().throw("d20=2").throw("d20=3").send(Correct(0, 4)).throw("d20=5")
+    assert "Discord cannot be reached" in until(lambda: faults(table))
+    with monkeypatch.context() as patch:
+        patch.setattr(output, "LAST_SECONDS", 0)
+        table = sending().throw("d20=6")
+    assert "kept for the next start" in capsys.readouterr().err
+    until(lambda: faults(table))
+    back = Channel(channel.server_port)
+    until(lambda: not faults(table))
+    sending().close()
+    back.stop()
+    assert (numbers(back), back.offences) == ([2, 4, 5, 6], [])
+    assert not any("sent again" in line for line in back.lines)
+
+
+def test_the_rate_limit_and_a_429_are_obeyed_and_errors_are_retried(sending, channel):
+    channel.rate, channel.script = (2, 0.15), [(429, {"retry_after": 0.2}), (500, {}), (502, "<html>")]
+    table = sending()
+    for face in range(2, 8):
+        table.throw(f"d20={face}")
+    until(lambda: numbers(channel) == [*range(2, 8)])
+
+
+def test_a_message_whose_answer_was_lost_is_sent_again_and_says_so(sending, channel):
+    channel.script = ["drop"]
+    sending().throw("d20=2").throw("d20=3").close()
+    assert [line.partition("** ")[2] for line in channel.lines] == ["", "(roll 1, sent again: count it once)", ""]
+
+
+def test_after_a_404_it_stops_for_good(sending, channel):
+    for _ in range(2):
+        table = sending(url=channel.url.replace("1234", "99")).throw("d20=2").throw("d20=3")
+        assert "does not know that webhook" in until(lambda table=table: faults(table))
+    assert channel.requests == ["POST"]
+    sending().throw("d20=4").close()
+    assert numbers(channel) == [4]
+
+
+def test_a_refused_or_deleted_message_holds_up_no_other(sending, channel):
+    channel.script = [(400, {"code": 200000}), (400, {"code": 200000}), (413, {})]
+    table = sending().throw("d20=2")
+    assert "refused roll 1" in until(lambda: faults(table))
+    table.throw("d20=3")
+    until(lambda: not faults(table))
+    assert [message["pictures"] for message in channel.messages.values()] == [[]]
+    channel.messages.clear()
+    table.send(Correct(0, 4)).close()
+    assert numbers(channel) == [4]
+
+
+def test_a_secret_roll_goes_only_once_revealed_and_then_in_its_turn(sending, channel):
+    table = sending().send(BeginSecret(), "gm").throw("d20=17").send(Correct(0, 18), "gm").throw("d20=19")
+    table.send(EndSecret()).wait(20).throw("d20=2", at=3).send(Reveal(2), "gm").close()
+    assert numbers(channel) == [2, 18]
+    assert "17" not in channel.lines[1]
+
+
+def test_rolls_from_before_it_was_on_or_while_it_was_off_are_never_sent(sending, tables, channel):
+    tables("1d20").throw("d20=2")
+    sending().send(OnRoll(1, Void())).throw("d20=3")
+    sending(url="").throw("d20=4")
+    sending().throw("d20=5").close()
+    assert numbers(channel) == [3, 5]
+
+
+def test_demo_rolls_go_only_when_asked(sending, channel):
+    sending().throw("d20=2")
+    sending(simulated=True).throw("d20=3")
+    sending(simulated=True, send=True).throw("d20=4")
+    sending().throw("d20=5").close()
+    assert numbers(channel) == [2, 4, 5]
+    assert channel.lines[1].startswith("Demo: ")
+
+
+def test_a_run_delivers_before_it_exits(cli, channel):
+    cli("settings", "discord.webhook", channel.url)
+    run = cli("demo", "--send", "--fast", "--check", "1d6", "--throws", 1, "--seed", 1, "--json", "--port", 0)
+    assert numbers(channel) == [each["outcome"]["total"] for each in run.said("result")] != []
+
+
+def test_a_backup_holds_no_secret_and_a_restore_sends_nothing_old(sending, channel, cli, home, tmp_path):
+    sending().throw("d20=2").throw("d20=3").close()
+    with (home / "settings.toml").open("a") as file:
+        file.write(f"\n# the old one: {channel.url}2\n")
+    cli("backup", backup := tmp_path / "backup.zip")
+    with zipfile.ZipFile(backup) as archive:
+        assert not any(TOKEN.encode() in archive.read(name) for name in archive.namelist())
+    sending().throw("d20=4").close()
+    assert cli("restore", backup).status == 0
+    assert channel.url in (home / "settings.toml").read_text()
+    sending().send(OnRoll(1, Void())).throw("d20=5").close()
+    assert numbers(channel) == [2, 3, 4, 5]
+    assert "undone" in channel.lines[0]
+
+
+def test_waiting_rolls_outlive_damage_to_the_log(sending, tables, channel, home):
+    sending()
+    tables("1d20").throw("d20=2").close()
+    with (home / "rolls.sqlite3").open("r+b") as file:
+        file.write(bytes(100))
+    sending().throw("d20=3").close()
+    assert numbers(channel) == [2, 3]
+
+
+def test_no_command_prints_the_address(cli, channel, home, tmp_path):
+    runs = [
+        cli("settings", f"discord.webhook={channel.url}"),
+        cli("settings", "discord.webhook", channel.url.replace("http", "ftp")),
+        cli("settings", "discord.webhook", channel.url * 9),
+        cli("settings", "web.port", channel.url),
+        cli("settings", "discord.webhook", "https://discord.com/channels/1/2"),
+        cli("settings", "discord.webhook", channel.url),
+        cli("settings", "--json"),
+    ]
+    assert [run.status for run in runs] == [1, 1, 1, 1, 1, 0, 0]
+    assert (home / "settings.toml").stat().st_mode & 0o077 == 0
+    runs.append(cli("doctor", "--yes", "--json", "--camera", tmp_path / "none", "--report", tmp_path / "report"))
+    assert [line["status"] for line in runs[-1].lines if line["check"] == "discord"] == ["ok"]
+    channel.stop()
+    runs.append(cli("doctor", "--yes", "--json", "--camera", tmp_path / "none"))
+    assert [line["status"] for line in runs[-1].lines if line["check"] == "discord"] == ["fail"]
+    assert TOKEN[:6] not in repr(runs) + (tmp_path / "report/report.json").read_text()
+    assert channel.requests == ["GET"]
+
+
+def test_a_paired_phone_turns_it_on_and_off_with_no_restart(served, channel, home):
+    web = served("1d20")
+    web.attach(Remote)
+    phone = web.throw("d20=2").pair()
+    assert web.spectator.put("/api/discord", json={"webhook": channel.url}).status_code == 401
+    assert web.spectator.get("/api/discord").status_code == 401
+    assert phone.put("/api/discord", json={"webhook": "general"}).status_code == 422
+    assert phone.put("/api/discord", json={"webhook": channel.url.replace("1234", "9")}).status_code == 409
+    answers = [phone.put("/api/discord", json={"webhook": f"{channel.url}\n"}), phone.get("/api/discord")]
+    assert answers[1].json() == {"on": True}
+    assert channel.url in (home / "settings.toml").read_text()
+    web.throw("d20=3")
+    until(lambda: channel.lines)
+    assert TOKEN not in "".join(each.text for each in (*answers, web.spectator.get("/api/view")))
+    assert phone.delete("/api/discord").status_code == 204
+    web.throw("d20=4")
+    phone.put("/api/discord", json={"webhook": channel.url})
+    web.throw("d20=5")
+    until(lambda: numbers(channel) == [3, 5])
+
+
+def test_names_and_labels_cannot_ping_or_format(sending, channel):
+    table = sending().send(SetPlayer("@everyone <@1> **x**")).send(SetCheck("1d20 # [a](http://b.c) ||d|| :fire:"))
+    table.throw("d20=2").close()
+    assert channel.lines[0].replace("\u200b", "·") == (
+        r"**@·everyone \<@·1\> \*\*x\*\*** rolled 1d20 # \[a\](http:·//b.·c) \|\|d\|\| :·fire:: **Total, 2**"
+    )
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.text("*@_\\`:.a1 \n#-<>😀", min_size=1, max_size=6).filter(str.strip), st.integers(1, 900))
+def test_any_words_are_within_the_limits_and_read_as_typed(piece, times):
+    words = piece * times
+    dice = (RolledDie(Kind.D100, 0),) * 500
+    record = RollRecord(1, 0, words, "", words, {}, words, -(10**6), words, notes=(words,), preset=words, dice=dice)
+    check_limits(message_of(record, words, replace(record, number=1, status=Status.CORRECTED), again=True).body, {})
+    escaped = text(piece, 10)
+    assert re.sub(r"\\(.)|\u200b", r"\1", escaped) == " ".join(piece.split())
+    assert not re.search(r"[*_`<>\\]|^[#-]|@(?!\u200b)", re.sub(r"\\.", "x", escaped))
+
+
+def test_with_nothing_set_up_nothing_is_imported():
+    code = """import sys; from firmware.cli import main
+main(["demo", "--throws", "0", "--port", "0"])
+print([each for each in sys.modules if each.startswith(("httpx", "paho", "firmware.remote.", "firmware.hall"))])"""
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert run.stdout.splitlines()[-1] == "['firmware.remote.output']"
