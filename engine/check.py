@@ -101,6 +101,11 @@ class Check(ABC):
         return ""
 
     @property
+    def expected(self) -> str:
+        """What it gives on average, where the chance of success says little."""
+        return ""
+
+    @property
     def warning(self) -> str:
         if self.chance not in (0, 1):
             return ""

@@ -59,6 +59,10 @@ class Labelled(Compound):
         return self.check.goal
 
     @property
+    def expected(self) -> str:
+        return self.check.expected
+
+    @property
     def prospects(self) -> tuple[Prospect, ...]:
         return self.check.prospects
 
@@ -171,13 +175,13 @@ class Several(Compound):
     def progress(self, faces: Faces) -> Progress:
         split = list(self._split(faces))
         done = [part.outcome(own).number for _, part, own in split if not part.needs(own)]
-        marks = {
-            prefix + key: mark
-            for prefix, part, own in split
-            for key, mark in (part.progress(own) if part.needs(own) else part.outcome(own)).marks.items()
-        }
+        each = [
+            (prefix, own, part.progress(own) if part.needs(own) else part.outcome(own)) for prefix, part, own in split
+        ]
+        marks = {prefix + key: mark for prefix, _, shown in each for key, mark in shown.marks.items()}
+        order = tuple(prefix + key for prefix, own, shown in each for key in shown.order or own)
         count = f"{len(done)} of {len(split)} rolls" if done else ""
-        return Progress(super().progress(faces).headline, count, ", ".join(map(str, done)), marks)
+        return Progress(super().progress(faces).headline, count, ", ".join(map(str, done)), marks, order)
 
     def outcome(self, faces: Faces) -> Outcome:
         split = list(self._split(faces))

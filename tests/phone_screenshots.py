@@ -119,6 +119,40 @@ def tour(web, page, shoot):
     show("overlay", "red d12=8")
 
 
+def games(web, page, shoot):
+    def show(name, check, *throws):
+        web.send(SetCheck(check))
+        for dice in throws:
+            throw(web, *dice)
+        shoot(name)
+
+    page.goto(f"{web.url}/#pair={web.ask_for_code()}")
+    web.send(SetPlayer("Ada"))
+    handful = [f"red d6={face}" for face in random.Random(2).choices(range(1, 7), k=8)]
+    show("difficulties", "any vs adept +1")
+    show("quality", "any vs adept +1", ["white d10=9", "blue d12=8"])
+    show("no-quality", "any vs adept +1", ["white d10=9", "blue d12=12"])
+    show("partial", "pbta +1", ["white d6=3", "white d6=4"])
+    show("fumble", "attack +5 vs 15; 1d8+3 # Longsword", ["purple d20=1", "green d8=6"])
+    page.get_by_role("button", name="Advantage", exact=True).tap()
+    page.get_by_text("Throw a d20", exact=True).first.wait_for()
+    throw(web, "purple d20=20")
+    shoot("critical")
+    show("reroll", "4d6ro1", ["red d6=4", "red d6=1", "red d6=6", "red d6=3"])
+    show("handful", "24d6 3+", handful, handful)
+    throw(web, *handful)
+    shoot("pool")
+    show("six-rolls", "6x 4d6kh3", *(handful[first % 5 :][:4] for first in range(6)))
+    page.get_by_role("link", name="History").tap()
+    shoot("games-history")
+    page.set_viewport_size({"width": 960, "height": 540})
+    page.goto(f"{web.url}/overlay")
+    page.wait_for_timeout(1000)
+    show("overlay-handful", "24d6 3+", handful, handful)
+    show("overlay-critical", "attack +5 vs 15; 1d8+3", ["purple d20=20", "green d8=6"])
+    show("overlay-quality", "d8 vs d10", ["white d10=9", "blue d8=2"])
+
+
 def spectate(web, page, shoot):
     """On the smallest of phones."""
     page.set_viewport_size({"width": 320, "height": 568})
@@ -141,7 +175,7 @@ def spectate(web, page, shoot):
 
 def main(folder):
     with sync_playwright() as driver, driver.chromium.launch(executable_path=CHROMIUM) as browser:
-        for visit, settings in ((spectate, "[convention]\nenabled = true"), (tour, SETTINGS)):
+        for visit, settings in ((spectate, "[convention]\nenabled = true"), (tour, SETTINGS), (games, SETTINGS)):
             with tempfile.TemporaryDirectory() as os.environ["DICETOWER_HOME"], ExitStack() as stack:
                 web = Served(stack.enter_context(closing(Sitting("d11", settings, camera=Script(), port=0))), stack)
                 page = browser.new_page(**PHONE, device_scale_factor=1.5)

@@ -81,6 +81,11 @@ class Notation(Check):
         return "On a d6, 1-2 is minus and 5-6 is plus" if fudge else ""
 
     @property
+    def expected(self) -> str:
+        mean = _mean(self) if self.hit else None
+        return f"{float(mean):.1f} hits on average" if mean else ""
+
+    @property
     def dice_count(self) -> int:
         return sum(term.count for term, _ in self.tree.leaves)
 
@@ -203,6 +208,13 @@ def _chance(check: Notation) -> Fraction | None:
     """The table asks for it at every view."""
     with suppress(NoOdds):
         return check.success(Budget())
+    return None
+
+
+@lru_cache(maxsize=256)
+def _mean(check: Notation) -> Fraction | None:
+    with suppress(NoOdds):
+        return totals(check.tree, Budget()).mean
     return None
 
 

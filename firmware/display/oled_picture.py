@@ -25,6 +25,8 @@ class Card(NamedTuple):
     small: str = ""
     number: str = ""
     inverted: bool = False
+    columns: tuple[tuple[str, ...], ...] = ()
+    """A small table, in place of the large and small lines."""
 
 
 def card_for(view: View) -> Card:
@@ -50,23 +52,37 @@ def _card_for_phase(view: View) -> Card:
     if view.ask:
         guess = next((f"{die.face}?" for die in view.dice if die.use is Use.UNSURE), "")
         return Card(view.ask.text, view.prompt, number=guess)
+    heading = f"{(view.result or view).player} {wording.title(view)[0]}".strip()
     if result := view.result:
-        heading = f"{result.player} {result.check}".strip()
-        return Card(heading, result.headline, wording.next_check(view) or _details(view, result), str(result.number))
+        small = wording.next_check(view) or _details(view, result)
+        figure, loud = wording.figure(result), bool(result.banner)
+        return Card(heading, result.banner.upper() or result.caption or result.headline, small, figure, loud)
     faces = " ".join(die.face for die in view.dice if die.use is Use.COUNTED)
     if view.again:
-        return Card(faces, view.again.headline.upper(), view.prompt, inverted=True)
+        return Card(_tally(view) or faces, view.again.headline.upper(), view.prompt, inverted=True)
+    if view.prospects and not view.dice:
+        columns = tuple((each.kind, each.chance, each.quality) for each in view.prospects)
+        return Card(heading, "", f"chance, mean {view.prospects[0].caption}", columns=columns)
     reminder = next((each.text.rpartition(": ")[2] for each in view.reminders if each.applied), "")
     goal = f" of {view.check.goal}" * (len(view.wanted) == 1)
-    odds = view.check.chance and f"{view.check.chance} chance{goal}"
-    small = f"So far: {faces}" if faces else reminder or odds
-    return Card(f"{view.player} {view.check.text}".strip(), view.prompt, small)
+    odds = view.check.expected or (view.check.chance and f"{view.check.chance} chance{goal}")
+    small = _tally(view) or (f"So far: {faces}" if faces else reminder or odds)
+    return Card(heading, view.prompt, small)
+
+
+def _tally(view: View) -> str:
+    return view.tally.so_far or view.tally.count if view.tally else ""
 
 
 def _details(view: View, result: ResultView) -> str:
     verdicts = Counter(each.briefly[-1] for each in view.opportunities if each.verdict)
     chain = (verdict if count == 1 else f"{verdict} ×{count}" for verdict, count in verdicts.items())
-    return ", ".join(filter(None, (*chain, *result.notes, result.mark))) or result.working
+    parts = [wording.figure(part) or part.words for part in result.parts]
+    if len(parts) == 1:
+        parts = [f"{result.parts[0].label}: {parts[0]}"]
+    displaced = result.headline if result.success is not None and (result.caption or result.banner) else ""
+    verdict = displaced if displaced != result.banner else ""
+    return ", ".join(filter(None, (verdict, *chain, *parts, *result.remarks, result.mark))) or result.working
 
 
 def draw_oled(view: View) -> Image.Image:
@@ -80,6 +96,10 @@ def draw_oled(view: View) -> Image.Image:
     _write(image, card.number, (0, 6, left, foot + 2), 38)
     _write(image, card.large, (left, 10, WIDTH, foot), 24)
     _write(image, card.small, (0, 44, WIDTH, 52))
+    for place, column in enumerate(card.columns):
+        left, right = (WIDTH * edge // len(card.columns) for edge in (place, place + 1))
+        for row, text in enumerate(column):
+            _write(image, text, (left, 13 + 10 * row, right, 21 + 10 * row))
     if card.inverted:
         image.paste(ImageChops.logical_xor(image, Image.new("1", (WIDTH, _KEYS_TOP - 1), 255)))
     _draw_keys(image, view.buttons)

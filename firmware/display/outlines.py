@@ -1,10 +1,11 @@
 """The outlines of dice and marks, from -1 to 1 each way. The screen and the web page both draw them."""
 
 from enum import Enum
-from math import cos, pi, sin
+from math import cos, pi, radians, sin
 from typing import NamedTuple
 
 from engine.kinds import Kind
+from engine.outcome import Tone
 from firmware.display.area import Point
 
 
@@ -19,6 +20,10 @@ def _quartered(*points: Point) -> tuple[Point, ...]:
     return tuple((x * c - y * s, x * s + y * c) for c, s in ((1, 0), (0, 1), (-1, 0), (0, -1)) for x, y in points)
 
 
+def _arc(radius: float, degrees: range) -> tuple[Point, ...]:
+    return tuple((1.1 * radius * sin(radians(turn)), 0.1 - 1.1 * radius * cos(radians(turn))) for turn in degrees)
+
+
 class Mark(Enum):
     TICK = ((-1, 0.1), (-0.66, -0.24), (-0.3, 0.12), (0.66, -0.84), (1, -0.5), (-0.3, 0.8))
     CROSS = _quartered((0, -0.34), (0.52, -0.86), (0.86, -0.52))
@@ -28,6 +33,20 @@ class Mark(Enum):
     STAR = ring(10, 1.04, 0.48, down=0.08)
     DOT = ring(24, 1)
     STRIKE = ((-1, 0.9), (0.9, -1), (1, -0.9), (-0.9, 1))
+    SPARK = ring(16, 1.08, 0.36, 0.72, 0.36)
+    WAVE = tuple((side * x / 6, side * 0.24 + 0.34 * sin(side * x * pi / 6)) for side in (1, -1) for x in range(-6, 7))
+    BOLT = ((0.55, -1), (0.2, -0.2), (0.75, -0.2), (-0.5, 1), (-0.15, 0.2), (-0.75, 0.2))
+    TURN = ((0.1, -1), (0.85, -0.5), (0.1, 0), *_arc(0.3, range(0, -271, -30)), *_arc(0.76, range(-270, 1, 30)))
+
+
+TONE_MARKS = {
+    Tone.NEUTRAL: None,
+    Tone.CRITICAL: Mark.SPARK,
+    Tone.SUCCESS: Mark.TICK,
+    Tone.PARTIAL: Mark.WAVE,
+    Tone.FAILURE: Mark.CROSS,
+    Tone.FUMBLE: Mark.BOLT,
+}
 
 
 class Shape(NamedTuple):

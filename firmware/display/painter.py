@@ -28,6 +28,10 @@ def is_golden(view: View) -> bool:
     return bool(view.again) and view.phase in (Phase.REROLL, Phase.ATTRACT)
 
 
+def has_sunburst(view: View) -> bool:
+    return is_golden(view) or bool(view.result and view.result.banner)
+
+
 def paint(surface: pygame.Surface, view: View, moment: Moment | None = None, font: str = "") -> Canvas:
     canvas, moment = Canvas(surface, font or str(theme.FONT)), moment or Moment()
     surface.fill(theme.FELT)

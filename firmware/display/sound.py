@@ -6,6 +6,7 @@ import time
 from abc import abstractmethod
 from collections.abc import Callable
 
+from engine.outcome import Tone
 from firmware.outputs.output import Output, Unavailable
 from firmware.outputs.tower import Tower
 from firmware.table.view import Phase, View
@@ -15,10 +16,13 @@ Tune = tuple[tuple[str, float], ...]
 
 REROLL: Tune = (("C5", 0.08), ("E5", 0.08), ("G5", 0.08), ("C6", 0.08), ("G5", 0.08), ("C6", 0.3))
 ASK: Tune = (("A5", 0.07), ("F5", 0.07), ("A5", 0.07), ("F5", 0.07))
-RESULTS: dict[bool | None, Tune] = {
-    True: (("G5", 0.1), ("C6", 0.22)),
-    False: (("E5", 0.14), ("B4", 0.3)),
-    None: (("G5", 0.1),),
+RESULTS: dict[Tone, Tune] = {
+    Tone.CRITICAL: (("G5", 0.07), ("G5", 0.07), ("C6", 0.12), ("E6", 0.12), ("G6", 0.4)),
+    Tone.SUCCESS: (("G5", 0.1), ("C6", 0.22)),
+    Tone.PARTIAL: (("G5", 0.1), ("A5", 0.22)),
+    Tone.FAILURE: (("E5", 0.14), ("B4", 0.3)),
+    Tone.FUMBLE: (("E5", 0.14), ("D5", 0.14), ("C5", 0.14), ("A4", 0.4)),
+    Tone.NEUTRAL: (("G5", 0.1),),
 }
 _VOICE = "espeak-ng"
 
@@ -52,7 +56,7 @@ class Buzzer(Cue):
 
     def announce(self, view: View) -> None:
         if view.phase is Phase.RESULT and view.result:
-            tune = RESULTS[view.result.success]
+            tune = RESULTS[view.result.tone]
         else:
             tune = REROLL if view.phase is Phase.REROLL else ASK
         for note, seconds in tune:

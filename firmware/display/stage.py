@@ -7,7 +7,7 @@ import pygame
 from firmware.display.canvas import Canvas
 from firmware.display.controls import Controls
 from firmware.display.lettering import typeface
-from firmware.display.painter import Moment, is_golden, paint
+from firmware.display.painter import Moment, has_sunburst, paint
 from firmware.display.window import Pointer, Window
 from firmware.outputs.tower import Tower
 from firmware.table.commands import Stop
@@ -37,7 +37,7 @@ class Stage:
             self._change_to(view, now)
         if view.panel and self._controls.corners:
             view = replace(view, panel=replace(view.panel, corners=self._controls.corners))
-        progress = min(1, (now - self._landed) / (SWING_SECONDS if is_golden(view) else GLOW_SECONDS))
+        progress = min(1, (now - self._landed) / (SWING_SECONDS if has_sunburst(view) else GLOW_SECONDS))
         several = len(view.notices) > 1 or (view.panel and len(view.panel.warnings) > 1)
         turn = int((now - self._notices_began) / NOTICE_SECONDS) if several else 0
         live = bool(self.canvas and self.canvas.preview)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from engine.kinds import Colour
+from engine.outcome import Tone
 from firmware.table.view import Verdict
 
 FONT = Path(__file__).parent / "fonts" / "RobotoSlab-Bold.otf"
@@ -17,7 +18,19 @@ GOLD = "#ffc233"
 SUNBEAM = "#ffd466"
 SUCCESS = "#62d99b"
 FAILURE = "#ff8270"
+PARTIAL = "#e6e05c"
+CRITICAL = "#4ff0c4"
+CRITICAL_BEAM = "#96f8dd"
 FAULT = "#b3261e"
+
+TONES = {
+    Tone.NEUTRAL: PARCHMENT,
+    Tone.CRITICAL: CRITICAL,
+    Tone.SUCCESS: SUCCESS,
+    Tone.PARTIAL: PARTIAL,
+    Tone.FAILURE: FAILURE,
+    Tone.FUMBLE: FAILURE,
+}
 
 VERDICTS = {Verdict.BETTER: "#7ccfff", Verdict.WORSE: "#e2a4ff"}
 

@@ -1,15 +1,28 @@
 """The table in a terminal, a line at a time."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from rich.console import Console
 
+from engine.outcome import Mark, Tone
 from firmware.outputs.output import Output, Unavailable
 from firmware.outputs.tower import Tower
+from firmware.records.log.records import Use
 from firmware.table import events
-from firmware.table.view import Panel, Phase, View
+from firmware.table.view import Panel, Phase, ProspectView, View
 from firmware.text.console import plain
 from vision.die import Die
+
+_STYLES = {
+    Tone.NEUTRAL: "bold",
+    Tone.CRITICAL: "bold reverse green",
+    Tone.SUCCESS: "bold green",
+    Tone.PARTIAL: "bold yellow",
+    Tone.FAILURE: "bold red",
+    Tone.FUMBLE: "bold reverse red",
+}
+_FORMS = {Mark.HIT: "{}*", Mark.DROPPED: "[{}]", Mark.REROLL: "[{}]", Mark.AGAIN: "{}!"}
 
 
 class _Console(Console):
@@ -43,7 +56,7 @@ class Terminal(Output):
             case events.Led(name, state):
                 self._print(f"  ({name} LED {state})", "dim")
             case events.Result(record, saved):
-                style = {True: "bold green", False: "bold red", None: "bold"}[record.success]
+                style = _STYLES[record.tone or Tone.NEUTRAL]
                 marks = (f"roll {record.id}" if saved else "not saved", record.player, record.mark)
                 self._print(f"  {record.summary} ({', '.join(filter(None, marks))})", style)
             case events.Withdrawn():
@@ -71,12 +84,19 @@ class Terminal(Output):
     def _show_play(self, view: View, old: View) -> None:
         if view.result and (not old.result or old.result.roll != view.result.roll):
             self._print_all(_effects(view), "dim")
+        if view.tally and view.tally != old.tally:
+            self._print(f"  {': '.join(filter(None, (view.tally.count, view.tally.so_far)))}")
+        if (view.result or view.tally) and (pool := _pool(view)) and view.dice != old.dice:
+            self._print(f"    {pool}", "dim")
         if (view.check, view.player) != (old.check, old.player) or old.phase is Phase.ATTRACT:
             check = view.check
             title = ": ".join(filter(None, (view.player, check.name, check.text)))
-            details = ", ".join(filter(None, (check.goal.lower(), check.chance and f"{check.chance} chance")))
+            details = ", ".join(
+                filter(None, (check.goal.lower(), check.chance and f"{check.chance} chance", check.expected))
+            )
             self._print(f"\n{title} ({details})" if details else f"\n{title}", "bold cyan")
             self._print_all(f"  {line}" for line in (check.warning, "" if view.can_cancel else view.prompt) if line)
+            self._print_all(map(_prospect, view.prospects), "dim")
         for reminder in view.reminders:
             if reminder not in old.reminders:
                 self._print(f"  {'On this check' if reminder.applied else 'Reminder'}: {reminder.text}", "magenta")
@@ -99,6 +119,22 @@ class Terminal(Output):
 
 def _die(die: Die) -> str:
     return f"{die.name or die.colour} {die.kind.words} shows {die.kind.printed(die.value)}{'' if die.sure else '?'}"
+
+
+def _pool(view: View) -> str:
+    """The dice sorted, where the rules have marked any of several."""
+    dice = sorted((die for die in view.dice if die.use in (Use.COUNTED, Use.DROPPED)), key=lambda die: die.position)
+    if len(dice) < 3 or view.opportunities or not any(die.mark for die in dice):
+        return ""
+    parts = (
+        " ".join(_FORMS[die.mark].format(die.face) if die.mark in _FORMS else die.face for die in part)
+        for _, part in groupby(dice, lambda die: die.part)
+    )
+    return " | ".join(parts)
+
+
+def _prospect(each: ProspectView) -> str:
+    return f"    {each.name:<12}{each.kind:<4}{each.chance:>5}  {each.caption} {each.quality} {each.best}".rstrip()
 
 
 def _effects(view: View) -> Iterator[str]:

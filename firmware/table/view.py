@@ -65,6 +65,10 @@ class CheckView:
     """The preset's name, if it was asked for by one."""
     asked: str = ""
     """What `SetCheck` takes to set it again: its name, or its text without what reminders add."""
+    label: str = ""
+    """What follows the # that ends `text`."""
+    expected: str = ""
+    """Such as "13.3 hits on average"."""
 
 
 @dataclass(frozen=True)
@@ -242,6 +246,7 @@ class ResultView:
     """The `notes` that `caption`, `banner` and `parts` do not already give."""
     parts: tuple[PartView, ...] = ()
     """The rolls that `number` does not stand for alone. Lists of rolls leave them to `details`."""
+    label: str = ""
 
 
 @dataclass(frozen=True)
@@ -373,6 +378,8 @@ class View:
     tally: TallyView | None = None
     prospects: tuple[ProspectView, ...] = ()
     extras: tuple[Extra, ...] = ()
+    moved_on: bool = False
+    """The next roll has another check or player than the result on show had."""
 
     @property
     def tag(self) -> str:

@@ -44,8 +44,15 @@ def view_of(game: Game) -> View:
         secret=game.secret_of is not None,
         tally=wording.tally_view(roll),
         prospects=() if coming.faces else wording.prospect_views(coming.check),
+        moved_on=bool(record) and _next_differs(roll, coming),
         extras=extras_for(roll),
     )
+
+
+def _next_differs(roll: Roll, coming: Roll) -> bool:
+    """An open check, or one that was given advantage late, is not logged as it was asked for."""
+    asked = (roll.before_advantage or roll.asked).shifted(roll.shift)
+    return (roll.player, asked.text) != (coming.player, coming.check.text)
 
 
 def phase_of(roll: Roll) -> Phase:

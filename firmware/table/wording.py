@@ -79,8 +79,9 @@ def again_view(roll: Roll) -> AgainView | None:
 
 
 def tally_view(roll: Roll) -> TallyView | None:
+    """A few dice speak for themselves."""
     progress = roll.progress
-    return TallyView(progress.count, progress.so_far) if progress.count and len(roll.slots) > 2 else None
+    return TallyView(progress.count, progress.so_far) if progress.count and len(roll.slots) > 3 else None
 
 
 @lru_cache(maxsize=16)
@@ -100,7 +101,8 @@ def prospect_views(check: Check) -> tuple[ProspectView, ...]:
 def check_view(check: Check, name: str = "", asked: Check | None = None) -> CheckView:
     chance = check.chance
     odds = ("", "") if chance is None else (percent(chance), str(chance))
-    return CheckView(check.text, check.system, check.goal, *odds, check.warning, name, name or (asked or check).text)
+    view = CheckView(check.text, check.system, check.goal, *odds, check.warning, name, name or (asked or check).text)
+    return replace(view, label=check.typed_label, expected=check.expected)
 
 
 def wanted_view(slot: Slot) -> WantedDie:
@@ -146,7 +148,8 @@ def die_views(roll: Roll) -> tuple[DieView, ...]:
 def die_view(roll: Roll, place: int, position: int = 0) -> DieView:
     die, slot = roll.dice[place], roll.slot_for(place)
     counts = die.use in (Use.COUNTED, Use.DROPPED)
-    mark = (roll.outcome or roll.progress).marks.get(die.slot) if counts else None
+    again = counts and roll.check.calls_again(die.slot, die.value)
+    mark = (roll.outcome or roll.progress).marks.get(die.slot, Mark.AGAIN if again else None) if counts else None
     return DieView(
         die.kind,
         die.value,
@@ -157,7 +160,7 @@ def die_view(roll: Roll, place: int, position: int = 0) -> DieView:
         die.colour,
         die.name,
         "rerolled" if mark is Mark.REROLL and roll.outcome else _note(die, roll),
-        again=counts and roll.check.calls_again(die.slot, die.value),
+        again=again,
         values=tuple(slot.faces) if slot else (),
         picture=die.picture,
         labels=_labels(slot) if slot else (),
@@ -211,6 +214,7 @@ def result_view(record: RollRecord, outcome: Outcome | None = None) -> ResultVie
     banner = ""
     if tone is Tone.CRITICAL:
         banner = record.headline if record.headline.lower() == tone else next(iter(record.notes), "")
+    numbers = [record.working] * ("parts" in record.outcome)
     every = outcome.parts if outcome else ()
     parts = [part for part in every if part.line in record.notes] or every
     given = {f"{caption} {number}", banner, *(part.line for part in parts)}
@@ -230,11 +234,12 @@ def result_view(record: RollRecord, outcome: Outcome | None = None) -> ResultVie
         record.preset or "",
         tone,
         caption,
-        tuple(filter(None, (headline, *record.notes, chain, record.mark))),
+        tuple(filter(None, (headline, *(record.notes or numbers), chain, record.mark))),
         _has_number(record.outcome),
         banner,
         tuple(note for note in record.notes if note not in given),
         tuple(map(_part_view, parts)),
+        record.outcome.get("label", ""),
     )
 
 

@@ -1,60 +1,78 @@
 """What surrounds every scene: the check and recent rolls above, and notices and the four buttons below."""
 
-from firmware.display import theme
+from firmware.display import theme, wording
 from firmware.display.area import Area
 from firmware.display.canvas import LEFT, RIGHT, Canvas
-from firmware.display.outlines import Mark
+from firmware.display.outlines import TONE_MARKS, Mark
 from firmware.table.commands import OpenMenu, Press
 from firmware.table.view import Choice, Notice, Phase, ResultView, View
 
 RESULT_MARKS = {True: Mark.TICK, False: Mark.CROSS, None: None}
 RESULT_COLOURS = {True: theme.SUCCESS, False: theme.FAILURE, None: theme.PARCHMENT}
-_CHIP = 44
+_CHIP = 50
 
 
 def draw_header(canvas: Canvas, area: Area, view: View) -> Area:
     """Like the others here, returns the room that is left."""
-    bar, rest = area.top(34, 0)
+    bar, rest = area.top(52 if canvas.roomy else 44, 0)
     canvas.fill(bar, theme.SHADE)
     canvas.fill(bar.bottom(1.5)[0], theme.GOLD)
     shown = view.result if view.phase is Phase.RESULT else None
-    check, player = (shown.check, shown.player) if shown else (view.check.text, view.player)
-    if view.check.name and check == view.check.text:
-        check = f"{view.check.name} · {check}"
-    line = bar.inset(8, 4)
+    player = shown.player if shown else view.player
+    line, size = bar.inset(8, 4), bar.height * 0.74
     if view.simulated:
         tag, line = line.right(50)
-        canvas.framed(tag.inset(0, 2), theme.SHADE, theme.MUTED, 4, 1)
+        canvas.framed(tag.middle(50, 22), theme.SHADE, theme.MUTED, 4, 1)
         canvas.text("Demo", tag, 13, theme.MUTED)
     if player:
-        name, line = line.left(min(canvas.width_of(player, 20), line.width * 0.3), 10)
-        canvas.text(player, name, 20, theme.GOLD, LEFT)
-    title, line = line.left(min(canvas.width_of(check, 22), line.width))
-    canvas.text(check, title, 22, theme.PARCHMENT, LEFT)
+        tag, line = line.left(min(canvas.width_of(player, size) + 14, line.width * 0.36), 8)
+        canvas.card(tag, theme.GOLD)
+        canvas.text(player, tag.inset(6, 0), size, theme.SHADE)
+    title, line = _draw_title(canvas, line, *wording.title(view), size * 0.9)
     canvas.touch(title, OpenMenu(("check",)))
     earlier = [each for each in view.recent if not shown or each.roll != shown.roll]
     if canvas.upright and earlier:
-        line, rest = rest.top(28, 0)
+        line, rest = rest.top(38, 0)
         canvas.fill(line, theme.SHADE)
-        line = line.inset(8, 1)
+        line = line.inset(8, 2)
     _draw_recent(canvas, line, earlier)
     return rest
+
+
+def _draw_title(canvas: Canvas, line: Area, title: str, formula: str, size: float) -> tuple[Area, Area]:
+    """A named check has its dice in small print beneath. A long title shrinks to leave room for the last roll."""
+    width = max(canvas.width_of(title, size * (0.8 if formula else 1)), canvas.width_of(formula, 13))
+    place, line = line.left(min(width, line.width - (0 if canvas.upright else _CHIP + 6)))
+    large, small = place.inset(0, -2).rows(5, 3) if formula else (place, place)
+    canvas.text(title, large, size, theme.PARCHMENT, LEFT)
+    canvas.text(formula, small, 13, theme.MUTED, LEFT, smallest=10)
+    return place, line
 
 
 def _draw_recent(canvas: Canvas, line: Area, earlier: list[ResultView]) -> None:
     """Oldest on the left, like a score sheet."""
     for result in earlier[:6]:
-        width = max(_CHIP, canvas.width_of(str(result.number), 16) + 26)
-        if width > line.width:
+        figure, colour, mark = wording.figure(result), theme.TONES[result.tone], TONE_MARKS[result.tone]
+        width = max(_CHIP, canvas.width_of(figure, 20) + 22)
+        if width > line.width + 0.01:
             return
         chip, line = line.right(width, 3)
-        canvas.card(chip.inset(0, 1), theme.TILE, 4)
-        colour, mark = RESULT_COLOURS[result.success], RESULT_MARKS[result.success]
-        number = chip.inset(4, 2)
+        canvas.card(chip, theme.TILE, 4)
+        number = chip.inset(3, 2)
+        if result.player:
+            name, number = number.top(number.height * 0.42, 0)
+            canvas.text(_shortened(canvas, result.player, name.width), name, 13, theme.PARCHMENT, smallest=11)
         if mark:
-            spot, number = number.left(12, 2)
+            spot, number = number.left(14, 1) if figure else (number.middle(15, 15), number)
             canvas.mark(mark, spot, colour)
-        canvas.text(str(result.number), number, 16, colour)
+        canvas.text(figure, number, 21, colour)
+
+
+def _shortened(canvas: Canvas, name: str, width: float) -> str:
+    name = name[:8]
+    while len(name) > 1 and canvas.width_of(name, 11) > width:
+        name = name[:-1]
+    return name.strip()
 
 
 def draw_buttons(canvas: Canvas, area: Area, buttons: tuple[Choice, ...]) -> Area:

@@ -1,14 +1,14 @@
 """A settled roll: its dice, the number on a large card, and what its Opportunities offer."""
 
-import pygame
-
 from firmware.display import theme, wording
-from firmware.display.area import Area
+from firmware.display.area import GAP, MARGIN, Area
 from firmware.display.canvas import LEFT, Canvas
+from firmware.display.scenes.card import draw_card
 from firmware.display.scenes.dice import draw_dice
-from firmware.display.scenes.frame import RESULT_COLOURS, RESULT_MARKS
+from firmware.display.scenes.prospects import draw_prospects_briefly
 from firmware.display.scenes.reroll import draw_chain
 from firmware.display.scenes.roll import VERDICT_MARKS, draw_reminders
+from firmware.display.scenes.sunburst import draw_sparks, draw_sunburst
 from firmware.table.commands import PickEffect
 from firmware.table.view import OpportunityView, ResultView, View
 
@@ -22,53 +22,59 @@ def draw_result(canvas: Canvas, area: Area, view: View, result: ResultView, prog
     # Once the table has moved on to another check or player, that needs the room more. The button still picks.
     moved_on = wording.next_check(view)
     if to_pick is not None and area.height > (300 if canvas.upright else 200) and not moved_on:
-        effects, area = area.bottom(134 if canvas.upright else 88 if canvas.roomy else 74, 3)
+        effects, area = area.bottom(160 if canvas.upright else 130 if canvas.roomy else 104)
+        _draw_effects(canvas, effects, to_pick, view.opportunities[to_pick])
     else:
         to_pick = None
-        area = _draw_next(canvas, area, view, moved_on) if area.height > 160 and not view.convention else area
-    if view.opportunities:
-        links, area = area.bottom(32 if area.height > 160 else 27)
+        if area.height > 160 and not view.convention:
+            area = _draw_coming(canvas, area, view, moved_on)
+        if view.opportunities:
+            links, area = area.bottom(40 if area.height > 160 else 27)
+            draw_chain(canvas, links, view.opportunities)
+    if headed := bool(result.banner) and area.height > 130:
+        area = _draw_banner(canvas, area, result.banner, progress)
+    crowd = len(view.dice) > 12 and not result.parts
+    share = 0.58 if crowd else 0.42 if canvas.upright else 0.47
+    tray, card = area.top(area.height * share) if canvas.upright else area.left(area.width * share, 10)
+    if to_pick is not None and len(view.opportunities) > 1:
+        links, tray = tray.bottom(28, 4)
         draw_chain(canvas, links, view.opportunities, to_pick)
-    if to_pick is not None:
-        _draw_effects(canvas, effects, to_pick, view.opportunities[to_pick])
-    tray, card = area.top(area.height * 0.42) if canvas.upright else area.left(area.width * 0.49, 10)
     draw_dice(canvas, tray, view.dice)
-    _draw_card(canvas, card, result, progress)
+    draw_card(canvas, card, result, progress, headed)
 
 
-def _draw_card(canvas: Canvas, area: Area, result: ResultView, progress: float) -> None:
-    # A new card starts bright, so that the same number twice running is seen to be a new roll.
-    glow = pygame.Color("white").lerp(RESULT_COLOURS[result.success], 0.3 + 0.7 * progress)
-    room = canvas.plaque(area, f"#{glow.r:02x}{glow.g:02x}{glow.b:02x}")
-    tall = room.height > 160 or room.width < 1.6 * room.height
-    working = " · ".join(filter(None, (result.working, result.mark)))
-    if notes := " · ".join(result.notes):
-        strip, room = room.bottom(min(room.height * 0.25, 44), 2)
-        canvas.card(strip, theme.SHADE)
-        canvas.text(notes, strip.inset(5, 1), 30, RESULT_COLOURS[result.success])
-    if tall:
-        headline, number, sum_ = room.rows(2.2, 6, 1.6)
-    else:
-        number, words = room.right(min(room.width * 0.4, room.height * 0.62 * len(str(result.number))), 8)
-        headline, sum_ = words.inset(0, words.height * 0.12).rows(1, 1)
-    mark = RESULT_MARKS[result.success]
-    canvas.text(result.headline.upper(), headline, 44, theme.SHADE, mark=mark)
-    canvas.text(str(result.number).replace("-", "−"), number.inset(0, 3), 220, theme.SHADE)
-    canvas.text(working, sum_, 22, theme.SHADE)
+def _draw_banner(canvas: Canvas, area: Area, banner: str, progress: float) -> Area:
+    """A critical's moment. It is never gold, which means that a die must be thrown again."""
+    ground = area.inset(-MARGIN, -GAP)
+    ground = ground._replace(height=ground.height - 3)
+    draw_sunburst(canvas, ground, progress, theme.CRITICAL, theme.CRITICAL_BEAM)
+    draw_sparks(canvas, ground, progress)
+    title, area = area.top(min(area.height * 0.28, area.width / 6), 2)
+    canvas.text(banner.upper(), title, 90)
+    return area.bottom(2, 0)[1]
 
 
 def _draw_effects(canvas: Canvas, area: Area, index: int, opportunity: OpportunityView) -> None:
+    """One Opportunity's heading spans all four, so that none can be taken for another's."""
     if not opportunity.verdict:
         return
     colour, mark = theme.VERDICTS[opportunity.verdict], VERDICT_MARKS[opportunity.verdict]
     canvas.card(area, colour)
-    cells = area.inset(3).grid(len(opportunity.effects), 1 if canvas.upright else 2, 3)
+    heading, area = area.inset(3).top(42 if canvas.roomy else 33, 0)
+    canvas.text(opportunity.text, heading.inset(6, 1), 36, theme.SHADE, mark=mark)
+    cells = area.grid(len(opportunity.effects), 1 if canvas.upright else 2, 3)
     for effect, cell in zip(opportunity.effects, cells, strict=True):
         canvas.card(cell, theme.SHADE, 5)
-        sign, words = cell.inset(6, 1).left(11)
-        canvas.mark(mark, sign, colour)
-        canvas.text(effect.text, words, 18 if canvas.roomy else 14, theme.PARCHMENT, LEFT)
+        canvas.text(effect.text, cell.inset(8, 1), 18 if canvas.roomy else 14, theme.PARCHMENT, LEFT)
         canvas.touch(cell, PickEffect(index, effect.effect))
+
+
+def _draw_coming(canvas: Canvas, area: Area, view: View, moved_on: str) -> Area:
+    if not view.prospects or view.reminders:
+        return _draw_next(canvas, area, view, moved_on)
+    strip, area = area.bottom(40 if canvas.roomy else 34, 4)
+    draw_prospects_briefly(canvas, strip, view.prospects)
+    return _draw_next(canvas, area, view, moved_on) if moved_on else area
 
 
 def _draw_next(canvas: Canvas, area: Area, view: View, moved_on: str) -> Area:

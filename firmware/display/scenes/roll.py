@@ -6,8 +6,9 @@ from firmware.display.area import Area
 from firmware.display.canvas import LEFT, Canvas
 from firmware.display.outlines import Mark
 from firmware.display.scenes.dice import draw_blank, draw_dice, draw_shape
+from firmware.display.scenes.prospects import draw_prospects
 from firmware.table.commands import ApplyReminder
-from firmware.table.view import CheckView, ReminderView, Verdict, View
+from firmware.table.view import CheckView, ReminderView, TallyView, Verdict, View
 
 VERDICT_MARKS = {Verdict.BETTER: Mark.UP, Verdict.WORSE: Mark.DOWN}
 _ANY_DICE = (Kind.D4, Kind.D6, Kind.D8, Kind.D10, Kind.D12, Kind.D20)
@@ -17,7 +18,12 @@ def draw_waiting(canvas: Canvas, area: Area, view: View) -> None:
     area = draw_reminders(canvas, area, view.reminders)
     area = draw_prompt(canvas, area, view.prompt)
     # Once a die has landed, the chance before the throw is no longer the true one.
-    if view.check.chance and not view.dice:
+    if view.prospects and not view.dice:
+        draw_prospects(canvas, area, view.prospects)
+        return
+    if view.tally:
+        area = _draw_tally(canvas, area, view.tally)
+    elif view.check.chance and not view.dice:
         area, odds = area.halves(0.56)
         _draw_chance(canvas, odds, view.check)
     if view.dice or view.wanted:
@@ -29,6 +35,8 @@ def draw_waiting(canvas: Canvas, area: Area, view: View) -> None:
 
 def draw_ask(canvas: Canvas, area: Area, view: View) -> None:
     area = draw_prompt(canvas, draw_reminders(canvas, area, view.reminders, most=1), view.prompt)
+    if view.tally and view.tally.so_far and area.height > 130:
+        area = _draw_tally(canvas, area, view.tally)
     if view.dice:
         tray, area = area.halves(0.54)
         draw_dice(canvas, tray, view.dice)
@@ -73,11 +81,24 @@ def draw_reminders(
     return area
 
 
+def _draw_tally(canvas: Canvas, area: Area, tally: TallyView) -> Area:
+    band, rest = area.bottom(min(area.height * 0.26, 56))
+    canvas.card(band, theme.TILE)
+    band = band.inset(8, 2)
+    count, so_far = band.left(band.width * 0.38, 10) if tally.so_far else (band, band)
+    canvas.text(tally.count, count, 24, theme.MUTED)
+    canvas.text(tally.so_far, so_far, 44, theme.PARCHMENT)
+    return rest
+
+
 def _draw_chance(canvas: Canvas, area: Area, check: CheckView) -> None:
-    goal, chance, fraction = canvas.plaque(area, theme.TILE, theme.GOLD).rows(3, 4.5, 2.6 if check.warning else 1.6)
+    goal, chance, fraction = canvas.plaque(area, theme.TILE, theme.GOLD).rows(
+        3, 4.5, 2.6 if check.warning or check.expected else 1.6
+    )
     canvas.text(check.goal, goal, 34)
     canvas.text(check.chance, chance, 90, theme.GOLD)
     if check.warning:
         canvas.text(check.warning, fraction, 18, theme.FAILURE)
     else:
-        canvas.text(f"{check.fraction.replace('/', ' in ')} chance", fraction, 18, theme.MUTED)
+        exactly = check.fraction.replace("/", " in ") if len(check.fraction) < 10 else ""
+        canvas.text(check.expected or f"{exactly} chance".strip(), fraction, 24 if check.expected else 18, theme.MUTED)

@@ -9,7 +9,7 @@ from fastapi.staticfiles import StaticFiles
 
 from engine.kinds import Kind
 from firmware.display import theme
-from firmware.display.outlines import SHAPES, Mark
+from firmware.display.outlines import SHAPES, TONE_MARKS, Mark
 
 _STATIC = Path(__file__).parent.parent / "static"
 
@@ -39,7 +39,7 @@ async def font() -> Response:
 
 @router.get("/look/colours.css", include_in_schema=False)
 async def colours() -> Response:
-    named = {name.lower(): value for name, value in vars(theme).items() if str(value).startswith("#")}
+    named = {name.lower().replace("_", "-"): value for name, value in vars(theme).items() if str(value).startswith("#")}
     lines = "".join(f"--{name}: {value};" for name, value in (*named.items(), *theme.VERDICTS.items()))
     return Response(f":root {{{lines}}}", media_type="text/css")
 
@@ -50,7 +50,8 @@ async def shapes() -> Response:
         "SHAPES": {kind: shape._asdict() for kind, shape in SHAPES.items()},
         "FACES": {kind: list(kind.faces) for kind in Kind},
         "MARKS": {mark.name.lower(): mark.value for mark in Mark},
-        "COLOURS": {colour or "plain": value for colour, value in theme.DICE.items()},
+        "TONE_MARKS": {tone: mark and mark.name.lower() for tone, mark in TONE_MARKS.items()},
+        "COLOURS": {colour or "plain": value for colour, value in theme.DICE.items()} | {"spent": theme.TILE},
     }
     lines = "".join(f"export const {name} = {json.dumps(table)};\n" for name, table in tables.items())
     return Response(lines, media_type="text/javascript")

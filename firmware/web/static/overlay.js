@@ -2,7 +2,7 @@
 
 import { byId, html, redraw } from "./dom.js";
 import { Stream } from "./link.js";
-import { diceRow, rerollCard, resultCard, verdictLine } from "./roll.js";
+import { diceRow, rerollCard, resultCard, tallyLine, verdictLine } from "./roll.js";
 
 const asked = parseFloat(new URLSearchParams(location.search).get("seconds"));
 const seconds = asked >= 0 ? asked : 12;
@@ -13,16 +13,19 @@ let fresh = false; // that roll is still within its time on show
 let rerollAtRoll = null; // a half-done roll that was waiting when it came does not displace it
 let view = null;
 
-const rerollOf = (view) => (view.phase === "reroll" ? JSON.stringify(view.dice) : null);
+const isHalfDone = (view) => view?.phase === "reroll" || (view?.phase === "waiting" && Boolean(view.tally?.so_far));
+const rerollOf = (view) => (isHalfDone(view) ? JSON.stringify(view.dice) : null);
+
+const halfDoneCard = () => (view.again ? rerollCard(view) : html("div.card", tallyLine(view.tally)));
 
 function draw() {
   const latest = fresh && view?.latest;
-  const shown = latest || (view?.phase === "reroll" && view);
+  const shown = latest || (isHalfDone(view) && view);
   roll.classList.toggle("away", !shown);
   if (!shown) return;
   const judged = shown.opportunities.filter((each) => each.verdict);
   redraw(roll, [shown.result, shown.dice, shown.opportunities, shown.again], () => [
-    latest ? resultCard(latest.result, view.simulated ? "demo" : latest.result.mark) : rerollCard(view),
+    latest ? resultCard(latest.result, view.simulated ? "demo" : latest.result.mark) : halfDoneCard(),
     html(
       "div.beside",
       diceRow(shown.dice),

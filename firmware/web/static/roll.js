@@ -1,6 +1,6 @@
 // Draws a roll, for the phone and the overlay alike. The words all come from the tower's view.
 
-import { COLOURS, MARKS, SHAPES } from "/look/shapes.js";
+import { COLOURS, MARKS, SHAPES, TONE_MARKS } from "/look/shapes.js";
 import { html, svg } from "./dom.js";
 
 const polygon = (points, attributes) => svg("polygon", { points: points.join(" "), ...attributes });
@@ -12,9 +12,12 @@ export const verdictMark = (verdict) => mark({ better: "up", worse: "down" }[ver
 
 export const kindWords = (kind) => (kind === "d100" ? "tens die" : kind);
 
-export const outcomeOf = (result) => ({ true: "success", false: "failure", null: "total" })[result.success];
+export const toneMark = ({ tone }) => TONE_MARKS[tone] && mark(TONE_MARKS[tone]);
 
-export const outcomeMark = (result) => result.success !== null && mark(result.success ? "tick" : "cross");
+/** The number with its mark, for a list of rolls. */
+export const score = (result) => html(`span.score.${result.tone}`, result.has_number && result.number, toneMark(result));
+
+const BADGES = { hit: "tick", again: "star", reroll: "turn", critical: "spark", fumble: "bolt" };
 
 function isLight(colour) {
   const [red, green, blue] = colour.match(/\w\w/g).map((part) => parseInt(part, 16));
@@ -22,8 +25,8 @@ function isLight(colour) {
 }
 
 /** A die in its shape and colour. With no face it is an outline: a die still to be thrown. */
-export function dieShape({ kind, colour, face }) {
-  const shape = SHAPES[kind];
+export function dieShape({ kind, colour, face, any_size, blank_face }) {
+  const shape = any_size ? { ...SHAPES.d12, outline: MARKS.dot, face: MARKS.dot } : SHAPES[kind];
   const body = COLOURS[colour ?? "plain"];
   const blank = face === undefined && !colour;
   // Drawn 50 times larger, since browsers round very small font sizes up.
@@ -41,13 +44,13 @@ export function dieShape({ kind, colour, face }) {
       polygon(shape.outline, { class: "rim", fill: body }),
       !blank && [polygon(shape.outline, { class: "sides" }), polygon(shape.face, { fill: body })],
     ),
-    svg("text", { ...lettering, dy: "0.36em" }, face ?? kind.replace("d100", "00")),
+    svg("text", { ...lettering, dy: "0.36em" }, face ?? blank_face ?? kind.replace("d100", "00")),
   );
 }
 
 export const dieName = (die) => die.name ?? [die.colour, kindWords(die.kind)].filter(Boolean).join(" ");
 
-const dieWords = (die) => [`${dieName(die)} showing ${die.face}`, die.role, die.note].filter(Boolean).join(", ");
+const dieWords = (die) => [`${dieName(die)} showing ${die.face}`, die.role, die.note || die.mark].filter(Boolean).join(", ");
 
 /** `onpick(place)` makes each die that can be corrected a button. */
 export function diceRow(dice, onpick) {
@@ -55,7 +58,8 @@ export function diceRow(dice, onpick) {
     const parts = [
       html(
         "span.faces",
-        dieShape({ ...die, face: die.use === "unsure" ? `${die.face}?` : die.face }),
+        dieShape({ ...die, ...(["miss", "reroll", "dropped"].includes(die.mark) && { colour: "spent" }), face: die.use === "unsure" ? `${die.face}?` : die.face }),
+        BADGES[die.mark] && html(`span.pin.pin-${die.mark}`, mark(BADGES[die.mark])),
         die.picture_url && html("img", { src: die.picture_url, alt: "" }),
       ),
       html("span.caption", [die.role || die.name || kindWords(die.kind), die.note].filter(Boolean).join(" · ")),
@@ -68,23 +72,45 @@ export function diceRow(dice, onpick) {
         )
       : html(`div.die.${die.use}`, { role: "img", "aria-label": dieWords(die) }, parts);
   };
-  return (
-    dice.length > 0 &&
-    html(`div.dice.${dice.length > 2 ? "several" : ""}.${dice.length > 6 ? "many" : ""}`, dice.map(tile))
+  const sorted = dice.map((die, place) => ({ die, place })).sort((a, b) => a.die.position - b.die.position);
+  const parts = [...new Set(sorted.map(({ die }) => die.part))].map((part) =>
+    sorted.filter(({ die }) => die.part === part).map(({ die, place }) => tile(die, place)),
   );
+  const crowd = [dice.length > 2 && "several", dice.length > 6 && "many", dice.length > 12 && "crowd"].filter(Boolean);
+  const shown = parts.length > 2 ? parts.map((tiles) => html("div.handful", tiles)) : parts;
+  return dice.length > 0 && html(["div.dice", ...crowd].join("."), shown);
 }
 
+const partTile = (part, named) =>
+  html(
+    `li.${part.tone}`,
+    named && html("span", html("bdi", part.label), html("small", part.words)),
+    html("b", toneMark(part), part.has_number && part.number),
+  );
+
 export function resultCard(result, label = result.mark) {
-  const notes = [...result.notes, label].filter(Boolean);
+  const notes = [...result.remarks, label].filter(Boolean);
+  const { banner, parts } = result;
+  const named = parts.length === 1 || parts.some((part) => part.label !== parts[0].label);
   return html(
-    `div.card.result.${outcomeOf(result)}`,
+    `div.card.result.${result.tone}.${parts.length > 2 ? "shared" : ""}`,
     html(
       "p.who",
       [result.player, result.preset, result.check].filter(Boolean).map((words) => html("bdi", words)),
     ),
-    html("p.number", result.number),
-    html("h2.headline", outcomeMark(result), result.headline),
-    html("p.working", result.working),
+    banner && html("h2.headline.moment", toneMark(result), banner),
+    html(
+      "p.number",
+      result.caption && html("span.of", result.caption, " "),
+      result.has_number ? result.number : toneMark(result),
+    ),
+    banner !== result.headline && html("h2.headline", result.has_number && !banner && toneMark(result), result.headline),
+    parts.length < 3 && html("p.working", result.working),
+    parts.length > 0 &&
+      html(
+        `ul.parts.${named ? "named" : ""}`,
+        parts.map((part) => partTile(part, named)),
+      ),
     notes.length > 0 &&
       html(
         "p.notes",
@@ -92,6 +118,24 @@ export function resultCard(result, label = result.mark) {
       ),
   );
 }
+
+export const tallyLine = (tally) => tally && html("p.tally", tally.so_far && html("b", tally.so_far), html("span", tally.count));
+
+export const prospectsRow = (prospects) =>
+  prospects.length > 0 &&
+  html(
+    "ul.prospects",
+    prospects.map((each) =>
+      html(
+        "li",
+        dieShape(each),
+        html("span.name", each.name),
+        html("b", each.chance),
+        html("span", each.caption, " ", html("strong", each.quality)),
+        html("span", each.best),
+      ),
+    ),
+  );
 
 export function rerollCard(view) {
   const { headline, times } = view.again;
@@ -104,6 +148,7 @@ export function rerollCard(view) {
       ),
     html("h2.headline", headline, times > 1 && html("span.times", ` ×${times}`)),
     html("p.working", view.prompt),
+    view.tally?.so_far && html("p", view.tally.so_far),
   );
 }
 

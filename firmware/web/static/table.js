@@ -7,10 +7,11 @@ import {
   diceRow,
   dieShape,
   kindWords,
-  outcomeMark,
-  outcomeOf,
+  prospectsRow,
   rerollCard,
   resultCard,
+  score,
+  tallyLine,
   verdictLine,
   verdictMark,
 } from "./roll.js";
@@ -18,7 +19,7 @@ import { command, session } from "./session.js";
 import { checkSheet, correctSheet, effectSheet, playerSheet, typeSheet } from "./sheets.js";
 
 const parts = Object.fromEntries(
-  ["panel", "stage", "dice", "choices", "unpicked", "reminders", "booth", "recent"].map((name) => [name, html("div.part")]),
+  ["panel", "stage", "dice", "prospects", "choices", "unpicked", "reminders", "booth", "recent"].map((name) => [name, html("div.part")]),
 );
 byId("table").append(...Object.values(parts));
 
@@ -40,10 +41,10 @@ export function drawHeading({ check, player, phase }) {
       ? [
           html(
             "div",
-            html("h1", check.name || check.text),
+            html("h1", check.name || check.label || check.text),
             html(
               "p",
-              [player, check.name ? check.text : check.goal].filter(Boolean).map((words) => html("bdi", words)),
+              [player, check.name || check.label ? check.text.replace(` # ${check.label}`, "") : check.goal].filter(Boolean).map((words) => html("bdi", words)),
             ),
           ),
           check.chance && html("p.chance", html("b", check.chance), html("span", "chance")),
@@ -58,11 +59,12 @@ export function drawTable(view) {
   drawPanel(parts.panel, view.panel);
   const changed = draw(
     "stage",
-    [view.phase, view.result, view.prompt, view.wanted, view.ask, view.check, view.again],
+    [view.phase, view.result, view.prompt, view.wanted, view.ask, view.check, view.again, view.tally],
     () => stage(view),
   );
   if (changed && view.phase !== "attract") byId("table").parentElement.scrollTop = 0;
   draw("dice", view.tag, () => diceRow(view.dice, paired && ((place) => correctSheet(view, place))));
+  draw("prospects", view.prospects, () => prospectsRow(view.prospects));
   draw("choices", [view.opportunities, view.tag], () =>
     view.opportunities.map((each, place) => opportunityCard(each, place, paired && view.result?.roll)),
   );
@@ -88,16 +90,18 @@ function stage(view) {
   const example = view.convention?.example && html("p.example", "Example: not a real roll");
   if (view.result) return [example, resultCard(view.result)];
   if (view.phase === "reroll" || (view.phase === "attract" && view.again)) return [example, rerollCard(view)];
-  if (view.ask) return html("div.card.ask", html("h2.headline", view.ask.text), html("p.working", view.prompt));
+  if (view.ask) return html("div.card.ask", html("h2.headline", view.ask.text), html("p.working", view.prompt), tallyLine(view.tally));
   const wanted = view.wanted
-    .slice(0, 12)
-    .map((die) => html("div.die", dieShape(die), die.role && html("span.caption", die.role)));
+    .slice(0, view.tally || view.prospects.length ? 0 : 12)
+    .map((die) => html("div.die", dieShape({ ...die, blank_face: die.name }), die.role && html("span.caption", die.role)));
   return [
     example,
     html(
       "div.card.prompt",
       wanted.length > 0 && html(`div.dice.${wanted.length > 3 ? "many" : ""}`, { "aria-hidden": "true" }, wanted),
       html("h2.headline", view.prompt),
+      tallyLine(view.tally),
+      !view.dice.length && view.check.expected && html("p.working", view.check.expected),
       view.check.warning && html("p.working", view.check.warning),
     ),
   ];
@@ -162,12 +166,12 @@ const booth = (convention) =>
 export function rollLine(result, ...more) {
   const details = [...result.details, ...more].filter(Boolean);
   return [
-    html(`span.score.${outcomeOf(result)}`, result.number, outcomeMark(result)),
+    score(result),
     html(
       "span.about",
       html(
         "span.who",
-        [result.player, result.preset || result.check].filter(Boolean).map((words) => html("bdi", words)),
+        [result.player, result.preset || result.label || result.check].filter(Boolean).map((words) => html("bdi", words)),
       ),
       html("small", details.join(" · ")),
     ),
@@ -196,6 +200,7 @@ export function tableButtons(view) {
   ];
   return [
     settle || [],
+    view.extras.map(({ label, name, detail }) => send(label, name, "quiet", { title: detail })),
     secret || [],
     [
       button("Check", () => checkSheet()),

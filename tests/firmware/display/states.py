@@ -110,6 +110,33 @@ def _everyday(table):
     yield "code", table.send(ShowCode(code))
 
 
+def _games(table):
+    table.send(commands.SetPlayer("Ada")).check("any vs adept +1")
+    yield "difficulties", table
+    yield "open-waiting", table.throw("white d10=9")
+    yield "quality", table.throw("blue d12=8")
+    table.send(commands.SetPlayer("Bo"))
+    yield "partial", table.check("pbta +1").throw("white d6=3", "white d6=4")
+    yield "natural", table.check("d20+5 # Stealth").throw("purple d20=20")
+    table.send(commands.SetPlayer("Ada")).check("attack +5 vs 15; 1d8+3 # Longsword")
+    yield "fumble", table.throw("purple d20=1", "green d8=2")
+    yield "attack", table.throw("purple d20=12", "green d8=6")
+    yield "late-advantage", table.wait(1).press("Advantage")
+    yield "critical", table.throw("purple d20=20")
+    yield "reroll", table.check("4d6ro1").throw("red d6=4", "red d6=1", "red d6=6", "red d6=3")
+    yield "rerolled", table.throw("red d6=5")
+    handful = [f"red d6={face}" for face in Random(2).choices(range(1, 7), k=20)]
+    yield "pool-ready", table.check("40d6 3+")
+    yield "handful", table.throw(*handful)
+    yield "pool", table.throw(*handful)
+    table.check("6x 4d6kh3")
+    for first in range(5):
+        table.throw(*handful[3 * first :][:4])
+    yield "five-of-six", table
+    yield "six-rolls", table.throw(*handful[-4:])
+    yield "fudge", table.check("4dF+2").send(commands.TypeFaces((1, -1, 0, 1)))
+
+
 def _booth(table):
     table.send(SetWatchCode(WATCH)).d12s(*Random(4).choices(range(1, 13), k=60), 12, 12, 5)
     table.send(commands.StartTour(None))
@@ -144,8 +171,8 @@ def _panels(dice):
 @cache
 def every_state():
     views = {}
-    for script, settings in ((_d11, PLAYERS), (_two_dice, PLAYERS), (_everyday, PLAYERS), (_booth, BOOTH)):
-        with sitting(settings) as table:
+    for script in (_d11, _two_dice, _everyday, _games, _booth):
+        with sitting(BOOTH if script is _booth else PLAYERS) as table:
             views |= {name: played.view for name, played in script(table)}
     buttons = tuple(map(Choice, ("Save", "", "", "Cancel")))
     panels = _panels(views["success"].dice)

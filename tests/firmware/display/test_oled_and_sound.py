@@ -35,6 +35,10 @@ def test_each_is_off_until_asked_for(tables, output, monkeypatch):
             "tour-result",
             Card("Next: Slip past the guard", "Success", "7 against 4", "7"),
         ),
+        ("quality", Card("Ada d12 vs d10 +1", "Quality", "Success", "8")),
+        ("two-dice-failure", Card("d8 vs d10", "Failure", "2 against 7")),
+        ("critical", Card("Ada Longsword", "CRITICAL", "1d8+3: 9, Natural 20", "25", inverted=True)),
+        ("handful", Card("Ada 40d6>=3", "Throw 20 × d6", "15 hits so far")),
         ("secret", Card("", "Secret roll")),
     ],
 )
@@ -97,7 +101,7 @@ def test_the_buzzer_plays_each_cue_once_and_keeps_secrets(tables):
     table.attach(lambda tower: sound.Buzzer(tower, lambda seconds: heard.append((Tone(pin.frequency).note, seconds))))
     table.throw("d12=12").throw("cocked d12=1").throw("d12=9").press("Menu", "Back").throw("d12=2").throw("d12=2")
     table.send(commands.BeginSecret(), "phone").throw("d12=12").throw("d12=9").send(commands.EndSecret())
-    assert tuple(heard) == sound.REROLL + sound.ASK + sound.RESULTS[True] + sound.RESULTS[False] * 2
+    assert tuple(heard) == sound.REROLL + sound.ASK + sound.RESULTS["success"] + sound.RESULTS["failure"] * 2
     assert pin.frequency is None
 
 

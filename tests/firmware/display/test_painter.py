@@ -9,6 +9,7 @@ import pytest
 from engine.kinds import Colour
 from firmware.display import theme
 from firmware.display.painter import pygame
+from firmware.display.wording import next_check
 from firmware.table.view import Notice
 from tests.firmware.display.screenshots import SIZES, painted, screenshot
 from tests.firmware.display.states import WATCH, every_state, sitting
@@ -39,10 +40,10 @@ def test_long_names_and_faults_crowd_nothing_out_at_any_size():
     for name, view in every_state().items():
         width = rng.randint(480, 1000)
         size = rng.sample([width, rng.randint(320, width)], 2)
-        result = view.result and replace(view.result, player="W" * 40, number=-1234, notes=("Doubles", "x " * 100))
+        result = view.result and replace(view.result, player="W" * 40, number=-1234, remarks=("Doubles", "x " * 100))
         canvas = painted(replace(view, player="W" * 40, notices=notices, result=result, simulated=True), size)
         assert not collisions(canvas), (name, size)
-        if result and not (view.menu or view.code):
+        if result and result.has_number and not (view.menu or view.code):
             assert "−1234" in [words.text for words in canvas.words], (name, size)
 
 
@@ -56,7 +57,18 @@ def test_long_names_and_faults_crowd_nothing_out_at_any_size():
         ("chain", ["OPPORTUNITY ×2", "Throw the d12 again"]),
         ("effects", ["SUCCESS", "7", "Your next task is easier", "Narrate an advantage"]),
         ("second-effects", ["Your next task is harder", "Narrate a disadvantage"]),
-        ("doubles", ["Quality 6 · Doubles", "difficulty", "skill"]),
+        ("doubles", ["Quality", "Doubles", "difficulty", "skill"]),
+        ("difficulties", ["easy", "93%", "quality 2.4", "spectacular", "54%", "quality 4.4", "up to 11"]),
+        ("quality", ["Quality", "d4 93%", "d12 54%"]),
+        ("open-waiting", ["any", "difficulty"]),
+        ("partial", ["PARTIAL SUCCESS", "Bo", "Ada"]),
+        ("natural", ["NATURAL 20", "Stealth", "25"]),
+        ("critical", ["CRITICAL", "Longsword", "25", "1d8+3", "9"]),
+        ("fumble", ["FUMBLE"]),
+        ("pool-ready", ["26.7 hits on average"]),
+        ("handful", ["20 of 40 dice", "15 hits so far", "Throw 20 × d6"]),
+        ("six-rolls", ["13", "16", "11", "14"]),
+        ("fudge", ["+", "0", "−"]),
         ("ask", ["6?", "The d12 is cocked", "It is 6"]),
         ("typed", ["typed", "42"]),
         ("fault", ["Not saving rolls: the disk is full.", "SUCCESS"]),
@@ -85,7 +97,7 @@ def test_a_result_is_headed_by_its_own_check_and_names_the_next():
         assert {"d11 average", "Next: d11 tough · 18%"} <= set(words_of(view, size))
 
 
-@pytest.mark.parametrize("state", ["opportunity", "effects", "success"])
+@pytest.mark.parametrize("state", ["opportunity", "effects", "success", "critical"])
 def test_no_animation_delays_a_word_or_number(state):
     view = every_state()[state]
     assert painted(view, (480, 320), 0).words == painted(view, (480, 320), 1).words
@@ -96,6 +108,32 @@ def test_the_number_is_the_largest_thing_on_the_smallest_screen():
     tallest = max(painted(every_state()["success"], (480, 320)).words, key=lambda words: words.area.height)
     assert tallest.text == "8"
     assert tallest.area.height >= 100
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_the_quality_is_the_largest_thing_and_a_failure_has_no_large_number(size):
+    def tallest(state):
+        return max(painted(every_state()[state], size).words, key=lambda words: words.area.height)
+
+    assert (tallest("quality").text, tallest("quality").area.height > 80) == ("8", True)
+    assert tallest("two-dice-failure").area.height < 70
+
+
+def test_a_pool_is_drawn_sorted():
+    faces = [words for words in words_of(every_state()["pool"]) if words in tuple("123456")][-40:]
+    assert (faces, faces[0], faces[-1]) == (sorted(faces, reverse=True), "6", "1")
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_effects_lie_under_their_own_heading_alone(size):
+    words = {each.text: each.area for each in painted(every_state()["effects"], size).words}
+    above = [text for text, area in words.items() if area.y < words["Your next task is easier"].y - 12]
+    assert max(above, key=lambda text: words[text].y) == "Things Get Better"
+
+
+def test_an_open_check_or_a_late_advantage_is_not_announced_as_a_change():
+    for state in ("quality", "critical"):
+        assert not next_check(every_state()[state])
 
 
 def test_a_die_has_its_colour_and_its_real_picture():
@@ -121,6 +159,6 @@ def test_text_stands_out_from_its_ground():
         linear = [((part / 255 + 0.055) / 1.055) ** 2.4 for part in pygame.Color(colour)[:3]]
         return np.dot(linear, (0.2126, 0.7152, 0.0722)) + 0.05
 
-    lights = (theme.PARCHMENT, theme.MUTED, theme.GOLD, theme.SUCCESS, theme.FAILURE, *theme.VERDICTS.values())
+    lights = (theme.PARCHMENT, theme.MUTED, theme.GOLD, *theme.TONES.values(), *theme.VERDICTS.values())
     pairs = [(light, dark) for light in lights for dark in (theme.SHADE, theme.FELT, theme.TILE)]
     assert min(brightness(light) / brightness(dark) for light, dark in [*pairs, (theme.PARCHMENT, theme.FAULT)]) >= 4.5

@@ -31,3 +31,12 @@ def test_typed_lines_play_the_table(tables):
     assert (table.view.result.player, table.view.result.working) == ("Ada Lovelace", "3 + 6 + 1 = 10")
     with pytest.raises(Refused, match="fix 2 7"):
         command_for("fix")
+
+
+def test_the_terminal_shows_a_pool_sorted_and_the_five_difficulties(tables, capsys):
+    table = tables("5d6 4+")
+    table.attach(Terminal)
+    table.throw("d6=2", "d6=6", "d6=4").throw("d6=1", "d6=5").send(command_for("any vs adept"))
+    lines = capsys.readouterr().out.splitlines()
+    assert {"  3 of 5 dice: 2 hits so far", "    6* 4* 2", "    6* 5* 4* 2 1"} <= set(lines)
+    assert "    tricky      d8    65%  quality 3.7 up to 8" in lines
