@@ -44,6 +44,11 @@ class Effect(StrEnum):
         """It falls on the roller's own next check, so nobody has to apply it."""
         return self in (Effect.TASK_EASIER, Effect.TASK_HARDER)
 
+    @property
+    def for_ally(self) -> bool:
+        """It is offered to the next other player."""
+        return self in (Effect.ALLY_EASIER, Effect.ALLY_HARDER)
+
 
 _MEANING = {
     Effect.TASK_EASIER: (Opportunity.BETTER, 1, "Your next task is easier"),

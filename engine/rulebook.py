@@ -122,6 +122,16 @@ class Rulebook:
     def has_character(self, player: str) -> bool:
         return tidy(player) in self._characters
 
+    def own_names(self, player: str) -> list[str]:
+        return list(self._own(player))
+
+    def is_own(self, name: str, player: str) -> bool:
+        return name in self._own(player)
+
+    def spelled(self, text: str) -> str:
+        """Tidy text that still has its names. A label stays as it was typed."""
+        return tidy(text) if tidy(text) in self.presets or not re.search("[#＃]", text) else " ".join(text.split())
+
     def checks_of(self, player: str) -> dict[str, Check]:
         """Those of a player's names that are whole checks. The rest, such as a bare modifier, need one round them."""
         checks = {}

@@ -41,7 +41,7 @@ class Side(NamedTuple):
 @dataclass(frozen=True)
 class TwoDice(Check):
     system = "two-dice"
-    examples = ("d8 vs d10", "d6 vs d8", "d4 vs d6", "d10 vs d12")
+    examples = ("d8 vs d10", "d6 vs d8", "d4 vs d6", "d10 vs d12", "any vs d10", "any vs any")
     steps: ClassVar = {
         "Difficulty die": (*(kind.value for kind in _KINDS), "any"),
         "Skill die": tuple(f"vs {kind}" for kind in _KINDS),

@@ -88,12 +88,12 @@ class Served:
         client = httpx.Client(base_url=self.url, headers=headers, timeout=30, trust_env=False, verify=False)
         return self._stack.enter_context(client)
 
-    def ask_for_code(self):
-        self.press("Menu", "Pair a phone")
+    def ask_for_code(self, player=None):
+        self.press("Menu", *(("Pair a player's phone", player) if player else ("Pair a phone",)))
         return self.wait().view.code.url.partition("#pair=")[2]
 
-    def pair(self, name="Phone"):
-        paired = self.spectator.post("/api/pair", json={"code": self.ask_for_code(), "name": name}).json()
+    def pair(self, name="Phone", player=None):
+        paired = self.spectator.post("/api/pair", json={"code": self.ask_for_code(player), "name": name}).json()
         self.wait(1)
         phone = self.client(Authorization=f"Bearer {paired['token']}")
         phone.id = paired["id"]

@@ -32,6 +32,7 @@ from firmware.settings.file import create_settings
 from firmware.settings.options import Options
 from firmware.table.context import Context
 from firmware.table.inbox import Inbox
+from firmware.table.names import Names
 from firmware.table.table import Table
 from firmware.text.console import complain
 from firmware.text.plurals import counted
@@ -76,11 +77,12 @@ def assemble(
             pipeline.calibrate(calibration)
     except CalibrationError as error:
         inbox.fault("calibration", str(error))
-    context = Context(settings, log, Calendar(log, clock), clock, Shelf(paths.taught), options.simulated, options.check)
+    names, shelf = Names(settings), Shelf(paths.taught)
+    context = Context(settings, names, log, Calendar(log, clock), clock, shelf, options.simulated, options.check)
     table = Table(context, inbox.delegate)
     register_activities(inbox, pipeline, context, paths)
     pins = _open_pins(options, inbox)
-    tower = Tower(settings, paths, options, clock, pins, pipeline, inbox, log.reader, lambda: table.view)
+    tower = Tower(settings, names, paths, options, clock, pins, pipeline, inbox, log.reader, lambda: table.view)
     return App(pipeline, context, table, inbox, Loop(pipeline, table, inbox, clock), tower)
 
 

@@ -5,8 +5,9 @@ from datetime import datetime
 
 from firmware.board.paths import Paths
 from firmware.settings import read_settings
+from firmware.settings.model import MAX_NAME
 from firmware.table.view import CODE_SECONDS
-from firmware.text.console import CommandError, emit, say, whole_number
+from firmware.text.console import CommandError, emit, plain, say, whole_number
 from firmware.web.control import pairing_code
 from firmware.web.network import page_url
 from firmware.web.pairings import Pairings, Phone
@@ -15,6 +16,7 @@ from firmware.web.pairings import Pairings, Phone
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("action", nargs="?", choices=("list", "pair", "unpair"), default="list")
     parser.add_argument("phone", nargs="?", help="for unpair: an id from the list, or all")
+    parser.add_argument("--player", help="for pair: reach only this player's turn, character and effects")
     parser.add_argument("--port", type=whole_number(1, 65535), help="for pair: the port that the tower was given")
 
 
@@ -23,6 +25,8 @@ def run(args: Namespace) -> int:
     pairings = Pairings(paths.pairings)
     if (args.action == "unpair") != bool(args.phone):
         raise CommandError("Only unpair takes a phone, and it needs one: an id from `dicetower phones`, or all.")
+    if args.player and args.action != "pair":
+        raise CommandError("Only pair takes --player.")
     if args.action == "pair":
         _pair(pairings, paths, args)
     elif args.action == "unpair":
@@ -35,8 +39,10 @@ def run(args: Namespace) -> int:
 
 
 def _pair(pairings: Pairings, paths: Paths, args: Namespace) -> None:
-    web = read_settings(paths.settings)[0].web
-    code = pairing_code(pairings, page_url(args.port or web.port, web.share), web.share)
+    web, player = read_settings(paths.settings)[0].web, " ".join((args.player or "").split())
+    if args.player is not None and not (0 < len(player) <= MAX_NAME and plain(player) == player):
+        raise CommandError(f"A player's name has 1 to {MAX_NAME} characters, and no control characters.")
+    code = pairing_code(pairings, page_url(args.port or web.port, web.share), web.share, player)
     _require_saved(pairings)
     if args.json:
         emit({"url": code.url, "code": code.url.rpartition("=")[2], "seconds": CODE_SECONDS})
@@ -54,7 +60,8 @@ def _list(phones: list[Phone], verb: str, as_json: bool) -> None:
         if as_json:
             emit(phone.to_json())
         else:
-            say(f"{verb}{phone.id}  {datetime.fromtimestamp(phone.paired):%Y-%m-%d %H:%M}  {phone.name}")
+            whose = f"  (only {phone.player})" if phone.player else ""
+            say(f"{verb}{phone.id}  {datetime.fromtimestamp(phone.paired):%Y-%m-%d %H:%M}  {phone.name}{whose}")
     if not phones and not as_json:
         say("No phone is paired.")
 

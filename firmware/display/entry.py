@@ -30,6 +30,6 @@ def _typed_faces(text: str) -> TypeFaces:
 QUESTIONS = {
     "c": Question("Type a check", "d11 tough · d8 vs d10 +1 · 2d6+3", SetCheck),
     "p": Question("Who is rolling?", "Leave it empty for nobody", SetPlayer),
-    "t": Question("Type the faces", "In the order that the check names its dice", _typed_faces, "0123456789 ,-d="),
+    "t": Question("Type the faces", "In order. Name an open die: d8=5", _typed_faces, "0123456789 ,d=-"),
 }
 """By the key that opens each."""

@@ -39,6 +39,9 @@ def card_for(view: View) -> Card:
     card = _card_for_phase(view)
     if (booth := view.convention) and booth.example:
         return Card(f"EXAMPLE · {booth.rolls_today} today", " ".join(booth.lines), view.prompt, card.number)
+    if booth and booth.take_home and booth.leaders:
+        best = f"{booth.leaders_title}: {booth.leaders[0].score}"
+        card = Card(booth.title, booth.lines[-1], best, str(booth.score))
     if notice:
         return card._replace(heading=f"! {notice.text}" if notice.fault else notice.text)
     if booth and view.phase in (Phase.READY, Phase.RESULT):

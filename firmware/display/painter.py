@@ -48,6 +48,8 @@ def paint(surface: pygame.Surface, view: View, moment: Moment | None = None, fon
         menu.draw_menu(canvas, area.inset(MARGIN, GAP), view.menu)
     elif view.panel:
         panel.draw_panel(canvas, area.inset(MARGIN, GAP), view.panel, moment.frame, moment.notice_turn)
+    elif (booth := view.convention) and booth.take_home and view.phase is Phase.RESULT:
+        convention.draw_scores(canvas, area, view, booth, booth.take_home)
     else:
         _draw_play(canvas, _draw_surround(canvas, area, view).inset(MARGIN, GAP), view, moment.progress)
     return canvas

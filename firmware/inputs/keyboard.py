@@ -11,7 +11,7 @@ from firmware.table.commands import Command, Refused
 from firmware.table.inbox import Inbox
 from firmware.text.console import complain, say
 
-HELP = """Type a check, such as d8 vs d10, or faces, such as 12 7. Or:
+HELP = """Type a check, such as d8 vs d10, or faces, such as 12 7 or d8=5. Or:
   ok              accept an unsure die       undo, cancel, quit
   fix DIE VALUE   set a die, counted from 1  player NAME
   adv, dis        add a second d20
@@ -61,7 +61,7 @@ def command_for(line: str) -> Command:
         if len(numbers := parse_faces(rest)) not in (1, 2):
             raise Refused("For example, fix 2 7 sets the second die to 7.")
         return commands.Correct(numbers[0] - 1 if len(numbers) == 2 else 0, numbers[-1])
-    if re.fullmatch(r"(\s*[-+−]?\d+[\s,]+)+", f"{line} "):
+    if re.fullmatch(r"(?i)\s*((d\d+ ?= ?)?[-+−]?\d+[\s,]+)+", f"{line} "):
         return commands.TypeFaces(tuple(parse_faces(line)))
     return commands.SetCheck(line.strip())
 

@@ -16,6 +16,7 @@ from firmware.settings import Settings
 from firmware.settings.options import Options
 from firmware.table.commands import AT_TOWER, Command
 from firmware.table.inbox import Inbox
+from firmware.table.names import Names
 from firmware.table.view import View
 
 if TYPE_CHECKING:  # `dicetower phones` should not wait for OpenCV
@@ -25,6 +26,8 @@ if TYPE_CHECKING:  # `dicetower phones` should not wait for OpenCV
 @dataclass(frozen=True)
 class Tower:
     settings: Settings
+    names: Names
+    """The presets and characters as they are now."""
     paths: Paths
     options: Options
     clock: Clock

@@ -2,9 +2,11 @@
 
 import json
 import tomllib
+from collections.abc import Callable, MutableMapping
 from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from engine.rulebook import Rulebook
@@ -16,6 +18,7 @@ from firmware.text.suggest import choices
 from vision.files import replace_file, replacing
 
 MAX_BYTES = 1_000_000
+_editing = Lock()
 _NAMES = ("presets", "characters")
 _SECTIONS: dict[str, Any] = {each.name: each.default_factory for each in fields(Settings) if each.name not in _NAMES}
 
@@ -41,27 +44,50 @@ def read_settings(path: Path) -> tuple[Settings, list[str]]:
 
 def save_setting(path: Path, section: str, key: str, value: object) -> None:
     """Change one key, or remove it with None, and keep the comments. A bad value raises, and changes nothing."""
+
+    def change(document: MutableMapping[str, Any]) -> str:
+        table = section_of(document, section)
+        if section == "presets" and value is not None and key not in table:
+            Rulebook().refuse_rule_word(key)
+        if value is None:
+            table.pop(key, None)
+        else:
+            table[key] = value
+        return f"{section}.{key}"
+
+    editing(path, change, is_secret=shown(f"{section}.{key}", value) != value)
+
+
+def editing(path: Path, change: Callable[[MutableMapping[str, Any]], str], is_secret: bool = False) -> Settings:
+    """`change` edits the document, and gives the key that must then be right. No other may go wrong."""
     import tomlkit
 
-    before = _text_of(path) or template()
-    old_mistakes = _parse(before)[1]
-    document = tomlkit.parse(before)
-    table = document.setdefault(section, tomlkit.table())
-    if not isinstance(table, dict):
-        raise SettingsError(f"{section} is not a [section] in {path}")
-    if section == "presets" and value is not None and key not in table:
-        Rulebook().refuse_rule_word(key)
-    if value is None:
-        table.pop(key, None)
-    else:
-        table[key] = value
-    after = tomlkit.dumps(document)
-    if new := [each for each in _parse(after)[1] if each not in old_mistakes or each.startswith(f"{section}.{key} ")]:
-        raise SettingsError("\n".join(new))
-    with replacing(path) as draft:
-        is_secret = shown(f"{section}.{key}", value) != value
-        draft.touch(0o600 if is_secret else path.stat().st_mode & 0o777 if path.exists() else 0o666)
-        draft.write_bytes(after.encode())
+    with _editing:
+        before = _text_of(path) or template()
+        old_mistakes = _parse(before)[1]
+        document = tomlkit.parse(before)
+        key = change(document)
+        after = tomlkit.dumps(document)
+        if len(after.encode()) > MAX_BYTES:
+            raise SettingsError(f"the file would be larger than {MAX_BYTES:,} bytes")
+        settings, mistakes = _parse(after)
+        if new := [each for each in mistakes if each not in old_mistakes or each.startswith(f"{key} ")]:
+            raise SettingsError("\n".join(new))
+        with replacing(path) as draft:
+            draft.touch(0o600 if is_secret else path.stat().st_mode & 0o777 if path.exists() else 0o666)
+            draft.write_bytes(after.encode())
+    return settings
+
+
+def section_of(parent: MutableMapping[str, Any], name: str, of_sections: bool = False) -> MutableMapping[str, Any]:
+    """Made if there is none."""
+    import tomlkit
+
+    if name not in parent:
+        parent[name] = {} if isinstance(parent, tomlkit.items.InlineTable) else tomlkit.table(of_sections)
+    if not isinstance(table := parent[name], dict):
+        raise SettingsError(f"{name} is not a [section] in the settings")
+    return table
 
 
 def create_settings(path: Path) -> None:
@@ -78,7 +104,8 @@ def template() -> str:
         lines += ["", f"[{name}]"]
         for key in fields(section):
             limits = f" Allowed: {allowed(key)}." if key.metadata["allowed"] else ""
-            lines += [f"# {key.metadata['comment']}{limits}", f"{key.name} = {json.dumps(key.default)}"]
+            value = json.dumps(key.default, indent=2 if len(str(key.default)) > 80 else None)
+            lines += [f"# {key.metadata['comment']}{limits}", f"{key.name} = {value}"]
     lines += ["", "[presets]", "# Names for tactics, spells and other checks.", '# fireball = "d10 vs d8 +1"', ""]
     return "\n".join(lines)
 
@@ -120,7 +147,22 @@ def _parse(text: str) -> tuple[Settings, list[str]]:
     except CheckError as error:
         mistakes.append(f"table.check is wrong. {error}")
         settings = replace(settings, table=replace(settings.table, check=Settings().table.check))
+    for key in ("d11_challenge", "two_dice_challenge"):
+        default = getattr(Settings().convention, key)
+        if (rounds := getattr(settings.convention, key)) != default and (why := _bad_round(rounds, settings.rulebook)):
+            mistakes.append(f"convention.{key} is wrong. {why}")
+            settings = replace(settings, convention=replace(settings.convention, **{key: default}))
     return settings, [without_addresses(mistake) for mistake in mistakes]
+
+
+def _bad_round(rounds: tuple[str, ...], rulebook: Rulebook) -> str:
+    for text in rounds:
+        try:
+            if not rulebook.parse(text.partition("#")[0]).judged:
+                return f'"{text}" can neither succeed nor fail. Give it a target.'
+        except CheckError as error:
+            return str(error)
+    return ""
 
 
 def _toml_advice(error: str, text: str) -> str:

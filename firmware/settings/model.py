@@ -1,7 +1,8 @@
 """Every setting, once: its default, its comment in the file, and what it allows."""
 
+import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from firmware.settings.addresses import webhook_of
 
 VERSION = 1
 MAX_NAME = 40
+MAX_ROUNDS = 20
 T = TypeVar("T")
 
 
@@ -81,10 +83,51 @@ class WebSettings:
     share: bool = setting(False, "Let other devices on the network open the page.")
 
 
+# Twelve quick rolls, so that two visitors in three meet a 12. With three rolls, three in four never do.
+_HEIST = (
+    "d11 easy # Climb the wall",
+    "d11 easy # Cross the moat",
+    "d11 easy # Find the side door",
+    "d11 average # Pick the lock",
+    "d11 average # Slip past the guard",
+    "d11 average # Quiet the hound",
+    "d11 average # Dodge the trap",
+    "d11 challenging # Leap the pit",
+    "d11 challenging # Answer the riddle",
+    "d11 challenging # Open the vault",
+    "d11 tough # Steal the dragon's crown",
+    "d11 average # Run for it!",
+)
+_DUEL = (
+    "any vs adept # Charm the innkeeper",
+    "any vs adept # Track the thief",
+    "any vs adept # Leap the chasm",
+    "any vs adept # Brew the potion",
+    "any vs adept +1 # Outwit the wizard",
+)
+
+
 @dataclass(frozen=True)
 class ConventionSettings:
     enabled: bool = setting(False, "Teach strangers, reset between visitors and lock the settings.")
     idle_seconds: int = setting(45, "How long a visitor may pause before the tower resets.", range(5, 3601))
+    title: str = setting("", "The booth's name, for the idle screen and the page of rules.")
+    d11_challenge: tuple[str, ...] = setting(
+        _HEIST, "A visitor's rolls, each a check and, after #, its story. With none, there is no such challenge."
+    )
+    two_dice_challenge: tuple[str, ...] = setting(_DUEL, "Likewise.")
+    rules_url: str = setting("", "An address for the code that visitors take home, in place of the tower's own page.")
+
+    def __post_init__(self) -> None:
+        if not 0 < max(map(len, self.challenges.values())) <= MAX_ROUNDS:
+            raise ValueError(f"there must be a challenge, and each has at most {MAX_ROUNDS} rolls")
+        if self.rules_url and not re.fullmatch(r"https?://[!-~]+", self.rules_url):
+            raise ValueError("rules_url must start with http:// or https://, and have no spaces or accents")
+
+    @property
+    def challenges(self) -> dict[str, tuple[str, ...]]:
+        """By rule system."""
+        return {"d11": self.d11_challenge, "two-dice": self.two_dice_challenge}
 
 
 @dataclass(frozen=True)
@@ -127,6 +170,9 @@ class Settings:
     discord: DiscordSettings = field(default_factory=DiscordSettings)
     presets: Mapping[str, str] = field(default_factory=dict)
     characters: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+    def with_names_of(self, other: "Settings") -> "Settings":
+        return replace(self, presets=other.presets, characters=other.characters)
 
     @cached_property
     def rulebook(self) -> Rulebook:

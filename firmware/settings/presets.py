@@ -1,18 +1,28 @@
-"""A preset is known by its name, since two may have one formula."""
+"""A preset or a skill is known by its name, since two may have one formula."""
 
 from typing import NamedTuple
 
 from engine.check import Check
 from engine.rulebook import Rulebook
-from engine.text import tidy
 
 
 class Asked(NamedTuple):
     check: Check
     preset: str = ""
+    """The name in it. Of several, the first that is the player's own."""
+    named: str = ""
+    """The text that asked for it, if that has a name in it."""
+
+    @property
+    def text(self) -> str:
+        """What asks for it again."""
+        return self.named or self.check.text
 
 
 def ask_for(rulebook: Rulebook, text: str, player: str = "") -> Asked:
     """Raises `CheckError`."""
-    check, name = rulebook.parse(text, player), tidy(text)
-    return Asked(check, name if rulebook.names_in(text, player) == [name] else "")
+    check = rulebook.parse(text, player)
+    if not (names := rulebook.names_in(text, player)):
+        return Asked(check)
+    name = next((each for each in names if rulebook.is_own(each, player)), names[0])
+    return Asked(check, name, rulebook.spelled(text))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from engine.effects import Effect
+from firmware.settings import Settings
 
 AT_TOWER = "tower"
 """The sender of commands from the tower's own buttons, keyboard and screen. A phone sends its pairing's id."""
@@ -24,6 +25,11 @@ class TooLate(Refused):
         super().__init__("That took too long to reach the tower, so it was not done.")
 
 
+class NotYours(Refused):
+    def __init__(self, player: str) -> None:
+        super().__init__(f"This phone reaches only {player}'s turn, character and effects.")
+
+
 class Command:
     pass
 
@@ -37,6 +43,14 @@ class Provided(Command):
     """The `View.tag` that it is meant for. Any other raises `MovedOn`."""
     deadline: float = math.inf
     """By `time.monotonic`. After it, it raises `TooLate`."""
+
+
+@dataclass(frozen=True)
+class AsPlayer(Command):
+    """From a player's own phone. Anything that is not that player's raises `NotYours`."""
+
+    player: str
+    command: Command
 
 
 # Play
@@ -56,6 +70,29 @@ class SetPlayer(Command):
     """Empty for nobody."""
     amend: bool = False
     """The result on show was theirs."""
+
+
+@dataclass(frozen=True)
+class TakeTurn(Command):
+    """Set the player and the check in one step. It waits for a roll that is half done."""
+
+    player: str
+    text: str = ""
+    """Empty for their last check."""
+
+
+@dataclass(frozen=True)
+class PickSkill(Command):
+    """Set a check whose difficulty the buttons then offer to change."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class UseNames(Command):
+    """The presets and characters have been edited."""
+
+    settings: Settings
 
 
 @dataclass(frozen=True)
@@ -81,7 +118,7 @@ class Confirm(Command):
 
 @dataclass(frozen=True)
 class Correct(Command):
-    """Set the value of `View.dice[die]`, unsure or counted."""
+    """Set the value of `View.dice[die]`, unsure or counted. A `NamedFace` also sets the kind of an open die."""
 
     die: int
     value: int
@@ -213,6 +250,13 @@ class Delegated(Command):
 
 class Action(Delegated):
     """A quick job that leaves play as it is, so it is always allowed."""
+
+
+@dataclass(frozen=True)
+class InvitePlayer(Action):
+    """Show the code that pairs a player's own phone."""
+
+    player: str
 
 
 class Begin(Delegated):

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+from engine.rulebook import Rulebook
 from firmware.board.clock import Clock
 from firmware.records.log.calendar import Calendar
 from firmware.records.log.store import RollLog
 from firmware.settings import Settings
+from firmware.table.names import Names
 from vision.taught import Shelf
 
 
@@ -14,6 +16,7 @@ class Context:
     """Belongs to the loop's thread."""
 
     settings: Settings
+    names: Names
     log: RollLog
     calendar: Calendar
     clock: Clock
@@ -22,3 +25,7 @@ class Context:
     simulated: bool = False
     check: str | None = None
     """The check that the command line asked for."""
+
+    @property
+    def rulebook(self) -> Rulebook:
+        return self.names.rulebook

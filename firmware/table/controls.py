@@ -3,10 +3,10 @@
 import math
 from dataclasses import replace
 
-from engine.rulebook import Rulebook
 from firmware.table import commands
 from firmware.table.commands import Command, Refused
 from firmware.table.menus import MENU_BUTTONS, four, menu_at
+from firmware.table.names import Names
 from firmware.table.view import CODE_SECONDS, Choice, Code, Menu, View
 from firmware.table.view_commands import Offer, SetWatchCode, ShowCode
 
@@ -18,8 +18,8 @@ SEEING_SECONDS = 0.4
 
 
 class Controls:
-    def __init__(self, rulebook: Rulebook, locked: bool) -> None:
-        self._rulebook = rulebook
+    def __init__(self, names: Names, locked: bool) -> None:
+        self._names = names
         self._locked = locked
         """In convention mode, the only menu is the one that sets an unsure die's value."""
         self._offers: dict[str, Choice] = {}
@@ -106,7 +106,7 @@ class Controls:
         return view
 
     def _menu(self, path: tuple[str, ...], view: View) -> Menu | None:
-        return None if view.panel else menu_at(path, view, self._rulebook, self._offers.values())
+        return None if view.panel else menu_at(path, view, self._names.rulebook, self._offers.values())
 
     def _choose(self, row: int | None, view: View, now: float) -> Command | None:
         if not view.menu or not (row is None or 0 <= row < len(view.menu.rows)):

@@ -5,17 +5,18 @@ from collections import deque
 from dataclasses import replace
 from typing import NamedTuple
 
+from engine.rulebook import Rulebook
 from firmware.records.log.records import TEST_THROW, RolledDie, RollRecord, Status, name_key
 from firmware.settings.model import MAX_NAME
-from firmware.settings.presets import ask_for
-from firmware.table import commands, wording
+from firmware.settings.presets import Asked, ask_for
+from firmware.table import commands, skills, wording
 from firmware.table.commands import Command, Refused
 from firmware.table.context import Context
 from firmware.table.events import Ask, Corrected, Event, Need, Thrown
 from firmware.table.ledger import Ledger
 from firmware.table.reading import as_read
 from firmware.table.roll import Roll
-from firmware.table.state import State
+from firmware.table.state import State, Turn
 from firmware.text.console import plain
 from vision.tracking import Throw
 
@@ -43,6 +44,10 @@ class Game:
         self._steps: deque[_Step] = deque(maxlen=UNDO_STEPS)
 
     @property
+    def rulebook(self) -> Rulebook:
+        return self._context.rulebook
+
+    @property
     def can_undo(self) -> bool:
         return bool(self._steps)
 
@@ -56,7 +61,8 @@ class Game:
     def players(self) -> tuple[str, ...]:
         """One spelling of each name: the first."""
         names: dict[str, str] = {}
-        for name in filter(None, (*self._context.settings.table.players, *self.state.players)):
+        settings, characters = self._context.settings, self._context.names.settings.characters
+        for name in filter(None, (*settings.table.players, *characters, *self.state.players)):
             names.setdefault(name_key(name), name)
         return tuple(names.values())
 
@@ -68,18 +74,28 @@ class Game:
         self._step(state)
 
     def obey(self, command: Command) -> None:
-        state, rulebook = self.state, self._context.settings.rulebook
+        state, rulebook = self.state, self.rulebook
         match command:
             case commands.OnRoll(roll, change):
                 self._revise(self._standing(roll), change)
             case commands.SetCheck(text, amend):
                 asked = ask_for(rulebook, text, state.player)
-                self._step(state.amended(*asked) if amend else state.with_check(*asked))
-            case commands.SetPlayer(name, amend):
+                self._step(state.amended(asked).noted() if amend else state.with_check(asked))
+            case commands.PickSkill(text):
+                self._step(state.with_check(ask_for(rulebook, text, state.player), Turn.SKILLED))
+            case commands.SetPlayer(name, amend=True):
                 state, name = self._seat(name)
-                self._step(state.amended(player=name) if amend else state.with_player(name))
+                self._step(self._lent(state, name).amended(player=name).noted())
+            case commands.SetPlayer(name):
+                self._step(self._passed(*self._seat(name)))
+            case commands.TakeTurn(name, text):
+                if state.is_under_way:
+                    raise Refused("A roll is half done. Wait until it is finished.")
+                state = self._passed(*self._seat(name))
+                self._step(state.with_check(ask_for(rulebook, text, state.player), Turn.CHOSEN) if text else state)
             case commands.ForgetPlayer(name):
-                self._step(state.unseated(self._seat(name)[1]))
+                name = self._seat(name)[1]
+                self._step((self._lent(state, "") if name == state.player else state).unseated(name))
             case commands.TypeFaces(values):
                 self._step(state.typed(values))
             case commands.Confirm(die) | commands.Correct(die):
@@ -111,12 +127,24 @@ class Game:
         self._steps.clear()
         self.state = replace(state, counter=max(state.counter, self.state.counter))
 
+    def reread_names(self) -> None:
+        """They have been edited. A name that has gone leaves its dice, and a half-done roll keeps its own."""
+        self.state = self._reread(self.state)
+        for place, step in enumerate(list(self._steps)):
+            self._steps[place] = step._replace(before=self._reread(step.before))
+
+    def _reread(self, state: State) -> State:
+        if not state.named:
+            return state
+        asked = skills.reread(self.rulebook, state.named, state.player)
+        return state.asking(asked if asked and asked.preset else Asked(state.check))
+
     def reveal(self, record: RollRecord) -> None:
         """Announce a roll that was secret and, unless that would drop a half-done roll, put it on show.
 
         Nobody can unsee it, so Undo stops here.
         """
-        roll = Roll.of(record, self.state.counter + 1, self._context.settings.rulebook.parse_plain(record.check))
+        roll = Roll.of(record, self.state.counter + 1, self.rulebook.parse_plain(record.check))
         self._context.log.update(record)
         self.ledger.announce(roll, record)
         self.ledger.latest = roll
@@ -137,6 +165,26 @@ class Game:
         known = next((each for each in self.players if name_key(each) == name_key(name)), None)
         return (self.state.seated(name), name) if name and not known else (self.state, known or "")
 
+    def _passed(self, state: State, name: str) -> State:
+        """The turn passes, and the player's last check comes back, unless one has just been called or begun."""
+        rulebook = self.rulebook
+        if name == state.player:
+            return state.with_player(name)
+        if state.is_under_way:
+            return self._lent(state, name).with_player(name).noted()
+        is_own = rulebook.is_own(state.preset, state.player)
+        if state.turn is Turn.CALLED and not is_own:
+            return replace(state.with_player(name), turn=Turn.CHOSEN if name else Turn.CALLED)
+        if state.turn not in (Turn.ROLLED, Turn.NAMED):
+            state = state.noted()
+        asked = skills.returning(rulebook, state, name, self._context.settings.table.check)
+        return state.with_check(asked, Turn.NAMED if name else Turn.ROLLED).with_player(name)
+
+    def _lent(self, state: State, name: str) -> State:
+        """Ready to go to another player as it is, so without a name that means something only to this one."""
+        is_own = self.rulebook.is_own(state.preset, state.player)
+        return state.asking(Asked(state.check)) if is_own and name != state.player else state
+
     def _standing(self, roll: int) -> RollRecord:
         record = self._context.log.find(roll, self.secret_of)
         if not record or record.system == TEST_THROW:
@@ -155,13 +203,14 @@ class Game:
                 change = replace(change, amend=True)
             self.obey(change)
             return
-        state, rulebook, fixed = self.state, self._context.settings.rulebook, None
+        state, rulebook, fixed = self.state, self.rulebook, None
         serial = self.ledger.serial_of(record.id) or state.counter + 1
         record = self.ledger.records.get(serial, record)
         roll = before = Roll.of(record, serial, rulebook.parse_plain(record.check))
         match change:
             case commands.SetCheck(text):
-                roll = roll.judged_as(*ask_for(rulebook, text, roll.player))
+                asked = ask_for(rulebook, text, roll.player)
+                roll = roll.judged_as(asked.check, asked.preset)
             case commands.SetPlayer(name):
                 state, name = self._seat(name)
                 roll = replace(roll, player=name)
@@ -185,7 +234,10 @@ class Game:
     def _step(self, state: State, fixed: RolledDie | None = None, earlier: Roll | None = None) -> None:
         if fixed:
             self.events.append(Corrected(fixed))
-        if earlier or state != self.state:
+        was, roll = self.state.roll, state.roll
+        if roll and roll.faces and not (was and was.faces and was.serial == roll.serial):
+            state = state.rolled()
+        if earlier or replace(state, turn=self.state.turn) != self.state:
             self._steps.append(_Step(self.state, fixed, earlier))
         self._enter(state, Status.CORRECTED)
         if len(self.ledger.records) > 4 * UNDO_STEPS:

@@ -13,14 +13,14 @@ from firmware.records.log.reader import Filter
 from firmware.records.log.records import RollRecord
 from firmware.records.log.schema import LogError, die_from, die_row
 from firmware.settings import Settings
-from firmware.settings.presets import ask_for
+from firmware.settings.presets import Asked, ask_for
 from firmware.table.context import Context
 from firmware.table.game import Game
 from firmware.table.ledger import KEPT_RECENT
 from firmware.table.leftovers import SecretDie
 from firmware.table.roll import Reminder, Roll
 from firmware.table.secrets import Secrets
-from firmware.table.state import State
+from firmware.table.state import State, Turn
 from vision.die import Box
 
 VERSION = 2
@@ -40,12 +40,13 @@ class Memory:
         settings, asked = self._context.settings, self._context.check
         saved = self._context.log.recall(self._key) or {}
         state = _unpack(saved.get("open"), settings)
-        if asked is not None and (wanted := ask_for(settings.rulebook, asked)) != (state.check, state.preset):
-            state = state.with_check(*wanted)
+        if asked is not None and (wanted := ask_for(settings.rulebook, asked)) != state.asked:
+            state = state.with_check(wanted)
         if saved.get("secret_of"):
             secrets.begin(saved["secret_of"], _unpack(saved.get("secret"), settings))
         secrets.leftovers.in_tray = bool(saved.get("secret_in_tray"))
         game = Game(self._context, state)
+        game.reread_names()
         game.ledger.recent = self._recent()
         with suppress(LogError, TypeError, ValueError):
             lying = saved.get("secret_dice", ())
@@ -94,6 +95,9 @@ def _pack(state: State, settings: Settings) -> dict[str, Any]:
         "first_check": settings.table.check,
         "check": state.check.text,
         "preset": state.preset,
+        "named": state.named,
+        "turn": state.turn,
+        "lately": state.lately,
         "player": state.player,
         "players": state.players,
         "counter": state.counter,
@@ -104,14 +108,17 @@ def _pack(state: State, settings: Settings) -> dict[str, Any]:
 
 def _unpack(saved: Any, settings: Settings) -> State:
     """What cannot be understood is no reason not to start."""
-    check, preset = ask_for(settings.rulebook, settings.table.check)
-    state = State(check, settings.house.effect_modifier, preset=preset)
+    first = ask_for(settings.rulebook, settings.table.check)
+    state = State(first.check, settings.house.effect_modifier).asking(first)
     try:
         reminders = tuple(Reminder(**each | {"effect": Effect(each["effect"])}) for each in saved["reminders"])
         state = replace(state, player=saved["player"], reminders=reminders, counter=saved["counter"])
         state = replace(state, players=tuple(saved.get("players", ())))
+        state = replace(state, lately=tuple((str(who), str(text)) for who, text in saved.get("lately", ())))
         if saved["roll"] or saved["first_check"] == settings.table.check:
-            state = replace(state, check=settings.rulebook.parse_plain(saved["check"]), preset=saved.get("preset", ""))
+            check, preset = settings.rulebook.parse_plain(saved["check"]), saved.get("preset", "")
+            state = state.asking(Asked(check, preset, saved.get("named", preset)))
+            state = replace(state, turn=Turn(saved.get("turn", Turn.ROLLED)))
         if saved["roll"]:
             state = replace(state, roll=_unpack_roll(saved["roll"], settings)).with_player(state.player)
     except (KeyError, TypeError, ValueError, DatabaseError):

@@ -1,14 +1,17 @@
 """What the four buttons do, and the menus that they open. All of it follows from the view."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from engine.rulebook import Rulebook
+from engine.text import NamedFace
 from firmware.table import commands, wording
 from firmware.table.commands import OpenMenu
-from firmware.table.view import Choice, DieView, Menu, Phase, UnpickedView, View
+from firmware.table.view import Choice, DieView, Keypad, Menu, Phase, UnpickedView, View
 
 _BLANK = Choice()
+_MORE_SHORTCUTS = 3
+"""How many of those that have no button head the menu."""
 MENU_BUTTONS = (
     Choice("Up", commands.MoveCursor(-1)),
     Choice("Down", commands.MoveCursor(1)),
@@ -26,8 +29,20 @@ def play_buttons(view: View) -> tuple[Choice, ...]:
     menu = Choice("Menu", OpenMenu())
     if doubt := doubt_buttons(view):
         return (first, *doubt, menu)
-    second = _effect(view) or next(iter(_extras(view)), None) or _correct(view) or _player(view) or _BLANK
-    return first, second, _undo(view) or _BLANK, menu
+    if view.asks_difficulty and view.shortcuts:
+        return four(view.shortcuts, menu)
+    # Advantage can be added to every d20, so it waits in the menu where the button is needed to pass the turn.
+    passing = _pass_turn(view)
+    extras = (each for each in _extras(view) if not (passing and isinstance(each.command, commands.AddAdvantage)))
+    second = _effect(view) or next(extras, None) or passing or _correct(view) or _player(view) or _BLANK
+    quick = _turn_choices(view)
+    return quick[0] if quick else first, second, quick[1] if len(quick) > 1 else _undo(view) or _BLANK, menu
+
+
+def _turn_choices(view: View) -> list[Choice]:
+    """As a turn begins: an effect that was passed on, and then the player's likeliest checks."""
+    offers = [Choice(each.offer, commands.ApplyReminder(each.id)) for each in view.reminders if each.offer]
+    return [*offers[:1], *view.shortcuts] if view.turn_is_new else []
 
 
 def doubt_buttons(view: View) -> tuple[Choice, ...]:
@@ -43,11 +58,12 @@ def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Itera
     match path:
         case ("main",):
             rows = [
+                *(() if view.asks_difficulty else _turn_choices(view)[2 : 2 + _MORE_SHORTCUTS]),
                 _next_player(view),
                 _effect(view),
+                _correct(view),
                 Choice("Check", OpenMenu(("check",))),
                 _player(view),
-                _correct(view),
                 *_extras(view),
             ]
             if view.result:
@@ -62,6 +78,7 @@ def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Itera
                 rows.append(Choice("Reminders", OpenMenu(("reminders",))))
             if view.wanted:
                 rows.append(Choice("Type a face", OpenMenu(("type",))))
+            offers = [each for each in offers if view.players or each.command != OpenMenu(("invite",))]
             return _menu("Menu", [*rows, _undo(view), *offers])
         case ("check",):
             built = [system for system in rulebook.systems if system.steps]
@@ -76,14 +93,24 @@ def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Itera
             names = (*view.players, "")
             choices = [Choice(name or "Nobody", commands.SetPlayer(name)) for name in names]
             return _menu("Player", choices, _next_seat(view))
+        case ("invite",):
+            return _menu("Whose phone?", [Choice(name, commands.InvitePlayer(name)) for name in view.players])
         case ("correct",):
             dice = [(place, die) for place, die in enumerate(view.dice) if die.values]
             dice.sort(key=lambda each: each[1].position)
             return _menu("Which die?", [Choice(_name(die), OpenMenu(("value", str(i))), die.note) for i, die in dice])
+        case ("value", place, "kind", *picked) if place in map(str, range(len(view.dice))):
+            keypads = view.dice[int(place)].keypads
+            return _open_die("Which die is it?", path, picked, keypads, lambda face: commands.Correct(int(place), face))
+        case ("type", *picked) if view.wanted and (keypads := view.wanted[0].keypads):
+            title = f"Which {view.wanted[0].role} die?"
+            return _open_die(title, path, picked, keypads, lambda face: commands.TypeFaces((face,)))
         case ("value", place) if place in map(str, range(len(view.dice))):
             die = view.dice[int(place)]
             faces = zip(die.labels, die.values, strict=True)
             choices = [Choice(label, commands.Correct(int(place), value)) for label, value in faces]
+            if die.keypads:
+                choices.append(Choice("Die", OpenMenu(("value", place, "kind"))))
             return _menu("What does it show?", choices, die.values.index(die.value) if die.value in die.values else 0)
         case ("type",) if view.wanted:
             kind = view.wanted[0].kind
@@ -116,6 +143,22 @@ def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Itera
 def _menu(title: str, rows: Iterable[Choice | None], cursor: int = 0) -> Menu | None:
     given = tuple(filter(None, rows))
     return Menu(title, given, cursor) if given else None
+
+
+def _open_die(
+    title: str,
+    path: tuple[str, ...],
+    picked: list[str],
+    keypads: Sequence[Keypad],
+    command: Callable[[int], commands.Command],
+) -> Menu | None:
+    """First its kind, and then its face."""
+    for keypad in keypads:
+        if [keypad.kind] == picked:
+            faces = zip(keypad.labels, keypad.values, strict=True)
+            choices = [Choice(label, command(NamedFace.of(keypad.kind, value))) for label, value in faces]
+            return _menu(f"What does the {keypad.kind.words} show?", choices)
+    return None if picked else _menu(title, [Choice(each.kind, OpenMenu((*path, each.kind))) for each in keypads])
 
 
 def _amending(row: Choice) -> Choice:
@@ -175,6 +218,12 @@ def _next_player(view: View) -> Choice | None:
         return None
     name = view.players[_next_seat(view)]
     return Choice("Next player", commands.SetPlayer(name), name)
+
+
+def _pass_turn(view: View) -> Choice | None:
+    """Only at a table that is taking turns."""
+    row = _next_player(view) if view.player else None
+    return row and Choice(f"{row.detail}'s turn", row.command)
 
 
 def _undo(view: View) -> Choice | None:

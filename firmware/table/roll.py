@@ -11,6 +11,7 @@ from engine.kinds import Colour, Kind
 from engine.outcome import Progress
 from engine.slots import FUDGE_KEY
 from engine.sorting import Landed, Objection, slot_for, sort_dice
+from engine.text import NamedFace
 from firmware.records.log.records import RolledDie, RollRecord, Source, Use
 from firmware.table.commands import Refused
 
@@ -146,18 +147,51 @@ class Roll:
             return self.slots.get(die.slot)
         return slot_for(die.slot, die.kind, self.needed)
 
+    def kinds_for(self, place: int) -> list[Slot]:
+        """Each die that `dice[place]` could be, where the player picks it. Empty where the check says."""
+        if not (self._open and (slot := self.slot_for(place))):
+            return []
+        if _has_counted(self.dice[place]):
+            return [option for each in self._open if each.role == slot.role for option in each.options]
+        options = (
+            option for each in sorted(self.needed, key=lambda each: each.role != slot.role) for option in each.options
+        )
+        by_kind = {option.kind: option for option in reversed(list(options))}
+        return list(by_kind.values()) if len(by_kind) > 1 else []
+
+    @cached_property
+    def _open(self) -> list[Slot]:
+        return [slot for slot in self.asked.slots({}) if slot.open]
+
+    def _by_role(self, check: Check) -> tuple[RolledDie, ...] | None:
+        """The dice, each keyed for its own part in a check with open dice. None if one cannot play it."""
+        parts, dice = {slot.role: slot for slot in check.slots({})}, list(self.dice)
+        for place, die in enumerate(dice):
+            if _has_counted(die) and die.slot in self.slots:
+                part = parts.get(self.slots[die.slot].role)
+                if not (option := part and part.taking(die.kind)):
+                    return None
+                dice[place] = replace(die, slot=option.key)
+        return tuple(dice)
+
     def fixed(self, place: int, value: int) -> Self:
         """After a person has said what `dice[place]` shows."""
         die, slot = self.dice[place], self.slot_for(place)
         if slot is None:
             raise Refused("That die is no part of this roll.")
+        dice = self.dice
+        if isinstance(value, NamedFace) and value.kind is not slot.kind:
+            if not (slot := next((each for each in self.kinds_for(place) if each.kind is value.kind), None)):
+                raise Refused(f"That die cannot be a {value.kind.words} in {self.asked.text}.")
+            if _has_counted(die):  # Twins are keyed by the order in which they landed, and may now be twins no more.
+                dice = self._by_role(self.asked) or dice
         value = slot.face(value)
-        if _has_counted(die) and value == die.value:
+        if _has_counted(die) and (slot.kind, value) == (die.kind, die.value):
             return self
         agreed = (slot.kind, value) == (die.kind, die.read_as)
         source = die.source if die.source is Source.TYPED else Source.CONFIRMED if agreed else Source.CORRECTED
         die = replace(die, kind=slot.kind, value=value, source=source, use=Use.COUNTED, slot=slot.key)
-        return replace(self, dice=(*self.dice[:place], die, *self.dice[place + 1 :]), objections={})._recounted()
+        return replace(self, dice=(*dice[:place], die, *dice[place + 1 :]), objections={})._recounted()
 
     def picked(self, place: int, effect: Effect) -> Self:
         if not (self.outcome and 0 <= place < len(self.outcome.opportunities)):
@@ -187,6 +221,8 @@ class Roll:
             if check == self.asked.with_advantage(advantage):
                 return self.advantaged(advantage)
         if any(slot.open for slot in check.slots({})):
+            if check.system == self.asked.system and (keyed := self._by_role(check)):
+                return replace(self, asked=check, preset=preset, dice=keyed)._recounted()
             raise Refused(f"{check.text} does not say which die is which. Name the dice that were thrown.")
         waiting = [place for place, die in enumerate(self.dice) if die.use in (Use.COUNTED, Use.DROPPED)]
         check = check.for_dice([self.dice[place].kind for place in waiting])

@@ -2,17 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import Self
 
 from engine.check import Check
 from engine.effects import Effect
 from engine.kinds import Colour
 from firmware.records.log.records import RolledDie, name_key
+from firmware.settings.presets import Asked
 from firmware.table.commands import Refused
 from firmware.table.roll import Reminder, Roll
 
 MAX_REMINDERS = 20
 MAX_PLAYERS = 40
+RECENT_CHECKS = 6
+"""Kept for each player."""
+
+
+class Turn(StrEnum):
+    """What has happened since the last roll. It says whose the check is, and so whether it goes with the turn."""
+
+    ROLLED = "rolled"  # nothing
+    CALLED = "called"  # a check was set, so it is for whoever is named next
+    NAMED = "named"  # a player was named, and their last check came back
+    SKILLED = "skilled"  # they picked a skill, and may yet pick its difficulty
+    CHOSEN = "chosen"  # they picked a check
 
 
 @dataclass(frozen=True)
@@ -30,6 +44,36 @@ class State:
     """The name that the check was asked for by."""
     players: tuple[str, ...] = ()
     """Those who were added at the table, not in the settings."""
+    named: str = ""
+    """The text that asked for the check, if that has a name in it."""
+    turn: Turn = Turn.ROLLED
+    lately: tuple[tuple[str, str], ...] = ()
+    """Players, by `name_key`, and the text of a check that each made. Newest first."""
+
+    @property
+    def asked(self) -> Asked:
+        return Asked(self.check, self.preset, self.named)
+
+    @property
+    def is_under_way(self) -> bool:
+        """A die of the open roll has counted, or is being asked about."""
+        return bool((roll := self.open_roll) and (roll.faces or any(die.slot for die in roll.unsure)))
+
+    @property
+    def turn_is_new(self) -> bool:
+        """The player has been named, and has not thrown yet."""
+        return self.turn not in (Turn.ROLLED, Turn.CALLED) and not self.open_roll
+
+    @property
+    def offers(self) -> tuple[Reminder, ...]:
+        """What others have passed on to the next ally, which this player may take."""
+        passed = [each for each in self.reminders if each.effect.for_ally and not each.applied]
+        passed = [each for each in passed if name_key(each.player) != name_key(self.player)]
+        return tuple(passed) if passed and self.player and self.coming.asked.judged else ()
+
+    def lately_of(self, player: str) -> list[str]:
+        key = name_key(player)
+        return [text for who, text in self.lately if who == key]
 
     @property
     def open_roll(self) -> Roll | None:
@@ -49,8 +93,25 @@ class State:
         """The same check and players, with no roll and no reminders."""
         return replace(self, roll=None, reminders=())
 
-    def with_check(self, check: Check, preset: str = "") -> Self:
-        return replace(self.cancelled() if self.open_roll else self._cleared(), check=check, preset=preset)
+    def asking(self, asked: Asked) -> Self:
+        """For the rolls to come. The one on show is left as it is."""
+        return replace(self, check=asked.check, preset=asked.preset, named=asked.named)
+
+    def with_check(self, asked: Asked, turn: Turn | None = None) -> Self:
+        turn = turn or (Turn.CALLED if self.turn in (Turn.ROLLED, Turn.CALLED) or not self.player else Turn.CHOSEN)
+        return replace((self.cancelled() if self.open_roll else self._cleared()).asking(asked), turn=turn)
+
+    def noted(self) -> Self:
+        """With the check as the player's last."""
+        if not self.player:
+            return self
+        key = name_key(self.player)
+        mine = list(dict.fromkeys((self.asked.text, *self.lately_of(self.player))))[:RECENT_CHECKS]
+        lately = (*((key, text) for text in mine), *(each for each in self.lately if each[0] != key))
+        return replace(self, lately=lately[: MAX_PLAYERS * RECENT_CHECKS])
+
+    def rolled(self) -> Self:
+        return replace(self.noted(), turn=Turn.ROLLED)
 
     def with_player(self, name: str) -> Self:
         """A half-done roll goes to the new player: people remember to say so only once it has begun."""
@@ -67,7 +128,7 @@ class State:
         state = replace(self, players=tuple(each for each in self.players if each != name))
         return state.with_player("") if name == self.player else state
 
-    def amended(self, check: Check | None = None, preset: str = "", player: str | None = None) -> Self:
+    def amended(self, asked: Asked | None = None, player: str | None = None) -> Self:
         """As if the check or the player had been changed before the result on show was thrown."""
         roll = self._settled
         roller, player = (roll.player, self.player) if player is None else (player, player)
@@ -75,11 +136,11 @@ class State:
         later = [each for each in self.reminders if each.roll == roll.serial or each.applied]
         earlier = (*roll.reminders, *(each for each in self.reminders if each not in later))
         state = replace(self, player=roller, reminders=earlier)
-        state = state.showing(state._bound(roll.judged_as(check, preset) if check else roll))
+        state = state.showing(state._bound(roll.judged_as(asked.check, asked.preset) if asked else roll))
         later = [replace(each, player=roller) if each.roll == roll.serial else each for each in later]
         state = replace(state, player=player, reminders=(*state.reminders, *later))
         # Advantage that was remembered late is for that roll alone.
-        return replace(state, check=check, preset=preset) if check and not state.open_roll else state
+        return state.asking(asked) if asked and not state.open_roll else state
 
     def voided(self) -> Self:
         """The result on show gives back the reminders that it took, and those that it gave go."""

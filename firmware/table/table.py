@@ -18,11 +18,12 @@ from firmware.table.inbox import QueuedCommand
 from firmware.table.memory import Memory
 from firmware.table.menus import four, play_buttons
 from firmware.table.notices import Notices
+from firmware.table.permissions import require_own
 from firmware.table.secrets import Secrets
 from firmware.table.state import State
 from firmware.table.view import Choice, Notice, Phase, View
 from firmware.table.view_commands import Notify, Offer, SetWatchCode, ShowCode
-from firmware.table.viewing import common_checks, view_of
+from firmware.table.viewing import checks_for, view_of
 from vision.die import Box
 from vision.tracking import Throw
 
@@ -33,6 +34,7 @@ _HOUSEKEEPING = (
     Notify,
     commands.Action,
     commands.SetTime,
+    commands.UseNames,
 )
 
 
@@ -45,8 +47,7 @@ class Table:
         self._game = self._memory.recall(self.secrets)
         locked = context.settings.convention.enabled
         self._convention = Convention(context, self._game) if locked else None
-        self._controls = Controls(context.settings.rulebook, locked)
-        self._checks = common_checks(context.settings.rulebook)
+        self._controls = Controls(context.names, locked)
         self._notices = Notices()
         self.activity: Activity | None = None
         self.stopped = False
@@ -156,6 +157,11 @@ class Table:
             if given.tag not in (None, seen.tag):
                 raise commands.MovedOn
             given = given.command
+        if isinstance(given, commands.AsPlayer):
+            if self._convention:
+                raise Refused("Convention mode locks this.")
+            require_own(given.player, given.command, self._game.state, self._context.log)
+            given = given.command
         # A phone cannot see the tower's menu, so its Cancel is for the roll.
         from_phone = isinstance(given, commands.Cancel) and sender != AT_TOWER
         now = self._context.clock.monotonic()
@@ -173,6 +179,11 @@ class Table:
                 self._notices.set(key, notice)
             case commands.SetTime(seconds):
                 self._context.calendar.set_time(seconds)
+            case commands.UseNames(settings):
+                self._context.names.use(settings)
+                for game in filter(None, (self._game, self.secrets.game)):
+                    game.reread_names()
+                self._controls.close_menus(now)
             case commands.EndSecret(owner):
                 if self.secrets.game and owner in (None, self.secrets.game.secret_of):
                     self._end_secret()
@@ -220,7 +231,9 @@ class Table:
                 self._convention.start(system)
             case _:
                 self._game.obey(command)
-                if self._convention and (self._convention.idle or isinstance(command, commands.SetCheck)):
+                if self._convention and (
+                    self._convention.idle or isinstance(command, commands.SetCheck | commands.TakeTurn)
+                ):
                     self._convention.leave_tour()
                 self._played()
         self._controls.close_menus(self._context.clock.monotonic())
@@ -286,7 +299,8 @@ class Table:
         return replace(
             view,
             notices=self._notices.shown,
-            checks=self._checks,
+            checks=view.checks or checks_for(self._context.rulebook),
+            names=self._context.names.tag,
             simulated=self._context.simulated,
             watch_code=self._controls.watch_code,
         )

@@ -62,13 +62,39 @@ class CheckView:
     fraction: str = ""
     warning: str = ""
     name: str = ""
-    """The preset's name, if it was asked for by one."""
+    """The name of the preset or skill that it was asked for by."""
     asked: str = ""
-    """What `SetCheck` takes to set it again: its name, or its text without what reminders add."""
+    """What `SetCheck` takes to set it again: the text with its name, or without what reminders add."""
     label: str = ""
     """What follows the # that ends `text`."""
     expected: str = ""
     """Such as "13.3 hits on average"."""
+
+
+@dataclass(frozen=True)
+class Way:
+    label: str
+    check: str
+
+
+@dataclass(frozen=True)
+class SkillView:
+    """One of a character's names."""
+
+    name: str
+    text: str
+    """The check that it stands for. Empty for a modifier."""
+    ways: tuple[Way, ...]
+    """Each way to roll it: one, or for a modifier one for each difficulty."""
+
+
+@dataclass(frozen=True)
+class Keypad:
+    """The faces of one of the dice that an open die may be. A face is typed with its kind: d8=5."""
+
+    kind: Kind
+    labels: tuple[str, ...]
+    values: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -84,6 +110,8 @@ class WantedDie:
     """The player picks the die, so `kind` is not to be drawn."""
     name: str = ""
     """What to write on its outline: "d12"."""
+    keypads: tuple[Keypad, ...] = ()
+    """For an open die, in place of `values`."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +141,8 @@ class DieView:
     """Dice are drawn in this order, which sorts a pool. Commands know a die by its place in `View.dice`."""
     part: int = 0
     """Which of several rolls it belongs to."""
+    keypads: tuple[Keypad, ...] = ()
+    """Where the player picked the die, its kind may be corrected too."""
     picture_id: str | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
@@ -274,6 +304,9 @@ class ReminderView:
     opportunity: Verdict
     applied: bool
     """It bears on `View.check`, and goes when that is rolled."""
+    offer: str = ""
+    """It has been passed on to the player whose turn it is. This labels the button that takes it."""
+    player: str = ""
 
 
 @dataclass(frozen=True)
@@ -316,6 +349,15 @@ class Panel:
 
 
 @dataclass(frozen=True)
+class Leader:
+    place: int
+    name: str
+    score: int
+    current: bool = False
+    """The visitor who has just played."""
+
+
+@dataclass(frozen=True)
 class ConventionView:
     title: str
     lines: tuple[str, ...]
@@ -327,6 +369,12 @@ class ConventionView:
     longest_chain: int = 0
     histogram: tuple[Bar, ...] = ()
     """Today's d12 faces."""
+    score: int | None = None
+    """So far, in a challenge."""
+    leaders: tuple[Leader, ...] = ()
+    leaders_title: str = "Best today"
+    take_home: Code | None = None
+    """Set once the challenge is over and its last roll has been seen. A screen then shows it with the scores."""
 
 
 @dataclass(frozen=True)
@@ -351,7 +399,7 @@ class View:
     """Newest first, with the one on show."""
     notices: tuple[Notice, ...] = ()
     checks: tuple[Choice, ...] = ()
-    """Presets, then common checks. Each label is check text."""
+    """The player's skills and recent checks, then presets and common checks. Each label is check text."""
     players: tuple[str, ...] = ()
     can_undo: bool = False
     can_cancel: bool = False
@@ -373,6 +421,14 @@ class View:
     added_players: tuple[str, ...] = ()
     """Those of `players` that `ForgetPlayer` can remove."""
     again: AgainView | None = None
+    skills: tuple[SkillView, ...] = ()
+    """Of the player whose turn it is."""
+    names: str = ""
+    """Changes whenever a preset or a character does."""
+    turn_is_new: bool = field(default=False, metadata=_LOCAL)
+    asks_difficulty: bool = field(default=False, metadata=_LOCAL)
+    shortcuts: tuple[Choice, ...] = field(default=(), metadata=_LOCAL)
+    """Checks for the buttons while the turn is new, the likeliest first."""
     end_secret: str = "End secret"
     """The label of the button that ends a secret roll."""
     tally: TallyView | None = None

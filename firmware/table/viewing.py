@@ -1,13 +1,19 @@
 """From a game to the view of it."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
 from engine.check import Check
 from engine.rulebook import Rulebook
-from firmware.table import wording
+from firmware.records.log.records import RollRecord
+from firmware.table import skills, wording
 from firmware.table.commands import SetCheck
 from firmware.table.extras import extras_for
 from firmware.table.game import RECENT_ROLLS, Game
 from firmware.table.roll import Roll
-from firmware.table.view import Choice, Phase, View
+from firmware.table.state import State, Turn
+from firmware.table.view import Choice, Phase, UnpickedView, View
 
 UNPICKED_SHOWN = 3
 """A table that never picks effects is not buried in them. History has the rest."""
@@ -20,9 +26,10 @@ def view_of(game: Game) -> View:
     ledger, record = game.ledger, game.record
     recent, latest = ledger.recent[:RECENT_ROLLS], ledger.latest
     earlier = [each for each in recent if not (record and each.id == record.id)]
+    check, offers = wording.check_view(coming.check, coming.preset, coming.asked), state.offers
     return View(
         phase=Phase.ASK if asks else phase_of(roll),
-        check=wording.check_view(coming.check, coming.preset, coming.asked),
+        check=replace(check, asked=state.named) if state.named else check,
         player=state.player,
         prompt=wording.prompt(coming),
         wanted=tuple(map(wording.wanted_view, coming.needed)),
@@ -32,13 +39,20 @@ def view_of(game: Game) -> View:
         ask=asks[0] if asks else None,
         opportunities=wording.opportunity_views(roll),
         result=wording.result_view(record, roll.outcome) if record else None,
-        reminders=tuple(wording.reminder_view(each, each in coming.reminders) for each in state.all_reminders),
+        reminders=tuple(
+            wording.reminder_view(each, each in coming.reminders, each in offers) for each in state.all_reminders
+        ),
         recent=tuple(map(wording.result_view, recent)),
         players=game.players,
         added_players=tuple(each for each in game.players if each in state.players),
         doubt=wording.doubt_view(roll),
-        unpicked=tuple(view for each in earlier for view in wording.unpicked_views(each))[:UNPICKED_SHOWN],
+        unpicked=_unpicked(earlier),
         latest=wording.roll_view(latest, ledger.records[latest.serial]) if latest else None,
+        checks=checks_for(game.rulebook, state),
+        skills=skills.skills_of(game.rulebook, state.player),
+        shortcuts=skills.shortcuts(game.rulebook, state) if state.turn_is_new else (),
+        turn_is_new=state.turn_is_new,
+        asks_difficulty=state.turn_is_new and state.turn is Turn.SKILLED,
         can_undo=game.can_undo,
         can_cancel=state.open_roll is not None,
         secret=game.secret_of is not None,
@@ -61,12 +75,28 @@ def phase_of(roll: Roll) -> Phase:
     )
 
 
-def common_checks(rulebook: Rulebook) -> tuple[Choice, ...]:
+def _unpicked(earlier: Sequence[RollRecord]) -> tuple[UnpickedView, ...]:
+    """Each player's are counted apart, so that their own phone always has them."""
+    found: list[UnpickedView] = []
+    for view in (view for record in earlier for view in wording.unpicked_views(record)):
+        if sum(each.result.player == view.result.player for each in found) < UNPICKED_SHOWN:
+            found.append(view)
+    return tuple(found)
+
+
+def checks_for(rulebook: Rulebook, state: State | None = None) -> tuple[Choice, ...]:
+    own = {each.text: _choice(each.text, each.check) for each in skills.own_checks(rulebook, state)} if state else {}
+    return (*own.values(), *(each for each in _common_checks(rulebook) if each.label not in own))
+
+
+@lru_cache(maxsize=2)
+def _common_checks(rulebook: Rulebook) -> tuple[Choice, ...]:
     examples = {text: rulebook.parse(text) for system in rulebook.systems for text in system.examples}
     presets = [_choice(name, check) for name, check in rulebook.presets.items()]
     return (*presets, *(_choice(text, check) for text, check in examples.items()))
 
 
+@lru_cache(maxsize=512)
 def _choice(label: str, check: Check) -> Choice:
     words = (check.text if check.text != label else "", wording.check_view(check).chance)
     return Choice(label, SetCheck(label), " · ".join(filter(None, words)))

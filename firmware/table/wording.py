@@ -1,6 +1,6 @@
 """The words for a roll: what to throw, what went wrong, and what came of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -18,6 +18,7 @@ from firmware.table.view import (
     DieView,
     DoubtView,
     EffectView,
+    Keypad,
     OpportunityView,
     PartView,
     ProspectView,
@@ -107,7 +108,13 @@ def check_view(check: Check, name: str = "", asked: Check | None = None) -> Chec
 
 def wanted_view(slot: Slot) -> WantedDie:
     name = "any" if slot.open else "dF" if slot.fudge else "00" if slot.kind is Kind.D100 else slot.kind.value
-    return WantedDie(slot.kind, slot.role, slot.colour, _labels(slot), tuple(slot.faces), any_size=slot.open, name=name)
+    keypads = _keypads(slot.options) if slot.open else ()
+    return WantedDie(slot.kind, slot.role, slot.colour, _labels(slot), tuple(slot.faces), slot.open, name, keypads)
+
+
+def _keypads(slots: Sequence[Slot]) -> tuple[Keypad, ...]:
+    ordered = sorted(slots, key=lambda slot: len(slot.faces))
+    return tuple(Keypad(slot.kind, _labels(slot), tuple(slot.faces)) for slot in ordered)
 
 
 def _labels(slot: Slot) -> tuple[str, ...]:
@@ -164,6 +171,7 @@ def die_view(roll: Roll, place: int, position: int = 0) -> DieView:
         values=tuple(slot.faces) if slot else (),
         picture=die.picture,
         labels=_labels(slot) if slot else (),
+        keypads=_keypads(roll.kinds_for(place)),
         mark=mark,
         position=position,
         part=int(die.slot.rpartition("/")[0] or 0),
@@ -197,9 +205,10 @@ def _effect_view(effect: Effect) -> EffectView:
     return EffectView(effect, effect.words)
 
 
-def reminder_view(reminder: Reminder, applied: bool) -> ReminderView:
+def reminder_view(reminder: Reminder, applied: bool, offered: bool = False) -> ReminderView:
     text = f"{reminder.player}: {reminder.effect.words}" if reminder.player else reminder.effect.words
-    return ReminderView(reminder.id, text, Verdict(reminder.effect.opportunity), applied)
+    offer = f"Take {'easier' if reminder.effect.direction > 0 else 'harder'}" if offered else ""
+    return ReminderView(reminder.id, text, Verdict(reminder.effect.opportunity), applied, offer, reminder.player)
 
 
 def result_view(record: RollRecord, outcome: Outcome | None = None) -> ResultView:

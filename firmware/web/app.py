@@ -9,21 +9,21 @@ from fastapi.responses import JSONResponse
 from engine.text import CheckError
 from firmware.records.history.choosing import ChoiceError
 from firmware.records.log.schema import LogError
-from firmware.table.commands import MovedOn, Refused, TooLate
+from firmware.table.commands import MovedOn, NotYours, Refused, TooLate
 from firmware.web.guard import Guard
-from firmware.web.routes import activities, discord, pages, phones, play, records, watch
+from firmware.web.routes import activities, characters, discord, pages, phones, play, records, watch
 from firmware.web.site import Site
 
 _ABOUT = """Anyone who can reach the tower may read. A write needs `Authorization: Bearer TOKEN` from `POST /api/pair`,
 and answers 401 without it. An error is `{"detail": "a message for people"}`; 409 means that the table refused."""
-_STATUS: dict[type[Exception], int] = {MovedOn: 412, TooLate: 408, ChoiceError: 422}
+_STATUS: dict[type[Exception], int] = {NotYours: 403, MovedOn: 412, TooLate: 408, ChoiceError: 422}
 
 
 def create_app(site: Site) -> FastAPI:
     # FastAPI's own documentation pages load from the internet, so they are off.
     app = FastAPI(title="dicetower", version=version("dicetower"), description=_ABOUT, docs_url=None, redoc_url=None)
     app.state.site = site
-    for routes in (watch, play, phones, records, activities, discord, pages):
+    for routes in (watch, play, characters, phones, records, activities, discord, pages):
         app.include_router(routes.router)
     app.mount("/static", pages.static_files)
     app.add_middleware(Guard, pairings=site.control.pairings, clock=site.tower.clock.monotonic)

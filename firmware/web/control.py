@@ -8,10 +8,11 @@ from firmware.web.hub import Hub
 from firmware.web.pairings import PairingError, Pairings, Phone
 
 
-def pairing_code(pairings: Pairings, url: str, shared: bool) -> Code:
+def pairing_code(pairings: Pairings, url: str, shared: bool, player: str = "") -> Code:
     # After the #, the code stays out of request lines, logs and Referer headers.
-    code = pairings.invite()
-    return Code("Pair a phone" if shared else "Pair (sharing is off)", f"{url}#pair={code}", f"{url}  code {code}")
+    code = pairings.invite(player)
+    title = f"Pair {player}'s phone" if player else "Pair a phone"
+    return Code(title if shared else "Pair (sharing is off)", f"{url}#pair={code}", f"{url}  code {code}")
 
 
 class Control:
@@ -20,9 +21,9 @@ class Control:
         self._tower = tower
         self._hub = hub
 
-    def invite(self, url: str, shared: bool) -> None:
+    def invite(self, url: str, shared: bool, player: str = "") -> None:
         try:
-            self._tower.send(ShowCode(pairing_code(self.pairings, url, shared)))
+            self._tower.send(ShowCode(pairing_code(self.pairings, url, shared, player)))
         except PairingError as error:
             raise Refused(str(error)) from None
 
@@ -40,7 +41,7 @@ class Control:
     def end_orphaned_secret(self) -> None:
         """Nobody could ever see its throws. `dicetower phones` unpairs from another process, so this is also polled."""
         secret = self._hub.secret
-        if secret and all(phone.id != secret[0] for phone in self.pairings.phones()):
+        if secret and all(phone.id != secret[0] or phone.player for phone in self.pairings.phones()):
             self._tower.send(EndSecret(secret[0]))
 
     def _say_if_unsaved(self) -> None:

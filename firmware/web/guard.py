@@ -10,13 +10,27 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from firmware.table.commands import TooLate
+from firmware.table.commands import NotYours, TooLate
 from firmware.web import limits
 from firmware.web.network import is_loopback, is_own_host
-from firmware.web.pairings import Pairings
+from firmware.web.pairings import Pairings, Phone
 
 PAIR_PATH = "/api/pair"
 _READS = ("GET", "HEAD")
+_FOR_PLAYERS = {
+    f"/api/{name}"
+    for name in (
+        "turn",
+        "advantage",
+        "disadvantage",
+        "effect",
+        "reminder/apply",
+        "reminder/dismiss",
+        "skill",
+        "skill/remove",
+    )
+}
+"""All that a player's own phone may write to, besides unpairing itself. Each then checks whose it is."""
 _WAIT = {"Retry-After": "1"}
 _SAFETY_HEADERS = {
     "Content-Security-Policy": (
@@ -31,6 +45,10 @@ _SAFETY_HEADERS = {
 
 def unpaired() -> HTTPException:
     return HTTPException(401, "Pair this phone with the tower first.", {"WWW-Authenticate": "Bearer"})
+
+
+def not_theirs(phone: Phone) -> HTTPException:
+    return HTTPException(403, str(NotYours(phone.player)))
 
 
 class Guard:
@@ -78,6 +96,8 @@ class Guard:
             return await _whole_body(headers, receive, refusal=403)
         if not phone:
             raise unpaired()
+        if phone.player and scope["path"] not in (*_FOR_PLAYERS, f"/api/phones/{phone.id}"):
+            raise not_theirs(phone)
         if not self._writes.allows(phone.id):
             raise HTTPException(429, "Too many commands. Wait a moment.", _WAIT)
         receive = await _whole_body(headers, receive)

@@ -9,7 +9,7 @@ from threading import Thread, Timer
 from firmware.outputs.output import Output, Unavailable
 from firmware.outputs.tower import Tower
 from firmware.settings import SettingsError, save_setting
-from firmware.table.commands import Action
+from firmware.table.commands import Action, InvitePlayer, OpenMenu
 from firmware.table.events import Event
 from firmware.table.view import Choice, Code, Notice, View
 from firmware.table.view_commands import Notify, Offer, SetWatchCode, ShowCode
@@ -64,6 +64,7 @@ class Web(Output):
         self._interrupted = Flag()
         tower.inbox.register(ShowWatchCode, lambda _: tower.send(ShowCode(self._watch_code())))
         tower.inbox.register(InvitePhone, lambda _: self.control.invite(self.url, self.shared))
+        tower.inbox.register(InvitePlayer, lambda asked: self.control.invite(self.url, self.shared, asked.player))
         tower.inbox.register(ToggleSharing, lambda _: self._toggle_sharing())
         tower.inbox.register(UnpairAll, lambda _: self._unpair_all())
         self._offer_rows()
@@ -93,6 +94,7 @@ class Web(Output):
         for choice in (
             Choice("Watch on a phone", ShowWatchCode()),
             Choice("Pair a phone", InvitePhone()),
+            Choice("Pair a player's phone", OpenMenu(("invite",))),
             Choice("Sharing", ToggleSharing(), "on" if self.shared else "off"),
             Choice("Unpair all phones", UnpairAll()),
         ):

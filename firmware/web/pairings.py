@@ -4,7 +4,7 @@ import json
 import secrets
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from threading import RLock
@@ -13,7 +13,8 @@ from firmware.table.view import CODE_SECONDS
 from firmware.web import limits
 from vision.files import replace_file
 
-VERSION = 1
+VERSION = 2
+"""It adds `player`. A version 1 phone runs the whole table."""
 _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that looks like another
 _CODE_LENGTH = 8
 
@@ -28,9 +29,11 @@ class Phone:
     name: str
     paired: float
     token_hash: str
+    player: str = ""
+    """A player's own phone reaches only that player's turn, character and effects."""
 
     def to_json(self) -> dict[str, object]:
-        return {"id": self.id, "name": self.name, "paired": self.paired}
+        return {"id": self.id, "name": self.name, "paired": self.paired, "player": self.player or None}
 
 
 def id_of(phone: Phone | None) -> str | None:
@@ -41,6 +44,7 @@ def id_of(phone: Phone | None) -> str | None:
 class _Invitation:
     code_hash: str
     made: float
+    player: str = ""
 
 
 class Pairings:
@@ -66,18 +70,21 @@ class Pairings:
         wanted = _hash(token)
         return next((phone for phone in self.phones() if secrets.compare_digest(phone.token_hash, wanted)), None)
 
-    def invite(self) -> str:
+    def invite(self, player: str = "") -> str:
         """A code that pairs one phone, in place of any earlier code."""
         with self._lock:
             if len(self.phones()) >= limits.PHONES:
                 raise PairingError(f"{limits.PHONES} phones are paired already. Unpair one first.")
             code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(_CODE_LENGTH))
-            self._invitation = _Invitation(_hash(code), self._clock())
+            self._invitation = _Invitation(_hash(code), self._clock(), player)
             self._save()
             return f"{code[:4]}-{code[4:]}"
 
     def pair(self, code: str, name: str, token: str = "") -> tuple[Phone, str]:
-        """Use up the code. Gives the phone and its token. One that is paired already stays itself, with its secrets."""
+        """Use up the code. Gives the phone and its token. One that is paired already stays itself, with its secrets.
+
+        Its reach is always that of the latest code.
+        """
         with self._lock:
             names = {phone.name for phone in self.phones()}
             invitation, given = self._invitation, _hash("".join(filter(str.isalnum, code)).upper())
@@ -87,11 +94,13 @@ class Pairings:
                 and secrets.compare_digest(invitation.code_hash, given)
             ):
                 raise PairingError("That code is wrong, used or too old. Ask the tower for a new one.")
-            if not (phone := self.holder_of(token)):
+            if known := self.holder_of(token):
+                self._phones[self._phones.index(known)] = phone = replace(known, player=invitation.player)
+            else:
                 spellings = (name, *(f"{name} {number}" for number in range(2, limits.PHONES + 2)))
                 token = secrets.token_urlsafe(32)
                 unique = next(each for each in spellings if each not in names)
-                phone = Phone(secrets.token_hex(4), unique, self._clock(), _hash(token))
+                phone = Phone(secrets.token_hex(4), unique, self._clock(), _hash(token), invitation.player)
                 self._phones.append(phone)
             self._invitation = None
             self._save()

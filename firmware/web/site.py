@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 from typing import Annotated, Any, Self, TypeVar
 
@@ -10,10 +10,10 @@ from fastapi import Depends, Header, HTTPException, Request
 from fastapi.security import HTTPBearer
 
 from firmware.outputs.tower import Tower
-from firmware.table.commands import Command, Provided
+from firmware.table.commands import AsPlayer, Command, Provided
 from firmware.web import limits
 from firmware.web.control import Control
-from firmware.web.guard import unpaired
+from firmware.web.guard import not_theirs, unpaired
 from firmware.web.hub import Hub
 from firmware.web.pairings import Phone
 from firmware.web.preview import Preview
@@ -53,6 +53,22 @@ class Site:
         """Slow work runs on one thread, so that however many ask, the camera keeps its share of the processor."""
         return asyncio.wrap_future(self._reporter.submit(work, *arguments))
 
+    async def answer(self, queued: Future[None], or_cancel: bool = True) -> None:
+        """Waits for the table's reply to a command, and for the view that follows it."""
+        reply = asyncio.wrap_future(queued)
+        done, _ = await asyncio.wait([reply], timeout=_REPLY_SECONDS)
+        if not done:
+            if or_cancel:
+                queued.cancel()  # or it would be carried out whenever the tower got to it
+            raise HTTPException(504, "The tower is slow to answer. Look at the table before you try again.")
+        reply.result()
+        self.hub.changes += 1  # the log can change with no event or view: a secret roll's, or its times
+        # The new view comes by the output's own thread. Wait for it, so that the caller's next read is not stale.
+        for _ in range(100):
+            await asyncio.sleep(0.002)
+            if self.hub.view is self.tower.view:
+                break
+
     def _start_report(self, changes: int, work: Callable[..., Any], *arguments: Any) -> asyncio.Future[Any]:
         if len(self._waiting) >= limits.WAITING_REPORTS:
             raise HTTPException(429, "The tower is busy. Wait a moment.", {"Retry-After": "1"})
@@ -85,41 +101,39 @@ async def _paired(phone: Caller, _: Annotated[object, Depends(HTTPBearer(auto_er
     return phone
 
 
-Paired = Annotated[Phone, Depends(_paired)]
+AnyPaired = Annotated[Phone, Depends(_paired)]
+
+
+async def _runs_table(phone: AnyPaired) -> Phone:
+    if phone.player:
+        raise not_theirs(phone)
+    return phone
+
+
+Paired = Annotated[Phone, Depends(_runs_table)]
 
 
 class _Table:
     """The table, as one paired phone may command it."""
 
     def __init__(self, site: Site, phone: Phone, tag: str | None, deadline: float) -> None:
-        self._tower = site.tower
-        self._hub = site.hub
-        self._phone = phone
+        self._site = site
+        self.phone = phone
         self.view = site.hub.view_for(phone.id)
         self._tag = None if tag in (None, "", "*") else str(tag).strip('"')
         self._deadline = deadline
 
     async def send(self, command: Command) -> None:
+        if self.phone.player:
+            command = AsPlayer(self.phone.player, command)
         # Tested on the table's loop, since a throw can land while the command waits its turn.
-        queued = self._tower.send(Provided(command, self._tag, self._deadline), self._phone.id)
-        reply = asyncio.wrap_future(queued)
-        done, _ = await asyncio.wait([reply], timeout=_REPLY_SECONDS)
-        if not done:
-            queued.cancel()  # or it would be carried out whenever the tower got to it
-            raise HTTPException(504, "The tower is slow to answer. Look at the table before you try again.")
-        reply.result()
-        self._hub.changes += 1  # the log can change with no event or view: a secret roll's, or its times
-        # The new view comes by the output's own thread. Wait for it, so that the caller's next read is not stale.
-        for _ in range(100):
-            await asyncio.sleep(0.002)
-            if self._hub.view is self._tower.view:
-                break
+        await self._site.answer(self._site.tower.send(Provided(command, self._tag, self._deadline), self.phone.id))
 
 
 async def _table(
     request: Request,
     site: TheSite,
-    phone: Paired,
+    phone: AnyPaired,
     if_match: Annotated[str | None, Header(description="The `tag` of the view that the command is meant for.")] = None,
 ) -> _Table:
     return _Table(site, phone, if_match, request.state.deadline)

@@ -1,9 +1,9 @@
 """Convention mode: the words that coach a visitor, their challenge, and the day's figures."""
 
 from firmware.display import theme, wording
-from firmware.display.area import Area
+from firmware.display.area import GAP, MARGIN, Area
 from firmware.display.canvas import LEFT, RIGHT, Canvas
-from firmware.display.scenes.frame import RESULT_COLOURS, RESULT_MARKS
+from firmware.display.outlines import Mark
 from firmware.display.scenes.menu import draw_qr
 from firmware.display.scenes.panel import draw_histogram
 from firmware.table.view import Code, ConventionView, View
@@ -11,16 +11,24 @@ from firmware.table.view import Code, ConventionView, View
 
 def draw_coach(canvas: Canvas, area: Area, view: View, booth: ConventionView) -> Area:
     """It stands in for the header: a stranger needs a lesson more than check text."""
-    band, rest = area.top(80 if canvas.upright else 68 if canvas.roomy else 56, 0)
+    band, rest = area.top(80 if canvas.upright else 68 if canvas.roomy else 52, 0)
     canvas.fill(band, theme.SHADE)
-    canvas.fill(band.bottom(1.5)[0], theme.GOLD)
-    title, lines = band.inset(8, 3).top(band.height * (0.36 if canvas.upright else 0.52), 0)
     if booth.marks:
-        marks, title = title.right(title.height * len(booth.marks) + 3)
-        for passed, cell in zip(booth.marks, marks.columns(len(booth.marks), 3), strict=True):
-            _draw_mark(canvas, cell.fitted(), passed)
+        strip, rest = rest.top(20 if canvas.roomy else 14, 0)
+        canvas.fill(strip, theme.SHADE)
+        for passed, cell in zip(booth.marks, strip.inset(8, 1).columns(len(booth.marks), 3), strict=True):
+            _draw_mark(canvas, cell, passed)
+    else:
+        canvas.fill(band.bottom(1.5)[0], theme.GOLD)
+    words = band.inset(8, 3)
+    if None in booth.marks and booth.score is not None:
+        score, words = words.right(56)
+        number, caption = score.rows(5, 2)
+        canvas.text(str(booth.score), number, 36, theme.PARCHMENT)
+        canvas.text("Score", caption, 14, theme.MUTED)
+    title, lines = words.top(band.height * (0.36 if canvas.upright else 0.52), 0)
     if booth.example:
-        tag, title = title.right(title.height * 5)
+        tag, title = title.right(title.height * (3.6 if canvas.upright else 5))
         canvas.card(tag, theme.PARCHMENT)
         canvas.text("EXAMPLE", tag.inset(6, 1), 26, theme.SHADE)
     canvas.text(wording.story(view, booth), title, 30, theme.GOLD, LEFT)
@@ -29,11 +37,33 @@ def draw_coach(canvas: Canvas, area: Area, view: View, booth: ConventionView) ->
 
 
 def _draw_mark(canvas: Canvas, area: Area, passed: bool | None) -> None:
-    if mark := RESULT_MARKS[passed]:
-        canvas.card(area, RESULT_COLOURS[passed], 5)
-        canvas.mark(mark, area.inset(4), theme.SHADE)
+    if passed is None:
+        canvas.framed(area, theme.SHADE, theme.MUTED, 3, 1)
     else:
-        canvas.framed(area, theme.SHADE, theme.MUTED, 5, 1.5)
+        canvas.card(area, theme.SUCCESS if passed else theme.FAILURE, 3)
+        canvas.mark(Mark.TICK if passed else Mark.CROSS, area.inset(1.5), theme.SHADE)
+
+
+def draw_scores(canvas: Canvas, area: Area, view: View, booth: ConventionView, code: Code) -> None:
+    """The end of a challenge."""
+    board, home = draw_coach(canvas, area, view, booth).inset(MARGIN, GAP).halves(0.52)
+    _draw_leaders(canvas, board, booth, 34 if canvas.roomy else 24)
+    caption, picture = home.bottom(28 if canvas.roomy else 20, 2)
+    draw_qr(canvas, picture, code.url)
+    canvas.text(code.title, caption, 24, theme.GOLD)
+
+
+def _draw_leaders(canvas: Canvas, area: Area, booth: ConventionView, size: float, rows: int = 5) -> None:
+    heading, *cells = area.grid(rows + 1, 1, 3)
+    canvas.text(booth.leaders_title, heading.inset(4, 0), size * 0.9, theme.GOLD, LEFT)
+    for leader, cell in zip(booth.leaders, cells, strict=False):
+        canvas.card(cell, theme.GOLD if leader.current else theme.TILE, 4)
+        ink, line = theme.SHADE if leader.current else theme.PARCHMENT, cell.inset(6, 1)
+        place, line = line.left(size * 1.3)
+        score, name = line.right(size * 2)
+        canvas.text(str(leader.place), place, size, ink, LEFT)
+        canvas.text(leader.name, name, size, ink, LEFT)
+        canvas.text(str(leader.score), score, size, ink, RIGHT)
 
 
 def draw_day(canvas: Canvas, area: Area, booth: ConventionView, watch: Code | None) -> Area:
@@ -50,7 +80,12 @@ def draw_day(canvas: Canvas, area: Area, booth: ConventionView, watch: Code | No
     elif watch and canvas.roomy:
         code, board = board.right(board.height)
         draw_qr(canvas, code, watch.url)
-    counts, chart = board.top(60 if beside else 44, 4) if beside or canvas.upright else board.left(170)
+    if beside and booth.leaders:
+        leaders, board = board.top(92)
+        _draw_leaders(canvas, leaders, booth, 17, rows=3)
+    counts, chart = (
+        board.top(60 if beside and not booth.leaders else 44, 4) if beside or canvas.upright else board.left(170)
+    )
     figures = {"Rolls today": booth.rolls_today, "Most 12s in a row": booth.longest_chain}
     for (label, figure), row in zip(figures.items(), counts.rows(1, 1), strict=True):
         number, caption = row.inset(4, 0).right(canvas.width_of(str(figure), row.height))

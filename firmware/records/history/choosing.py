@@ -16,8 +16,8 @@ class ChoiceError(ValueError):
 
 
 def with_check(which: Filter, rulebook: Rulebook, text: str) -> Filter:
-    check, preset = ask_for(rulebook, text)
-    return replace(which, check=check.text, preset=preset or None)
+    check, preset, named = ask_for(rulebook, text, which.player or "")
+    return replace(which, check=check.text, preset=preset if preset and preset == named else None)
 
 
 def evening_named(log: LogReader, text: str) -> int:

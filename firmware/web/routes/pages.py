@@ -4,13 +4,16 @@ import json
 from pathlib import Path
 
 from fastapi import APIRouter
-from fastapi.responses import FileResponse, Response
+from fastapi.responses import FileResponse, HTMLResponse, Response
 from fastapi.staticfiles import StaticFiles
 
 from engine.kinds import Kind
 from firmware.display import theme
 from firmware.display.outlines import SHAPES, TONE_MARKS, Mark
+from firmware.web.site import TheSite
+from firmware.web.take_home import rules_page
 
+_RULES_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'"
 _STATIC = Path(__file__).parent.parent / "static"
 
 router = APIRouter(tags=["pages"])
@@ -27,6 +30,14 @@ async def table_page() -> Response:
 async def overlay_page() -> Response:
     """A transparent page for an OBS browser source. `?seconds=N` sets how long a roll stays; 0 keeps it."""
     return FileResponse(_STATIC / "overlay.html")
+
+
+@router.get("/rules", response_class=HTMLResponse)
+async def take_home_page(site: TheSite, save: bool = False) -> Response:
+    """The two systems on one page. With `save`, as a file."""
+    download = {"Content-Disposition": 'attachment; filename="dice-rules.html"'} if save else {}
+    headers = {"Content-Security-Policy": _RULES_POLICY} | download
+    return HTMLResponse(rules_page(site.tower.settings, save), headers=headers)
 
 
 # The page takes its typeface, colours and shapes from the tower's own screen.

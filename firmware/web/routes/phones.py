@@ -5,10 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, StringConstraints, ValidationError
 
+from firmware.records.log.records import name_key
+from firmware.table.commands import InvitePlayer, Refused
 from firmware.text.console import plain
 from firmware.web.guard import PAIR_PATH, token_of
 from firmware.web.pairings import PairingError
-from firmware.web.site import Paired, TheSite
+from firmware.web.routes.play import DONE, Text
+from firmware.web.site import AnyPaired, Paired, Table, TheSite
 
 router = APIRouter(tags=["pairing"])
 _NAME_LENGTH = 40
@@ -37,14 +40,22 @@ async def pair(site: TheSite, request: Request) -> dict[str, object]:
     return phone.to_json() | {"token": token}
 
 
+@router.post("/api/invite", status_code=DONE)
+async def invite(table: Table, player: Text) -> None:
+    """Show, on the tower's screen, the code that pairs the own phone of one of `view.players`."""
+    if not (name := next((each for each in table.view.players if name_key(each) == name_key(player)), None)):
+        raise Refused("There is no such player.")
+    await table.send(InvitePlayer(name))
+
+
 @router.get("/api/phones")
 async def paired_phones(site: TheSite, phone: Paired) -> list[dict[str, object]]:
     return [each.to_json() for each in site.control.pairings.phones()]
 
 
 @router.delete("/api/phones/{phone_id}", status_code=204)
-async def unpair(site: TheSite, phone: Paired, phone_id: str) -> None:
-    """Revoke a pairing: this phone's own, or another's."""
+async def unpair(site: TheSite, phone: AnyPaired, phone_id: str) -> None:
+    """Revoke a pairing: this phone's own or, unless it is a player's, another's."""
     try:
         site.control.revoke(phone_id)
     except PairingError as error:

@@ -6,7 +6,8 @@ from fastapi import APIRouter, Body
 
 from engine.check import MAX_DICE
 from engine.effects import Effect
-from engine.text import parse_faces
+from engine.kinds import Kind
+from engine.text import NamedFace, parse_faces
 from firmware.board.clock import EARLIEST
 from firmware.table import commands
 from firmware.web.site import Table
@@ -20,6 +21,7 @@ Amend = Annotated[bool, Body(description="Also for the result on show, which is 
 RollId = Annotated[
     int | None, Body(embed=True, ge=1, lt=2**62, description="Any standing roll, in place of the one on show.")
 ]
+OpenKind = Annotated[Kind | None, Body(description="For a die with `keypads`: which die it is.")]
 DONE = 204
 
 
@@ -39,6 +41,14 @@ async def set_player(table: Table, name: Text, amend: Amend = False, roll: RollI
     await table.send(_on(roll, commands.SetPlayer(name, amend)))
 
 
+@router.post("/turn", status_code=DONE)
+async def take_turn(table: Table, text: Text = "", player: Text = "") -> None:
+    """Set the player and the check at once. With no `text`, their last check. A player's phone needs no `player`."""
+    if not (player := player or table.phone.player):
+        raise commands.Refused("Say whose turn it is.")
+    await table.send(commands.TakeTurn(player, text))
+
+
 @router.post("/player/forget", status_code=DONE)
 async def forget_player(table: Table, name: Text) -> None:
     """Take one of `view.added_players` off the list."""
@@ -49,7 +59,7 @@ async def forget_player(table: Table, name: Text) -> None:
 async def type_faces(
     table: Table,
     values: Annotated[tuple[int, ...], Body(max_length=MAX_DICE * 2)] = (),
-    text: Annotated[str, Body(max_length=1000, description='In place of `values`, such as "12, 7".')] = "",
+    text: Annotated[str, Body(max_length=1000, description='In place of `values`, such as "12, 7" or "d8=5 7".')] = "",
 ) -> None:
     """Type faces for the dice in `view.wanted`, in order. The roll is shown and logged as typed."""
     if not (faces := values or tuple(parse_faces(text))):
@@ -64,9 +74,11 @@ async def confirm(table: Table, die: OptionalNumber = None) -> None:
 
 
 @router.post("/correct", status_code=DONE)
-async def correct(table: Table, die: Number, value: Annotated[int, Body(ge=-1, lt=2**63)], roll: RollId = None) -> None:
+async def correct(
+    table: Table, die: Number, value: Annotated[int, Body(ge=-1, lt=2**63)], roll: RollId = None, kind: OpenKind = None
+) -> None:
     """Set the value of `view.dice[die]`."""
-    await table.send(_on(roll, commands.Correct(die, value)))
+    await table.send(_on(roll, commands.Correct(die, NamedFace.of(kind, value) if kind else value)))
 
 
 @router.post("/advantage", status_code=DONE)

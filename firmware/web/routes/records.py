@@ -41,7 +41,7 @@ async def _filter(
         player=player or None, day=day, evening=await site.report(evening_named, evening) if evening else None
     )
     try:
-        return with_check(which, site.tower.settings.rulebook, check) if check else which
+        return with_check(which, site.tower.names.rulebook, check) if check else which
     except CheckError as error:
         raise HTTPException(422, str(error)) from None
 
@@ -70,7 +70,7 @@ async def logged_roll(site: TheSite, phone: Caller, roll: Annotated[int, Path(ge
     """One roll, with `shown`: its result, dice and Opportunities in the form of the view."""
     if not (record := await site.report(LogReader.roll, roll, id_of(phone))):
         raise HTTPException(404, "There is no such roll.")
-    shown = roll_view(Roll.of(record, 0, site.tower.settings.rulebook.parse_plain(record.check)), record)
+    shown = roll_view(Roll.of(record, 0, site.tower.names.rulebook.parse_plain(record.check)), record)
     return JSONResponse(record.to_json() | {"shown": shareable(shown)})
 
 

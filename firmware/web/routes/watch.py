@@ -57,7 +57,7 @@ async def picture(site: TheSite, picture_id: str) -> Response:
 @router.get("/preview.jpg", response_class=Jpeg)
 async def preview(site: TheSite, phone: Caller) -> Response:
     """The tray, and nothing around it. There is none before calibration, or while a secret roll may lie there."""
-    jpeg = None if site.hub.secret else site.preview.jpeg(site.hub.view.panel if phone else None)
+    jpeg = None if site.hub.secret else site.preview.jpeg(site.hub.view.panel if phone and not phone.player else None)
     if not jpeg:
         known = site.tower.viewfinder.tray is not None or site.tower.options.simulated
         raise HTTPException(404, "The tray is not on show now." if known else "Calibrate the tower to see its tray.")

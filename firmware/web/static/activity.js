@@ -4,7 +4,7 @@ import { bars } from "./charts.js";
 import { button, html, redraw, svg } from "./dom.js";
 import { request } from "./link.js";
 import { diceRow } from "./roll.js";
-import { command, session } from "./session.js";
+import { command, runsTable, session } from "./session.js";
 
 const FRAME_MS = 300;
 const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -59,7 +59,7 @@ export function drawPanel(part, panel) {
     ),
   );
   picture.hidden = !panel.preview;
-  const corners = session.phone ? panel.corners : [];
+  const corners = runsTable() ? panel.corners : [];
   if (!dragging)
     redraw(outline, [corners, refusals], () => corners.length > 0 && handles(structuredClone(corners), part));
   redraw(figures, [panel.progress, panel.dice, panel.bars], () => [

@@ -5,7 +5,7 @@ import { histogram } from "./charts.js";
 import { button, byId, counted, field, form, html, redraw, typing } from "./dom.js";
 import { read } from "./link.js";
 import { dieName, dieShape, kindWords } from "./roll.js";
-import { askFirst, attempt, command, commandAndClose, openSheet, session } from "./session.js";
+import { askFirst, attempt, command, commandAndClose, openSheet, runsTable, session } from "./session.js";
 
 const VERDICTS = { biased: "Biased", fair: "Fair", undecided: "Not yet known" };
 
@@ -16,7 +16,7 @@ let loadedAt = null;
 let taught = [];
 
 export const diceButtons = (view) =>
-  session.phone
+  runsTable()
     ? [[button("Test one die", () => begin("throw-one-die")), !view.simulated && button("Teach a die", teachSheet)]]
     : [];
 
@@ -29,7 +29,7 @@ export function drawDice(view, logChanges) {
 async function load() {
   const [reports, dice] = await Promise.all([read("/api/fairness"), read("/api/taught")]);
   taught = dice;
-  const paired = Boolean(session.phone);
+  const paired = runsTable();
   redraw(fairnessPart, [reports, paired], () => [
     html("h2", "Is it fair?"),
     reports.length ? reports.map(fairness) : html("p.quiet", "No real throws yet. Typed and demo rolls do not count."),
@@ -71,7 +71,7 @@ function fairness(report, place) {
       `Each whisker is where that face's true chance lies. A fair die's is the dashed line, ${percent(report.fair_share)}.`,
     ),
     report.notes.map((note) => html("p.quiet", note)),
-    session.phone &&
+    runsTable() &&
       report.test &&
       html(
         "div.buttons",

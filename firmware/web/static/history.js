@@ -3,7 +3,7 @@
 import { button, byId, field, form, html, redraw, typing } from "./dom.js";
 import { read, request } from "./link.js";
 import { diceRow, resultCard } from "./roll.js";
-import { askFirst, attempt, closeSheet, command, commandAndClose, openSheet, session } from "./session.js";
+import { askFirst, attempt, closeSheet, command, commandAndClose, mayActFor, openSheet, runsTable, session } from "./session.js";
 import { checkSheet, correctSheet, playerSheet } from "./sheets.js";
 import { opportunityCard, rollLine } from "./table.js";
 
@@ -25,7 +25,7 @@ export const historyButtons = () => [
   [
     button("Filter", () => attempt(filterSheet)),
     button("Summary", () => location.assign(`/summary?${query()}`)),
-    session.phone && button("Save CSV", saveCsv),
+    runsTable() && button("Save CSV", saveCsv),
   ],
 ];
 
@@ -94,7 +94,7 @@ const row = (roll, place) => [
 
 async function rollSheet(id) {
   const { shown, ...roll } = await read(`/api/history/${id}`);
-  const open = Boolean(session.phone) && roll.status === "standing";
+  const open = runsTable() && roll.status === "standing";
   shown.dice.forEach((die, place) => {
     die.picture_url = !roll.secret && die.picture_id && `/api/history/${id}/${place}.jpg`;
   });
@@ -103,7 +103,7 @@ async function rollSheet(id) {
   openSheet(`Roll ${id}, ${when(roll.time)}`, [
     resultCard(shown.result, [shown.result.mark, ...labels(roll)].filter(Boolean).join(", ")),
     diceRow(shown.dice, open && ((place) => correctSheet(shown, place, id))),
-    shown.opportunities.map((each, place) => opportunityCard(each, place, open && id)),
+    shown.opportunities.map((each, place) => opportunityCard(each, place, roll.status === "standing" && mayActFor(roll.player) && id)),
     open &&
       html(
         "div.buttons",

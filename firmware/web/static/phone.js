@@ -1,17 +1,19 @@
 // The phone's page: follows the tower, and hands each view to the parts that draw it.
 
+import { characterButtons, drawCharacters } from "./characters.js";
 import { diceButtons, drawDice } from "./dice.js";
 import { byId, counted, html, redraw } from "./dom.js";
 import { drawHistory, historyButtons } from "./history.js";
 import { recallToken, request, Stream } from "./link.js";
 import { mark } from "./roll.js";
-import { closeSheet, session, tellSheet, toast } from "./session.js";
-import { drawHeading, drawTable, spoken, tableButtons } from "./table.js";
+import { closeSheet, runsTable, session, tellSheet, toast } from "./session.js";
+import { drawHeading, drawTable, drawTurn, spoken, tableButtons } from "./table.js";
 import { drawTower, pair, towerButtons } from "./tower.js";
 
 /** `buttons` gives the rows that sit under the thumb. */
 const PAGES = {
   table: { draw: drawTable, buttons: tableButtons },
+  characters: { draw: drawCharacters, buttons: characterButtons },
   history: { draw: drawHistory, buttons: historyButtons },
   dice: { draw: drawDice, buttons: diceButtons },
   tower: { draw: drawTower, buttons: towerButtons },
@@ -46,6 +48,7 @@ function draw() {
   document.body.dataset.phase = page === "table" ? view.phase : "";
   drawHeading(view);
   PAGES[page].draw(view, logChanges);
+  drawTurn(view, page === "table");
   redraw(byId("actions"), [page, phone, view.simulated, page === "table" && [view.tag, view.can_undo, view.panel?.buttons]], () =>
     PAGES[page].buttons(view).map((row) => row.some(Boolean) && html("div.buttons", row)),
   );
@@ -64,7 +67,7 @@ function hear(name, data) {
     lost = false;
     missed = new Map();
     // A tower with no network has no clock. One that knows the time ignores this, so a failure is no news.
-    if (data.phone) request("/api/time", { method: "POST", body: { time: Date.now() / 1000 } }).catch(() => {});
+    if (runsTable()) request("/api/time", { method: "POST", body: { time: Date.now() / 1000 } }).catch(() => {});
     logChanges++;
   } else if (name === "view") {
     const rolls = [...(missed?.values() ?? [])].filter(Boolean).length;

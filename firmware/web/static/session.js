@@ -8,6 +8,13 @@ const TOAST_MS = 5000;
 
 export const session = { view: null, phone: null, live: false };
 
+/** Paired, and not as one player's own phone. */
+export const runsTable = () => Boolean(session.phone) && !session.phone.player;
+
+export const isMine = (player) => session.phone?.player?.localeCompare(player, undefined, { sensitivity: "accent" }) === 0;
+
+export const mayActFor = (player) => runsTable() || isMine(player);
+
 let toastTimer;
 
 /** Carets under a line point at part of it only in a terminal's type, so here that part is marked instead. */

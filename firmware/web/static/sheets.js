@@ -23,7 +23,7 @@ const theGame = (view) => [view.secret, view.phase === "secret", view.can_cancel
 
 export function checkSheet(result = null) {
   const { view } = session;
-  const asked = result ? result.preset || (result.roll === view.result?.roll ? "" : result.check) : view.check.asked;
+  const asked = result ? (result.roll === view.result?.roll ? "" : result.check) : view.check.asked;
   const set = (text) => commandAndClose("check", { text, roll: result?.roll }, result ? null : session.view);
   const input = typing({ value: asked, maxlength: 200, required: true, enterkeyhint: "go" });
   const choice = ({ label, detail }) =>
@@ -83,6 +83,21 @@ const keypad = ({ kind, labels }, values, onpick, current) =>
     ),
   );
 
+/** For a die that the player picks: its kind, and then its face. */
+function openKeypad(keypads, onpick, current) {
+  const part = html("div.part");
+  function show(kind) {
+    const pad = keypads.find((each) => each.kind === kind);
+    const choice = (each) => button(each.kind, () => show(each.kind), { "aria-pressed": String(each === pad) });
+    redraw(part, [kind], () => [
+      pad && keypad(pad, pad.values, (value) => onpick(value, kind), kind === current?.kind ? current.value : undefined),
+      html("div.buttons", { role: "group", "aria-label": "Which die" }, keypads.map(choice)),
+    ]);
+  }
+  show(current?.kind);
+  return part;
+}
+
 export function typeSheet() {
   const pad = html("div.part");
   const input = typing({ required: true, enterkeyhint: "go" });
@@ -102,27 +117,33 @@ export function typeSheet() {
           html(
             "p",
             again,
-            `The ${dieName(die)}`,
+            die.keypads.length ? `Which ${die.colour ?? ""} die` : `The ${dieName(die)}`,
             die.role && ` (${die.role})`,
             view.wanted.length > 1 && `, then ${view.wanted.length - 1} more`,
           ),
-          keypad(die, die.values, (value) => command("faces", { values: [value] }, view)),
+          die.keypads.length
+            ? openKeypad(die.keypads, (value, kind) => command("faces", { text: `${kind}=${value}` }, view))
+            : keypad(die, die.values, (value) => command("faces", { values: [value] }, view)),
         ],
     );
     if (changed) restAll();
   }
 
-  openSheet("Type a roll", [form(typeAll, field("All the faces, such as 12 7", input), submit("Enter")), pad], follow);
+  const example = first.wanted.some((die) => die.keypads.length) ? "d8=5 7" : "12 7";
+  openSheet("Type a roll", [form(typeAll, field(`All the faces, such as ${example}`, input), submit("Enter")), pad], follow);
   follow(first);
 }
 
 /** `shown` is the view or, with `roll`, a roll of the history. */
 export function correctSheet(shown, place, roll) {
   const die = shown.dice[place];
-  const set = (value) => commandAndClose("correct", { die: place, value, roll }, roll ? null : shown);
+  const set = (value, kind) => commandAndClose("correct", { die: place, value, kind, roll }, roll ? null : shown);
   openSheet(
     `What does the ${dieName(die)} show?`,
-    [die.picture_url && html("img.closeup", { src: die.picture_url, alt: "" }), keypad(die, die.values, set, die.value)],
+    [
+      die.picture_url && html("img.closeup", { src: die.picture_url, alt: "" }),
+      die.keypads.length ? openKeypad(die.keypads, set, die) : keypad(die, die.values, set, die.value),
+    ],
     !roll && closeUnless(thisRoll, shown),
   );
 }

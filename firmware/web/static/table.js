@@ -1,6 +1,7 @@
 // The live table.
 
 import { drawPanel, panelButtons } from "./activity.js";
+import { turnButtons, turnData } from "./characters.js";
 import { bars } from "./charts.js";
 import { button, byId, counted, html, redraw } from "./dom.js";
 import {
@@ -15,13 +16,21 @@ import {
   verdictLine,
   verdictMark,
 } from "./roll.js";
-import { command, session } from "./session.js";
+import { command, isMine, mayActFor, runsTable, session } from "./session.js";
 import { checkSheet, correctSheet, effectSheet, playerSheet, typeSheet } from "./sheets.js";
+
+const UNPICKED_SHOWN = 3;
 
 const parts = Object.fromEntries(
   ["panel", "stage", "dice", "prospects", "choices", "unpicked", "reminders", "booth", "recent"].map((name) => [name, html("div.part")]),
 );
 byId("table").append(...Object.values(parts));
+
+/** Above the buttons, so that they stay put while results come and go. */
+export function drawTurn(view, onTable) {
+  const playing = onTable && session.phone && !(view.panel || view.convention || view.doubt || view.phase === "secret");
+  redraw(byId("turn"), playing && [session.phone, turnData(view)], () => playing && turnButtons(view));
+}
 
 /** What a screen reader says when the view changes. */
 export function spoken(view) {
@@ -54,8 +63,8 @@ export function drawHeading({ check, player, phase }) {
 }
 
 export function drawTable(view) {
-  const paired = Boolean(session.phone) && view.phase !== "attract";
-  const draw = (name, data, build) => redraw(parts[name], [data, paired, !view.panel], () => !view.panel && build());
+  const paired = runsTable() && view.phase !== "attract";
+  const draw = (name, data, build) => redraw(parts[name], [data, session.phone, paired, !view.panel], () => !view.panel && build());
   drawPanel(parts.panel, view.panel);
   const changed = draw(
     "stage",
@@ -66,10 +75,15 @@ export function drawTable(view) {
   draw("dice", view.tag, () => diceRow(view.dice, paired && ((place) => correctSheet(view, place))));
   draw("prospects", view.prospects, () => prospectsRow(view.prospects));
   draw("choices", [view.opportunities, view.tag], () =>
-    view.opportunities.map((each, place) => opportunityCard(each, place, paired && view.result?.roll)),
+    view.opportunities.map((each, place) => opportunityCard(each, place, view.result && mayActFor(view.result.player) && view.result.roll)),
   );
-  draw("unpicked", view.unpicked, () => paired && view.unpicked.map(unpicked));
-  draw("reminders", [view.reminders, view.tag], () => view.reminders.map((each) => reminder(each, paired && view)));
+  draw("unpicked", view.unpicked, () =>
+    view.unpicked
+      .filter(({ result }) => view.phase !== "attract" && mayActFor(result.player))
+      .slice(0, UNPICKED_SHOWN)
+      .map(unpicked),
+  );
+  draw("reminders", [view.reminders, view.tag], () => view.reminders.map((each) => reminder(each, view)));
   draw("booth", view.convention, () => view.convention && booth(view.convention));
   const earlier = view.recent.filter((result) => result.roll !== view.result?.roll).slice(0, 5);
   draw(
@@ -134,7 +148,7 @@ export function opportunityCard(each, place, roll, origin) {
   );
 }
 
-function reminder({ id, text, opportunity, applied }, seen) {
+function reminder({ id, text, opportunity, applied, offer, player }, seen) {
   const act = (words, name) =>
     button(words, () => command(`reminder/${name}`, { reminder: id }, seen), {
       look: "quiet",
@@ -147,20 +161,25 @@ function reminder({ id, text, opportunity, applied }, seen) {
       html(`span.verdict.${opportunity}`, verdictMark(opportunity)),
       html("span", text, applied && html("small", " (next roll)")),
     ),
-    seen && html("div.buttons", !applied && act("Apply", "apply"), act("Dismiss", "dismiss")),
+    mayActFor(player) && html("div.buttons", runsTable() && !applied && !offer && act("Apply", "apply"), act("Dismiss", "dismiss")),
   );
 }
+
+const leader = ({ place, name, score, current }) =>
+  html("li", { "aria-current": current && "true" }, html("span", place), html("bdi", name), html("b", score));
 
 const booth = (convention) =>
   html(
     "div.card",
     html("h2", convention.title),
     convention.lines.map((line) => html("p", line)),
+    convention.leaders.length > 0 && [html("h3", convention.leaders_title), html("ol.leaders", convention.leaders.map(leader))],
     html(
       "p.quiet",
       `${counted(convention.rolls_today, "roll")} today. Longest chain of 12s: ${convention.longest_chain}.`,
     ),
     bars(convention.histogram),
+    html("a.link", { href: "/rules" }, "The rules, to take home"),
   );
 
 export function rollLine(result, ...more) {
@@ -180,6 +199,18 @@ export function rollLine(result, ...more) {
 
 export function tableButtons(view) {
   if (!session.phone) return [];
+  const offers = view.reminders
+    .filter(({ offer }) => offer && mayActFor(view.player))
+    .slice(0, 1)
+    .map(({ id, offer, player }) =>
+      button([offer, player && `from ${player}`].filter(Boolean).join(", "), () => command("reminder/apply", { reminder: id }, view), {
+        look: "main",
+      }),
+    );
+  if (!runsTable()) {
+    const free = !(view.panel || view.convention || view.phase === "secret" || isMine(view.player));
+    return [offers, [free && button("My turn, same check", () => command("turn", {}, null))]];
+  }
   if (view.panel) return [panelButtons(view)];
   const send = (label, name, look, attributes) =>
     button(label, () => command(name, undefined, view), { look, ...attributes });
@@ -199,6 +230,7 @@ export function tableButtons(view) {
     send(view.end_secret, "secret/end"),
   ];
   return [
+    offers,
     settle || [],
     view.extras.map(({ label, name, detail }) => send(label, name, "quiet", { title: detail })),
     secret || [],

@@ -5,7 +5,7 @@ import { begin } from "./dice.js";
 import { discord, drawDiscord } from "./discord.js";
 import { button, byId, field, form, html, redraw, typing } from "./dom.js";
 import { keepToken, read, request } from "./link.js";
-import { askFirst, attempt, change, session, toast } from "./session.js";
+import { askFirst, attempt, change, runsTable, session, toast } from "./session.js";
 import { whilePending } from "./taps.js";
 
 const pairing = html("div.part");
@@ -19,15 +19,15 @@ export function pair(code) {
     const asked = { method: "POST", body: { code, name: deviceName() } };
     const phone = await whilePending(async () => (await request("/api/pair", asked)).json());
     keepToken(phone.token);
-    toast("Paired. This phone can run the table.");
+    toast(phone.player ? `Paired as ${phone.player}'s phone.` : "Paired. This phone can run the table.");
     dispatchEvent(new Event("paired"));
   });
 }
 
-export const towerButtons = () => [[session.phone && button("Calibrate", () => begin("calibrate"))]];
+export const towerButtons = () => [[runsTable() && button("Calibrate", () => begin("calibrate"))]];
 
 export function drawTower(view, logChanges) {
-  if (!session.phone) redraw(pairing, null, invitation);
+  if (!runsTable()) redraw(pairing, session.phone, () => [session.phone && phoneRow(session.phone), invitation()]);
   else if (loadedAt !== logChanges) listPhones().catch(() => {}); // the stream says if this phone is unpaired or cut off
   if (!session.phone || loadedAt !== logChanges) drawDiscord().catch(() => {});
   loadedAt = logChanges;
@@ -43,20 +43,21 @@ function invitation() {
   ];
 }
 
+function phoneRow({ id, name, paired, player }) {
+  const mine = id === session.phone?.id;
+  const unpair = () => attempt(() => change(`/api/phones/${id}`, { method: "DELETE" }));
+  const since = new Date(paired * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  return html(
+    "div.card.row",
+    html("span.about", html("b", name, mine && " (this one)"), html("small", player && `Only ${player} · `, since)),
+    button("Unpair", () => askFirst(`Unpair ${name}?`, "Unpair it", unpair), {
+      look: "quiet",
+      "aria-label": `Unpair ${name}`,
+    }),
+  );
+}
+
 async function listPhones() {
   const phones = await read("/api/phones");
-  const row = ({ id, name, paired }) => {
-    const mine = id === session.phone?.id;
-    const unpair = () => attempt(() => change(`/api/phones/${id}`, { method: "DELETE" }));
-    const since = new Date(paired * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-    return html(
-      "div.card.row",
-      html("span.about", html("b", name, mine && " (this one)"), html("small", since)),
-      button("Unpair", () => askFirst(`Unpair ${name}?`, "Unpair it", unpair), {
-        look: "quiet",
-        "aria-label": `Unpair ${name}`,
-      }),
-    );
-  };
-  if (session.phone) redraw(pairing, [phones, session.phone], () => [html("h2", "Paired phones"), phones.map(row)]);
+  if (runsTable()) redraw(pairing, [phones, session.phone], () => [html("h2", "Paired phones"), phones.map(phoneRow)]);
 }

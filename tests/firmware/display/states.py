@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.effects import Effect
 from firmware.table import commands
-from firmware.table.convention import LESSON_SECONDS
+from firmware.table.convention import LAST_ROLL_SECONDS, LESSON_SECONDS
 from firmware.table.view import Bar, Choice, Code, Notice, Panel, Phase, View
 from firmware.table.view_commands import Notify, SetWatchCode, ShowCode
 from tests import pictures
@@ -21,6 +21,7 @@ from vision.die import Box
 from vision.tracking import Throw
 
 PLAYERS = '[table]\nplayers = ["Ada", "Bo"]\n[presets]\nfireball = "d10 vs d8 +1"\n'
+PARTY = '[characters.Ada]\nsneak = "adept +1"\nlore = "poor"\n[characters.Bo]\nclimb = "+2"\nsmash = "virtuoso"\n'
 BOOTH = "[convention]\nenabled = true\n"
 ADDRESS = "http://192.168.100.200:8011/"
 WATCH = Code("Watch on your phone", ADDRESS, ADDRESS)
@@ -121,7 +122,7 @@ def _games(table):
     table.send(commands.SetPlayer("Ada")).check("attack +5 vs 15; 1d8+3 # Longsword")
     yield "fumble", table.throw("purple d20=1", "green d8=2")
     yield "attack", table.throw("purple d20=12", "green d8=6")
-    yield "late-advantage", table.wait(1).press("Advantage")
+    yield "late-advantage", table.wait(1).press("Menu", "Advantage")
     yield "critical", table.throw("purple d20=20")
     yield "reroll", table.check("4d6ro1").throw("red d6=4", "red d6=1", "red d6=6", "red d6=3")
     yield "rerolled", table.throw("red d6=5")
@@ -137,6 +138,18 @@ def _games(table):
     yield "fudge", table.check("4dF+2").send(commands.TypeFaces((1, -1, 0, 1)))
 
 
+def _turns(table):
+    table.send(commands.TakeTurn("Bo", "d11 tough")).d12s(12, 8).send(commands.PickEffect(0, Effect.ALLY_EASIER))
+    yield "turn-over", table
+    table.send(commands.TakeTurn("Ada", "sneak"))
+    yield "turn-offer", table
+    yield "turn-skills", table.send(commands.SetPlayer("Bo"))
+    yield "turn-menu", table.press("Menu")
+    yield "turn-difficulty", table.press("Back", "climb")
+    table.send(commands.TakeTurn("Ada")).wait(2)
+    yield "open-die-kinds", table.press("Menu", "Type a face")
+
+
 def _booth(table):
     table.send(SetWatchCode(WATCH)).d12s(*Random(4).choices(range(1, 13), k=60), 12, 12, 5)
     table.send(commands.StartTour(None))
@@ -148,7 +161,8 @@ def _booth(table):
     yield "tour-opportunity", table.d12s(12)
     yield "tour-effects", table.d12s(3)
     yield "tour-ask", table.throw("cocked red d12=6")
-    yield "tour-end", table.d12s(10)
+    yield "tour-end", table.d12s(10, 3, 8, 9, 1, 11, 8, 4, 10, 6)
+    yield "tour-scores", table.wait(LAST_ROLL_SECONDS)
     yield "tour-two-dice", table.press("Try two dice")
 
 
@@ -171,8 +185,8 @@ def _panels(dice):
 @cache
 def every_state():
     views = {}
-    for script in (_d11, _two_dice, _everyday, _games, _booth):
-        with sitting(BOOTH if script is _booth else PLAYERS) as table:
+    for script in (_d11, _two_dice, _everyday, _games, _turns, _booth):
+        with sitting({_turns: PARTY, _booth: BOOTH}.get(script, PLAYERS)) as table:
             views |= {name: played.view for name, played in script(table)}
     buttons = tuple(map(Choice, ("Save", "", "", "Cancel")))
     panels = _panels(views["success"].dice)

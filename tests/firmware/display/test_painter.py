@@ -74,7 +74,7 @@ def test_long_names_and_faults_crowd_nothing_out_at_any_size():
         ("fault", ["Not saving rolls: the disk is full.", "SUCCESS"]),
         ("attract-1", ["EXAMPLE", "Throw a d12 to play", "Rolls today"]),
         ("attract-2", ["EXAMPLE", "OPPORTUNITY"]),
-        ("tour-result", ["Next: Slip past the guard", "Throw a d12 · 6 or more"]),
+        ("tour-result", ["Next: Cross the moat", "Throw a d12 · 4 or more"]),
     ],
 )
 def test_a_state_says_what_matters(state, expected, size):

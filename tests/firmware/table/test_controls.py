@@ -27,7 +27,7 @@ def test_picking_a_check_with_the_buttons(tables, presses, check):
 
 def test_the_player_menu_starts_on_the_next_player(tables):
     table = tables(settings=SETTINGS)
-    assert [table.press("Player", "Choose").view.player for _ in range(3)] == ["Ada", "Bo", "Ada"]
+    assert [table.wait(1).press("Menu", "Player", "Choose").view.player for _ in range(3)] == ["Ada", "Bo", "Ada"]
 
 
 def test_a_throw_or_a_long_wait_closes_the_menu(tables):

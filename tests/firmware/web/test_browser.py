@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from engine.effects import Effect
 from firmware.table.activity import Activity
-from firmware.table.commands import Correct, SetCheck, SetPlayer, TypeFaces, Undo
+from firmware.table.commands import Correct, PickEffect, SetCheck, SetPlayer, TypeFaces, Undo
 from firmware.table.view import Panel
 from firmware.web.streams import Streams
 from tests.phones import CHROMIUM, PHONE
@@ -65,6 +66,43 @@ def said(page):
 
 def closed(page):
     expect(page.get_by_role("dialog")).to_be_hidden()
+
+
+def test_a_character_is_made_on_one_phone_and_played_from_its_own(served, visit):
+    web = served(settings='[table]\nplayers = ["Bo"]')
+    master = paired(visit, web)
+    master.get_by_role("link", name="Characters").tap()
+    tap(master, "New character")
+    for label, text in {"Player": "Ada", "First skill": "<b>sneak", "Stands for": "adpet +1"}.items():
+        master.get_by_role("dialog").get_by_label(label).fill(text)
+    tap(master, "Save")
+    expect(master.get_by_role("dialog").get_by_role("alert")).to_contain_text("adpet")
+    master.get_by_label("First skill").fill("sneak")
+    master.get_by_label("Stands for").fill("adept +1")
+    tap(master, "Save")
+    closed(master)
+    tap(master, "Pair Ada's phone")
+    expect(master.get_by_text("Scan the code")).to_be_visible()
+    ada = visit(web, "/#" + web.wait().view.code.url.partition("#")[2])
+    tap(ada, "sneak")
+    expect(ada.get_by_role("heading", name="Your turn, Ada")).to_be_visible()
+    expect(ada.get_by_role("button", name="Undo")).to_be_hidden()
+
+    tap(master, "Close")
+    master.get_by_role("link", name="Table").tap()
+    tap(master, "Type a roll")
+    tap(master, "d12", "9")
+    expect(master.get_by_text("The d10 (skill)")).to_be_visible()
+    tap(master, "8")
+    closed(master)
+    master.get_by_role("button", name=re.compile("^Correct the d12")).tap()
+    tap(master, "d6", "2")
+    said(ada).to_contain_text("9 against 2")
+    assert (web.logged()[-1].player, web.logged()[-1].check) == ("Ada", "d6 vs d10 +1")
+
+    web.send(SetPlayer("Bo")).send(TypeFaces((12, 4))).send(PickEffect(0, Effect.ALLY_EASIER))
+    tap(ada, "My turn, same check", "Take easier, from Bo")
+    expect(ada.get_by_text("(next roll)")).to_be_visible()
 
 
 def test_a_paired_phone_runs_a_roll_with_one_thumb(served, visit):

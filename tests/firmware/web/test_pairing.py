@@ -90,7 +90,7 @@ def test_the_command_line_pairs_with_a_running_tower(served, cli, monkeypatch):
     assert cli("phones", "unpair").status == cli("phones", "unpair", "nobody").status == 1
 
 
-@pytest.mark.parametrize("content", ["", "[]", '{"version": 1, "phones": [7]}', '{"version": 2}'])
+@pytest.mark.parametrize("content", ["", "[]", '{"version": 1, "phones": [7]}', '{"version": 3}'])
 def test_a_damaged_or_later_file_lets_nobody_in_and_pairing_still_works(tmp_path, content):
     path = tmp_path / "pairings.json"
     path.write_text(content)
@@ -98,7 +98,7 @@ def test_a_damaged_or_later_file_lets_nobody_in_and_pairing_still_works(tmp_path
     assert pairings.phones() == []
     phone, token = pairings.pair(pairings.invite(), "GM")
     assert pairings.holder_of(token) == phone
-    assert (path.read_text() == content) == (content == '{"version": 2}')
+    assert (path.read_text() == content) == (content == '{"version": 3}')
 
 
 def test_phones_are_limited(tmp_path, monkeypatch):

@@ -207,3 +207,11 @@ def test_history_filters_and_pages(served):
         ("white d6", 1),
     ]
     assert "Ada" in web.spectator.get("/summary").text
+
+
+def test_the_rules_page_stands_alone_and_keeps_the_booths_words_as_text(served):
+    web = served(settings='[convention]\ntitle = "<i>Stand</i> 12"\n[house]\ndoubles_quality = 2')
+    saved = web.spectator.get("/rules?save=true")
+    assert "attachment" in saved.headers["content-disposition"] and "href" not in saved.text
+    for words in ("&lt;i&gt;Stand", "10 or more</td><td>18%", "d10</td><td>complicated</td><td>adept", "Doubles add 2"):
+        assert words in saved.text and words in web.spectator.get("/rules").text

@@ -1,0 +1,153 @@
+// Characters and presets: the page that edits them, and the buttons on the table that take a turn with one.
+
+import { button, byId, field, form, html, redraw, typing } from "./dom.js";
+import { read } from "./link.js";
+import { askFirst, command, commandAndClose, isMine, openSheet, runsTable, session } from "./session.js";
+
+const page = html("div.part");
+byId("characters").append(page);
+
+let names = { presets: [], characters: [] };
+let loadedFor = null;
+
+/** The view says when they have changed. Until they arrive, the old ones are drawn. */
+function currentNames(view) {
+  if (loadedFor !== view.names) {
+    const asked = (loadedFor = view.names);
+    read("/api/names").then(
+      (found) => {
+        if (asked !== loadedFor) return;
+        names = found;
+        dispatchEvent(new Event("changed"));
+      },
+      () => (loadedFor = null),
+    );
+  }
+  return names;
+}
+
+const ownSkills = (view) => currentNames(view).characters.find(({ player }) => isMine(player))?.skills ?? [];
+
+/** What the turn's buttons are drawn from. */
+export const turnData = (view) => [
+  view.player,
+  view.players,
+  view.check.asked,
+  view.can_cancel && view.tag,
+  session.phone?.player ? ownSkills(view) : view.skills,
+];
+
+/** A player's phone takes the turn with one tap. The game master's names the player, and then the skill. */
+export function turnButtons(view) {
+  const { player } = session.phone;
+  if (player) {
+    const take = (text) => command("turn", { text }, null);
+    const skills = ownSkills(view);
+    return [
+      html("h2", isMine(view.player) ? `Your turn, ${player}` : player),
+      skillButtons(skills, isMine(view.player) && view.check.asked, take),
+      skills.length === 0 && html("p.quiet", "Add your skills on the Characters page."),
+    ];
+  }
+  const send = (name, body) => command(name, body, session.view);
+  const seat = (name) => button(name, () => send("player", { name }), { "aria-pressed": String(name === view.player) });
+  // The footer grows upwards, so the players come last and never move.
+  return [
+    skillButtons(view.skills, view.check.asked, (text) => send("check", { text })),
+    view.players.length > 1 && html("div.seats", { role: "group", "aria-label": "Whose turn" }, view.players.map(seat)),
+  ];
+}
+
+function skillButtons(skills, current, take) {
+  const way = (words, check, label) =>
+    button(words, () => take(check), { "aria-pressed": String(check === current), "aria-label": label });
+  const whole = skills.filter(({ ways }) => ways.length === 1);
+  const modifier = ({ name, ways }) =>
+    html(
+      "div.modifier",
+      html("bdi", name),
+      html(
+        "div.ways",
+        ways.map(({ label, check }) => way(label, check, `${name}, ${label}`)),
+      ),
+    );
+  const buttons = [
+    whole.length > 0 &&
+      html(
+        "div.ways",
+        whole.map(({ name, text, ways }) => way([name, html("small", text)], ways[0].check, name)),
+      ),
+    skills.filter(({ ways }) => ways.length > 1).map(modifier),
+  ];
+  return skills.length > 0 && html("div.part.skills", buttons);
+}
+
+export function drawCharacters(view) {
+  const { presets, characters } = currentNames(view);
+  const own = session.phone?.player;
+  const sheets = own
+    ? [{ player: own, skills: ownSkills(view) }]
+    : [...characters, ...(runsTable() ? view.players : []).filter(lacking(characters)).map((player) => ({ player, skills: [] }))];
+  redraw(page, [sheets, presets, session.phone], () => [
+    sheets.map(({ player, skills }) => list(player, skills, player, Boolean(session.phone), characters)),
+    (presets.length > 0 || runsTable()) && list("Presets", presets, null, runsTable()),
+    !session.phone && html("p.quiet", "A paired phone makes and edits characters and presets."),
+  ]);
+}
+
+const lacking = (characters) => (name) =>
+  characters.every(({ player }) => player.localeCompare(name, undefined, { sensitivity: "accent" }));
+
+/** With no `player`, these are presets. */
+function list(title, entries, player, editable, characters = []) {
+  const line = (entry) => {
+    const words = html("span.about", html("b", entry.name), html("small", entry.text));
+    const label = `Edit ${[player, entry.name].filter(Boolean).join("'s ")}`;
+    return html("li", editable ? button(words, () => nameSheet(player, entry), { look: "line", "aria-label": label }) : words);
+  };
+  const act = (words, label, onclick) => button(words, onclick, { look: "quiet", "aria-label": label });
+  const remove = () =>
+    askFirst(`Remove ${player}'s character?`, "Remove it", () => command("character/remove", { player }, null), "Their rolls stay.");
+  return html(
+    "div.card.stack",
+    html("h2", title),
+    entries.length > 0 && html("ul.rolls", entries.map(line)),
+    editable &&
+      html(
+        "div.buttons",
+        act("Add", player ? `Add a skill for ${player}` : "Add a preset", () => nameSheet(player)),
+        player &&
+          runsTable() && [
+            act("Pair phone", `Pair ${player}'s phone`, () => command("invite", { player }, null).then(sayScan(player))),
+            !lacking(characters)(player) && act("Remove", `Remove ${player}'s character`, remove),
+          ],
+      ),
+  );
+}
+
+const sayScan = (player) => (shown) =>
+  shown && openSheet(`Pair ${player}'s phone`, html("p", "Scan the code on the tower's screen within two minutes."));
+
+/** A `player` of "" is asked for. */
+function nameSheet(player, entry = { name: "", text: "" }) {
+  const route = player === null ? "preset" : "skill";
+  const who = player === "" && typing({ maxlength: 40, required: true, autocapitalize: "words" });
+  const name = typing({ value: entry.name, maxlength: 40, required: true });
+  const text = typing({ value: entry.text, maxlength: 200, required: true, enterkeyhint: "go" });
+  const owner = () => (player === null ? {} : { player: player || who.value });
+  const save = () => commandAndClose(route, { ...owner(), name: name.value, text: text.value, was: entry.name }, null);
+  const remove = () => commandAndClose(`${route}/remove`, { ...owner(), name: entry.name }, null);
+  const examples = player === null ? "d10 vs d8 +1, or 8d6" : "adept +1, or +2 for the d11, or attack +5; 1d8+3";
+  const fields = form(
+    save,
+    who && field("Player", who),
+    field(who ? "First skill" : "Name", name),
+    field("Stands for", text),
+    html("small", `Such as ${examples}`),
+    html("div.buttons", entry.name && button("Remove", remove, { look: "quiet" }), html("button.main", { type: "submit" }, "Save")),
+  );
+  fields.classList.add("stack");
+  openSheet(entry.name || (who ? "New character" : player ? `New skill for ${player}` : "New preset"), fields);
+}
+
+export const characterButtons = () => [[runsTable() && button("New character", () => nameSheet(""))]];
