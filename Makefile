@@ -30,7 +30,7 @@ hardware: $(VENV)/.with-hardware
 droptest: $(VENV)/.with-hardware
 	$(BIN)/python -m hardware.droptest $(ARGS)
 
-soak: $(VENV)/.with-test
+soak: $(VENV)/.with-hardware $(VENV)/.with-test
 	$(BIN)/python -m tests.soak $(ARGS)
 
 $(VENV)/.tower: pyproject.toml $(CONSTRAINTS)

@@ -5,10 +5,8 @@ from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from engine.kinds import Kind
+from firmware.cameras.simulated.paths import RADIUS
 from vision.render import solid_of
-
-RADIUS = {Kind.D4: 12.2, Kind.D6: 13.9, Kind.D8: 11.3, Kind.D10: 11.5, Kind.D12: 11.3, Kind.D20: 12.6}
-"""Millimetres from the middle to a corner: a d4 with 20 mm edges, a 16 mm d6, an 18 mm d12 and a 20 mm d20."""
 
 
 def height(kind: Kind) -> float:

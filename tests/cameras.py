@@ -22,7 +22,7 @@ from firmware.cameras.simulated.camera import ADMIRING, PAUSE
 from firmware.cameras.simulated.play import Play
 
 DIE = re.compile(r"(?:an? )?(?:(cocked|stacked) )?(?:([a-z]+) )?(d\d+)(?:(?:=| showing )(\d+))?")
-THROWS = ("throw", "throw_by_hand", "throw_again", "knock")
+THROWS = ("throw", "throw_by_hand", "throw_again", "scoop_and_throw", "knock", "cut_to")
 
 
 def toss(text, **details):
@@ -93,7 +93,7 @@ def recorded(tmp_path_factory):
     """A camera on a real clip, or on photos in the order given. Paths start from DICETOWER_PHOTOS."""
 
     def camera(*names):
-        if Path(names[0]).suffix == ".mp4":
+        if Path(names[0]).suffix in (".mp4", ".avi"):
             return open_camera(str(real_photos() / "clips" / names[0]), pytest.fail)
         folder = tmp_path_factory.mktemp("photos")
         for number, name in enumerate(names):

@@ -1,165 +1,270 @@
-"""Throws simulated dice at the tracker and the real reader, with every disturbance mixed in.
+"""Throws dice in MuJoCo, films them through all sorts of cameras, and scores the tracker with the real reader.
 
 python -m tests.soak                         10,000 throws
 python -m tests.soak --throws 500 --seed 40  a part of them: each seed is one sitting, the same every time
 """
 
 import argparse
+import math
 import random
 import resource
 import sys
 from collections import Counter
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from functools import cache
 
 import cv2
+import numpy as np
 
 from engine.kinds import Colour, Kind
 from firmware.cameras.simulated import Toss
 from firmware.cameras.simulated.play import Play
+from firmware.cameras.simulated.rig import TOWER, Rig, Viewpoint
 from vision.reader import Reader
 from vision.tracking import Tracker
 
-THROWS_A_SITTING = 50
+THROWS_A_SITTING = 25
 FELTS = [(58, 84, 30), (20, 18, 18), (40, 30, 110), (110, 60, 30), (150, 175, 190)]
+PLAIN_TRAY = (190, 140)
+RATES = [5, 10, 15, 15, 20, 25, 30, 30, 30, 60]
+AGAIN = {"scoop": 2, "again": 1.5, "same spot": 0.3, "gently": 0.5, "cut": 0.4}
 MOST_LYING = 6
-MOST_ASKS = 0.02
+MOST_ASKS = MOST_PHANTOMS = 0.01
 MOST_GROWTH_MB = 20
-FAULTS = ("missed", "counted twice", "wrong")
+MISCOUNTS = ("missed", "doubled", "split", "wrong")
+FAULTS = (*MISCOUNTS, "misread")
+"""A misread die is one that the reader, given the last frame, is wrong about too."""
 
 
 @dataclass
 class Tally:
     counts: Counter = field(default_factory=Counter)
-    doubts: Counter = field(default_factory=Counter)
-    faults: list = field(default_factory=list)
+    notes: list = field(default_factory=list)
 
-    def fault(self, name, story):
+    def note(self, name, story):
         self.counts[name] += 1
-        self.faults.append(f"{name}: {story}")
+        self.notes.append(f"{name}: {story}")
+
+    @property
+    def miscounts(self):
+        return [note for note in self.notes if note.startswith(MISCOUNTS)]
+
+
+def random_rig(chance):
+    if chance.random() < 0.35:
+        return replace(TOWER, fps=chance.choice([15, 30, 30]), dropped=chance.choice([0, 0.1]))
+    fps = chance.choice(RATES)
+    rig = Rig(
+        PLAIN_TRAY,
+        rim=15,
+        tower=False,
+        distance=chance.uniform(280, 450),
+        tilt=chance.uniform(0, 45),
+        bearing=chance.choice([0, 180]) + chance.uniform(-15, 15),
+        fps=fps,
+        shutter=min(chance.uniform(0.005, 0.03), 1 / fps),
+        dropped=chance.choice([0, 0, 0.15]) * (fps > 10),
+        auto_exposure=chance.random() < 0.6,
+        pumping=chance.choice([0, 0, 0.12]),
+    )
+    corners = np.array([(x * PLAIN_TRAY[0], y * PLAIN_TRAY[1], 20) for x in (-0.5, 0.5) for y in (-0.5, 0.5)])
+    half = np.array(rig.size) / 2
+    return replace(rig, focal=rig.focal / (np.abs(Viewpoint.of(rig).project(corners) - half) / half).max())
+
+
+@cache
+def mujoco(tower):
+    from hardware.design import Design
+    from hardware.droptest.physics import Mujoco
+    from hardware.droptest.world import Materials, World
+
+    if tower:
+        return Mujoco(World(Design(), Materials()), TOWER.tray, Design().floor)
+    return Mujoco(World(PLAIN_TRAY, Materials()), PLAIN_TRAY)
 
 
 class Sitting:
-    """One tray and a few dice, played with at random. Each act is scored as it ends."""
+    """One tray, one camera and a few dice, played with at random. Each act is scored as it ends."""
 
-    def __init__(self, seed, tracker, tally):
-        self._seed, self._tracker, self._tally, self._random = seed, tracker, tally, random.Random(seed)
-        self._play = Play(seed, FELTS[seed % len(FELTS)])
-        self._bag = [Toss(self._random.choice(list(Kind)), colour=self._random.choice(list(Colour))) for _ in range(4)]
+    mischief = 1
+    """How much more often than usual the rare things happen."""
+
+    def __init__(self, seed, reader, tally, physics=mujoco):
+        self._seed, self._tally, self._random = seed, tally, random.Random(seed)
+        self._reader = reader
+        self.tracker, self.rig = Tracker(self._reader), random_rig(self._random)
+        self.play = Play(seed, FELTS[seed % len(FELTS)], self.rig, physics and physics(self.rig.tower))
+        self.never_thrown = []
+        dice = self._random.choice([1, 4, 4])  # a bag of one is all twins
+        self._bag = [
+            Toss(self._random.choice(list(Kind)), colour=self._random.choice(list(Colour))) for _ in range(dice)
+        ]
         self._story = []
 
     def run(self, throws):
-        self._quietly("start", self._play.lay(*self._some(0, 2)))
+        laying = self.play.lay(*self._some(0, 2))
+        self.never_thrown = list(self.play.stage.pieces)
+        self._quietly("start", laying)
         for _ in range(throws):
-            while self._random.random() < 0.3:
+            while self._random.random() < 0.2 * self.mischief**0.7:
                 self._disturb()
-            if len(self._play.lying) > self._random.randint(0, MOST_LYING - 3):
-                act = self._random.choice(["clear", "vanish"])
-                self._quietly(act, getattr(self._play, act)())
             self._throw()
 
     def _some(self, least, most):
         return self._random.choices(self._bag, k=self._random.randint(least, most))
 
-    def _old_die(self):
-        which = self._random.randrange(len(self._play.lying))
-        return which, self._random.choice(self._play.lying[which].kind.faces)
-
     def _disturb(self):
-        play, chance = self._play, self._random
+        play, chance = self.play, self._random
         acts = {
-            "hand": lambda: play.hover(chance.choice([0, 0, 0.5, 2])),
+            "hand": lambda: play.hover(chance.choice([0, 0, 0.5, 2.5])),
             "shadow": lambda: play.hover(chance.choice([0, 0.5]), shadow_only=True),
             "flicker": lambda: play.flicker(0.4),
             "light": lambda: play.light(chance.uniform(0.55, 1.15)),
+            "hunt": play.hunt,
             "bump": play.bump,
+            "twist": lambda: play.twist(chance.uniform(2, 6) * chance.choice([-1, 1]) - self._twisted()),
         }
+        weights = [1] * len(acts)
         if play.lying:
-            acts["nudge"] = lambda: play.nudge(self._old_die()[0], far=chance.random() < 0.3)
-        name = chance.choice(list(acts))
+            which = chance.randrange(len(play.lying))
+            other = chance.choice([face for face in play.lying[which].kind.faces if face != play.lying[which].value])
+            acts["nudge"] = lambda: play.nudge(which, far=chance.random() < 0.3, rest=chance.choice([0, 0, 0.3, 1]))
+            acts["tip"] = lambda: play.nudge(which, other)
+            acts["slide"] = lambda: play.slide(chance.uniform(0.3, 1.2))
+            weights += [4, 1, 1]
+        (name,) = chance.choices(list(acts), weights)
         self._quietly(name, acts[name]())
 
-    def _throw(self):
-        play, chance, dice = self._play, self._random, self._some(1, 3)
-        ways = ["plain"] * 6 + ["apart", "spin", "by hand"] + ["again", "same spot", "knock"] * bool(play.lying)
-        way = chance.choice(ways)
-        if way in ("again", "same spot"):
-            dice, (which, _) = dice[:1], self._old_die()
-            same = way == "same spot"
-            act = play.throw_again(which, play.lying[which].value if same else None, same_spot=same)
-        elif way == "knock":
-            dice, (which, to) = dice[:1], self._old_die()
-            act = play.knock(dice[0], which, chance.choice([to, None]))
-        elif way == "by hand":
-            act = play.throw_by_hand(*dice, hold=chance.uniform(0, 0.6))
-        else:
-            apart, spin = chance.uniform(0.1, 0.7) * (way == "apart"), chance.uniform(0.2, 1.5) * (way == "spin")
-            act = play.throw(*dice, apart=apart, spin=spin)
-        wanted = None if chance.random() < 0.15 else len(dice)
-        throws = self._watch(way, act, wanted, patience=1.3)
-        self._score(throws, Counter((each.kind, each.value) for each in play.landing.tosses), clean=way != "knock")
+    def _twisted(self):
+        turn = self.play.stage.view.rotation @ Viewpoint.of(self.rig).rotation.T
+        return math.degrees(math.atan2(turn[1, 0], turn[0, 0]))
 
-    def _score(self, throws, truth, clean):
-        counts, dice = self._tally.counts, [die for throw in throws for die in throw.dice]
-        sure = Counter((die.kind, die.value) for die in dice if die.sure)
-        counts.update({"throws": 1, "dice": truth.total(), "clean": clean})
-        if not all(die.sure for die in dice):
-            counts["asks on clean throws" if clean else "asks on knocks"] += 1
-        self._tally.doubts.update(f"{die.colour} {die.kind} {die.doubt}" for die in dice if not die.sure)
-        story = f"{self._where()}: threw {sorted(truth.elements())}, got {[throw.dice for throw in throws]}"
+    def _throw(self):
+        play, chance = self.play, self._random
+        dice = self._some(1, 5 if chance.random() < 0.1 else 2)
+        ways = {"plain": 14 if self.rig.tower else 5, "apart": 1, "spin": 0.7, "by hand": 1 if self.rig.tower else 4}
+        if play.lying:
+            ways |= {way: share * self.mischief for way, share in AGAIN.items()}
+        (way,) = chance.choices(list(ways), list(ways.values()))
+        is_fresh = way in ("plain", "apart", "spin", "by hand")
+        if is_fresh and play.lying and (len(play.lying) + len(dice) > MOST_LYING or chance.random() < 0.6):
+            act = chance.choice(["clear", "vanish"])
+            self._quietly(act, getattr(play, act)())
+        which = chance.randrange(len(play.lying) or 1)
+        acts = {
+            "plain": lambda: play.throw(*dice),
+            "apart": lambda: play.throw(*dice, apart=chance.uniform(0.1, 0.6)),
+            "spin": lambda: play.throw(*dice, spin=6 if chance.random() < 0.05 else chance.uniform(0.2, 1.5)),
+            "by hand": lambda: play.throw_by_hand(
+                *dice, hold=chance.choice([0] * 6 + [0.4] * 5 + [2.5]), shake=chance.choice([0, 0.4]), over=over
+            ),
+            "scoop": lambda: play.scoop_and_throw(chance.uniform(0, 0.5), over=over),
+            "again": lambda: play.throw_again(which),
+            "same spot": lambda: play.throw_again(which, play.lying[which].value, same_spot=True),
+            "gently": lambda: play.throw_again(which, gently=True),
+            "cut": lambda: play.cut_to(*dice),
+        }
+        over = chance.random() < 0.3
+        count = len(play.lying) if way == "scoop" else len(dice) if is_fresh or way == "cut" else 1
+        before = {piece: len(piece.moves) for piece in play.stage.pieces}
+        throws = self._watch(way, acts[way](), None if chance.random() < 0.1 else count, patience=1.8)
+        knocked = any(len(piece.moves) > moves for piece, moves in before.items())
+        self._score(throws, clean=not knocked and way != "gently")
+
+    def _score(self, throws, clean):
+        tally, landing = self._tally, self.play.landing
+        truth = Counter((toss.kind, toss.value) for toss in landing.tosses)
+        dice = [(die, throw.image) for throw in throws for die in throw.dice]
+        unsure = [(die, image) for die, image in dice if not die.sure]
+        tally.counts.update({"throws": 1, "dice": truth.total(), "clean": clean})
+        story = self._tell(throws, f"threw {' '.join(f'{kind}={value}' for kind, value in truth.elements())}, ")
+        wrong = Counter((die.kind, die.value) for die, _ in dice if die.sure) - truth
         if len(dice) < truth.total():
-            self._tally.fault("missed", story)
-        elif len(dice) > truth.total() or len(throws) > 1:
-            self._tally.fault("counted twice", story)
-        elif sure - truth:
-            self._tally.fault("wrong", story)
+            tally.note("missed", story)
+        elif len(dice) - len(unsure) > truth.total():
+            tally.note("doubled", story)
+        elif wrong:
+            on_thrown = [die for die, _ in dice if self.piece_at(die.box) in landing.pieces]
+            alone = self._reader.read_at(self._last.image, [die.box for die in on_thrown])
+            tally.note("wrong" if wrong - Counter((die.kind, die.value) for die in alone) else "misread", story)
+        elif len(dice) > truth.total():
+            tally.note("phantom asks" if clean else "asks on knocks", story)
+        elif len(throws) > 1:
+            tally.note("split", story)
+        elif any(die.sure for each, image in unsure for die in self._reader.read_at(image, [each.box])):
+            tally.note("tracking asks" if clean else "asks on knocks", story)
+        elif unsure:
+            tally.counts["reader asks"] += 1
+
+    def piece_at(self, box):
+        stage = self.play.stage
+        gaps = {
+            each: math.dist(stage.view.project(each.pose(self.play.time).place), box.centre) for each in stage.pieces
+        }
+        reach = 0.6 * box.size * (box.size < 45 * self.rig.focal / self.rig.distance)
+        return min((each for each in gaps if gaps[each] < reach), key=gaps.get, default=None)
 
     def _quietly(self, name, act):
         """A table that waits for one die is the quickest to count what it should not."""
         self._tally.counts["disturbances"] += 1
-        for throw in self._watch(name, act, wanted=1, patience=0.5):
-            if any(die.sure for die in throw.dice):
-                self._tally.fault("counted twice", f"{self._where()}: got {throw.dice}")
-            else:
-                self._tally.counts["asks on disturbances"] += 1
+        throws = self._watch(name, act, wanted=1, patience=0.1 if name in ("clear", "vanish") else 0.5)
+        if any(die.sure for throw in throws for die in throw.dice):
+            self._tally.note("doubled", self._tell(throws))
+        elif name == "tip":
+            self._tally.counts["tips asked about" if throws else "tips passed over"] += 1
+        elif throws:
+            self._tally.note("phantom asks", self._tell(throws))
 
     def _watch(self, name, act, wanted, patience):
         self._story.append(name)
-        see, play = self._tracker.see, self._play
-        throws = [throw for frame in play.film(act) if (throw := see(frame, wanted))]
-        frames = play.film(play.wait(patience))
-        while not throws and (frame := next(frames, None)):
-            throws += filter(None, [see(frame, wanted)])
-        return throws + [throw for frame in play.film(play.wait(0.2)) if (throw := see(frame, 1))]
+        throws = self._see(act, wanted)
+        end = self.play.time + patience
+        while not throws and self.play.time < end:
+            throws += self._see(self.play.wait(1e-3), wanted)
+        return throws + self._see(self.play.wait(0.2), 1)
 
-    def _where(self):
-        return f"seed {self._seed}, act {len(self._story)} ({', '.join(self._story[-3:])})"
+    def _see(self, act, wanted):
+        throws = []
+        for frame in self.play.film(act):
+            throws += filter(None, [self.tracker.see(frame, wanted)])
+            self._last = frame
+        return throws
+
+    def _tell(self, throws, truth=""):
+        got = " | ".join(" ".join(f"{die.kind}={die.doubt or die.value}" for die in each.dice) for each in throws)
+        camera = f"{'tower' if self.rig.tower else f'tilt {self.rig.tilt:.0f}'}, {self.rig.fps} fps"
+        return f"seed {self._seed} ({camera}), act {len(self._story)} ({', '.join(self._story[-2:])}): {truth}got {got}"
 
 
 def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--throws", type=int, default=10_000)
-    parser.add_argument("--seed", type=int, default=0, help="the first sitting's")
-    options = parser.parse_args()
+def arguments(description, throws, seed):
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--throws", type=int, default=throws)
+    parser.add_argument("--seed", type=int, default=seed, help="the first sitting's")
+    return parser.parse_args()
+
+
+def soak(options, sitting=Sitting):
+    """Gives whether it passed."""
     cv2.setNumThreads(1)
-    tally, tracker, memory = Tally(), Tracker(Reader()), []
+    tally, reader, memory = Tally(), Reader(), []
     for seed, done in enumerate(range(0, options.throws, THROWS_A_SITTING), options.seed):
-        tracker.restart()
-        Sitting(seed, tracker, tally).run(min(THROWS_A_SITTING, options.throws - done))
+        sitting(seed, reader, tally).run(min(THROWS_A_SITTING, options.throws - done))
         memory.append(peak_megabytes())
-        figures = ", ".join(f"{name} {tally.counts[name]}" for name in dict.fromkeys(chain(tally.counts, FAULTS)))
-        print(*tally.faults, f"to seed {seed}: {figures}, peak {memory[-1]:.0f} MB", sep="\n", flush=True)
-        tally.faults.clear()
-    asks = tally.counts["asks on clean throws"] / max(tally.counts["clean"], 1)
-    growth = memory[-1] - memory[len(memory) // 2]
-    print("most asked about:", dict(tally.doubts.most_common(8)))
-    print(f"asks on clean throws {asks:.2%}; memory grew {growth:.0f} MB in the second half")
-    return int(any(tally.counts[name] for name in FAULTS) or asks > MOST_ASKS or growth > MOST_GROWTH_MB)
+        figures = ", ".join(f"{name} {tally.counts[name]}" for name in dict.fromkeys([*tally.counts, *FAULTS]))
+        print(*tally.notes, f"to seed {seed}: {figures}, peak {memory[-1]:.0f} MB", sep="\n", flush=True)
+        tally.notes.clear()
+    counts, growth = tally.counts, memory[-1] - memory[len(memory) // 2]
+    asks = counts["tracking asks"] / max(counts["clean"], 1)
+    phantoms = counts["phantom asks"] / (counts["clean"] + counts["disturbances"])
+    print(f"tracking asks on {asks:.2%} of clean throws; phantom asks on {phantoms:.2%} of those and disturbances")
+    print(f"memory grew {growth:.0f} MB in the second half")
+    is_exact = not any(counts[name] for name in FAULTS)
+    return is_exact and asks < MOST_ASKS and phantoms < MOST_PHANTOMS and growth <= MOST_GROWTH_MB
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(not soak(arguments(__doc__, 10_000, 0)))

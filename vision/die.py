@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from engine.kinds import Colour, Kind
 
+Array: TypeAlias = NDArray[Any]
 Image: TypeAlias = NDArray[Any]
 """Rows by columns by blue, green, red; 8 bits each."""
 

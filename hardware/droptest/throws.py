@@ -53,7 +53,7 @@ def throw(d: Design, world: World, kinds: Sequence[Kind], rng: np.random.Generat
     model = world.with_dice(kinds)
     data = mujoco.MjData(model)
     poses, speeds = data.qpos.reshape(-1, 7), data.qvel.reshape(-1, 6)
-    for pose, kind, place in zip(poses, kinds, _in_the_hand(d, len(kinds), rng), strict=True):
+    for pose, kind, place in zip(poses, kinds, in_the_hand(d, len(kinds), rng), strict=True):
         turned = Rotation.from_euler("z", rng.uniform(0, 2 * np.pi)) * dice.on_first_face(kind)
         pose[:] = *place / METRE, *np.roll(turned.as_quat(), 1)
     # No spin: a cheat would give it none, so the tower must do all the mixing.
@@ -88,7 +88,7 @@ def landing(d: Design, kind: Kind, pose: NDArray[np.float64], seconds: float) ->
     return Landing(kind, fate, int(downward.argmax()), (x, y, z), seconds)
 
 
-def _in_the_hand(d: Design, count: int, rng: np.random.Generator) -> list[NDArray[np.float64]]:
+def in_the_hand(d: Design, count: int, rng: np.random.Generator) -> list[NDArray[np.float64]]:
     """A loose cluster anywhere over the mouth, up to 60 mm above the battlements."""
     room = max(dice.RADIUS.values())
     low = np.array([d.chute_x[0] + room + 3, d.chute_y[0] + room + 3, d.deck + d.crown_height + 10])

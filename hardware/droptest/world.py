@@ -71,8 +71,16 @@ def tower_pieces(d: Design) -> dict[str, list[Manifold]]:
     return {name: convex_pieces(part(d, name) ^ zone) for name, zone in reach.items()}
 
 
+def plain_tray_pieces(width: float, depth: float) -> dict[str, list[Manifold]]:
+    """Four walls on the table, too high for a die to leave."""
+    x, y, z = width / 2, depth / 2, (0, 200)
+    sides = [box((edge, edge + 20), (-y - 20, y + 20), z) for edge in (-x - 20, x)]
+    return {"wall": sides + [box((-x, x), (edge, edge + 20), z) for edge in (-y - 20, y)]}
+
+
 class World:
-    def __init__(self, d: Design, materials: Materials) -> None:
+    def __init__(self, d: Design | tuple[float, float], materials: Materials) -> None:
+        """The tower, or a plain tray of this width and depth."""
         self._materials = materials
         self._spec = spec = mujoco.MjSpec()
         spec.option.timestep = TIME_STEP
@@ -80,7 +88,7 @@ class World:
         spec.option.tolerance = 1e-6
         for kind in dice.RADIUS:
             spec.add_mesh(name=kind, uservert=(dice.rounded_corners(kind) / METRE).ravel())
-        for name, pieces in tower_pieces(d).items():
+        for name, pieces in (tower_pieces(d) if isinstance(d, Design) else plain_tray_pieces(*d)).items():
             for number, piece in enumerate(pieces):
                 corners = np.unique(triangles(piece).reshape(-1, 3).round(4), axis=0) / METRE
                 mesh = spec.add_mesh(

@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeAlias
-
-from numpy.typing import NDArray
+from typing import Protocol, TypeAlias
 
 from vision.die import Box, Die, Image
 
-Array: TypeAlias = NDArray[Any]
 Point: TypeAlias = tuple[float, float]
 Tray: TypeAlias = Sequence[Point]
 """The tray's corners in order round it, as shares (0 to 1) of the frame's width and height."""

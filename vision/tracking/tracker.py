@@ -5,12 +5,14 @@ from collections import deque
 import numpy as np
 
 from vision.die import Image
+from vision.tracking.ledger import Landed, Ledger
 from vision.tracking.throw import DiceReader, Frame, Point, Throw, Tray
-from vision.tracking.watch import Landed, Watch
 from vision.tray.outline import contains
 
 SHORTEST_STEP = 1 / 45
 """A faster camera's extra frames are passed over, so that rest and movement mean the same at any rate."""
+GAP = 0.1
+"""Seconds that a gap in the frames counts as, whatever the camera's clock did in it."""
 
 
 class Tracker:
@@ -18,7 +20,9 @@ class Tracker:
         self._reader = reader
         self.tray = tray
         """Dice whose middles lie outside it are never reported."""
-        self._watch: Watch | None = None
+        self._ledger: Ledger | None = None
+        self._time = self._offset = 0.0
+        self._after_gap = True
         self._landed: deque[Landed] = deque()
         self._image: Image = np.zeros((1, 1, 3), np.uint8)
         self._frames = 0
@@ -29,14 +33,13 @@ class Tracker:
         self._frames += 1
         if frame.photo or frame.image.shape != self._image.shape:
             self.restart()
+            self._ledger = None
         self._image = frame.image
         if frame.photo:
             dice = tuple(die for die in self._reader.read(frame.image) if self._in_tray(die.box.centre))
             self._landed.append(Landed(dice, frame.image))
-        elif self._watch is None:
-            self._watch = Watch(self._reader, frame, self._in_tray, self._landed.append)
-        elif frame.time - self._watch.frame.time >= SHORTEST_STEP:
-            self._watch.see(frame, wanted)
+        elif self._after_gap or frame.time + self._offset - self._time >= SHORTEST_STEP:
+            self._track(frame, wanted)
         return self._next_throw()
 
     def finish(self) -> Throw | None:
@@ -49,9 +52,20 @@ class Tracker:
 
         Dice that had landed before the gap are still reported, with the next frame.
         """
-        if self._watch:
-            self._watch.close_throw()
-        self._watch = None
+        if self._ledger:
+            self._ledger.close_throw()
+        self._after_gap = True
+
+    def _track(self, frame: Frame, wanted: int | None) -> None:
+        if self._after_gap:
+            self._offset = self._time + GAP - frame.time
+        self._time = frame.time + self._offset
+        frame = Frame(frame.image, self._time)
+        if self._ledger:
+            self._ledger.see(frame, wanted, self._after_gap)
+        else:
+            self._ledger = Ledger(self._reader, frame, self._in_tray, self._landed.append)
+        self._after_gap = False
 
     def _next_throw(self) -> Throw | None:
         if not self._landed:

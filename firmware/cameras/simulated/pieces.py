@@ -1,20 +1,18 @@
-"""The simulated player's dice, at rest and in the air."""
+"""The simulated player's dice."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import count
 from typing import Literal
 
-import cv2
 import numpy as np
 
 from engine.kinds import Colour, Kind
-from vision.render import Design, Lens, Sprite, cast_shadow, draw_die, plain_die, rotation_about
+from firmware.cameras.simulated.paths import Path, Pose, on_felt
+from firmware.cameras.simulated.rig import LOOKING_DOWN
+from vision.render import Design, plain_die, rotation_about, solid_of
 from vision.render.solids import Array
 
-RADIUS = 40
-"""Pixels from a die's middle to its furthest corner."""
-TUMBLES = 9
-SHADOW_ROOM = 14
 USUAL_COLOURS = {
     Kind.D4: Colour.YELLOW,
     Kind.D6: Colour.WHITE,
@@ -39,56 +37,84 @@ class Toss:
     lie: Literal["flat", "cocked", "stacked"] = "flat"
     """A stacked die stops on the one that was thrown before it."""
 
+    def __post_init__(self) -> None:
+        if self.value is not None and self.value not in self.kind.faces:
+            raise ValueError(f"a {self.kind.words} has no {self.value}")
+
 
 @dataclass(eq=False)
 class Piece:
-    toss: Toss
-    """How it lies, or will lie when it stops."""
-    place: Array
-    sprite: Sprite = field(init=False)
+    """One die from the moment that it is thrown. Thrown again, it is another piece."""
 
-    def __post_init__(self) -> None:
-        self.pose()
+    asked: Toss
+    path: Path
+    start: float
+    moves: list[tuple[float, str]] = field(default_factory=list)
+    """When and how it has been moved since: pushed, tipped, knocked or shifted."""
+
+    @property
+    def kind(self) -> Kind:
+        return self.asked.kind
 
     @property
     def design(self) -> Design:
-        return _design(self.toss.kind, self.toss.colour or USUAL_COLOURS[self.toss.kind])
+        return design_of(self.asked)
 
-    def pose(self, tilt: float = 0, spin: float = 0) -> None:
-        """Draw it `tilt` and `spin` degrees short of lying still."""
-        assert self.toss.value is not None and self.toss.turn is not None
-        rotation = self.design.resting(self.toss.value, self.toss.turn + spin, tilt, self.toss.turn * 7)
-        if self.toss.lie == "cocked":
-            rotation = _on_an_edge(self.design, rotation)
-        self.sprite = _with_shadow(draw_die(self.design, rotation, Lens(RADIUS)))
+    @property
+    def place(self) -> Array:
+        return self.path.end.place
 
-    def tumble(self, step: int) -> None:
-        self.sprite = _tumbling(self.design, step % TUMBLES)
+    @property
+    def stops(self) -> float:
+        return self.start + self.path.seconds
+
+    @property
+    def toss(self) -> Toss:
+        """With the value that it shows when it has stopped."""
+        return replace(self.asked, value=self.design.faces[_counting_face(self.kind, self.path.end.rotation)].value)
+
+    def pose(self, time: float) -> Pose:
+        return self.path.at(time - self.start)
+
+
+def design_of(toss: Toss) -> Design:
+    return _design(toss.kind, toss.colour or USUAL_COLOURS[toss.kind])
+
+
+def resting(toss: Toss, place: Array, rng: np.random.Generator) -> Pose:
+    value = int(rng.choice(toss.kind.faces)) if toss.value is None else toss.value
+    rotation = LOOKING_DOWN @ design_of(toss).resting(value, rng.uniform(0, 360) if toss.turn is None else toss.turn)
+    return on_felt(toss.kind, place, _on_an_edge(toss.kind, rotation) if toss.lie == "cocked" else rotation)
+
+
+def showing(path: Path, toss: Toss) -> Path:
+    """The same movement, by a die whose faces are numbered so that it ends on the toss's value."""
+    if toss.value is None:
+        return path
+    solid = solid_of(toss.kind)
+    faces = _counting_face(toss.kind, path.end.rotation), design_of(toss).face_showing(toss.value)
+    lands_on, wanted = (np.vstack([solid.axes[face], solid.normals[face]]) for face in faces)
+    return Path(path.places, path.rotations @ lands_on.T @ wanted)
 
 
 @lru_cache(maxsize=32)
 def _design(kind: Kind, colour: Colour) -> Design:
-    return plain_die(kind, colour, pips=kind is Kind.D6)
+    """Makers differ in the shape of a d10, and only one shape was dropped."""
+    designs = (plain_die(kind, colour, pips=kind is Kind.D6, seed=seed) for seed in count())
+    return next(each for each in designs if np.allclose(each.solid.normals, solid_of(kind).normals))
 
 
-@lru_cache(maxsize=32 * TUMBLES)
-def _tumbling(design: Design, step: int) -> Sprite:
-    sprite = _with_shadow(draw_die(design, rotation_about((1, 0.6, 0.35), step * 360 / TUMBLES), Lens(RADIUS * 1.06)))
-    return Sprite(cv2.blur(sprite.colour, (3, 7)), cv2.blur(sprite.alpha, (3, 7)))
+def _upward(kind: Kind, rotation: Array) -> Array:
+    """Each face's normal, reversed for a d4, which lies on the face that counts."""
+    return solid_of(kind).normals @ rotation.T * (-1 if kind is Kind.D4 else 1)
 
 
-def _on_an_edge(design: Design, rotation: Array) -> Array:
+def _counting_face(kind: Kind, rotation: Array) -> int:
+    return int(_upward(kind, rotation)[:, 2].argmax())
+
+
+def _on_an_edge(kind: Kind, rotation: Array) -> Array:
     """Leaning so that two faces, or two of a d4's corners, are about equally on top."""
-    normals = design.solid.normals @ rotation.T * (-1 if design.kind is Kind.D4 else 1)
-    top, rival = normals[np.argsort(normals[:, 2])[:2]]
+    normals = _upward(kind, rotation)
+    top, rival = normals[np.argsort(-normals[:, 2])[:2]]
     return rotation_about(np.cross(rival, top), np.degrees(np.arccos(rival @ top)) * 0.48) @ rotation
-
-
-def _with_shadow(sprite: Sprite) -> Sprite:
-    """A shadow is see-through black, so one sprite can carry both."""
-    alpha = np.pad(sprite.alpha, SHADOW_ROOM)
-    lit = np.ones((*alpha.shape, 1), np.float32)
-    cast_shadow(lit, sprite, ((len(alpha) - 1) / 2,) * 2, offset=(6, 6), softness=3)
-    cover = 1 - lit[..., 0] * (1 - alpha)
-    colour = np.pad(sprite.colour, ((SHADOW_ROOM,) * 2, (SHADOW_ROOM,) * 2, (0, 0)))
-    return Sprite((colour * np.minimum(alpha / (cover + 1e-6), 1)[..., None]).astype(np.uint8), cover)

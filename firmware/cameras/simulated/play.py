@@ -1,35 +1,38 @@
 """What people do at a tray. Each act is a run of pictures."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, repeat, zip_longest
 from typing import TypeAlias
 
 import numpy as np
 
-from firmware.cameras.simulated.pieces import RADIUS, Piece, Toss
-from firmware.cameras.simulated.stage import GREEN_FELT, HEIGHT, SIZE, WALL, Hand, Stage
+from firmware.cameras.simulated.layers import HAND_HEIGHT
+from firmware.cameras.simulated.paths import UP, Launch, Path, Physics, Pose, glide
+from firmware.cameras.simulated.pieces import Piece, Toss, resting, showing
+from firmware.cameras.simulated.replay import WALL_GAP, Replay, clear_place
+from firmware.cameras.simulated.rig import Rig
+from firmware.cameras.simulated.sensor import Sensor
+from firmware.cameras.simulated.stage import GREEN_FELT, Hand, Stage
 from vision.die import Image
-from vision.render.solids import Array
+from vision.render import rotation_about
+from vision.render.solids import Array, unit
 from vision.tracking import Frame
 
-FPS = 30
 MOST_DICE = 10
-MARGIN = WALL + RADIUS * 1.3
-APART = RADIUS * 2.2
-OUT_OF_VIEW = HEIGHT + RADIUS * 9
-FINGERTIPS = np.array([0, -RADIUS * 3.6])
-LAST_TILTS = (44, 24, 9)
+FINGERTIPS = 72
+"""Millimetres from the middle of the palm."""
+GRASP = 45
+CLUSTER = 26 * np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0.5, 0.9, 0), (-0.5, 0.9, 0)])
+LEVEL = np.eye(3)
 
 Act: TypeAlias = Iterator[Image]
-Moves: TypeAlias = Iterable[None]
-"""Changes the stage, a frame at a time."""
 
 
 @dataclass(frozen=True)
 class Landing:
     """The truth about a throw, for whoever scores the tower. It never travels with the frames."""
 
+    pieces: tuple[Piece, ...]
     tosses: tuple[Toss, ...]
     frame: int
     """The first frame in which all of them lie still."""
@@ -38,220 +41,305 @@ class Landing:
 class Play:
     """Old dice are picked by their place in the order thrown: 0 is the first still in the tray, -1 the last."""
 
-    def __init__(self, seed: int = 0, felt: tuple[int, int, int] = GREEN_FELT) -> None:
-        self._rng = np.random.default_rng(seed)
-        self._stage = Stage(self._rng, felt)
+    def __init__(
+        self,
+        seed: int = 0,
+        felt: tuple[int, int, int] = GREEN_FELT,
+        rig: Rig | None = None,
+        physics: Physics | None = None,
+    ) -> None:
+        self._rng, self._rig = np.random.default_rng(seed), rig or Rig()
+        self._physics = physics or Replay(self._rig.tray)
+        self._sensor = Sensor(self._rig, np.random.default_rng([seed, 1]))
+        self._room = np.array(self._rig.tray) / 2 - WALL_GAP
+        self._player = int(self._rng.integers(1000)), float(self._rng.uniform(-40, 40))
         self._frame = 0
+        self.stage = Stage(self._rig, felt, self._rng)
+        self.time = 0.0
+        """Of the next frame."""
         self.landing: Landing | None = None
 
     @property
     def lying(self) -> list[Toss]:
-        return [piece.toss for piece in self._stage.pieces]
+        return [piece.toss for piece in self.stage.pieces]
 
     def film(self, act: Act) -> Iterator[Frame]:
         for image in act:
-            self._frame += 1
-            yield Frame(self._stage.expose(image), (self._frame - 1) / FPS)
+            frame = Frame(self._sensor.expose(image, self.time), self.time)
+            self._frame, self.time = self._frame + 1, self._sensor.next_time(self.time)
+            yield frame
 
     def wait(self, seconds: float) -> Act:
-        yield from repeat(self._stage.draw(), round(seconds * FPS))
+        end = self.time + seconds - 1e-6
+        while self.time < end:
+            yield self.stage.draw(self.time)
+
+    # Dice
 
     def lay(self, *tosses: Toss) -> Act:
         """The dice are simply there, from one frame to the next."""
-        self._stage.pieces += self._pieces_for(tosses)
-        yield self._stage.draw()
+        for toss in tosses:
+            pose = resting(toss, self._clear_place(self._rng.uniform(-1, 1, 3) * (*self._room, 0)), self._rng)
+            self.stage.pieces.append(Piece(toss, Path.still(self._directed(toss, pose)), self.time))
+        return self._one_frame()
 
     def vanish(self) -> Act:
-        self._stage.pieces.clear()
-        yield self._stage.draw()
+        self.stage.pieces.clear()
+        return self._one_frame()
+
+    def cut_to(self, *tosses: Toss) -> Act:
+        """The video jumps to the end of the next throw, as a slide show does."""
+        self.stage.pieces.clear()
+        self.lay(*tosses)
+        return self._land(self.stage.pieces)
+
+    def slide(self, widths: float = 1) -> Act:
+        """Every die is further along the line from the first to the last, from one frame to the next."""
+        pieces = self.stage.pieces
+        step = unit((pieces[-1].place - pieces[0].place) * (1, 1, 0) + (1e-3, 0, 0)) * 22 * widths
+        places = np.array([piece.place[:2] for piece in pieces])
+        step[:2] = np.clip(
+            step[:2], np.minimum(-self._room - places.min(0), 0), np.maximum(self._room - places.max(0), 0)
+        )
+        for piece in pieces:
+            self._move(piece, Path.still(Pose(piece.place + step, piece.path.end.rotation)), "shifted")
+        return self._one_frame()
 
     def throw(self, *tosses: Toss, apart: float = 0, spin: float = 0) -> Act:
-        """Down the tower, `apart` seconds after one another. The last die spins for `spin` seconds."""
-        pieces, chute = self._pieces_for(tosses), np.array([SIZE[0] / 2, -RADIUS])
-        flights = [
-            chain(_pause(number * apart), self._fly(piece, chute, piece.place, spin * (piece is pieces[-1])))
-            for number, piece in enumerate(pieces)
-        ]
-        yield from self._land(pieces, *flights)
+        """Down the tower or over the near wall, `apart` seconds after one another. The last spins for `spin` more."""
+        wall = np.array([self._rng.uniform(-0.5, 0.5) * self._room[0], -self._room[1], HAND_HEIGHT])
+        launches = [Launch(toss.kind) for toss in tosses] if self._rig.tower else self._launches(tosses, wall)
+        pieces = self._release(tosses, [each._replace(delay=n * apart) for n, each in enumerate(launches)])
+        if spin:
+            pieces[-1].path = pieces[-1].path.spinning(spin)
+        yield from self._land(pieces)
 
-    def throw_by_hand(self, *tosses: Toss, hold: float = 0.5) -> Act:
-        """The dice lie in an open palm for `hold` seconds first, showing other faces."""
-        pieces, stage = self._pieces_for(tosses), self._stage
-        stage.in_palm = [Piece(self._decided(replace(toss, value=None)), SIZE * 2) for toss in tosses]
-        yield from self._show(self._reach(SIZE * (0.5, 0.75)), _pause(hold))
-        starts, stage.in_palm = [piece.place for piece in stage.in_palm], []
-        flights = [self._fly(piece, start, piece.place) for piece, start in zip(pieces, starts, strict=True)]
-        yield from self._land(pieces, self._withdraw(), *flights)
+    def throw_by_hand(self, *tosses: Toss, hold: float = 0.5, shake: float = 0, over: bool = False) -> Act:
+        """The dice are shaken and then lie in an open palm, for so many seconds. The hand may follow `over` them."""
+        palm = self._within(-self._forward * 45)
+        yield from self._reach(palm, 0.35, open_palm=tosses)
+        for number in range(round(shake / 0.12)):
+            yield from self._reach(palm + self._rng.normal(0, 12, 3) * (1, 1, 0) * (number % 2), 0.12, tosses)
+        yield from self.wait(hold)
+        if not over:
+            yield from self._reach(palm - self._forward * 70, 0.15)
+        yield from self._let_go(tosses, self._launches(tosses, palm + UP * 10), over)
 
-    def throw_again(self, which: int = -1, value: int | None = None, *, same_spot: bool = False) -> Act:
-        """Pick one die up and throw it, without the hand leaving the picture in between."""
-        old = self._stage.pieces[which]
-        yield from self._show(self._reach(old.place), _pause(0.2))
-        self._stage.pieces.remove(old)
-        yield from self._show(self._reach(np.array([SIZE[0] / 2, HEIGHT + RADIUS * 3]), 0.3))
-        again = Toss(old.toss.kind, value, old.toss.colour)
-        (piece,) = self._pieces_for([replace(old.toss, value=value, lie="flat") if same_spot else again])
-        if same_spot:
-            piece.place = old.place
-        yield from self._land([piece], self._withdraw(), self._fly(piece, self._stage.palm + FINGERTIPS, piece.place))
+    def throw_again(
+        self, which: int = -1, value: int | None = None, *, same_spot: bool = False, gently: bool = False
+    ) -> Act:
+        """Pick one die up and throw it, without the hand leaving the picture. `gently` only drops it nearby."""
+        old = self.stage.pieces[which]
+        toss = Toss(old.kind, value, old.asked.colour)
+        yield from self._reach(old.place - self._forward * 25)
+        yield from self.wait(0.15)
+        self._pick_up([old])
+        if gently:
+            start = self._clear_place(old.place, self._rng.uniform(10, 40)) * (1, 1, 0) + UP * 24
+            yield from self._reach(start - self._forward * self._rng.uniform(25, FINGERTIPS), 0.3)
+            launches = [Launch(toss.kind, start, self._forward * 40)]
+        else:
+            start = self._within(-self._forward * 60)
+            yield from self._reach(old.place - self._forward * 150 if same_spot else start - self._forward * 65, 0.3)
+            launches = self._launches([toss], start)
+        end = old.path.end if value == old.toss.value else resting(toss, old.place, self._rng)
+        yield from self._let_go([toss], launches, end=end if same_spot else None)
+
+    def scoop_and_throw(self, shake: float = 0.5, *, over: bool = False) -> Act:
+        """Gather every die, shake them in view and throw them at once."""
+        tosses = [Toss(piece.kind, colour=piece.asked.colour) for piece in self.stage.pieces]
+        yield from self._gather()
+        yield from self.throw_by_hand(*tosses, hold=0, shake=shake, over=over)
 
     def knock(self, toss: Toss, which: int = -1, to: int | None = None) -> Act:
-        """Throw a die into an old one, which rolls over to show `to`, or else slides."""
-        old = self._stage.pieces[which]
-        hit, chute = old.place, np.array([SIZE[0] / 2, -RADIUS])
-        ahead = self._free_place(near=hit, away=RADIUS * (1.4 if to is None else 3), ignoring=old)
-        (piece,) = self._pieces_for([toss], taken=[ahead])
-        rest = piece.place
-        touch = hit + (chute - hit) / np.linalg.norm(chute - hit) * RADIUS * 1.7
-        self._stage.pieces.append(piece)
-        yield from self._show(_roll(piece, np.linspace(chute, touch, 6)))
-        yield from self._land([piece], self._shift(old, ahead, to), self._fly(piece, touch, rest, bounce=False))
+        """Throw a die into an old one, which rolls over to show `to`, or else slides. This is staged, not physics."""
+        old = self.stage.pieces[which]
+        (path,) = Replay(self._rig.tray).roll([Launch(toss.kind)], [], self._rng)
+        path, hit = showing(path, toss), old.place + unit(path.places[0] - old.place) * 20
+        ahead = self._clear_place(old.place, 14 if to is None else 35, ignoring=old)
+        rest = Pose(self._clear_place(hit, 30, taken=ahead) * (1, 1, 0) + UP * path.end.place[2], path.end.rotation)
+        coming = Path(np.linspace(path.places[0] + (0, 20, 0), hit, 20), path.rotations[:20])
+        going = Path(glide(Pose(hit, LEVEL), rest, 0.3).places, path.last(0.3).rotations)
+        self._move(old, self._shift(old, ahead, to), "knocked", delay=coming.seconds)
+        self.stage.pieces.append(piece := Piece(toss, coming.then(going), self.time))
+        yield from self._land([piece])
 
-    def nudge(self, which: int = -1, to: int | None = None, *, far: bool = False) -> Act:
-        """A finger pushes a die along, or tips it over to show `to`."""
-        old = self._stage.pieces[which]
-        ahead = self._free_place(near=old.place, away=RADIUS * (5 if far else 1), ignoring=old)
-        grip = np.array([0, RADIUS * 1.4]) - FINGERTIPS
-        yield from self._show(self._reach(old.place + grip))
-        yield from self._show(_together(self._reach(ahead + grip, 0.27), self._shift(old, ahead, to)), self._withdraw())
+    def nudge(self, which: int = -1, to: int | None = None, *, far: bool = False, rest: float = 0) -> Act:
+        """A finger pushes a die along, or tips it over to show `to`, and stays for `rest` seconds."""
+        old = self.stage.pieces[which]
+        ahead = self._clear_place(old.place, 55 if far else 13, ignoring=old)
+        grip = self._forward * (FINGERTIPS + self._rng.uniform(-5, 35))
+        yield from self._reach(old.place - grip)
+        self._move(old, self._shift(old, ahead, to), "pushed" if to in (None, old.toss.value) else "tipped")
+        yield from self._reach(ahead - grip, old.path.seconds)
+        yield from self.wait(rest)
+        yield from self._withdraw()
 
     def clear(self) -> Act:
         """A hand gathers every die."""
-        pieces = self._stage.pieces
-        while pieces:
-            yield from self._show(self._reach(pieces[0].place, 0.2 if self._stage.hand else 0.3), _pause(0.1))
-            pieces[:] = [piece for piece in pieces if np.linalg.norm(piece.place - self._stage.palm) > RADIUS * 2.2]
-        yield from self._show(self._withdraw())
+        yield from self._gather()
+        yield from self._withdraw()
+
+    # Everything else
 
     def hover(self, rest: float = 0, *, shadow_only: bool = False) -> Act:
         """A hand, or just its shadow, crosses the tray, and stops over the last die for `rest` seconds."""
-        pieces = self._stage.pieces
-        self._raise_hand(RADIUS, shadow_only)
-        yield from self._show(self._reach(pieces[-1].place + self._rng.normal(0, RADIUS, 2) if pieces else SIZE / 2))
+        over = self.stage.pieces[-1].place + self._rng.normal(0, 10, 3) if self.stage.pieces else UP
+        self._hand().shadow_only = shadow_only
+        yield from self._reach(over)
         yield from self.wait(rest)
-        yield from self._show(self._reach(SIZE * (0.9, 0.5), 0.3), self._withdraw())
+        yield from self._reach(np.array([self._room[0], 0, 0]), 0.3)
+        yield from self._withdraw()
 
     def flicker(self, seconds: float = 1) -> Act:
-        level = self._stage.light
-        for share in [*self._rng.uniform(0.55, 1.25, round(seconds * FPS)), 1]:
-            self._stage.light = level * share
-            yield self._stage.draw()
+        level = self._sensor.light
+        shares = np.random.default_rng(self._rng.integers(2**31))
+        for image in self.wait(seconds):
+            self._sensor.light = level * shares.uniform(0.55, 1.25)
+            yield image
+        yield from self.light(level)
 
     def light(self, level: float) -> Act:
         """Set the light, from 0 for darkness through 1 for the usual."""
-        self._stage.light = level
-        yield self._stage.draw()
+        self._sensor.light = level
+        return self._one_frame()
+
+    def hunt(self, seconds: float = 0.8) -> Act:
+        """The camera loses its focus and finds it again."""
+        start = self.time
+        for image in self.wait(seconds):
+            self._sensor.defocus = 12 * np.sin((self.time - start) / seconds * np.pi)
+            yield image
+        self._sensor.defocus = 0
 
     def bump(self) -> Act:
-        """The picture shakes and ends up a little shifted, and every die slides its own way."""
-        shove = self._rng.normal(0, RADIUS * 0.3, 2)
-        slides = [
-            self._shift(piece, np.clip(piece.place + self._rng.normal(0, RADIUS * 0.12, 2), MARGIN, SIZE - MARGIN))
-            for piece in self._stage.pieces
-        ]
-        for share, _ in zip_longest((1, -0.7, 0.9, -0.2, 0.6, 0.3, 0.5, 0.4), _together(*slides)):
-            self._stage.jolt = shove * share
-            yield self._stage.draw()
+        """The picture shakes and ends up a little shifted, and every die with room to slide does."""
+        view, axis, start = self.stage.view, self._rng.normal(0, 1, 3), self.time
+        for piece in self.stage.pieces:
+            end = Pose(piece.place + self._rng.normal(0, 1.5, 3) * (1, 1, 0), piece.path.end.rotation)
+            if np.allclose(self._clear_place(end.place, ignoring=piece), end.place):
+                self._move(piece, glide(piece.path.end, end, 0.2), "shifted")
+        while (share := (self.time - start) / 0.3) < 1:
+            self.stage.look_from(view.turned(axis, 0.4 + (1 - share) * np.cos(share * 20)))
+            yield self.stage.draw(self.time)
+        self.stage.look_from(view.turned(axis, 0.4))
 
-    def _show(self, *moves: Moves) -> Act:
-        for _ in chain(*moves):
-            yield self._stage.draw()
+    def twist(self, degrees: float = 4) -> Act:
+        """The camera is knocked round its own axis, from one frame to the next."""
+        self.stage.look_from(self.stage.view.turned(UP, degrees))
+        return self._one_frame()
 
-    def _land(self, pieces: Sequence[Piece], *moves: Moves) -> Act:
-        last_move, poses = self._frame, None
-        for image in self._show(_together(*moves)):
-            now = [(piece.sprite, tuple(piece.place)) for piece in pieces]
-            if not poses or any(a[0] is not b[0] or a[1] != b[1] for a, b in zip(now, poses, strict=True)):
-                last_move, poses = self._frame, now
-                self.landing = Landing(tuple(piece.toss for piece in pieces), last_move)
-            yield image
+    def _one_frame(self) -> Act:
+        yield self.stage.draw(self.time)
 
-    def _fly(self, piece: Piece, start: Array, rest: Array, spin: float = 0, *, bounce: bool = True) -> Moves:
-        if piece not in self._stage.pieces:
-            self._stage.pieces.append(piece)
-        corner = self._rng.uniform(MARGIN, SIZE - MARGIN) if bounce else (start + rest) / 2
-        while bounce and np.linalg.norm(corner - rest) < RADIUS * 5:
-            corner = self._rng.uniform(MARGIN, SIZE - MARGIN)
-        along = 1 - np.linspace(1, 0, self._rng.integers(15, 21))[1:] ** 1.8
-        path = np.column_stack([np.interp(along, (0, 0.5, 1), axis) for axis in zip(start, corner, rest, strict=True)])
-        yield from _roll(piece, path[: -len(LAST_TILTS) - 1], int(self._rng.integers(9)))
-        for left in range(round(spin * FPS), 0, -1):
-            piece.tumble(left)
-            yield
-        for piece.place, tilt in zip(path[-len(LAST_TILTS) - 1 :], (*LAST_TILTS, 0), strict=True):
-            piece.pose(tilt, spin=tilt)
-            yield
+    def _launches(self, tosses: Sequence[Toss], place: Array) -> list[Launch]:
+        aim = unit(self._rng.uniform(-0.6, 0.6, 3) * (*self._room, 0) - place * (1, 1, 0)) * self._rng.uniform(250, 650)
+        middle = np.clip(place[:2], 26 * np.array([1, 0]) - self._room, self._room - 26)
+        spots = (np.append(middle, place[2] + 28 * (n // 5)) + CLUSTER[n % 5] for n in range(len(tosses)))
+        return [Launch(toss.kind, at, aim + self._rng.normal(0, 40, 3)) for toss, at in zip(tosses, spots, strict=True)]
 
-    def _shift(self, piece: Piece, end: Array, to: int | None = None) -> Moves:
+    def _release(self, tosses: Sequence[Toss], launches: Sequence[Launch]) -> list[Piece]:
+        old = list(self.stage.pieces)
+        paths = self._physics.roll(launches, [(piece.kind, piece.path.end) for piece in old], self._rng)
+        for piece, path in zip(old, paths[len(tosses) :], strict=True):
+            if path.seconds:
+                self._move(piece, path, "knocked")
+        for toss, launch, path in zip(tosses, launches, paths, strict=False):
+            path = showing(path, toss)
+            if launch.place is not None and not self.stage.hand:  # from out of view
+                way_in = np.linspace(launch.place - launch.velocity * (0.15, 0.15, 0), launch.place, 8)
+                path = Path(way_in, path.rotations[:8][::-1]).then(path)
+            if toss.at or toss.turn is not None or toss.lie != "flat":
+                path = path.steered(self._directed(toss, resting(toss, path.end.place, self._rng)))
+            self.stage.pieces.append(Piece(toss, path, self.time + launch.delay))
+        return self.stage.pieces[len(old) :]
+
+    def _directed(self, toss: Toss, pose: Pose) -> Pose:
+        if toss.lie == "stacked":
+            return Pose(self.stage.pieces[-1].place * (1, 1, 2) + (4, -4, pose.place[2]), pose.rotation)
+        if toss.at:
+            return Pose(self.stage.view.place_at(np.multiply(toss.at, self._rig.size), pose.place[2]), pose.rotation)
+        return pose
+
+    def _let_go(
+        self, tosses: Sequence[Toss], launches: Sequence[Launch], over: bool = False, end: Pose | None = None
+    ) -> Act:
+        self._hand().holds = {}
+        pieces = self._release(tosses, launches)
+        if end:
+            pieces[0].path = pieces[0].path.steered(end)
+        self._head_for(pieces[0].place if over else self._out_of_view(), 0.35, then_away=over)
+        yield from self._land(pieces)
+        yield from self._withdraw()
+
+    def _land(self, pieces: Sequence[Piece]) -> Act:
+        yield from self.wait(max(piece.stops for piece in pieces) + self._rig.shutter - self.time)
+        self.landing = Landing(tuple(pieces), tuple(piece.toss for piece in pieces), self._frame)
+        yield from self._one_frame()
+        yield from self.wait(max(piece.stops for piece in self.stage.pieces) - self.time)
+
+    def _move(self, piece: Piece, path: Path, how: str, delay: float = 0) -> None:
+        piece.path = glide(piece.path.end, piece.path.end, delay).then(path) if delay else path
+        piece.start = self.time
+        piece.moves.append((piece.stops, how))
+
+    def _shift(self, piece: Piece, place: Array, to: int | None) -> Path:
         """Slide with a slight turn, or roll over to show `to`."""
-        path = np.linspace(piece.place, end, 9)[1:]
-        if to is None:
-            for piece.place in path[:-1]:
-                yield
-            piece.toss = replace(piece.toss, turn=(piece.toss.turn or 0) + self._rng.uniform(-12, 12))
-        else:
-            yield from _roll(piece, path[:-1])
-            piece.toss = self._decided(replace(piece.toss, value=to, turn=None, lie="flat"))
-        piece.place = end
-        piece.pose()
-        yield
+        slid = Pose(place, rotation_about(UP, self._rng.normal(0, 12)) @ piece.path.end.rotation)
+        rolled = resting(replace(piece.asked, value=to, turn=None, lie="flat"), place, self._rng)
+        return glide(piece.path.end, slid if to is None else rolled, 0.3)
 
-    def _raise_hand(self, x: float, shadow_only: bool = False) -> None:
-        self._stage.hand = Hand(int(self._rng.integers(4)), shadow_only)
-        self._stage.palm = np.array([x, OUT_OF_VIEW])
-
-    def _reach(self, palm: Array, seconds: float = 0.4) -> Moves:
-        stage = self._stage
-        if not stage.hand:
-            self._raise_hand(palm[0])
-        for place in np.linspace(stage.palm, palm, round(seconds * FPS) + 1)[1:]:
-            stage.palm = place
-            for number, piece in enumerate(stage.in_palm):
-                piece.place = stage.palm + RADIUS * 1.8 * np.array([number % 2 - 0.5, number // 2 - 0.5])
-            yield
-
-    def _withdraw(self) -> Moves:
-        yield from self._reach(np.array([self._stage.palm[0], OUT_OF_VIEW]), 0.3)
-        self._stage.hand = None
-
-    def _decided(self, toss: Toss) -> Toss:
-        if toss.value is not None and toss.value not in toss.kind.faces:
-            raise ValueError(f"a {toss.kind.words} has no {toss.value}")
-        value = int(self._rng.choice(toss.kind.faces)) if toss.value is None else toss.value
-        return replace(toss, value=value, turn=self._rng.uniform(0, 360) if toss.turn is None else toss.turn)
-
-    def _pieces_for(self, tosses: Sequence[Toss], taken: Sequence[Array] = ()) -> list[Piece]:
-        pieces: list[Piece] = []
-        for toss in tosses:
-            if toss.lie == "stacked":
-                place = [*self._stage.pieces, *pieces][-1].place + RADIUS * 0.35
-            else:
-                place = SIZE * toss.at if toss.at else self._free_place(*taken, *(piece.place for piece in pieces))
-            pieces.append(Piece(self._decided(toss), place))
-        return pieces
-
-    def _free_place(
-        self, *taken: Array, near: Array | None = None, away: float = 0, ignoring: Piece | None = None
+    def _clear_place(
+        self, near: Array, away: float = 0, ignoring: Piece | None = None, taken: Array = UP * 0 + 1e3
     ) -> Array:
-        """A place clear of other dice, or the clearest to be had: anywhere, or `away` pixels from `near`."""
-        places = self._rng.uniform(MARGIN, SIZE - MARGIN, (200, 2))
-        if near is not None:
-            ways = (places - near) / np.linalg.norm(places - near, axis=1, keepdims=True)
-            places = np.clip(near + ways * away, MARGIN, SIZE - MARGIN)
-        others = [SIZE * 9, *taken, *(piece.place for piece in self._stage.pieces if piece is not ignoring)]
-        room = np.linalg.norm(places[:, None] - others, axis=2).min(axis=1)
-        return places[np.minimum(room, APART).argmax()]
+        others = [taken, *(piece.place for piece in self.stage.pieces if piece is not ignoring)]
+        return clear_place(near, others, self._room, self._rng, away)
 
+    def _within(self, place: Array) -> Array:
+        return np.append(np.clip(place[:2], -self._room, self._room), HAND_HEIGHT)
 
-def _roll(piece: Piece, path: Array, first: int = 0) -> Moves:
-    for step, piece.place in enumerate(path, first):
-        piece.tumble(step)
-        yield
+    @property
+    def _forward(self) -> Array:
+        """The way that the fingers point."""
+        return rotation_about(UP, self._player[1])[:, 1]
 
+    def _out_of_view(self) -> Array:
+        return UP * HAND_HEIGHT - self._forward * (self._rig.distance * self._rig.size[0] / self._rig.focal / 2 + 170)
 
-def _pause(seconds: float) -> Moves:
-    return repeat(None, round(seconds * FPS))
+    def _hand(self) -> Hand:
+        if not self.stage.hand:
+            self.stage.hand = Hand(*self._player, Path.still(Pose(self._out_of_view(), LEVEL)), self.time)
+        return self.stage.hand
 
+    def _head_for(self, place: Array, seconds: float, then_away: bool = False) -> None:
+        hand, end = self._hand(), Pose(np.append(place[:2], HAND_HEIGHT), LEVEL)
+        hand.path, hand.start = glide(hand.path.at(self.time - hand.start), end, seconds), self.time
+        if then_away:
+            hand.path = hand.path.then(glide(end, Pose(self._out_of_view(), LEVEL), 2 * seconds))
 
-def _together(*moves: Moves) -> Moves:
-    return (None for _ in zip_longest(*moves))
+    def _reach(self, place: Array, seconds: float = 0.4, open_palm: Sequence[Toss] = ()) -> Act:
+        if open_palm:
+            poses = (resting(Toss(toss.kind), UP, self._rng) for toss in open_palm)
+            dice = (Piece(toss, Path.still(pose), self.time) for toss, pose in zip(open_palm, poses, strict=True))
+            self._hand().holds = {die: CLUSTER[n % 5] * 0.85 + UP * (9 + 15 * (n // 5)) for n, die in enumerate(dice)}
+        self._head_for(place, seconds)
+        yield from self.wait(seconds)
+
+    def _pick_up(self, pieces: Sequence[Piece]) -> None:
+        """They may show between the fingers."""
+        hand = self._hand()
+        hand.holds |= {piece: (piece.place - hand.palm(self.time)) * (1, 1, 0.8) for piece in pieces}
+        self.stage.pieces[:] = [piece for piece in self.stage.pieces if piece not in pieces]
+
+    def _gather(self) -> Act:
+        while pieces := self.stage.pieces:
+            palm = pieces[0].place - self._forward * 15
+            yield from self._reach(palm, 0.2 if self.stage.hand else 0.35)
+            self._pick_up([piece for piece in pieces if np.linalg.norm(piece.place - palm) < GRASP])
+
+    def _withdraw(self) -> Act:
+        hand = self._hand()
+        if np.linalg.norm(hand.path.end.place - self._out_of_view()) > 1:
+            self._head_for(self._out_of_view(), 0.35)
+        yield from self.wait(hand.start + hand.path.seconds - self.time)
+        self.stage.hand = None

@@ -1,4 +1,4 @@
-"""Video as cameras and editors leave it: real clips, other rates, repeats, cuts, noise and shake."""
+"""Video as cameras and editors leave it: other rates, repeats, cuts, noise and shake."""
 
 from functools import lru_cache
 
@@ -6,12 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.cameras import Script, real_photos, toss
-from tests.vision.tracking.watching import at_rate, reader, seen, throws_in, words
-from vision.photos import load_photo
-from vision.tracking import Frame, Tracker
+from tests.cameras import Script, toss
+from tests.vision.tracking.watching import at_rate, throws_in, words
 
-CLIPS = {1: "d6=1 d6=1 d6=2 d6=3 d6=4", 2: "d6=1 d6=2 d6=2 d6=3 d6=3", 3: "d6=2 d6=2 d6=2 d6=3 d6=5"}
 DIM = (np.arange(256) * 0.45).astype(np.uint8)
 
 
@@ -62,37 +59,20 @@ def test_an_edited_game_is_the_same_game(edit):
 
 
 def test_a_die_that_creeps_across_the_tray_is_no_throw(simulated):
-    image = next(simulated().lay(toss("d12=7", at=(0.2, 0.5))).frames()).image
+    image = next(simulated().lay(toss("d12=7", at=(0.26, 0.5))).frames()).image
 
     def slid(pixels):
         moved = image.copy()
-        moved[160:320, 40:600] = np.roll(image[160:320, 40:600], pixels, axis=1)
+        moved[160:320, 115:525] = np.roll(image[160:320, 115:525], pixels, axis=1)
         return moved
 
-    assert throws_in(at_rate(map(slid, [0] * 9 + list(range(0, 300, 4)) + [300] * 40))) == []
+    assert throws_in(at_rate(map(slid, [0] * 9 + list(range(0, 280, 4)) + [280] * 40))) == []
 
 
 def test_something_that_never_stops_moving_only_delays_the_first_throw(simulated):
     camera = simulated().wait(6).throw(toss("d12=7", at=(0.6, 0.6)), then=0.5)
     (throw,) = throws_in(at_rate(with_blinking_lamp(frame.image for frame in camera.frames())))
     assert throw.frame - camera.landings[0].frame <= 3
-
-
-@pytest.mark.parametrize("clip", CLIPS)
-def test_a_real_clip_is_one_throw_also_slower_and_dimmer(recorded, clip):
-    plain, slower, dimmer = (Tracker(reader()) for _ in range(3))
-    throws = {plain: [], slower: [], dimmer: []}
-    for number, frame in enumerate(recorded(f"five-d6-{clip}.mp4").frames()):
-        throws[plain].append(plain.see(frame, None))
-        throws[dimmer].append(dimmer.see(Frame(cv2.LUT(frame.image, DIM), frame.time), 5))
-        if number % 2:
-            throws[slower].append(slower.see(frame, 5))
-    assert [words(filter(None, [*found, each.finish()])) for each, found in throws.items()] == [[CLIPS[clip]]] * 3
-
-
-def test_a_real_clip_played_twice_is_two_throws(recorded):
-    frames = (frame.image for _ in range(2) for frame in recorded("five-d6-3.mp4").frames())
-    assert words(throws_in(at_rate(frames), 5)) == [CLIPS[3]] * 2
 
 
 @pytest.mark.parametrize("wanted", [1, None])
@@ -102,16 +82,3 @@ def test_a_video_cut_together_from_stills(simulated, wanted):
     stills = [frame.image for frame in table.frames()]
     del stills[-11]  # so the 12 becomes a 7 with no empty tray between
     assert words(throws_in(at_rate(stills), wanted)) == ["d12=12", "d12=12", "d12=7"]
-
-
-def test_a_video_cut_together_from_a_real_towers_photos():
-    names = ["empty", "d12-12", "empty", "d12-12", "d12-7", "d6-4-stray-outside", "empty"]
-    photos = [load_photo(real_photos() / "rig" / f"{name}.jpg") for name in names]
-    tray = [(0.17, 0.1), (0.8, 0.08), (0.8, 0.92), (0.17, 0.92)]
-    throws = throws_in(at_rate(photo for photo in photos for _ in range(15)), tray=tray)
-    assert words(throws) == ["d12=12", "d12=12", "d12=7", "d6=4"]
-
-
-def test_each_photo_is_a_throw_of_the_dice_in_the_tray(recorded):
-    camera = recorded("rig/d12-12.jpg", "rig/d12-12.jpg", "rig/empty.jpg", "rig/d6-4-stray-outside.jpg")
-    assert seen(camera, tray=[(0.2, 0.1), (0.8, 0.1), (0.8, 0.9), (0.2, 0.9)]) == ["d12=12", "d12=12", "", "d6=4"]

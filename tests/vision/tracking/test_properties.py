@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
@@ -9,60 +10,72 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.kinds import Colour, Kind
+from tests.fit_costs import assignments
 from tests.soak import Sitting, Tally
 from tests.vision.tracking.watching import at_rate, reader, throws_in
-from vision.die import Box, Die, Doubt
-from vision.tracking import Tracker
-from vision.tracking.identity import Arrival, Cause, Gone, sort_out
-from vision.tracking.sightings import agreed
+from vision.die import Box, Die
+from vision.tracking import association
+from vision.tracking.association import CLOSE, associate
+from vision.tracking.costs import Story
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
-boxes = st.builds(Box, st.integers(0, 400), st.integers(0, 400), st.just(70), st.just(70))
-kinds, colours = st.sampled_from([Kind.D6, Kind.D8]), st.sampled_from([Colour.RED, Colour.BLUE])
-sure_dice = st.builds(Die, kinds, st.integers(1, 3), st.just(0.9), colours, boxes)
-dice = sure_dice | sure_dice.map(lambda die: replace(die, doubt=Doubt.COCKED))
-trails = st.floats(0, 8).map(lambda far: ((1.3, 0.0), (1.2, far / 2), (1.1, far)))
-arrivals = st.lists(st.builds(Arrival, dice, trails), max_size=5)
-gone = st.lists(st.builds(Gone, dice, st.sampled_from(Cause), st.just(1.0), st.booleans()), max_size=4)
+costs = st.floats(-12, 12)
+
+
+def track(value, since):
+    die = Die(Kind.D6, value, 0.99, Colour.RED, Box(0, 0, 50, 50))
+    return Mock(die=die, box=die.box, seen=since, since=since, is_old=False, is_missing=not since, is_buried=False)
+
+
+@st.composite
+def knocks(draw):
+    """Missing dice, arrivals, and the cost of each arrival's being each missing die."""
+    missing = [track(1, since=0) for _ in range(draw(st.integers(0, 3)))]
+    arrivals = [track(value, since=1) for value in draw(st.lists(st.integers(1, 3), min_size=1, max_size=4))]
+    return missing, arrivals, {(new, old): draw(costs) for new in arrivals for old in missing}
+
+
+def verdict_on(missing, arrivals, table):
+    with (
+        patch.object(association, "pair_features", lambda old, new, arrivals: table[new, old]),
+        patch.object(association, "arrival_features", lambda new: None),
+        patch.object(association, "cost", lambda story, given: given if story is Story.KNOCKED else 99),
+    ):
+        return associate(missing, arrivals)
 
 
 @seeded
-@given(gone, arrivals, st.booleans())
-def test_a_reading_is_only_ever_withheld_for_an_old_die_or_doubted(gone, arrivals, slid):
-    verdict = sort_out(gone, arrivals, lambda old, new: slid)
-    assert len(arrivals) - len(verdict.thrown) <= len(verdict.explained) <= len(gone)
-    for new, die in verdict.thrown.items():
-        assert replace(die, doubt=new.die.doubt) == new.die
-        assert new.die.sure or not die.sure
+@given(knocks())
+def test_every_arrival_is_counted_known_to_be_old_or_asked_about(knock):
+    missing, arrivals, _ = knock
+    verdict = verdict_on(*knock)
+    assert sum(die.sure for die in verdict.thrown.values()) <= len(arrivals) - len(verdict.continued)
+    assert len(verdict.thrown) >= len(arrivals) - len(verdict.continued) >= len(arrivals) - len(missing)
+    assert all(replace(die, doubt=None) == new.die for new, die in verdict.thrown.items())
 
 
 @seeded
-@given(sure_dice, st.integers(1, 3), boxes, sure_dice, trails, trails)
-def test_a_knock_never_makes_a_wrong_number_sure(old, rolls_to, stops_at, new, old_trail, new_trail):
-    """But for a twin that stops beside the old die's place, showing its face: no picture could tell that."""
-    knocked, thrown = Arrival(replace(old, value=rolls_to, box=stops_at), old_trail), Arrival(new, new_trail)
-    verdict = sort_out([Gone(old, Cause.KNOCK, 1, vacated=True)], [knocked, thrown], lambda *_: False)
-    assert len(verdict.thrown) == 1
-    if (new.kind, new.value) != (old.kind, old.value):
-        assert all((die.kind, die.value) == (new.kind, new.value) for die in verdict.thrown.values() if die.sure)
-
-
-@seeded
-@given(st.lists(st.none() | dice, max_size=8))
-def test_sure_needs_two_sure_frames_and_none_against(readings):
-    die = agreed(readings)
-    faces = Counter((each.kind, each.value) for each in readings if each and each.sure)
-    if die and die.sure:
-        assert list(faces) == [(die.kind, die.value)]
-        assert faces.total() >= 2
+@given(knocks())
+def test_a_result_with_no_ask_has_no_close_rival(knock):
+    _, arrivals, table = knock
+    dice = verdict_on(*knock).thrown.values()
+    totals = {each: sum(table[cell] for cell in each) for each in assignments(table)}
+    best = min(totals, key=totals.get)
+    if all(die.sure for die in dice):
+        for new in arrivals:
+            is_old = new in dict(best)
+            rival = min((each for each in totals if (new in dict(each)) != is_old), key=totals.get, default=best)
+            faces = Counter(each.die.value for each in arrivals if each not in dict(rival))
+            is_tied = sum(abs(total - totals[rival]) < 1e-6 for total in totals.values()) > 1
+            assert faces == Counter(die.value for die in dice) or totals[rival] > totals[best] + CLOSE - 0.01 or is_tied
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_random_play_is_counted_exactly(seed):
     tally = Tally()
-    Sitting(seed, Tracker(reader()), tally).run(throws=4)
+    Sitting(seed, reader(), tally, physics=None).run(throws=4)
     assert tally.counts["throws"] == 4
-    assert tally.faults == []
+    assert tally.miscounts == []
 
 
 def test_frames_of_any_shape_and_content_are_no_throw():

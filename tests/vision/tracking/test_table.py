@@ -2,8 +2,8 @@
 
 import pytest
 
+from firmware.cameras.simulated.rig import TOWER, Rig
 from tests.cameras import toss
-from tests.soak import Sitting, Tally
 from tests.vision.tracking.watching import reader, seen, throws_in, words
 from vision.tracking import Tracker
 
@@ -30,7 +30,7 @@ def test_a_die_that_lies_for_an_hour_is_one_throw(simulated):
 
 
 @pytest.mark.parametrize("wanted", [2, None])
-@pytest.mark.parametrize("way", [{"apart": 0.8}, {"spin": 2}])
+@pytest.mark.parametrize("way", [{"apart": 0.8}, {"spin": 2}, {"spin": 7}])
 def test_late_and_spinning_dice_join_the_throw(simulated, wanted, way):
     assert seen(simulated().throw("d8=3", "d10=7", **way), wanted) == ["d10=7 d8=3"]
 
@@ -52,7 +52,7 @@ def test_one_of_a_pair_is_reported_after_a_second(simulated):
     camera = simulated().throw("d8=3")
     (throw,) = throws_in(camera.frames(), wanted=2)
     assert words([throw]) == ["d8=3"]
-    assert throw.frame - camera.landings[0].frame in (30, 31)
+    assert throw.frame - camera.landings[0].frame in (29, 30, 31)
 
 
 def test_dice_snatched_up_within_the_second_still_count_with_their_picture(simulated):
@@ -78,6 +78,8 @@ NOTHING = {
     "the light changes": lambda table: table.light(0.5).light(1.2),
     "the light goes out": lambda table: table.light(0, then=1).light(1),
     "a bump": lambda table: table.bump(),
+    "the camera twists": lambda table: table.twist(4),
+    "the focus hunts": lambda table: table.hunt(),
 }
 
 
@@ -133,27 +135,52 @@ def test_a_die_thrown_into_its_old_pose_counts_though_the_finder_misses_it(simul
     assert words(throws) == ["d12=12", "d12=12"]
 
 
-@pytest.mark.parametrize(
-    ("seed", "throws"),
-    [(31, 14), (1051, 2), (93, 6)],
-    ids=[
-        "black pips seem to pause in mid-roll",
-        "a black d4 all but vanishes at rest",
-        "the finder marks a gap between dice",
-    ],
-)
-def test_what_stops_counts_once(seed, throws):
-    tally = Tally()
-    Sitting(seed, Tracker(reader()), tally).run(throws)
-    assert tally.faults == []
+@pytest.mark.parametrize("die", ["black d4=3", "black d6=1", "black d12=7"])
+def test_a_black_die_on_black_felt_is_read_or_asked_about(simulated, die):
+    ((found,),) = (throw.dice for throw in throws_in(simulated(felt=BLACK).throw(die).frames()))
+    assert not found.sure or die == f"black {found.kind}={found.value}"
 
 
 def test_dice_that_the_light_finds_at_start_up_were_not_thrown(simulated):
     assert seen(simulated().light(0).lay("d12=12").light(1, then=1)) == []
 
 
-def test_dice_shown_in_the_palm_count_only_once_thrown(simulated):
-    assert seen(simulated().throw_by_hand("d8=3", "d6=5", hold=1.5), wanted=2) == ["d6=5 d8=3"]
+@pytest.mark.parametrize("way", [{"hold": 1}, {"hold": 6}, {"shake": 1}, {"over": True}])
+def test_dice_shown_in_the_palm_count_only_once_thrown(simulated, way):
+    assert seen(simulated().throw_by_hand("d20=3", "d6=5", **way), wanted=2) == ["d20=3 d6=5"]
+
+
+def test_dice_scooped_shaken_and_thrown_at_once_count_again(simulated):
+    camera = simulated().throw("d6=2", "d6=5", "d6=5").scoop_and_throw()
+    throws = throws_in(camera.frames(), wanted=3)
+    assert [sorted(die.value for die in throw.dice if die.sure) for throw in throws] == [
+        sorted(toss.value for toss in landing.tosses) for landing in camera.landings
+    ]
+
+
+@pytest.mark.parametrize("value", [12, 7])
+def test_a_die_dropped_gently_again_is_counted_or_asked_about(simulated, value):
+    _, second = seen(simulated().throw("d12=12").throw_again(value=value, gently=True))
+    assert second in (f"d12={value}", "mixed-up")
+
+
+def test_twins_that_each_slide_a_width_unseen_are_no_throw(simulated):
+    twins = [toss("d12=7", at=(x, 0.5), turn=0) for x in (0.4, 0.51)]
+    assert all(not die.sure for throw in throws_in(simulated().lay(*twins).slide().frames()) for die in throw.dice)
+
+
+@pytest.mark.parametrize("rig", [TOWER, Rig(fps=5), Rig(fps=60, dropped=0.2), Rig(auto_exposure=True, pumping=0.15)])
+def test_other_cameras(simulated, rig):
+    assert seen(simulated(rig=rig).throw("d12=12").throw_again(value=7).clear().throw("d6=3")) == [
+        "d12=12",
+        "d12=7",
+        "d6=3",
+    ]
+
+
+def test_a_first_die_that_fills_a_third_of_the_picture_is_no_hand(simulated):
+    close = Rig(focal=1800, tower=False)
+    assert seen(simulated(rig=close).throw(toss("d12=7", at=(0.5, 0.5)))) == ["d12=7"]
 
 
 def test_old_dice_are_left_out_even_where_they_match_the_new(simulated):
@@ -189,7 +216,7 @@ def test_only_the_die_thrown_again_counts(simulated, value):
 
 
 def test_a_cocked_die_is_asked_about_and_the_other_kept(simulated):
-    table = simulated().throw("cocked d6=3", "d12=7").throw_again(0, 5)
+    table = simulated().throw(toss("cocked d6=3", at=(0.5, 0.5)), "d12=7").throw_again(0, 5)
     assert seen(table, wanted=2) == ["cocked d12=7", "d6=5"]
 
 
@@ -213,3 +240,27 @@ def test_dice_that_came_during_a_gap_were_not_seen_thrown(simulated):
     before = [tracker.see(frame) for frame in frames[:5]]
     tracker.restart()
     assert not any([*before, *(tracker.see(frame, 1) for frame in frames[-30:]), tracker.finish()])
+
+
+def restarted(camera, at):
+    """The throws reported after a restart, `at` frames before the end."""
+    frames, tracker = list(camera.frames()), Tracker(reader())
+    for frame in frames[:-at]:
+        tracker.see(frame, 1)
+    tracker.finish()
+    return words(filter(None, [*(tracker.see(frame, 1) for frame in frames[-at:]), tracker.finish()]))
+
+
+@pytest.mark.parametrize("rest", [1, 5])
+def test_a_die_under_a_resting_hand_stays_old_across_a_restart(simulated, rest):
+    assert restarted(simulated().throw("d8=3").hover(rest, then=1), at=65) == []
+
+
+def test_a_die_that_is_spinning_at_a_restart_is_no_throw(simulated):
+    assert restarted(simulated().throw("d8=3", spin=3, then=1), at=75) == []
+
+
+def test_a_throw_soon_after_a_restart_counts(simulated):
+    camera = simulated().throw("d8=3").throw("d12=7", then=0.5)
+    frames = list(camera.frames())
+    assert restarted(camera, at=len(frames) - camera.landings[0].frame - 30) == ["d12=7"]

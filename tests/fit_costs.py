@@ -1,0 +1,161 @@
+"""Fits the tracker's costs to the soak, whose simulator knows each die's true story, and writes costs.json.
+
+python -m tests.fit_costs
+
+Run it after changing the reader, a feature or the simulator. Then judge it by the soak, on other seeds.
+"""
+
+import json
+from typing import NamedTuple
+from unittest.mock import patch
+
+import numpy as np
+
+from tests.soak import Sitting, arguments, soak
+from vision.tracking import association, ledger
+from vision.tracking.costs import PAIRINGS, WEIGHTS, Story, arrival_features, is_possible, pair_features
+from vision.tracking.track import Track
+
+FIRST_SEED = 1_000_000
+DECAY = 0.005
+"""The penalty on squared weights, which keeps a story that never went wrong from becoming infinitely sure."""
+AT_LEAST = {"other kind": 8, "other colour": 3, "distance": 2, "nowhere to be seen": 8, "hand went further": 2}
+AT_LEAST |= dict.fromkeys(("other hue", "other shade", "other face", "flown", "sightings", "delay", "hand roamed"), 0)
+AT_LEAST |= dict.fromkeys(("other kind, unsure", "flown freely", "touched, then flew"), 0)
+AT_MOST = dict.fromkeys(("same face", "looks slid", "looks alike", "looks the same", "beside", "in place"), 0)
+AT_MOST |= {"left as dice rolled": 0}
+STORY_BOUNDS = {
+    (Story.PUSHED, "other face"): (10, None),
+    (Story.SHIFTED, "other face"): (20, None),
+    (Story.NOT_NEW, "read"): (9, None),
+    (Story.NOT_NEW, "unchanged"): (None, -15),
+    (Story.PUSHED, "flown freely"): (4, None),
+    (Story.TIPPED, "flown freely"): (4, None),
+    (Story.SHIFTED, "flown freely"): (10, None),
+    (Story.KNOCKED, "left as dice rolled"): (None, -8),
+}
+"""Bounds on the weights, for what is certain but too rare in any run to be learned."""
+LARGEST = 30
+"""Pairs in an example. Every way of assigning them is written out."""
+
+
+class Example(NamedTuple):
+    features: dict
+    """For each arrival and missing die that it may continue, by number. The die is None for "not new"."""
+    truth: dict
+    """The story of each of those that is true."""
+
+
+class Lesson(Sitting):
+    """A sitting that notes each assignment that the tracker makes, with the right answer."""
+
+    mischief = 2.5
+    examples = []  # noqa: RUF012
+
+    def run(self, throws):
+        self._pieces, settle = {}, Track.settle
+
+        def noting(track, frame, scene):
+            settle(track, frame, scene)
+            piece = self.piece_at(track.box)
+            if any(
+                was is piece and not each.is_missing and each.die.confidence for each, (was, *_) in self._pieces.items()
+            ):
+                piece = None  # a mark beside a die
+            self._pieces[track] = piece, self.play.time, bool(piece) and piece.stops > self.play.time
+
+        with patch.object(Track, "settle", noting), patch.object(ledger, "associate", self._associate):
+            super().run(throws)
+
+    def _associate(self, missing, arrivals):
+        features, truth = {}, {}
+        for row, new in enumerate(arrivals):
+            features[row, None] = arrival_features(new)
+            olds = {column: old for column, old in enumerate(missing) if association.may_continue(old, new)}
+            features |= {(row, column): pair_features(old, new, arrivals) for column, old in olds.items()}
+            piece, time, _ = self._pieces[new]
+            earlier = [each for each, (was, then, _) in self._pieces.items() if was is piece and then < time]
+            earlier = [each for each in earlier if each.die.confidence or each in missing]
+            if piece and earlier and earlier[-1] in olds.values():
+                truth[row, missing.index(earlier[-1])] = self._story_between(earlier[-1], new)
+            elif not piece or piece in self.never_thrown or earlier:
+                truth[row, None] = Story.NOT_NEW if not (piece and earlier) else None
+        for cell, story in truth.items():
+            if story and not is_possible(story, features[cell]):
+                truth[cell] = Story.SHIFTED  # by a hand or a die that went unseen
+        columns = [column for _, column in truth if column is not None]
+        is_fair = None not in truth.values() and not any(each.is_old for each in arrivals)
+        if is_fair and len(set(columns)) == len(columns) and len(features) <= LARGEST:
+            self.examples.append(Example(features, truth))
+        return association.associate(missing, arrivals)
+
+    def _story_between(self, old, new):
+        (piece, start, was_rolling), end = self._pieces[old], self._pieces[new][1]
+        moves = {how for time, how in piece.moves if time > start and time - 0.3 < end}
+        moves |= {Story.KNOCKED} if was_rolling else set()
+        return next((story for story in (Story.TIPPED, Story.KNOCKED, Story.PUSHED) if story in moves), Story.SHIFTED)
+
+
+def assignments(cells):
+    """Every set of cells in which no arrival or missing die is used twice. An arrival in none of them was thrown."""
+    found = [()]
+    for row, column in cells:
+        free = [each for each in found if all(row != r and (column is None or column != c) for r, c in each)]
+        found += [(*each, (row, column)) for each in free]
+    return found
+
+
+def fit(examples):
+    """Maximum likelihood of the true assignment, where an assignment's chance falls with the exponent of its cost."""
+    from scipy import optimize, sparse  # comes with MuJoCo's extra
+
+    stories = list(Story)
+    names = list({name: None for example in examples for each in example.features.values() for name in each})
+    rows, possible, true, members, owners = [], [], [], [], []
+    for number, example in enumerate(examples):
+        index = {cell: len(rows) + place for place, cell in enumerate(example.features)}
+        for cell, features in example.features.items():
+            rows.append([features.get(name, 0) for name in names])
+            possible.append(
+                [(each in PAIRINGS) == (cell[1] is not None) and is_possible(each, features) for each in stories]
+            )
+            true.append([example.truth.get(cell) is story for story in stories])
+        for each in assignments(index):
+            members += [(len(owners), index[cell]) for cell in each]
+            owners.append(number)
+    x, possible, true, owners = np.array(rows, float), np.array(possible), np.array(true), np.array(owners)
+    member = sparse.csr_matrix((np.ones(len(members)), tuple(np.transpose(members))), (len(owners), len(x)))
+    starts = np.flatnonzero(np.diff(owners, prepend=-1))
+
+    def loss(flat):
+        costs = x @ flat.reshape(len(names), -1)
+        scores = np.where(possible, -costs, -np.inf)
+        cells = np.logaddexp.reduce(scores, axis=1)
+        wholes = member @ cells
+        totals = np.logaddexp.reduceat(wholes, starts)
+        chances = (member.T @ np.exp(wholes - totals[owners]))[:, None] * np.exp(scores - cells[:, None])
+        pull = (flat.reshape(len(names), -1) @ penalty).ravel()
+        return costs[true].sum() + totals.sum() + flat @ pull, (x.T @ (true - chances)).ravel() + 2 * pull
+
+    paired = np.array([story in PAIRINGS for story in stories])
+    penalty = DECAY * (np.eye(len(stories)) - 0.8 * np.outer(paired, paired) / paired.sum())  # pairings share lessons
+    bounds = [STORY_BOUNDS.get((story, n), (AT_LEAST.get(n), AT_MOST.get(n))) for n in names for story in stories]
+    best = optimize.minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds)
+    print(
+        f"{len(examples)} examples, loss {best.fun:.0f};",
+        dict(zip(map(str, stories), true.sum(0).tolist(), strict=True)),
+    )
+    weights = best.x.reshape(len(names), -1).T.round(2).tolist()
+    return {
+        story: {n: w for n, w in zip(names, each, strict=True) if w}
+        for story, each in zip(stories, weights, strict=True)
+    }
+
+
+def main():
+    soak(arguments(__doc__, 3000, FIRST_SEED), Lesson)
+    WEIGHTS.write_text(json.dumps(fit(Lesson.examples), indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""Real footage. `python -m tests.clips` plays it in many more ways."""
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.cameras import real_photos
+from tests.clips import CARRIED, FIVES, expected, halved, played
+from tests.vision.tracking.watching import at_rate, seen, throws_in, words
+from vision.photos import load_photo
+
+ONE, TWO, THREE = FIVES
+TRAY = [(0.17, 0.1), (0.8, 0.08), (0.8, 0.92), (0.17, 0.92)]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def needs_clips():
+    real_photos()
+    yield
+    halved.cache_clear()
+
+
+def rig(name):
+    return load_photo(real_photos() / "rig" / f"{name}.jpg")
+
+
+@pytest.mark.parametrize(
+    ("names", "options"),
+    [
+        pytest.param([TWO, ONE], {"wanted": None}, id="scooped and thrown again"),
+        pytest.param([THREE, THREE, ONE, ONE], {"fps": 15, "view": "mirrored"}, id="looped"),
+        pytest.param([TWO, THREE, ONE], {"fps": 5}, id="5 fps"),
+        pytest.param([THREE], {"fps": 60, "view": "turned left"}, id="60 fps"),
+        pytest.param([THREE], {"view": "dimmed"}, id="dimmed"),
+        pytest.param([CARRIED], {"view": "full size", "fps": 15, "wanted": 1}, id="carried"),
+    ],
+)
+def test_every_throw_is_exact(names, options):
+    assert played(names, **options) == expected(names)
+
+
+def test_a_video_cut_together_from_a_real_towers_photos():
+    names = ["empty", "d12-12", "empty", "d12-12", "d12-7", "d6-4-stray-outside", "empty"]
+    throws = throws_in(at_rate(photo for photo in map(rig, names) for _ in range(15)), tray=TRAY)
+    assert words(throws) == ["d12=12", "d12=12", "d12=7", "d6=4"]
+
+
+@pytest.mark.parametrize(("degrees_a_frame", "blurred"), [(4, False), (25, False), (40, True)])
+def test_a_round_die_that_spins_on_the_spot_counts_as_it_falls(degrees_a_frame, blurred):
+    empty, twelve, seven = (cv2.resize(rig(name), (820, 615)) for name in ("empty", "d12-12", "d12-7"))
+    window = np.s_[258:338, 360:440]
+
+    def spun(degrees):
+        turns = [cv2.getRotationMatrix2D((40, 40), degrees + 3 * step, 1) for step in range(8 if blurred else 1)]
+        image = empty.copy()
+        image[window] = np.mean([cv2.warpAffine(twelve[window], turn, (80, 80)) for turn in turns], axis=0)
+        return image
+
+    images = [empty] * 15 + [spun(number * degrees_a_frame) for number in range(60)] + [seven] * 20
+    assert words(throws_in(at_rate(images), tray=TRAY)) == ["d12=7"]
+
+
+def test_each_photo_is_a_throw_of_the_dice_in_the_tray(recorded):
+    camera = recorded("rig/d12-12.jpg", "rig/d12-12.jpg", "rig/empty.jpg", "rig/d6-4-stray-outside.jpg")
+    assert seen(camera, tray=TRAY) == ["d12=12", "d12=12", "", "d6=4"]

@@ -1,0 +1,122 @@
+"""Which of the dice that have come to rest were thrown: one assignment of arrivals to missing dice."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import lap
+import numpy as np
+
+from vision.die import Array, Die, Doubt
+from vision.tracking.costs import IMPOSSIBLE, PAIRINGS, Story, arrival_features, cost, pair_features
+from vision.tracking.track import Track, among
+
+CLOSE = 4.0
+"""A runner-up that costs less than this much more is too likely to ignore."""
+
+Links: TypeAlias = dict[Track, tuple[Story, Track | None]]
+"""The story of each arrival that was not thrown, and the die that it continues."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    thrown: dict[Track, Die]
+    """The dice to report, each with any doubt that this adds."""
+    continued: set[Track]
+    """The missing dice that have turned up among the arrivals."""
+
+
+def associate(missing: list[Track], arrivals: list[Track]) -> Verdict:
+    """An arrival that has gone missing before being reported is in both lists."""
+    problem = Assignment(missing, arrivals)
+    least, links = problem.solve()
+    thrown = _outcome(arrivals, links)
+    best = dict(thrown)
+    for row, new in enumerate(arrivals):
+        total, other_links = problem.solve(row, thrown=new in links)
+        if total - least < CLOSE:
+            thrown |= _disputed(best, _outcome(arrivals, other_links), len(thrown))
+    continued = {old for _, old in links.values() if old}
+    buried = [old for old in missing if old.is_buried and old not in continued]
+    for new, die in thrown.items():
+        if new.is_missing and not new.hand_seconds and new.left_in_play and not new.is_old:
+            thrown[new] = _doubted(die, Doubt.MIXED_UP)  # it was knocked, and has not been found again
+        elif (
+            new.flew and not new.is_missing and among(new.box, [old.box for old in buried if new.since - old.left < 1])
+        ):
+            thrown[new] = _doubted(die, Doubt.STACKED)
+    return Verdict(thrown, continued)
+
+
+def may_continue(old: Track, new: Track) -> bool:
+    return old is not new and old.seen <= new.since
+
+
+class Assignment:
+    """A row for each arrival. The columns are the missing dice, then "thrown" and "not new" for each row."""
+
+    def __init__(self, missing: list[Track], arrivals: list[Track]) -> None:
+        self._missing, self._arrivals = missing, arrivals
+        self._stories: dict[tuple[int, int], tuple[Story, Track | None]] = {}
+        self._costs: Array = np.full((len(arrivals), len(missing) + 2 * len(arrivals)), IMPOSSIBLE)
+        for row, new in enumerate(arrivals):
+            for column, old in enumerate(missing):
+                if may_continue(old, new):
+                    features = pair_features(old, new, arrivals)
+                    costs = np.array([cost(story, features) for story in PAIRINGS])
+                    self._costs[row, column] = -np.logaddexp.reduce(-costs)
+                    self._stories[row, column] = PAIRINGS[costs.argmin()], old
+            column = self._thrown_column(row)
+            self._costs[row, column] = IMPOSSIBLE / 2 if new.is_old else 0
+            self._costs[row, column + 1] = cost(Story.NOT_NEW, arrival_features(new))
+            self._stories[row, column + 1] = Story.NOT_NEW, None
+
+    def solve(self, row: int | None = None, thrown: bool = False) -> tuple[float, Links]:
+        """The cheapest assignment, or the cheapest in which one row is, or is not, `thrown`."""
+        costs = self._costs.copy()
+        if row is not None:
+            costs[row, (np.arange(costs.shape[1]) == self._thrown_column(row)) != thrown] = IMPOSSIBLE
+        _, columns, _ = lap.lapjv(costs, extend_cost=True)
+        cells = list(enumerate(columns.tolist()))
+        links = {self._arrivals[cell[0]]: self._stories[cell] for cell in cells if cell in self._stories}
+        return sum(costs[cell] for cell in cells), links
+
+    def _thrown_column(self, row: int) -> int:
+        return len(self._missing) + 2 * row
+
+
+def _outcome(arrivals: list[Track], links: Links) -> dict[Track, Die]:
+    """Each die as it ends up, if its story goes back to a throw, or to a hand that turned it over."""
+    thrown, continued = {}, {old for _, old in links.values()}
+    for new in arrivals:
+        origin: Track | None = new
+        stories = []
+        while origin in links:
+            story, origin = links[origin]
+            stories.append(story)
+        if new not in continued and Story.TIPPED in stories and not new.is_old:
+            thrown[new] = _doubted(new.die, Doubt.MIXED_UP)
+        elif new not in continued and origin in arrivals:
+            thrown[new] = new.die
+    return thrown
+
+
+def _disputed(best: dict[Track, Die], other: dict[Track, Die], reported: int) -> dict[Track, Die]:
+    """The dice to ask about so that neither outcome is denied. Twins that show one face need no telling apart."""
+    unmatched = Counter(_face(die) for track, die in other.items() if track not in best)
+    disputed = []
+    for track, die in best.items():
+        if track not in other and unmatched[_face(die)]:
+            unmatched[_face(die)] -= 1
+        elif other.get(track) != die:
+            disputed.append(track)
+    disputed += [track for track in other if track not in best][: max(len(other) - reported, 0)]
+    return {track: _doubted(track.die, Doubt.MIXED_UP) for track in disputed}
+
+
+def _face(die: Die) -> tuple[object, ...]:
+    return die.kind, die.value, die.colour, die.sure
+
+
+def _doubted(die: Die, doubt: Doubt) -> Die:
+    return replace(die, doubt=die.doubt or doubt)

@@ -1,0 +1,157 @@
+"""Keeps account of every resting die: each is counted once, known to be old, or asked about."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from vision.die import Die, Doubt, Image
+from vision.tracking.association import Verdict, associate
+from vision.tracking.rest import HEARTBEAT, RestDetector
+from vision.tracking.scene import Scene
+from vision.tracking.throw import DiceReader, Frame, Point
+from vision.tracking.track import State, Track, among, box_at
+from vision.tracking.trajectories import LONGEST_SPIN, Trajectories
+
+LATE_DICE = 1.0
+"""Seconds for which a throw stays open after its last die has landed."""
+SPIN_UNSEEN = 0.25
+"""Seconds for which a die that spins on the spot may hardly change the picture."""
+BLIND_FOR = 0.21
+"""Seconds after a gap in the frames, within which a die that is seen moving was already moving."""
+FORGET_AFTER, FORGET_ANYWAY = 5, 10.0
+"""A die that is gone is not expected back after so many frames with nowhere that it could be, or so many seconds."""
+MOST_MISSING = 30
+
+
+class Landed(NamedTuple):
+    dice: tuple[Die, ...]
+    image: Image
+
+
+class Ledger:
+    """A track that settles is an arrival. Only `close_throw` moves it on, to the dice that are accounted for."""
+
+    def __init__(
+        self, reader: DiceReader, frame: Frame, in_tray: Callable[[Point], bool], report: Callable[[Landed], None]
+    ) -> None:
+        self._in_tray, self._report = in_tray, report
+        self._scene, self._trajectories = Scene(frame), Trajectories()
+        self._detector = RestDetector(reader, frame, self._scene, self._trajectories)
+        self.arrivals: list[Track] = []
+        self.accounted: list[Track] = []
+        self._verdict: tuple[object, Verdict] | None = None
+        self._frame, self._blind_until = frame, frame.time
+        self._rolling_at = self._followed_at = -math.inf
+        self._detector.update(frame, [], prompted=True)
+
+    def see(self, frame: Frame, wanted: int | None, after_gap: bool = False) -> None:
+        scene, elapsed = self._scene, frame.time - self._scene.time
+        if not scene.update(frame, after_gap):
+            return
+        self._frame, self._blind_until = frame, frame.time + BLIND_FOR if after_gap else self._blind_until
+        has_changed = self._follow(frame, elapsed)
+        # Under a camera that is carried, dice change their looks where they lie.
+        lying = self.accounted + self.arrivals + self._detector.tracks if scene.is_carried else []
+        movers = [mover for mover in scene.movers if all(each.distance_to(mover) > 0.8 for each in lying)]
+        if any(map(self._in_tray, self._trajectories.extend(frame.time, movers, scene.die_size))):
+            self._rolling_at = frame.time
+        known = [each.box for each in self.accounted + self.arrivals if not each.is_missing]
+        settled = self._detector.update(frame, known, prompted=has_changed)
+        self.arrivals += settled
+        hidden = [each.box for each in self.accounted if each.state is State.HIDDEN and scene.is_carried]
+        for track in self._detector.tracks + settled:
+            track.is_old |= among(track.box, hidden)
+            began = min(track.found_at, track.trajectory[0].time if track.trajectory else math.inf)
+            track.is_old |= began <= self._blind_until or (not track.flew and scene.has_lost_sight_of(track.box))
+        if self.arrivals and self._is_complete(wanted):
+            self.close_throw()
+        if not (self.arrivals or self._detector.awaited):
+            self._forget(frame.time)
+
+    def close_throw(self) -> None:
+        verdict = self._associate()
+        thrown = self._reportable(verdict)
+        gone = _superseded(list(thrown))
+        for dice in filter(None, (gone, [each for each in thrown if each not in gone])):
+            self._report(Landed(tuple(_as_it_lies(each, thrown[each]) for each in dice), self._picture(dice)))
+        in_place = [each.box for each in self.arrivals if each.die.confidence and not each.is_missing]
+        replaced = [each for each in self.accounted if each.is_missing and among(each.box, in_place, 0.25)]
+        for track in self.arrivals:
+            track.image = None
+        kept = self.accounted + [each for each in self.arrivals if each.die.confidence or each in thrown]
+        self.accounted = [each for each in kept if each not in {*verdict.continued, *replaced}]
+        self.arrivals = []
+
+    def _follow(self, frame: Frame, elapsed: float) -> bool:
+        """Gives whether a die has just changed with no hand or rolling die to explain it."""
+        scene, tracks = self._scene, self.accounted + self.arrivals
+        if scene.camera is not None:
+            self._trajectories.move_with_camera(scene.camera)
+            for track in tracks + self._detector.tracks:
+                track.move_with_camera(scene.camera)
+        is_due = frame.time - self._followed_at >= HEARTBEAT or scene.camera is not None
+        self._followed_at = frame.time if is_due else self._followed_at
+        missing = [each for each in tracks if each.is_missing]
+        for track in tracks:
+            if is_due or track.is_missing or scene.stirs(track.box):
+                track.follow(frame, scene, elapsed)
+        back = [each.box for each in missing if not each.is_missing and each.die.confidence and each in self.accounted]
+        self.arrivals = [each for each in self.arrivals if not among(each.box, back)]  # an old die after all
+        return not (scene.has_hands or scene.movers) and any(each.left == frame.time for each in tracks)
+
+    def _is_complete(self, wanted: int | None) -> bool:
+        now = self._frame.time
+        awaited = [each for each in self._detector.awaited if now - each.found_at < LONGEST_SPIN]
+        if self._rolling_at == now or any(self._in_tray(each.box.centre) for each in awaited):
+            return False
+        thrown = self._reportable(self._associate())
+        may_clear_up = self._scene.has_hands and any(die.doubt is Doubt.MIXED_UP for die in thrown.values())
+        if not thrown or (wanted is not None and len(thrown) >= wanted and not may_clear_up):
+            return True
+        is_taken = any(each.state is State.GONE for each in thrown) or bool(_superseded(list(thrown)))
+        return is_taken or (
+            now - max(each.since for each in thrown) >= LATE_DICE and now - self._rolling_at > SPIN_UNSEEN
+        )
+
+    def _associate(self) -> Verdict:
+        """It is worked out afresh only when a track has come or changed state."""
+        tracks = self.accounted + self.arrivals
+        states = [(each, each.state) for each in tracks], len(self.arrivals)
+        if not self._verdict or self._verdict[0] != states:
+            missing = [each for each in tracks if each.is_missing]
+            self._verdict = states, associate(missing, self.arrivals) if self.arrivals else Verdict({}, set())
+        return self._verdict[1]
+
+    def _reportable(self, verdict: Verdict) -> dict[Track, Die]:
+        in_order = sorted(verdict.thrown, key=lambda each: each.since)
+        return {each: verdict.thrown[each] for each in in_order if self._in_tray(each.box.centre)}
+
+    def _forget(self, now: float) -> None:
+        """A die is forgotten only once its place has been seen bare. One that is merely hidden may come back."""
+        missing = [each for each in self.accounted if each.is_missing]
+        gone = [each for each in missing if each.state is State.GONE or not each.die.confidence]
+        nowhere = [each for each in gone if sum(not absence.is_explained for absence in each.history) >= FORGET_AFTER]
+        forgotten = {*nowhere, *(each for each in gone if now - each.left > FORGET_ANYWAY), *missing[:-MOST_MISSING]}
+        self.accounted = [each for each in self.accounted if each not in forgotten]
+
+    def _picture(self, dice: list[Track]) -> Image:
+        """The latest frame, with any die that has since been covered or taken put back in it."""
+        missing = [each for each in dice if each.is_missing]
+        picture = self._frame.image.copy() if missing else self._frame.image
+        for each in missing:
+            (x, y), reach = each.die.box.centre, each.die.box.size * 0.75
+            window = tuple(slice(max(round(at - reach), 0), round(at + reach)) for at in (y, x))
+            assert each.image is not None
+            picture[window] = each.image[window]
+        return picture
+
+
+def _as_it_lies(track: Track, die: Die) -> Die:
+    return die if track.is_missing else replace(die, box=box_at(track.box.centre, die.box))
+
+
+def _superseded(dice: list[Track]) -> list[Track]:
+    """Dice that were simply gone before the last one came are a throw of their own, as in a slide show."""
+    last = max((each.found_at for each in dice), default=0)
+    return [each for each in dice if each.left <= last and not (each.hand_seconds or each.left_in_play)]
