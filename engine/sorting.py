@@ -95,7 +95,8 @@ def _with_d10_for_tens(dice: Sequence[Landed], needed: Sequence[Slot], in_turn: 
     d10s = [die for die in dice if die.kind is Kind.D10]
     if not digits or any(die.kind is Kind.D100 for die in dice) or not any(die.sure for die in d10s):
         return needed
-    tens, has_units = digits[0], len(digits) > 1 and digits[1].kind is Kind.D10
+    tens = digits[0]
+    has_units = any(slot.key == f"{tens.key}u" for slot in digits)
     if has_units and not in_turn and len(d10s) == 1:
         return needed
     return [(tens.taking(Kind.D10) or tens) if slot == tens else slot for slot in needed]

@@ -85,7 +85,8 @@ class Percentile(Die):
     def slots(self, like: Slot, faces: Faces) -> list[Slot]:
         tens, units = like._replace(group=like.key), _digit(like, "u", Kind.D10, "units")
         if self.bonus:
-            return [tens, *(tens._replace(key=f"{like.key}b{n}") for n in range(abs(self.bonus))), units]
+            more = [tens._replace(key=f"{like.key}b{n}") for n in range(abs(self.bonus))]
+            return _with_d10s([tens, *more], units, faces)
         # A lone d10 is the units until a second d10 follows it, which shows that it was the tens.
         first, second = _digit(like, "t", Kind.D10, "tens"), _digit(like, "s", Kind.D10, "units")
         if second.key in faces:
@@ -105,6 +106,19 @@ class Percentile(Die):
     def _best(self, tens: Sequence[int], units: int) -> int:
         totals = [_join(each, units) for each in tens]
         return min(totals) if self.bonus > 0 else max(totals)
+
+
+def _with_d10s(tens: list[Slot], units: Slot, faces: Faces) -> list[Slot]:
+    """Several tens dice or, where none has been thrown, d10s in turn, of which the last is the units."""
+    first, later = ([_digit(slot, suffix, Kind.D10, "tens") for slot in tens] for suffix in "ts")
+    if later[0].key in faces:
+        return [units._replace(role=first[0].role), *later[:-1], later[-1]._replace(role=units.role)]
+    if any(slot.key in faces for slot in tens):
+        return [*(d10 if d10.key in faces else slot for slot, d10 in zip(tens, first, strict=True)), units]
+    if first[0].key in faces:
+        return [*first, units]
+    stand_ins = later if units.key in faces else first
+    return [*(slot._replace(stand_ins=(d10,)) for slot, d10 in zip(tens, stand_ins, strict=True)), units]
 
 
 def _digit(like: Slot, suffix: str, kind: Kind, role: str) -> Slot:

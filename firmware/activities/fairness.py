@@ -11,7 +11,7 @@ from firmware.table.activity import Activity
 from firmware.table.commands import Act, Begin, Refused
 from firmware.table.context import Context
 from firmware.table.pictures import picture_of
-from firmware.table.reading import taught_id
+from firmware.table.reading import taught_id, without_set_name
 from firmware.table.view import Bar, Choice, DieView, Panel
 from firmware.text.plurals import counted
 from vision.die import Die, Doubt
@@ -54,7 +54,7 @@ class ThrowOneDie(Activity):
         if len(throw.dice) != 1:
             self._warning = "Throw one die at a time."
             return
-        (die,) = throw.dice
+        die = without_set_name(throw.dice[0], self._context.shelf)
         if not self._tally and die.sure:
             self._tally = Tally(die.kind, die.colour, die.name, taught_id(self._context.shelf, die) or "")
         tally = self._tally

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from gpiozero import Factory
 
 from firmware.activities.catalogue import offer_activities, register_activities
+from firmware.activities.teach.logos import LogoKeeper
 from firmware.activities.teach.tutor import Tutor
 from firmware.app.feed import open_feed
 from firmware.app.loop import Loop
@@ -111,7 +112,7 @@ def play(options: Options, camera: Camera | None = None, first: Callable[[App], 
         outputs = make_outputs(app.tower, OUTPUTS)
         offer_activities(app.inbox, options.simulated)
         if not options.simulated:
-            outputs.append(Tutor(app.tower, reader))
+            outputs += [Tutor(app.tower, reader), LogoKeeper(app.tower, reader)]
         with connected(app.inbox, settings, options, paths, app.tower.pins, clock), watched(lambda: app.loop.heartbeat):
             if first:
                 first(app)

@@ -64,6 +64,7 @@ def _draw_surround(canvas: Canvas, area: Area, view: View) -> Area:
 
 
 def _draw_play(canvas: Canvas, area: Area, view: View, progress: float) -> None:
+    area = frame.draw_offer(canvas, area, view)
     if view.phase is Phase.SECRET:
         roll.draw_secret(canvas, area, view)
     elif view.phase is Phase.ASK:

@@ -63,6 +63,8 @@ class Terminal(Output):
                 self._print(f"  Roll {event.roll} is {event.reason}.")
             case events.Corrected(die, False):
                 self._print(f"  The {die.kind.words} shows {die.face} ({die.source}).")
+            case events.Remembered(die, False):
+                self._print(f"  That face now counts as {die.face} for every die of its set.")
             case events.Noticed(text, False):
                 self._print(text)
 
@@ -84,6 +86,7 @@ class Terminal(Output):
     def _show_play(self, view: View, old: View) -> None:
         if view.result and (not old.result or old.result.roll != view.result.roll):
             self._print_all(_effects(view), "dim")
+        self._print_all((f"  {each.detail}" for each in view.extras if each.asks and each not in old.extras), "dim")
         if view.tally and view.tally != old.tally:
             self._print(f"  {': '.join(filter(None, (view.tally.count, view.tally.so_far)))}")
         if (view.result or view.tally) and (pool := _pool(view)) and view.dice != old.dice:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from engine.effects import Effect
+from engine.kinds import Kind
 from firmware.settings import Settings
 
 AT_TOWER = "tower"
@@ -137,6 +138,20 @@ class AddAdvantage(Command):
 
     advantage: int = 1
     """-1 for disadvantage."""
+
+
+@dataclass(frozen=True)
+class RememberFace(Command):
+    """The face that has just been given a value, such as a logo, counts from now on for every die of its set."""
+
+
+@dataclass(frozen=True)
+class Reread(Command):
+    """New readings of dice on show, after a face was remembered."""
+
+    kind: Kind
+    readings: tuple[tuple[bytes, int, float], ...]
+    """Each die's picture, value and confidence."""
 
 
 @dataclass(frozen=True)

@@ -115,6 +115,20 @@ class Corrected(Event):
 
 
 @dataclass(frozen=True)
+class Remembered(Event):
+    """A person asked for this die's face to count on every die of its set; or, with `undone`, took that back."""
+
+    event = "remembered"
+    die: RolledDie
+    undone: bool = False
+    others: tuple[RolledDie, ...] = ()
+    """The dice of its roll that only the camera has read."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {"event": self.event, "die": self.die.to_json(), "undone": self.undone}
+
+
+@dataclass(frozen=True)
 class Picked(Event):
     event = "effect"
     roll: int

@@ -1,6 +1,7 @@
 """What one press can add to the roll on show, beside the usual buttons."""
 
-from firmware.table.commands import AddAdvantage
+from firmware.records.log.records import RolledDie
+from firmware.table.commands import AddAdvantage, RememberFace
 from firmware.table.roll import Roll
 from firmware.table.view import Extra
 
@@ -10,5 +11,9 @@ _ADVANTAGES = (
 )
 
 
-def extras_for(roll: Roll) -> tuple[Extra, ...]:
-    return _ADVANTAGES if roll.faces and roll.asked.with_advantage(1) else ()
+def extras_for(roll: Roll, new_face: RolledDie | None) -> tuple[Extra, ...]:
+    advantages = _ADVANTAGES if roll.faces and roll.asked.with_advantage(1) else ()
+    if not new_face:
+        return advantages
+    question = f"A logo? Remember it as {new_face.face} for every die of its set"
+    return Extra("remember-face", "Remember face", RememberFace(), question, asks=True), *advantages

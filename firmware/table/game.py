@@ -12,7 +12,7 @@ from firmware.settings.presets import Asked, ask_for
 from firmware.table import commands, skills, wording
 from firmware.table.commands import Command, Refused
 from firmware.table.context import Context
-from firmware.table.events import Ask, Corrected, Event, Need, Thrown
+from firmware.table.events import Ask, Corrected, Event, Need, Remembered, Thrown
 from firmware.table.ledger import Ledger
 from firmware.table.reading import as_read
 from firmware.table.roll import Roll
@@ -29,6 +29,7 @@ class _Step(NamedTuple):
     fixed: RolledDie | None = None
     earlier: Roll | None = None
     """A roll that was not on show, as it was before this step changed it."""
+    remembered: RolledDie | None = None
 
 
 class Game:
@@ -50,6 +51,12 @@ class Game:
     @property
     def can_undo(self) -> bool:
         return bool(self._steps)
+
+    @property
+    def new_face(self) -> RolledDie | None:
+        """The die that `RememberFace` is for. Secret rolls and the demo teach nothing."""
+        roll = self.state.roll
+        return roll.just_set if roll and self.secret_of is None and not self._context.simulated else None
 
     @property
     def record(self) -> RollRecord | None:
@@ -106,6 +113,14 @@ class Game:
                 self._step(state.without(die))
             case commands.AddAdvantage(advantage):
                 self._step(state.showing((state.roll or state.coming).advantaged(advantage)))
+            case commands.RememberFace():
+                self._remember_face()
+            case commands.Reread(kind, readings):
+                # It is no step of its own: Undo takes it back with the face that was remembered.
+                if shown := state.roll:
+                    for picture, reading, confidence in readings:
+                        shown = shown.reread(picture, kind, reading, confidence)
+                    self._enter(state.showing(shown), Status.CORRECTED)
             case commands.Cancel():
                 self._step(state.cancelled())
             case commands.Void():
@@ -158,6 +173,13 @@ class Game:
             kinds = tuple(slot.kind for slot in roll.needed)
             why, headline = (roll.reroll, roll.progress.headline) if roll.reroll else ("missing", "")
             self.events.append(Need(kinds, why, roll.check.text, wording.prompt(roll), headline))
+
+    def _remember_face(self) -> None:
+        if not ((die := self.new_face) and (roll := self.state.roll)):
+            raise Refused("Set the value of the die that shows that face first.")
+        self.events.append(Remembered(die, others=tuple(roll.dice[place] for place in roll.only_read)))
+        self._steps.append(_Step(self.state, remembered=die))
+        self.state = self.state.showing(replace(roll, just_set=None))
 
     def _seat(self, name: str) -> tuple[State, str]:
         """The state with this player in it, and the name as the table spells it."""
@@ -246,7 +268,9 @@ class Game:
     def _undo(self) -> None:
         if not self._steps:
             raise Refused("There is nothing to undo.")
-        before, fixed, earlier = self._steps.pop()
+        before, fixed, earlier, remembered = self._steps.pop()
+        if remembered:
+            self.events.append(Remembered(remembered, undone=True))
         if fixed:
             self.events.append(Corrected(fixed, undone=True))
         roll = self.state.roll

@@ -28,7 +28,7 @@ def play_buttons(view: View) -> tuple[Choice, ...]:
     first = Choice("Cancel", commands.Cancel()) if view.can_cancel else Choice("Check", OpenMenu(("check",)))
     menu = Choice("Menu", OpenMenu())
     if doubt := doubt_buttons(view):
-        return (first, *doubt, menu)
+        return (_extras(view)[0] if view.extras and view.extras[0].asks else first, *doubt, menu)
     if view.asks_difficulty and view.shortcuts:
         return four(view.shortcuts, menu)
     # Advantage can be added to every d20, so it waits in the menu where the button is needed to pass the turn.
@@ -72,6 +72,7 @@ def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Itera
                 rows.append(Choice("Wrong player", OpenMenu(("amend", "player"))))
             if doubt_buttons(view):
                 rows.append(Choice("Leave out the unsure die", commands.LeaveOut()))
+                rows.append(Choice("Cancel this roll", commands.Cancel()))
             if view.unpicked:
                 rows.append(Choice("Pick an earlier effect", OpenMenu(("unpicked",))))
             if view.reminders:

@@ -11,6 +11,7 @@ from vision.taught import Shelf
 
 
 def as_read(die: Die, image: Image, shelf: Shelf, wants_fudge: bool = False) -> RolledDie:
+    die = without_set_name(die, shelf)
     fudge = _as_fudge_die(die) if wants_fudge else None
     die = fudge or die
     return RolledDie(
@@ -26,6 +27,12 @@ def as_read(die: Die, image: Image, shelf: Shelf, wants_fudge: bool = False) -> 
         taught_id=taught_id(shelf, die),
         picture=picture_of(image, die.box),
     )
+
+
+def without_set_name(die: Die, shelf: Shelf) -> Die:
+    """Logged under its set's name, a logo would seem to be a die that only ever rolls sixes."""
+    taught = shelf.find(die.name) if die.name else None
+    return replace(die, name=None) if taught and taught.whole_set else die
 
 
 def _as_fudge_die(die: Die) -> Die | None:

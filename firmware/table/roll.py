@@ -50,6 +50,8 @@ class Roll:
     """The colours that each die of the last throw could be."""
     before_advantage: Check | None = None
     """What it was, if advantage was added after its dice were thrown."""
+    just_set: RolledDie | None = None
+    """The die whose face could be remembered, until the next throw."""
 
     @classmethod
     def of(cls, record: RollRecord, serial: int, check: Check) -> Self:
@@ -191,7 +193,26 @@ class Roll:
         agreed = (slot.kind, value) == (die.kind, die.read_as)
         source = die.source if die.source is Source.TYPED else Source.CONFIRMED if agreed else Source.CORRECTED
         die = replace(die, kind=slot.kind, value=value, source=source, use=Use.COUNTED, slot=slot.key)
-        return replace(self, dice=(*dice[:place], die, *dice[place + 1 :]), objections={})._recounted()
+        roll = replace(self, dice=tuple(dice))._replaced(place, die)
+        return replace(roll, just_set=die if die.shows_a_face and not die.name else None)
+
+    @property
+    def only_read(self) -> list[int]:
+        """The places of the dice that count, or would once sure, on the camera's word alone."""
+        dice = ((place, self.dice[place]) for place in self.shown)
+        return [place for place, die in dice if die.source is Source.READ and die.slot and die.shows_a_face]
+
+    def reread(self, picture: bytes, kind: Kind, value: int, confidence: float) -> Self:
+        for place in self.only_read:
+            die, slot = self.dice[place], self.slot_for(place)
+            is_news = die.use is Use.UNSURE or die.value != value
+            if die.picture == picture and is_news and slot and slot.kind is kind and not slot.fudge:
+                die = replace(die, kind=kind, value=value, read_as=value, confidence=round(confidence, 4), doubt=None)
+                return self._replaced(place, replace(die, use=Use.COUNTED, slot=slot.key))
+        return self
+
+    def _replaced(self, place: int, die: RolledDie) -> Self:
+        return replace(self, dice=(*self.dice[:place], die, *self.dice[place + 1 :]), objections={})._recounted()
 
     def picked(self, place: int, effect: Effect) -> Self:
         if not (self.outcome and 0 <= place < len(self.outcome.opportunities)):
@@ -304,7 +325,7 @@ class Roll:
         stale = set([place for place, die in enumerate(self.dice) if not _has_counted(die)][:-MAX_LEFTOVERS])
         earlier = [die for place, die in enumerate(self.dice) if place not in stale]
         roll = replace(self, dice=(*earlier, *dice), fresh=len(earlier), objections=objections, could_be=())
-        return roll._recounted()
+        return replace(roll, just_set=None)._recounted()
 
     def _recounted(self) -> Self:
         """A correction can cut dice off the end of a chain, and another can bring them back."""

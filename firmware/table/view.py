@@ -193,6 +193,8 @@ class Extra:
     label: str
     command: Command = field(metadata=_LOCAL)
     detail: str = ""
+    asks: bool = False
+    """Nobody would look for it, so `detail` is put on show."""
 
 
 @dataclass(frozen=True)

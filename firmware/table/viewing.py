@@ -59,7 +59,7 @@ def view_of(game: Game) -> View:
         tally=wording.tally_view(roll),
         prospects=() if coming.faces else wording.prospect_views(coming.check),
         moved_on=bool(record) and _next_differs(roll, coming),
-        extras=extras_for(roll),
+        extras=extras_for(roll, game.new_face),
     )
 
 

@@ -33,7 +33,7 @@ def lacking(dice: list[TaughtDie], kind: Kind, portrait: Portrait) -> TaughtDie 
     found = [
         die
         for die in dice
-        if die.kind is kind and portrait.value in die.missing
+        if die.kind is kind and portrait.value in die.missing and not die.whole_set
         if min(np.linalg.norm(tints(each.body) - tints(portrait.body)) for each in die.portraits) < OWN_TINT / 2
     ]
     return found[0] if len(found) == 1 else None

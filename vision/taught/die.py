@@ -48,6 +48,8 @@ class TaughtDie:
     portraits: tuple[Portrait, ...] = field(repr=False)
     id: str = ""
     """Given by the shelf. It tells this die from a forgotten one of the same name. The first release gave none."""
+    whole_set: bool = False
+    """It is one face that many dice share, such as a logo, and so names no one die."""
     _stored_index: Any = field(default=None, init=False, repr=False)
 
     @cached_property
@@ -71,9 +73,9 @@ class TaughtDie:
             "kind": self.kind,
             "colour": self.colour,
             "pictures": len(self.portraits),
-            "missing": self.missing,
+            "missing": [] if self.whole_set else self.missing,
             "corrections": sum(bool(each.correction) for each in self.portraits),
-        }
+        } | ({"whole_set": True} if self.whole_set else {})
 
     def to_file(self) -> bytes:
         pictures = [
@@ -91,6 +93,7 @@ class TaughtDie:
         ]
         head = {"format": FORMAT, "version": VERSION, "name": self.name, "kind": self.kind, "colour": self.colour}
         head |= {"id": self.id} if self.id else {}
+        head |= {"whole_set": True} if self.whole_set else {}
         ink, rings = Likeness(self.portraits).index
         packed = {route.name: base64.b64encode(each.to_bytes()).decode() for route, each in rings.items()}
         index = {"version": INDEX_VERSION, "ink": ink.astype(float).round(4).tolist(), "rings": packed}
@@ -112,7 +115,8 @@ class TaughtDie:
             if not 0 < len(pictures) <= most:
                 raise ValueError(f"a {kind.words} has 1 to {most} pictures")
             portraits = tuple(_portrait(each, kind) for each in pictures)
-            die = cls(tidy_name(data["name"]), kind, Colour(data["colour"]), portraits, str(data.get("id", ""))[:32])
+            identity, whole_set = str(data.get("id", ""))[:32], data.get("whole_set") is True
+            die = cls(tidy_name(data["name"]), kind, Colour(data["colour"]), portraits, identity, whole_set)
             object.__setattr__(die, "_stored_index", data.get("index"))
             return die
         except TaughtError:

@@ -13,7 +13,7 @@ from firmware.outputs.tower import Tower
 from firmware.records.log.records import RolledDie
 from firmware.table.events import Corrected, Event
 from firmware.table.pictures import MARGIN
-from vision.die import Box, Doubt
+from vision.die import Box, Image
 from vision.reader import Reader
 from vision.taught import Shelf
 from vision.taught.corrections import corrected, lacking, uncorrected
@@ -40,11 +40,8 @@ class Tutor(Output):
         self._learned: deque[_Learned] = deque(maxlen=_REMEMBERED)
 
     def handle(self, event: Event) -> None:
-        # A cocked or covered die is no likeness of any face.
-        if not (isinstance(event, Corrected) and event.die.doubt in (None, Doubt.UNREADABLE)):
-            return
-        if (picture := event.die.picture) and not event.die.fudge:
-            key = blake2b(picture, digest_size=8).hexdigest()
+        if isinstance(event, Corrected) and event.die.shows_a_face and (picture := event.die.picture):
+            key = key_of(picture)
             if not event.undone:
                 self._learn(event.die, picture, key)
             elif self._learned and self._learned[-1].key == key:
@@ -53,13 +50,9 @@ class Tutor(Output):
     def _learn(self, die: RolledDie, jpeg: bytes, key: str) -> None:
         earlier = self._learned[-1].name if self._learned and self._learned[-1].key == key else None
         name = die.name or earlier
-        if not (name or any(each.missing for each in self._shelf.dice())):
+        if not (name or any(each.missing and not each.whole_set for each in self._shelf.dice())):
             return
-        picture = np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR))
-        side = round(len(picture) / MARGIN)
-        edge = (len(picture) - side) // 2
-        sighting = sighting_at(self._reader, picture, Box(edge, edge, side, side))
-        portrait = Portrait.of(sighting, die.kind, die.value, None if die.doubt else die.read_as, key)
+        portrait = portrait_of(self._reader, die, jpeg)
         taught = self._shelf.find(name) if name else lacking(self._shelf.dice(), die.kind, portrait)
         if taught and taught.kind is die.kind:
             self._shelf.put(changed := corrected(taught, portrait))
@@ -70,3 +63,20 @@ class Tutor(Output):
         taught = self._shelf.find(learned.name)
         if taught and len(kept := uncorrected(taught, learned.key).portraits) < len(taught.portraits):
             self._shelf.put(replace(taught, portraits=(*kept, *learned.displaced)))
+
+
+def key_of(jpeg: bytes) -> str:
+    return blake2b(jpeg, digest_size=8).hexdigest()
+
+
+def unpacked(jpeg: bytes) -> tuple[Image, Box]:
+    """A rolled die's picture, and where in it the die lies."""
+    picture = np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR))
+    side = round(len(picture) / MARGIN)
+    edge = (len(picture) - side) // 2
+    return picture, Box(edge, edge, side, side)
+
+
+def portrait_of(reader: Reader, die: RolledDie, jpeg: bytes) -> Portrait:
+    seen = sighting_at(reader, *unpacked(jpeg))
+    return Portrait.of(seen, die.kind, die.value, None if die.doubt else die.read_as, key_of(jpeg))

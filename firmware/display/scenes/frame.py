@@ -75,6 +75,17 @@ def _shortened(canvas: Canvas, name: str, width: float) -> str:
     return name.strip()
 
 
+def draw_offer(canvas: Canvas, area: Area, view: View) -> Area:
+    offer = next((each for each in view.extras if each.asks), None)
+    if not offer or view.convention or area.height < 170:
+        return area
+    band, rest = area.bottom(38 if canvas.upright else 26, 8)
+    canvas.framed(band, theme.FELT, theme.GOLD, 5, 1.5)
+    canvas.text(offer.detail, band.inset(8, 2), 18, theme.PARCHMENT)
+    canvas.touch(band, offer.command)
+    return rest
+
+
 def draw_buttons(canvas: Canvas, area: Area, buttons: tuple[Choice, ...]) -> Area:
     """Each label sits over its button, with as many pips as its number on a keyboard."""
     bar, rest = area.bottom(42, 0)

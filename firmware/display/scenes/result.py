@@ -39,6 +39,12 @@ def draw_result(canvas: Canvas, area: Area, view: View, result: ResultView, prog
     if to_pick is not None and len(view.opportunities) > 1:
         links, tray = tray.bottom(28, 4)
         draw_chain(canvas, links, view.opportunities, to_pick)
+    if (extras := [each for each in view.extras if not each.asks]) and tray.height > 110 and not view.convention:
+        chips, tray = tray.bottom(28, 4)
+        for extra, chip in zip(extras, chips.columns(len(extras), 4), strict=True):
+            canvas.framed(chip, theme.TILE, theme.MUTED, 5, 1)
+            canvas.text(extra.label, chip.inset(5, 2), 16, theme.PARCHMENT)
+            canvas.touch(chip, extra.command)
     draw_dice(canvas, tray, view.dice)
     draw_card(canvas, card, result, progress, headed)
 

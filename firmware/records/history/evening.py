@@ -1,13 +1,20 @@
 """An evening's play in figures: luck against the odds, Opportunities and the best qualities."""
 
+import json
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import lru_cache
 from statistics import NormalDist, fmean, pvariance
 from typing import Any
 
+from engine.compound import Labelled, Several
 from engine.kinds import Kind
-from engine.slots import FUDGE_KEY
+from engine.outcome import Tone
+from engine.rulebook import Rulebook
+from engine.slots import FUDGE_FACES, FUDGE_KEY
+from engine.text import CheckError
 from firmware.records.log.reader import Filter, LogReader
 from firmware.records.log.records import RollRecord, Use, name_key
 from firmware.text.plurals import counted
@@ -15,6 +22,9 @@ from firmware.text.plurals import counted
 HIGHLIGHTS = 3
 NOBODY = "The table"
 _FACES = {kind.value: (fmean(kind.faces), pvariance(kind.faces)) for kind in Kind}
+_FACES[FUDGE_KEY] = (fmean(FUDGE_FACES), pvariance(FUDGE_FACES))
+_HITS = "json_extract(outcome, '$.hits') IS NOT NULL"
+_SEVERAL_CHECKS = "system = 'several' AND chance IS NULL AND outcome LIKE '%\"success\"%'"
 
 
 @dataclass
@@ -54,12 +64,20 @@ class Player:
     """Successes, on rolls that can succeed or fail."""
     faces: Luck = field(default_factory=Luck)
     """The sum of the faces, on all other rolls."""
+    hits: Luck = field(default_factory=Luck)
+    """In pools, where one hit is a success and says little."""
+    tones: Counter[str] = field(default_factory=Counter)
     opportunities: Counter[str] = field(default_factory=Counter)
     lead: list[float] = field(default_factory=list)
     """Successes ahead of the odds after each check."""
 
+    def check(self, success: bool, chance: float) -> None:
+        self.checks.add(1, success, chance, chance * (1 - chance))
+        self.lead.append(self.checks.got - self.checks.expected)
+
     def lines(self) -> list[str]:
-        checks, faces = self.checks, self.faces
+        checks, faces, hits = self.checks, self.faces, self.hits
+        criticals, fumbles = self.tones[Tone.CRITICAL], self.tones[Tone.FUMBLE]
         lines = [
             checks.trials
             and f"{counted(checks.got, 'success', 'successes')} in {counted(checks.trials, 'check')}, "
@@ -67,6 +85,10 @@ class Player:
             faces.trials
             and f"{faces.got:,} on {counted(faces.trials, 'everyday die', 'everyday dice')}, "
             f"where the odds give {faces.expected:,.1f}: {faces.word}",
+            hits.trials
+            and f"{counted(hits.got, 'hit')} in {counted(hits.trials, 'pool')}, "
+            f"where the odds give {hits.expected:,.1f}: {hits.word}",
+            criticals + fumbles and f"{counted(criticals, 'critical')} and {counted(fumbles, 'fumble')}",
             self.opportunities
             and f"Opportunities: {self.opportunities['better']:,} Better, {self.opportunities['worse']:,} Worse",
         ]
@@ -78,6 +100,9 @@ class Player:
             "rolls": self.rolls,
             "checks": self.checks.to_json(),
             "faces": self.faces.to_json(),
+            "hits": self.hits.to_json(),
+            "criticals": self.tones[Tone.CRITICAL],
+            "fumbles": self.tones[Tone.FUMBLE],
             "better": self.opportunities["better"],
             "worse": self.opportunities["worse"],
         }
@@ -173,6 +198,30 @@ def _title(start: datetime, end: datetime, rolls: str) -> str:
     return f"{start:%A} {start.day} {start:%B %Y}, {start:%H:%M} to {until}: {rolls}"
 
 
+def _add_parts(player: Player, check: str, outcome: dict[str, Any]) -> None:
+    for part, (chance, hits) in zip(outcome.get("parts", [outcome]), _odds_of_parts(check), strict=False):
+        if hits:
+            player.hits.add(1, part["hits"], *hits)
+        elif chance is not None:
+            player.check(part["success"], chance)
+
+
+@lru_cache(maxsize=1024)
+def _odds_of_parts(text: str) -> list[tuple[float | None, tuple[float, float] | None]]:
+    """Each one's chance of success and, for a pool, the mean and variance of its hits. Empty without exact odds."""
+    found = []
+    with suppress(CheckError):
+        check = Rulebook().parse_plain(text)
+        check = check.check if isinstance(check, Labelled) else check
+        for part in check.parts if isinstance(check, Several) else (check,):
+            hits = None
+            if part.expected and (odds := part.odds()).mean is not None:
+                table, mean = odds.tables["hits"], float(odds.mean)
+                hits = mean, sum(float(share) * (number - mean) ** 2 for number, share in table.items())
+            found.append((None if part.chance is None else float(part.chance), hits))
+    return found
+
+
 def _sum_up(log: LogReader, which: Filter) -> Evening:
     where, values = which.sql()
 
@@ -190,16 +239,23 @@ def _sum_up(log: LogReader, which: Filter) -> Evening:
         times += [first, last]
     if not times:
         return Evening()
-    for name, success, chance in rows("SELECT player, success, chance FROM rolls WHERE {} AND chance >= 0 ORDER BY id"):
-        player = by_spelling[name]
-        player.checks.add(1, success, chance, chance * (1 - chance))
-        player.lead.append(player.checks.got - player.checks.expected)
-    faces = """SELECT player, kind, count(*), sum(value) FROM rolls CROSS JOIN dice ON dice.roll = rolls.id
-        WHERE {} AND chance IS NULL AND use IN (?, ?) AND slot NOT LIKE ? GROUP BY 1, 2"""
-    for name, kind, dice, total in rows(faces, Use.COUNTED, Use.DROPPED, f"%{FUDGE_KEY}"):
+    judged = f"""SELECT player, success, chance, "check", iif(system = 'several' OR {_HITS}, outcome, NULL) FROM rolls
+        WHERE {{}} AND (chance >= 0 OR {_SEVERAL_CHECKS}) ORDER BY id"""
+    for name, success, chance, check, outcome in rows(judged):
+        if outcome:
+            _add_parts(by_spelling[name], check, json.loads(outcome))
+        else:
+            by_spelling[name].check(success, chance)
+    faces = f"""SELECT player, iif(slot LIKE '%{FUDGE_KEY}', '{FUDGE_KEY}', kind), count(*), sum(value)
+        FROM rolls CROSS JOIN dice ON dice.roll = rolls.id
+        WHERE {{}} AND chance IS NULL AND NOT ({_SEVERAL_CHECKS}) AND use IN (?, ?) GROUP BY 1, 2"""
+    for name, kind, dice, total in rows(faces, Use.COUNTED, Use.DROPPED):
         by_spelling[name].faces.add(dice, total, *_FACES[kind])
-    opportunities = """SELECT player, value, count(*) FROM rolls CROSS JOIN json_each(outcome, '$.opportunities')
-        WHERE {} AND chain > 0 GROUP BY 1, 2"""
+    tones = "SELECT player, tone, count(*) FROM rolls WHERE {} AND tone IN (?, ?) GROUP BY 1, 2"
+    for name, tone, count in rows(tones, Tone.CRITICAL, Tone.FUMBLE):
+        by_spelling[name].tones[tone] += count
+    opportunities = """SELECT player, atom, count(*) FROM (SELECT player, outcome FROM rolls WHERE {} AND chain > 0)
+        CROSS JOIN json_tree(outcome) WHERE path LIKE '%.opportunities' GROUP BY 1, 2"""
     for name, verdict, count in rows(opportunities):
         by_spelling[name].opportunities[verdict] += count
 

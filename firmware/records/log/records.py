@@ -77,6 +77,11 @@ class RolledDie:
         return self.slot.endswith(FUDGE_KEY)
 
     @property
+    def shows_a_face(self) -> bool:
+        """Its picture could teach its value. A cocked or covered die is no likeness of any face."""
+        return bool(self.picture) and self.doubt in (None, "unreadable") and not self.fudge
+
+    @property
     def face(self) -> str:
         return printed(self.kind, self.slot, self.value)
 

@@ -93,6 +93,12 @@ async def add_disadvantage(table: Table) -> None:
     await table.send(commands.AddAdvantage(-1))
 
 
+@router.post("/remember-face", status_code=DONE)
+async def remember_face(table: Table) -> None:
+    """Count the face whose value has just been set, such as a logo, on every die of its set."""
+    await table.send(commands.RememberFace())
+
+
 @router.post("/void", status_code=DONE)
 async def void(table: Table, roll: RollId = None) -> None:
     """Withdraw a result. Undo brings it back."""

@@ -87,7 +87,7 @@ function taughtDie(die, paired) {
       "Forget it",
       async () => (await command("taught/forget", { name: die.name }, null)) && attempt(load),
     );
-  const about = [dieName({ ...die, name: null }), die.missing.length > 0 && `not taught: ${die.missing.join(", ")}`];
+  const about = [dieName({ ...die, name: null }), die.whole_set && "one face of a set", die.missing.length > 0 && `not taught: ${die.missing.join(", ")}`];
   return html(
     "div.card.row",
     html("img.thumb", { src: `/api/taught/picture?${new URLSearchParams({ name: die.name })}`, alt: "" }),

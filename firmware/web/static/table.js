@@ -232,7 +232,9 @@ export function tableButtons(view) {
   return [
     offers,
     settle || [],
-    view.extras.map(({ label, name, detail }) => send(label, name, "quiet", { title: detail })),
+    view.extras.map(({ label, name, detail, asks }) =>
+      send([label, asks && html("small", detail)], name, "quiet", { title: detail }),
+    ),
     secret || [],
     [
       button("Check", () => checkSheet()),

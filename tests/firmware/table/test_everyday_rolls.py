@@ -144,3 +144,42 @@ def test_each_notation_works_as_a_preset_and_can_be_corrected_after_a_restart(ta
     assert [each.outcome for each in table.logged() if each.status == "standing"] == expected
     assert [each["outcome"] for each in cli("history", "--check", "mine", "--json").lines][-1:] == expected
     assert cli("history", "--summary").status == 0
+
+
+def test_the_evenings_luck_counts_hits_parts_fudge_dice_and_criticals(tables, cli):
+    table = tables()
+    for text, faces in (
+        ("4d6 4+ # Spears", (4, 5, 6, 6)),
+        ("2x d20 vs 11", (11, 3)),
+        ("d11; 1d4", (12, 8, 2)),
+        ("attack +5 vs 16; 1d8", (20, 1)),
+        ("4dF", (1, 1, 0, 1)),
+    ):
+        table.send(SetCheck(text)).send(TypeFaces(faces))
+    (player,) = cli("history", "--summary", "--json").lines[0]["players"]
+    luck = {key: tuple(player[key].values())[:3] for key in ("hits", "checks", "faces")}
+    assert luck == {"hits": (1, 4, 2), "checks": (4, 3, 2.05), "faces": (4, 3, 0)}
+    assert (player["criticals"], player["fumbles"], player["better"]) == (1, 0, 1)
+    assert "4 hits in 1 pool, where the odds give 2.0: very lucky" in cli("history", "--summary").out
+
+
+def test_a_label_stays_text_in_a_spreadsheet(tables, cli, tmp_path):
+    tables("d11; 1d4 # a;=1+1").send(TypeFaces((12, 8, 2)))
+    cli("history", "--export", tmp_path / "rolls.csv")
+    assert all(text in (tmp_path / "rolls.csv").read_text() for text in ("a;'=1+1", ",better,"))
+
+
+@pytest.mark.parametrize(
+    "throws",
+    [
+        [("d10=6",), ("d10=3",), ("d10=4",)],
+        [("d10=1", "d10=2"), ("d10=6",), ("d10=3",), ("d10=4",)],
+        [("d10=4",), ("d100=60",), ("d10=9",), ("d100=30",)],
+    ],
+)
+def test_plain_d10s_in_turn_stand_in_for_a_bonus_die(tables, throws):
+    table = tables("coc 45 bonus")
+    for dice in throws:
+        assert not table.view.result
+        table.throw(*dice)
+    assert table.view.result.number == table.send(TypeFaces((6, 3, 4))).view.result.number == 34
