@@ -99,7 +99,7 @@ def draw_buttons(canvas: Canvas, area: Area, buttons: tuple[Choice, ...]) -> Are
         pips, label = key.inset(3, 2).bottom(4, 0)
         for pip in pips.middle(7 * number + 4, 4).columns(number + 1, 3):
             canvas.mark(Mark.DOT, pip, theme.GOLD)
-        canvas.text(choice.label, label, 18, theme.PARCHMENT)
+        canvas.text(choice.label, label, 18, theme.PARCHMENT, smallest=11)
     return rest
 
 

@@ -14,6 +14,7 @@ from firmware.records.log.records import Use
 _BATCH = 1000
 _BETWEEN = " | "
 """Spaces, commas or dashes alone would let a spreadsheet take a list of faces for a number or a date."""
+_OPPORTUNITIES = "json_tree(outcome) WHERE path LIKE '%.opportunities'"
 _SPREADSHEET_SYNTAX = re.compile(r"""[\s"]*[=+\-@']|\W*\d[\W\de]*$|\s*(true|false)\s*$""", re.IGNORECASE)
 
 
@@ -35,7 +36,7 @@ _COLUMNS = {
     "number": "number",
     "quality": "quality",
     "chance": "round(chance, 4)",
-    "opportunities": f"iif(chain, (SELECT {_listed('atom')} FROM json_tree(outcome) WHERE path LIKE '%.opportunities'), '')",
+    "opportunities": f"iif(chain, (SELECT {_listed('atom')} FROM {_OPPORTUNITIES}), '')",
     "effects": f"iif(chain, (SELECT {_listed('value')} FROM json_each(effects)), '')",
     "dice": _of_dice("kind"),
     "faces": _of_dice("dice.value"),

@@ -17,6 +17,7 @@ from tests.firmware.display.states import camera_frame, every_state
 
 SIZES = ((480, 320), (320, 480), (800, 480), (1920, 1080), (1080, 1920))
 FOR_THE_DOCS = ("ready", "opportunity", "effects", "doubles", "ask", "attract-3")
+GAMES = ("difficulties", "critical", "partial", "handful", "attack", "six-rolls")
 FRAME_SECONDS = 0.1
 
 
@@ -62,7 +63,8 @@ def main(folder):
     sheet([draw_oled(view) for view in views.values()], 6).save(folder / "oled.png")
     (docs := folder / "docs").mkdir(exist_ok=True)
     sheet([screenshot(views[name], (480, 320)) for name in FOR_THE_DOCS], 3).save(docs / "smallest.png", optimize=True)
-    sheet([draw_oled(views[name]) for name in FOR_THE_DOCS], 6).save(docs / "oled.png", optimize=True)
+    sheet([screenshot(views[name], (480, 320)) for name in GAMES], 3).save(docs / "games.png", optimize=True)
+    sheet([draw_oled(views[name]) for name in FOR_THE_DOCS + GAMES], 6).save(docs / "oled.png", optimize=True)
     for name in ("doubles", "attract-3"):
         screenshot(views[name], (1280, 720)).save(docs / f"{name.partition('-')[0]}.png", optimize=True)
     save_animation(views, docs / "opportunity.gif")

@@ -6,7 +6,7 @@ import pytest
 
 from firmware.inputs.keyboard import command_for
 from firmware.records.fairness.tally import tallies
-from firmware.table.commands import AddAdvantage, Correct, OnRoll, Refused, SetCheck, TypeFaces
+from firmware.table.commands import AddAdvantage, Correct, OnRoll, Refused, SetCheck, SetPlayer, TakeTurn, TypeFaces
 from tests.tables import TRAY, die
 from vision.tracking import Throw
 
@@ -38,6 +38,13 @@ def test_advantage_pressed_by_mistake_loses_no_roll(tables, way_out):
     else:
         table.send(SetCheck("2d6")) if way_out == "another check" else table.press(way_out)
     assert standing(table) == [("1d20+1", 15)]
+
+
+@pytest.mark.parametrize("command", [SetPlayer("Bo"), TakeTurn("Bo", "d11")])
+def test_passing_the_turn_while_advantage_waits_loses_no_roll(tables, command):
+    table = tables("d20+1", settings='[table]\nplayers = ["Ada", "Bo"]').send(SetPlayer("Ada")).throw("d20=14")
+    table.send(AddAdvantage()).send(command)
+    assert [(each.player, each.number) for each in table.logged() if each.status == "standing"] == [("Ada", 15)]
 
 
 @pytest.mark.parametrize(("check", "dice"), [("d20", ()), ("2d6", ("d6=1", "d6=2")), ("d20 adv", ("d20=1", "d20=2"))])
