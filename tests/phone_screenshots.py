@@ -15,7 +15,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from firmware.table.commands import BeginSecret, Cancel, SetCheck, SetPlayer
+from firmware.table.commands import BeginSecret, Cancel, Correct, SetCheck, SetPlayer
 from tests import pictures
 from tests.cameras import Script
 from tests.phones import CHROMIUM, PHONE, Served
@@ -139,6 +139,9 @@ def games(web, page, shoot):
     throw(web, "purple d20=20")
     shoot("critical")
     show("reroll", "4d6ro1", ["red d6=4", "red d6=1", "red d6=6", "red d6=3"])
+    throw(web, "unreadable red d6=5")
+    web.send(Correct(4, 6))
+    shoot("logo")
     show("handful", "24d6 3+", handful, handful)
     throw(web, *handful)
     shoot("pool")

@@ -59,4 +59,5 @@ def _export(die: TaughtDie, path: Path) -> None:
 
 def _described(die: TaughtDie) -> str:
     missing = f"; no picture of {', '.join(map(die.kind.printed, die.missing))}" if die.missing else ""
+    missing = "; one face of a whole set" if die.whole_set else missing
     return f'"{die.name}": {die.colour} {die.kind.words}, {counted(len(die.portraits), "picture")}{missing}'

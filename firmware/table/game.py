@@ -192,6 +192,8 @@ class Game:
         rulebook = self.rulebook
         if name == state.player:
             return state.with_player(name)
+        if state.open_roll and state.open_roll.before_advantage:
+            raise Refused("This roll is waiting for its second d20. Throw it, or cancel.")
         if state.is_under_way:
             return self._lent(state, name).with_player(name).noted()
         is_own = rulebook.is_own(state.preset, state.player)

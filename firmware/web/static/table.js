@@ -209,7 +209,10 @@ export function tableButtons(view) {
     );
   if (!runsTable()) {
     const free = !(view.panel || view.convention || view.phase === "secret" || isMine(view.player));
-    return [offers, [free && button("My turn, same check", () => command("turn", {}, null))]];
+    const extras = view.extras
+      .filter(({ asks }) => !asks && isMine((view.result ?? view).player))
+      .map(({ label, name }) => button(label, () => command(name, undefined, view), { look: "quiet" }));
+    return [offers, extras, [free && button("My turn, same check", () => command("turn", {}, null))]];
   }
   if (view.panel) return [panelButtons(view)];
   const send = (label, name, look, attributes) =>

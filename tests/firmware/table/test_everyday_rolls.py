@@ -43,7 +43,10 @@ def test_advantage_pressed_by_mistake_loses_no_roll(tables, way_out):
 @pytest.mark.parametrize("command", [SetPlayer("Bo"), TakeTurn("Bo", "d11")])
 def test_passing_the_turn_while_advantage_waits_loses_no_roll(tables, command):
     table = tables("d20+1", settings='[table]\nplayers = ["Ada", "Bo"]').send(SetPlayer("Ada")).throw("d20=14")
-    table.send(AddAdvantage()).send(command)
+    table.send(AddAdvantage())
+    with pytest.raises(Refused):
+        table.send(command)
+    table.press("Cancel").send(command)
     assert [(each.player, each.number) for each in table.logged() if each.status == "standing"] == [("Ada", 15)]
 
 

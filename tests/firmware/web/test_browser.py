@@ -188,6 +188,28 @@ def test_a_spectator_has_no_controls_sees_names_as_text_and_catches_up(served, v
     expect(page.get_by_text("No answer from the tower")).to_be_hidden()
 
 
+def test_advantage_a_sorted_pool_a_logo_and_a_fudge_die_from_a_phone(served, visit):
+    web = served("attack +5 vs 15; 1d8")
+    page = paired(visit, web)
+    web.throw("d20=4", "d8=6")
+    tap(page, "Advantage")
+    said(page).to_contain_text("Throw a d20")
+    web.throw("d20=20")
+    expect(page.get_by_role("heading", name="Critical")).to_be_visible()
+    web.send(SetCheck("3d6 4+"))
+    web.throw("d6=1", "d6=3", "d6=5")
+    expect(page.locator("button.die text")).to_have_text(["5", "3", "1"])
+    tap(page, "Correct the white d6 showing 1, miss", "6")
+    expect(page.locator("button.die text")).to_have_text(["6", "5", "3"])
+    with page.expect_response("**/remember-face"):
+        page.get_by_role("button", name="Remember face").tap()
+    assert web.said("remembered")[0]["die"]["value"] == 6
+    web.send(SetCheck("1dF"))
+    web.throw("unreadable d6=5")
+    tap(page, "Set value", "−")
+    said(page).to_contain_text("Total: -1")
+
+
 def test_the_overlay_is_transparent_and_keeps_a_secret_even_in_the_masters_browser(served, visit):
     web = served()
     page = paired(visit, web)
