@@ -12,7 +12,7 @@ _ADVANTAGES = (
 
 
 def extras_for(roll: Roll, new_face: RolledDie | None) -> tuple[Extra, ...]:
-    advantages = _ADVANTAGES if roll.faces and roll.asked.with_advantage(1) else ()
+    advantages = _ADVANTAGES if roll.takes_advantage else ()
     if not new_face:
         return advantages
     question = f"A logo? Remember it as {new_face.face} for every die of its set"

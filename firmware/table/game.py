@@ -112,7 +112,9 @@ class Game:
             case commands.LeaveOut(die):
                 self._step(state.without(die))
             case commands.AddAdvantage(advantage):
-                self._step(state.showing((state.roll or state.coming).advantaged(advantage)))
+                if not (state.roll and state.roll.takes_advantage):
+                    raise Refused("Advantage is added to a roll of one d20, once it has been thrown.")
+                self._step(state.showing(state.roll.advantaged(advantage)))
             case commands.RememberFace():
                 self._remember_face()
             case commands.Reread(kind, readings):

@@ -221,10 +221,15 @@ class Roll:
             raise Refused(f"That is not an effect of {verdict.words}.")
         return replace(self, picks=self.picks | {place: effect})
 
+    @property
+    def takes_advantage(self) -> bool:
+        """Among several rolls of a d20, one press could not say which it is for."""
+        d20s = [slot for slot in self.slots.values() if slot.kind is Kind.D20 and not slot.again]
+        return bool(self.faces and len(d20s) == 1 and self.asked.with_advantage(1))
+
     def advantaged(self, advantage: int) -> Self:
         """It then needs a second d20, and keeps its other dice."""
-        if not (self.faces and (check := self.asked.with_advantage(advantage))):
-            raise Refused("Advantage is added to a roll of one d20, once it has been thrown.")
+        check = self.asked.with_advantage(advantage) or self.asked
         return replace(self, asked=check, before_advantage=self.asked, objections={})._recounted()
 
     def without_advantage(self) -> Self:

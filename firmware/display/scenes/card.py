@@ -24,7 +24,8 @@ def draw_card(canvas: Canvas, area: Area, result: ResultView, progress: float, h
     tall = room.height > 160 or room.width < 1.6 * room.height
     remarks = [result.banner] * (not headed and result.banner != result.headline) + [*result.remarks]
     notes = " · ".join(filter(None, remarks))
-    working = " · ".join(filter(None, (result.working, notes * bool(result.parts), result.mark)))
+    sum_ = "" if result.working == str(result.number) else result.working
+    working = " · ".join(filter(None, (sum_, notes * bool(result.parts), result.mark)))
     if notes and not result.parts:
         strip, room = room.bottom(min(room.height * 0.2, 40), 2)
         canvas.card(strip, theme.TILE if dark else theme.SHADE)

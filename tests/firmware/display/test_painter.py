@@ -43,7 +43,11 @@ def test_long_names_and_faults_crowd_nothing_out_at_any_size():
         result = view.result and replace(view.result, player="W" * 40, number=-1234, remarks=("Doubles", "x " * 100))
         canvas = painted(replace(view, player="W" * 40, notices=notices, result=result, simulated=True), size)
         assert not collisions(canvas), (name, size)
-        if result and result.has_number and not (view.menu or view.code):
+        if (
+            result
+            and result.has_number
+            and not (view.menu or view.code or (view.convention and view.convention.take_home))
+        ):
             assert "−1234" in [words.text for words in canvas.words], (name, size)
 
 

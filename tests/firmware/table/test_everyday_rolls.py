@@ -50,7 +50,9 @@ def test_passing_the_turn_while_advantage_waits_loses_no_roll(tables, command):
     assert [(each.player, each.number) for each in table.logged() if each.status == "standing"] == [("Ada", 15)]
 
 
-@pytest.mark.parametrize(("check", "dice"), [("d20", ()), ("2d6", ("d6=1", "d6=2")), ("d20 adv", ("d20=1", "d20=2"))])
+@pytest.mark.parametrize(
+    ("check", "dice"), [("d20", ()), ("2d6", ("d6=1", "d6=2")), ("2x d20", ("d20=5",)), ("d20 adv", ("d20=1", "d20=2"))]
+)
 def test_advantage_is_refused_where_it_means_nothing(tables, check, dice):
     table = tables(check).throw(*dice) if dice else tables(check)
     assert not table.view.extras
