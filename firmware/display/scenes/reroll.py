@@ -35,9 +35,9 @@ def draw_chain(canvas: Canvas, area: Area, chain: tuple[OpportunityView, ...], p
         words, mark = cell.inset(min(9, cell.width / 12), 2), VERDICT_MARKS[link.verdict] if link.verdict else None
         fitting = [
             each
-            for size in (24, 15)
+            for size in (min(30, words.height), 15)
             for each in link.briefly
-            if canvas.width_of(each, size) + 1.4 * size * bool(mark) <= words.width and (mark or size < 24)
+            if canvas.width_of(each, size) + 1.4 * size * bool(mark) <= words.width and (mark or size == 15)
         ]
         if fitting:
             canvas.text(fitting[0], words, 34, ink, mark=mark)
