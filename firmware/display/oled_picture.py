@@ -39,6 +39,8 @@ def card_for(view: View) -> Card:
     card = _card_for_phase(view)
     if (booth := view.convention) and booth.example:
         return Card(f"EXAMPLE · {booth.rolls_today} today", " ".join(booth.lines), view.prompt, card.number)
+    if view.turn_is_new and (offer := next((each for each in view.reminders if each.offer), None)):
+        card = card._replace(small=f"{offer.offer}? From {offer.player}" if offer.player else f"{offer.offer}?")
     if booth and booth.take_home and booth.leaders:
         best = f"{booth.leaders_title}: {booth.leaders[0].score}"
         card = Card(booth.title, booth.lines[-1], best, str(booth.score))

@@ -87,6 +87,13 @@ class PickSkill(Command):
     """Set a check whose difficulty the buttons then offer to change."""
 
     text: str
+    player: str | None = None
+    """The turn passes to them first."""
+
+
+@dataclass(frozen=True)
+class ShowSkills(Command):
+    """Put the player's likeliest checks on the buttons, as at the start of their turn."""
 
 
 @dataclass(frozen=True)

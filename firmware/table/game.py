@@ -17,6 +17,7 @@ from firmware.table.ledger import Ledger
 from firmware.table.reading import as_read
 from firmware.table.roll import Roll
 from firmware.table.state import State, Turn
+from firmware.table.view import Choice
 from firmware.text.console import plain
 from vision.tracking import Throw
 
@@ -73,6 +74,19 @@ class Game:
             names.setdefault(name_key(name), name)
         return tuple(names.values())
 
+    @property
+    def next_player(self) -> str:
+        players, now = self.players, self.state.player
+        return players[(players.index(now) + 1) % len(players)] if now in players else next(iter(players), "")
+
+    @property
+    def second_way_to_pass(self) -> Choice | None:
+        if self.state.player in ("", self.next_player) or self.state.open_roll:
+            return None
+        return skills.second_way_to_pass(
+            self.rulebook, self.state, self.next_player, self._context.settings.table.check
+        )
+
     def take(self, throw: Throw) -> None:
         self.events.append(Thrown(throw.id, throw.frame, throw.dice))
         dice = [as_read(die, throw.image, self._context.shelf, self.state.coming.wants_fudge) for die in throw.dice]
@@ -88,7 +102,10 @@ class Game:
             case commands.SetCheck(text, amend):
                 asked = ask_for(rulebook, text, state.player)
                 self._step(state.amended(asked).noted() if amend else state.with_check(asked))
-            case commands.PickSkill(text):
+            case commands.ShowSkills():
+                self._step(state.with_check(state.asked, Turn.NAMED))
+            case commands.PickSkill(text, name):
+                state = state if name is None else self._passed(*self._seat(name))
                 self._step(state.with_check(ask_for(rulebook, text, state.player), Turn.SKILLED))
             case commands.SetPlayer(name, amend=True):
                 state, name = self._seat(name)

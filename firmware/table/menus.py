@@ -7,11 +7,12 @@ from engine.rulebook import Rulebook
 from engine.text import NamedFace
 from firmware.table import commands, wording
 from firmware.table.commands import OpenMenu
+from firmware.table.skills import ON_BUTTONS
 from firmware.table.view import Choice, DieView, Keypad, Menu, Phase, UnpickedView, View
 
 _BLANK = Choice()
-_MORE_SHORTCUTS = 3
-"""How many of those that have no button head the menu."""
+_MORE_SHORTCUTS = 4
+"""How many of those that have no button are in the main menu."""
 MENU_BUTTONS = (
     Choice("Up", commands.MoveCursor(-1)),
     Choice("Down", commands.MoveCursor(1)),
@@ -31,11 +32,13 @@ def play_buttons(view: View) -> tuple[Choice, ...]:
         return (_extras(view)[0] if view.extras and view.extras[0].asks else first, *doubt, menu)
     if view.asks_difficulty and view.shortcuts:
         return four(view.shortcuts, menu)
+    if len(quick := _turn_choices(view)) >= ON_BUTTONS:
+        return four(quick, menu)
+    first = view.second_way_to_pass or _skills(view) or first
     # Advantage can be added to every d20, so it waits in the menu where the button is needed to pass the turn.
     passing = _pass_turn(view)
     extras = (each for each in _extras(view) if not (passing and isinstance(each.command, commands.AddAdvantage)))
     second = _effect(view) or next(extras, None) or passing or _correct(view) or _player(view) or _BLANK
-    quick = _turn_choices(view)
     return quick[0] if quick else first, second, quick[1] if len(quick) > 1 else _undo(view) or _BLANK, menu
 
 
@@ -58,9 +61,10 @@ def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Itera
     match path:
         case ("main",):
             rows = [
-                *(() if view.asks_difficulty else _turn_choices(view)[2 : 2 + _MORE_SHORTCUTS]),
                 _next_player(view),
+                *(() if view.asks_difficulty else _turn_choices(view)[ON_BUTTONS:][:_MORE_SHORTCUTS]),
                 _effect(view),
+                _skills(view) if view.second_way_to_pass else None,
                 _correct(view),
                 Choice("Check", OpenMenu(("check",))),
                 _player(view),
@@ -85,7 +89,13 @@ def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Itera
             built = [system for system in rulebook.systems if system.steps]
             others = [Choice(f"Other {system.system}", OpenMenu(("build", system.system))) for system in built]
             now = [place for place, row in enumerate(view.checks) if row.label == view.check.asked]
-            return _menu("Check", [*view.checks, *others], now[0] if now else 0)
+            # At the buttons, a modifier's row goes on to offer the other difficulties.
+            modifiers = {way.check for skill in view.skills if not skill.text for way in skill.ways}
+            checks = [
+                replace(row, command=commands.PickSkill(row.label)) if row.label in modifiers else row
+                for row in view.checks
+            ]
+            return _menu("Check", [*checks, *others], now[0] if now else 0)
         case ("amend", *rest) if view.result and (menu := menu_at(tuple(rest), view, rulebook, offers)):
             return replace(menu, title=f"This roll: {menu.title.lower()}", rows=tuple(map(_amending, menu.rows)))
         case ("build", name, *pieces):
@@ -93,7 +103,7 @@ def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Itera
         case ("player",):
             names = (*view.players, "")
             choices = [Choice(name or "Nobody", commands.SetPlayer(name)) for name in names]
-            return _menu("Player", choices, _next_seat(view))
+            return _menu("Player", choices, names.index(view.next_player))
         case ("invite",):
             return _menu("Whose phone?", [Choice(name, commands.InvitePlayer(name)) for name in view.players])
         case ("correct",):
@@ -166,6 +176,8 @@ def _amending(row: Choice) -> Choice:
     match row.command:
         case OpenMenu(path):
             return replace(row, command=OpenMenu(("amend", *path)))
+        case commands.PickSkill(text):
+            return replace(row, command=commands.SetCheck(text, amend=True))
         case commands.SetCheck() | commands.SetPlayer() as command:
             return replace(row, command=replace(command, amend=True))
     return row
@@ -209,16 +221,15 @@ def _player(view: View) -> Choice | None:
     return Choice("Player", OpenMenu(("player",))) if view.players else None
 
 
-def _next_seat(view: View) -> int:
-    return (view.players.index(view.player) + 1) % len(view.players) if view.player in view.players else 0
+def _skills(view: View) -> Choice | None:
+    return Choice("Skills", commands.ShowSkills()) if len(view.skills) >= ON_BUTTONS and not view.can_cancel else None
 
 
 def _next_player(view: View) -> Choice | None:
     """The commonest step of an evening, so it comes first in the menu."""
     if len(view.players) < 2 or view.phase not in (Phase.READY, Phase.RESULT):
         return None
-    name = view.players[_next_seat(view)]
-    return Choice("Next player", commands.SetPlayer(name), name)
+    return Choice("Next player", commands.SetPlayer(view.next_player), view.next_player)
 
 
 def _pass_turn(view: View) -> Choice | None:

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 
 from engine.d11 import D11, TARGETS
@@ -13,6 +14,10 @@ from firmware.table.commands import PickSkill, SetCheck
 from firmware.table.state import State, Turn
 from firmware.table.view import Choice, SkillView, Way
 
+ON_BUTTONS = 3
+_OFTEN = 0.1
+_SHARED_PRESETS = 2
+_PLAIN_D11 = tuple(f"d11 {each}" for each in TARGETS)
 _D11 = re.compile(rf"d11(?: ({'|'.join(TARGETS)}))?(?![a-z0-9]| [0-9])(.*)")
 
 
@@ -39,6 +44,15 @@ def skills_of(rulebook: Rulebook, player: str) -> tuple[SkillView, ...]:
     return tuple(skills)
 
 
+def shared_checks(rulebook: Rulebook, state: State) -> tuple[SkillView, ...]:
+    """For a phone, beside the skills: a few presets, those in use first, and the d11 at a table that rolls it."""
+    presets = [SkillView(name, check.text, (Way(name, name),)) for name, check in rulebook.presets.items()]
+    texts = [state.asked.text, *(text for _, text in state.lately)]
+    shown = sorted(presets, key=lambda each: each.name not in texts)[:_SHARED_PRESETS]
+    d11 = SkillView("d11", "", tuple(Way(each, f"d11 {each}") for each in TARGETS))
+    return (*(each for each in presets if each in shown), *([d11] if any(map(_D11.fullmatch, texts)) else []))
+
+
 def own_checks(rulebook: Rulebook, state: State) -> list[Asked]:
     """The player's skills, and then their recent checks."""
     texts = [_usual(skill, state) for skill in skills_of(rulebook, state.player)] + state.lately_of(state.player)
@@ -58,28 +72,61 @@ def returning(rulebook: Rulebook, state: State, player: str, default: str) -> As
 
 
 def shortcuts(rulebook: Rulebook, state: State) -> tuple[Choice, ...]:
-    """For the buttons as a turn begins: what else the player may want, the likeliest first."""
+    """For the buttons as a turn begins: what else the player may want. The likeliest few come first."""
     now = state.asked
     if state.turn is Turn.SKILLED:
         return _difficulties(now.text)
     if state.turn is not Turn.NAMED:
         return ()
-    skills = {skill.name: skill for skill in skills_of(rulebook, state.player)}
-    lately = (reread(rulebook, text, state.player) for text in state.lately_of(state.player))
-    choices: dict[str, Choice] = {}
-    others = _difficulties(now.text)
-    if others and now.preset in skills:
-        choices[now.preset] = Choice("Difficulty", PickSkill(now.text))
-    for asked in (*filter(None, lately), *own_checks(rulebook, state)):
-        if (skill := skills.get(asked.preset)) and not skill.text:
-            text = _usual(skill, state)
-            choices.setdefault(skill.name, Choice(skill.name, (PickSkill if _D11.fullmatch(text) else SetCheck)(text)))
-        elif asked.text != now.text:
-            choices.setdefault(asked.text, Choice(asked.text, SetCheck(asked.text)))
-    if not skills and not choices:
-        return ()
-    texts = {choice.command for choice in choices.values()}
-    return (*choices.values(), *(each for each in others if now.preset not in skills and each.command not in texts))
+    skills, history = skills_of(rulebook, state.player), state.history_of(state.player)
+    whole = [skill.name for skill in skills if skill.text]
+    on_d11 = _d11_share(state)
+    plain = _PLAIN_D11 if on_d11 and (skills or len(set(history)) > 1) else ()
+    likelihood: dict[Choice, float] = {}
+    # An evening is too short to tell one skill or difficulty from the next, so each shares in its family's rolls.
+    for family, prior in ((whole, 2 * (1 - on_d11) + 0.1), (plain, 2 * on_d11)):
+        usual = sum(text in family for text in history) / max(1, len(family))
+        for text in family:
+            choice = Choice(text.removeprefix("d11 "), SetCheck(text), text * (text in plain))
+            likelihood[choice] = (history.count(text) + 3 * usual) / 4 + prior
+    for skill in (skill for skill in skills if not skill.text):
+        text, rolled = _usual(skill, state), [way.check for way in skill.ways]
+        label, command = (
+            "Difficulty" if now.text in rolled else skill.name,
+            PickSkill if _D11.fullmatch(text) else SetCheck,
+        )
+        likelihood[Choice(label, command(text))] = sum(each in rolled for each in history) / 4 + on_d11 / 2
+    listed = {*plain, *(way.check for skill in skills for way in skill.ways)}
+    for text in state.lately_of(state.player):
+        if text not in listed and reread(rulebook, text, state.player):
+            likelihood[Choice(text, SetCheck(text))] = history.count(text) / 2
+    for name in list(rulebook.presets)[:_SHARED_PRESETS] if skills else ():
+        likelihood.setdefault(Choice(name, SetCheck(name)), 0)
+    choices = [each for each in likelihood if each.command != SetCheck(now.text)]
+    ranked = sorted(choices, key=lambda each: -likelihood[each])
+    d11 = Choice("d11", PickSkill(now.text if now.text in plain else "d11 average"))
+    rest = [d11 if each.detail in plain else each for each in ranked[ON_BUTTONS:]]
+    if rest and not plain:
+        rest.append(d11)
+    return (*(each for each in choices if each in ranked[:ON_BUTTONS]), *dict.fromkeys(rest))
+
+
+def second_way_to_pass(rulebook: Rulebook, state: State, player: str, default: str) -> Choice | None:
+    """Skills and d11 difficulties do not fit on three buttons together, so one press passes the turn on to each."""
+    if state.turn is not Turn.ROLLED or _d11_share(state) < _OFTEN or len(skills_of(rulebook, player)) < ON_BUTTONS:
+        return None
+    theirs = replace(state.asking(returning(rulebook, state, player, default)), player=player, turn=Turn.NAMED)
+    for choice in shortcuts(rulebook, theirs)[ON_BUTTONS:]:
+        if isinstance(choice.command, PickSkill):
+            name = choice.command.text.split(" ", 2)[2:] or ["d11"]
+            return Choice(f"{player}: {name[0]}", replace(choice.command, player=player))
+    return None
+
+
+def _d11_share(state: State) -> float:
+    """Of the table's checks. It starts low, so that one roll decides nothing."""
+    texts = [state.asked.text, *(text for _, text in state.lately)]
+    return sum(text.startswith("d11") for text in texts) / (len(texts) + 4)
 
 
 def _difficulties(text: str) -> tuple[Choice, ...]:
@@ -87,7 +134,7 @@ def _difficulties(text: str) -> tuple[Choice, ...]:
     if not (match := _D11.fullmatch(text)):
         return ()
     others = (each for each in TARGETS if each != (match[1] or "average"))
-    return tuple(Choice(each, SetCheck(f"d11 {each}{match[2]}")) for each in others)
+    return tuple(Choice(each, SetCheck(text := f"d11 {each}{match[2]}"), text) for each in others)
 
 
 def _usual(skill: SkillView, state: State) -> str:

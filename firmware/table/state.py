@@ -15,8 +15,9 @@ from firmware.table.roll import Reminder, Roll
 
 MAX_REMINDERS = 20
 MAX_PLAYERS = 40
+KEPT_CHECKS = 30
+"""For each player."""
 RECENT_CHECKS = 6
-"""Kept for each player."""
 
 
 class Turn(StrEnum):
@@ -72,6 +73,10 @@ class State:
         return tuple(passed) if passed and self.player and self.coming.asked.judged else ()
 
     def lately_of(self, player: str) -> list[str]:
+        """Their last few different checks."""
+        return list(dict.fromkeys(self.history_of(player)))[:RECENT_CHECKS]
+
+    def history_of(self, player: str) -> list[str]:
         key = name_key(player)
         return [text for who, text in self.lately if who == key]
 
@@ -106,9 +111,9 @@ class State:
         if not self.player:
             return self
         key = name_key(self.player)
-        mine = list(dict.fromkeys((self.asked.text, *self.lately_of(self.player))))[:RECENT_CHECKS]
+        mine = [self.asked.text, *self.history_of(self.player)][:KEPT_CHECKS]
         lately = (*((key, text) for text in mine), *(each for each in self.lately if each[0] != key))
-        return replace(self, lately=lately[: MAX_PLAYERS * RECENT_CHECKS])
+        return replace(self, lately=lately[: MAX_PLAYERS * KEPT_CHECKS])
 
     def rolled(self) -> Self:
         return replace(self.noted(), turn=Turn.ROLLED)

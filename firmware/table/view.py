@@ -425,8 +425,12 @@ class View:
     again: AgainView | None = None
     skills: tuple[SkillView, ...] = ()
     """Of the player whose turn it is."""
+    shared_checks: tuple[SkillView, ...] = ()
+    """What any player may roll with one tap."""
     names: str = ""
     """Changes whenever a preset or a character does."""
+    next_player: str = ""
+    second_way_to_pass: Choice | None = field(default=None, metadata=_LOCAL)
     turn_is_new: bool = field(default=False, metadata=_LOCAL)
     asks_difficulty: bool = field(default=False, metadata=_LOCAL)
     shortcuts: tuple[Choice, ...] = field(default=(), metadata=_LOCAL)

@@ -6,6 +6,7 @@ from firmware.display.canvas import LEFT, RIGHT, Canvas
 from firmware.display.outlines import Mark
 from firmware.display.scenes.menu import draw_qr
 from firmware.display.scenes.panel import draw_histogram
+from firmware.table.leaderboard import SHOWN
 from firmware.table.view import Code, ConventionView, View
 
 
@@ -38,7 +39,7 @@ def draw_coach(canvas: Canvas, area: Area, view: View, booth: ConventionView) ->
 
 def _draw_mark(canvas: Canvas, area: Area, passed: bool | None) -> None:
     if passed is None:
-        canvas.framed(area, theme.SHADE, theme.MUTED, 3, 1)
+        canvas.card(area, theme.TILE, 3)
     else:
         canvas.card(area, theme.SUCCESS if passed else theme.FAILURE, 3)
         canvas.mark(Mark.TICK if passed else Mark.CROSS, area.inset(1.5), theme.SHADE)
@@ -53,8 +54,8 @@ def draw_scores(canvas: Canvas, area: Area, view: View, booth: ConventionView, c
     canvas.text(code.title, caption, 24, theme.GOLD)
 
 
-def _draw_leaders(canvas: Canvas, area: Area, booth: ConventionView, size: float, rows: int = 5) -> None:
-    heading, *cells = area.grid(rows + 1, 1, 3)
+def _draw_leaders(canvas: Canvas, area: Area, booth: ConventionView, size: float) -> None:
+    heading, *cells = area.grid(SHOWN + 1, 1, 3)
     canvas.text(booth.leaders_title, heading.inset(4, 0), size * 0.9, theme.GOLD, LEFT)
     for leader, cell in zip(booth.leaders, cells, strict=False):
         canvas.card(cell, theme.GOLD if leader.current else theme.TILE, 4)
@@ -80,14 +81,11 @@ def draw_day(canvas: Canvas, area: Area, booth: ConventionView, watch: Code | No
     elif watch and canvas.roomy:
         code, board = board.right(board.height)
         draw_qr(canvas, code, watch.url)
-    if beside and booth.leaders:
-        leaders, board = board.top(92)
-        _draw_leaders(canvas, leaders, booth, 17, rows=3)
-    counts, chart = (
-        board.top(60 if beside and not booth.leaders else 44, 4) if beside or canvas.upright else board.left(170)
-    )
+    counts, chart = board.top(66 if beside else 44, 4) if beside or canvas.upright else board.left(170)
     figures = {"Rolls today": booth.rolls_today, "Most 12s in a row": booth.longest_chain}
-    for (label, figure), row in zip(figures.items(), counts.rows(1, 1), strict=True):
+    if beside and booth.leaders:
+        figures[booth.leaders_title] = booth.leaders[0].score
+    for (label, figure), row in zip(figures.items(), counts.grid(len(figures), 1, 0), strict=True):
         number, caption = row.inset(4, 0).right(canvas.width_of(str(figure), row.height))
         canvas.text(str(figure), number.inset(0, 3), 30, theme.GOLD, RIGHT)
         canvas.text(label, caption, 17, theme.MUTED, LEFT)

@@ -64,13 +64,15 @@ def draw_reminders(
     canvas: Canvas, area: Area, reminders: tuple[ReminderView, ...], most: int = 2, due: str = "this roll"
 ) -> Area:
     """Those that bear on this roll are solid and come first. Touching another applies it."""
-    shown = sorted(reminders, key=lambda reminder: not reminder.applied)[:most]
+    shown = sorted(reminders, key=lambda reminder: not (reminder.offer or reminder.applied))[:most]
     for reminder in shown:
         band, area = area.top(34 if canvas.upright else 24, 4)
         colour = theme.VERDICTS[reminder.opportunity]
         canvas.framed(band, colour if reminder.applied else theme.FELT, colour, 5, 1.5)
         ink, words = theme.SHADE if reminder.applied else colour, band.inset(8, 2)
         tags = [due] if reminder.applied and not canvas.upright else []
+        if reminder.offer and not canvas.upright:
+            tags.append(f"{reminder.offer}?")
         if reminder is shown[-1] and len(reminders) > most:
             tags.append(f"+{len(reminders) - most} more")
         if tags:

@@ -33,6 +33,7 @@ export const turnData = (view) => [
   view.player,
   view.players,
   view.check.asked,
+  view.shared_checks,
   view.can_cancel && view.tag,
   session.phone?.player ? ownSkills(view) : view.skills,
 ];
@@ -45,7 +46,7 @@ export function turnButtons(view) {
     const skills = ownSkills(view);
     return [
       html("h2", isMine(view.player) ? `Your turn, ${player}` : player),
-      skillButtons(skills, isMine(view.player) && view.check.asked, take),
+      skillButtons([...skills, ...view.shared_checks], isMine(view.player) && view.check.asked, take),
       skills.length === 0 && html("p.quiet", "Add your skills on the Characters page."),
     ];
   }
@@ -53,7 +54,7 @@ export function turnButtons(view) {
   const seat = (name) => button(name, () => send("player", { name }), { "aria-pressed": String(name === view.player) });
   // The footer grows upwards, so the players come last and never move.
   return [
-    skillButtons(view.skills, view.check.asked, (text) => send("check", { text })),
+    skillButtons([...view.skills, ...view.shared_checks], view.check.asked, (text) => send("check", { text })),
     view.players.length > 1 && html("div.seats", { role: "group", "aria-label": "Whose turn" }, view.players.map(seat)),
   ];
 }

@@ -1,7 +1,10 @@
+from statistics import median
+
 import pytest
 
 from engine.effects import Effect
 from firmware.table.commands import PickEffect, Refused, SetCheck, SetPlayer, TakeTurn, Undo
+from tests import evening
 
 PARTY = """
 [table]
@@ -64,8 +67,8 @@ def test_a_check_called_before_its_player_is_named_is_theirs(tables):
 
 def test_one_press_passes_the_turn_and_one_more_picks_a_skill(tables):
     table = turn(tables(settings=PARTY), "Cy", "d11", "d12=5").press("Ada's turn")
-    assert keys(table) == ["sneak", "Bo's turn", "lore", "Menu"]
-    assert [row.label for row in table.press("Menu").view.menu.rows[:2]] == ["charm", "climb"]
+    assert keys(table) == ["sneak", "lore", "charm", "Menu"]
+    assert [row.label for row in table.press("Menu").view.menu.rows[:3]] == ["Next player", "d11", "climb"]
     table.press("Back", "sneak").throw("d6=4", "d10=3").throw("d12=11", "d10=10")
     assert [(each.player, each.preset, each.check, each.quality) for each in table.logged()[1:]] == [
         ("Ada", "sneak", "d6 vs d10 +1", 4),
@@ -78,7 +81,8 @@ def test_a_modifier_skill_offers_the_other_difficulties_and_is_logged_by_name(ta
     assert (table.view.check.text, keys(table)) == ("d11 average +2", ["easy", "challenging", "tough", "Menu"])
     (roll,) = table.wait(1).press("tough").throw("d12=8").logged()
     assert (roll.preset, roll.check, roll.success) == ("climb", "d11 tough +2", True)
-    table.send(SetPlayer("Bo")).send(SetPlayer("Ada")).press("Difficulty", "easy")
+    table.send(SetPlayer("Bo")).send(SetPlayer("Ada"))
+    table.press(*["Menu"] * ("Difficulty" not in keys(table)), "Difficulty", "easy")
     assert table.view.check.asked == "d11 easy climb"
 
 
@@ -102,3 +106,12 @@ def test_an_allys_effect_is_offered_as_the_turn_passes_and_one_press_takes_it(ta
     assert keys(table.press("Bo's turn"))[0] == "Take easier"
     table.throw("d12=5").press("Cy's turn", "Take easier").throw("d12=5")
     assert ([each.number for each in table.logged()[1:]], table.view.reminders) == ([5, 6], ())
+
+
+@pytest.mark.parametrize(("kind", "habits"), [("two-dice", False), ("mixed", False), ("d11", True)])
+def test_a_turn_of_the_scripted_evening_takes_a_median_of_two_presses(tables, kind, habits):
+    turns = list(evening.script(kind, 1, habits))
+    presses = evening.AtTheButtons(tables(settings=evening.SETTINGS)).play(turns, seed=1)
+    repeats = [count for count, turn, last in zip(presses[1:], turns[1:], turns, strict=False) if turn == last]
+    assert len(presses) == 100 and median(presses) <= 2
+    assert repeats and not any(repeats)

@@ -1,0 +1,85 @@
+"""Presses and taps in a scripted evening: `python -m tests.benchmarks.evening [--phones]`. Phones need Chromium."""
+
+import os
+import re
+import sys
+import tempfile
+from contextlib import ExitStack, closing, contextmanager
+from itertools import product
+from random import Random
+from statistics import mean, median
+
+from tests.evening import D11_SHARES, SETTINGS, SKILLS, AtTheButtons, roll, script
+from tests.phones import CHROMIUM, PHONE, Served
+from tests.tables import Sitting
+
+SEEDS = range(300, 305)
+
+
+@contextmanager
+def sitting():
+    with (
+        tempfile.TemporaryDirectory() as os.environ["DICETOWER_HOME"],
+        closing(Sitting(None, SETTINGS, port=0)) as table,
+    ):
+        yield table
+
+
+def report(name, counts):
+    share = mean(count <= 2 for count in counts)
+    print(
+        f"{name}: median {median(counts):g}, mean {mean(counts):.1f}, {share:.0%} in two or fewer, most {max(counts)}"
+    )
+
+
+def taps(web, pages, turn):
+    """On the player's own phone if they have one, and otherwise on the one that runs the table."""
+    page, count = pages.get(turn.player) or pages[None], 0
+
+    def tap(name, until):
+        nonlocal count
+        count += 1
+        page.get_by_role("button", name=name, exact=True).last.tap()
+        while not until():
+            page.wait_for_timeout(20)
+
+    if None in pages and web.view.player != turn.player:
+        tap(turn.player, lambda: web.view.player == turn.player)
+    if (web.view.player, web.view.check.asked) != turn:
+        d11 = re.fullmatch(r"d11 (\w+) ?(\w*)", turn.check)
+        name = f"{d11[2] or 'd11'}, {d11[1]}" if d11 else turn.check
+        tap(name, lambda: (web.view.player, web.view.check.asked) == turn)
+    return count
+
+
+def on_phones(browser, owners):
+    with sitting() as table, ExitStack() as stack:
+        web, pages, random, counts = Served(table, stack), {}, Random(SEEDS[0]), []
+        for owner in owners:
+            pages[owner] = stack.enter_context(browser.new_page(**PHONE))
+            pages[owner].goto(f"{web.url}/#pair={web.ask_for_code(owner)}")
+            pages[owner].get_by_text("Paired").wait_for()
+            web.wait(2)
+        for turn in script("mixed", SEEDS[0]):
+            counts.append(taps(web, pages, turn))
+            roll(web, turn, random)
+        return counts
+
+
+def main():
+    for kind, habits in product(D11_SHARES, (False, True)):
+        counts = []
+        for seed in SEEDS:
+            with sitting() as table:
+                counts += AtTheButtons(table).play(script(kind, seed, habits), seed)
+        report(f"buttons, {kind}{', with habits' * habits}", counts)
+    if "--phones" in sys.argv:
+        from playwright.sync_api import sync_playwright
+
+        with sync_playwright() as driver, driver.chromium.launch(executable_path=CHROMIUM) as browser:
+            report("one phone, mixed", on_phones(browser, [None]))
+            report("own phones, mixed", on_phones(browser, SKILLS))
+
+
+if __name__ == "__main__":
+    main()
