@@ -49,8 +49,9 @@ def shared_checks(rulebook: Rulebook, state: State) -> tuple[SkillView, ...]:
     presets = [SkillView(name, check.text, (Way(name, name),)) for name, check in rulebook.presets.items()]
     texts = [state.asked.text, *(text for _, text in state.lately)]
     shown = sorted(presets, key=lambda each: each.name not in texts)[:_SHARED_PRESETS]
+    on_d11 = any(map(_D11.fullmatch, texts)) or any(not each.text for each in skills_of(rulebook, state.player))
     d11 = SkillView("d11", "", tuple(Way(each, f"d11 {each}") for each in TARGETS))
-    return (*(each for each in presets if each in shown), *([d11] if any(map(_D11.fullmatch, texts)) else []))
+    return (*(each for each in presets if each in shown), *([d11] if on_d11 else []))
 
 
 def own_checks(rulebook: Rulebook, state: State) -> list[Asked]:

@@ -36,19 +36,22 @@ def taps(web, pages, turn):
     """On the player's own phone if they have one, and otherwise on the one that runs the table."""
     page, count = pages.get(turn.player) or pages[None], 0
 
-    def tap(name, until):
+    def tap(name):
         nonlocal count
-        count += 1
+        count, before = count + 1, web.view.tag
         page.get_by_role("button", name=name, exact=True).last.tap()
-        while not until():
+        while web.view.tag == before:
             page.wait_for_timeout(20)
 
     if None in pages and web.view.player != turn.player:
-        tap(turn.player, lambda: web.view.player == turn.player)
-    if (web.view.player, web.view.check.asked) != turn:
-        d11 = re.fullmatch(r"d11 (\w+) ?(\w*)", turn.check)
-        name = f"{d11[2] or 'd11'}, {d11[1]}" if d11 else turn.check
-        tap(name, lambda: (web.view.player, web.view.check.asked) == turn)
+        tap(turn.player)
+    d11 = re.fullmatch(r"d11 (\w+) ?(\w*)", turn.check)
+    skill = (d11[2] or "d11") if d11 else turn.check
+    while (web.view.player, web.view.check.asked) != turn:
+        page.wait_for_timeout(400)  # for the page to be drawn
+        names = [f"{skill}, {d11[1]}"] if d11 else []
+        on_show = (name for name in (*names, skill) if page.get_by_role("button", name=name, exact=True).count())
+        tap(next(on_show))
     return count
 
 

@@ -55,32 +55,29 @@ export function turnButtons(view) {
   // The footer grows upwards, so the players come last and never move.
   return [
     skillButtons([...view.skills, ...view.shared_checks], view.check.asked, (text) => send("check", { text })),
-    view.players.length > 1 && html("div.seats", { role: "group", "aria-label": "Whose turn" }, view.players.map(seat)),
+    view.players.length > 1 && html("div.chips.seats", { role: "group", "aria-label": "Whose turn" }, view.players.map(seat)),
   ];
 }
 
+/** One row of skills. One that can be rolled several ways keeps the way in use, and a second row changes that. */
 function skillButtons(skills, current, take) {
-  const way = (words, check, label) =>
+  const wayOf = (skill) => skill.ways.find(({ check }) => check === current);
+  const several = skills.filter(({ ways }) => ways.length > 1);
+  const inUse = several.find(wayOf);
+  const usual = ({ ways }) => ways.find(({ label }) => inUse && label === wayOf(inUse).label) ?? ways[1] ?? ways[0];
+  const choice = (words, check, label = words) =>
     button(words, () => take(check), { "aria-pressed": String(check === current), "aria-label": label });
-  const whole = skills.filter(({ ways }) => ways.length === 1);
-  const modifier = ({ name, ways }) =>
-    html(
-      "div.modifier",
-      html("bdi", name),
-      html(
-        "div.ways",
-        ways.map(({ label, check }) => way(label, check, `${name}, ${label}`)),
+  const open = inUse ?? several.at(-1);
+  const row = (label, ...buttons) => html("div.chips", { role: "group", "aria-label": label }, buttons);
+  return [
+    open &&
+      row(
+        `Difficulty for ${open.name}`,
+        html("small", open.name),
+        open.ways.map(({ label, check }) => choice(label, check, `${open.name}, ${label}`)),
       ),
-    );
-  const buttons = [
-    whole.length > 0 &&
-      html(
-        "div.ways",
-        whole.map(({ name, text, ways }) => way([name, html("small", text)], ways[0].check, name)),
-      ),
-    skills.filter(({ ways }) => ways.length > 1).map(modifier),
+    skills.length > 0 && row("Skills", skills.map((skill) => choice(skill.name, usual(skill).check))),
   ];
-  return skills.length > 0 && html("div.part.skills", buttons);
 }
 
 export function drawCharacters(view) {

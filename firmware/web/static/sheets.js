@@ -117,7 +117,7 @@ export function typeSheet() {
           html(
             "p",
             again,
-            die.keypads.length ? `Which ${die.colour ?? ""} die` : `The ${dieName(die)}`,
+            die.keypads.length ? ["The", die.colour, "die of any size"].filter(Boolean).join(" ") : `The ${dieName(die)}`,
             die.role && ` (${die.role})`,
             view.wanted.length > 1 && `, then ${view.wanted.length - 1} more`,
           ),

@@ -197,6 +197,13 @@ export function rollLine(result, ...more) {
   ];
 }
 
+/** On a player's phone, the first of their Opportunities that has no effect, even from before the roll on show. */
+function ownPick(view) {
+  const onShow = view.result ? view.opportunities.map((opportunity, place) => ({ result: view.result, place, opportunity })) : [];
+  const due = [...onShow, ...view.unpicked].find(({ result, opportunity }) => isMine(result.player) && !opportunity.picked);
+  return due && button("Pick effect", () => effectSheet(due.opportunity, due.place, due.result.roll), { look: "main" });
+}
+
 export function tableButtons(view) {
   if (!session.phone) return [];
   const offers = view.reminders
@@ -208,11 +215,12 @@ export function tableButtons(view) {
       }),
     );
   if (!runsTable()) {
-    const free = !(view.panel || view.convention || view.phase === "secret" || isMine(view.player));
+    if (view.panel || view.convention || view.phase === "secret") return [];
+    const free = !isMine(view.player);
     const extras = view.extras
       .filter(({ asks }) => !asks && isMine((view.result ?? view).player))
       .map(({ label, name }) => button(label, () => command(name, undefined, view), { look: "quiet" }));
-    return [offers, extras, [free && button("My turn, same check", () => command("turn", {}, null))]];
+    return [[...offers, ownPick(view)], extras, [free && button("My turn, same check", () => command("turn", {}, null))]];
   }
   if (view.panel) return [panelButtons(view)];
   const send = (label, name, look, attributes) =>

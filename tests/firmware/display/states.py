@@ -147,7 +147,7 @@ def _turns(table):
     yield "turn-offer", table
     yield "turn-skills", table.send(commands.SetPlayer("Bo"))
     yield "turn-menu", table.press("Menu")
-    yield "turn-difficulty", table.press("Back", "climb")
+    yield "turn-difficulty", table.press("climb")
     table.send(commands.TakeTurn("Ada")).wait(2)
     yield "open-die-kinds", table.press("Menu", "Type a face")
 

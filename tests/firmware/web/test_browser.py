@@ -103,6 +103,11 @@ def test_a_character_is_made_on_one_phone_and_played_from_its_own(served, visit)
     web.send(SetPlayer("Bo")).send(TypeFaces((12, 4))).send(PickEffect(0, Effect.ALLY_EASIER))
     tap(ada, "My turn, same check", "Take easier, from Bo")
     expect(ada.get_by_text("(next roll)")).to_be_visible()
+    web.send(SetCheck("d11")).send(TypeFaces((12, 3))).send(SetPlayer("Bo")).send(TypeFaces((5,)))
+    tap(ada, "Pick effect")
+    tap(ada, "Narrate a disadvantage")
+    closed(ada)
+    assert web.logged()[-2].effects == (Effect.NARRATE_DISADVANTAGE,)
 
 
 def test_a_paired_phone_runs_a_roll_with_one_thumb(served, visit):
