@@ -104,6 +104,15 @@ class UseNames(Command):
 
 
 @dataclass(frozen=True)
+class AskFor(Command):
+    """One roll of this check, after which the table's own comes back. Refused while a roll is half done."""
+
+    text: str
+    player: str = ""
+    """Whose turn it then is. Empty leaves that as it is."""
+
+
+@dataclass(frozen=True)
 class ForgetPlayer(Command):
     """Take a name that was added at the table off the list. Its rolls stay."""
 

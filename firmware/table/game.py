@@ -117,6 +117,11 @@ class Game:
                     raise Refused("A roll is half done. Wait until it is finished.")
                 state = self._passed(*self._seat(name))
                 self._step(state.with_check(ask_for(rulebook, text, state.player), Turn.CHOSEN) if text else state)
+            case commands.AskFor(text, name):
+                if state.is_under_way:
+                    raise Refused("A roll is half done. Finish or cancel it at the tower.")
+                state = self._passed(*self._seat(name)) if name else state
+                self._step(state.one_off(rulebook.parse_plain(text)))
             case commands.ForgetPlayer(name):
                 name = self._seat(name)[1]
                 self._step((self._lent(state, "") if name == state.player else state).unseated(name))

@@ -106,6 +106,11 @@ class State:
         turn = turn or (Turn.CALLED if self.turn in (Turn.ROLLED, Turn.CALLED) or not self.player else Turn.CHOSEN)
         return replace((self.cancelled() if self.open_roll else self._cleared()).asking(asked), turn=turn)
 
+    def one_off(self, check: Check) -> Self:
+        """An open roll of it, with no dice yet. The table's own check stays for the rolls after it."""
+        state = self.cancelled() if self.open_roll else self
+        return state.showing(state._bound(Roll(state.counter + 1, check)))
+
     def noted(self) -> Self:
         """With the check as the player's last."""
         if not self.player:

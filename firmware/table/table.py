@@ -232,7 +232,8 @@ class Table:
             case _:
                 self._game.obey(command)
                 if self._convention and (
-                    self._convention.idle or isinstance(command, commands.SetCheck | commands.TakeTurn)
+                    self._convention.idle
+                    or isinstance(command, commands.SetCheck | commands.TakeTurn | commands.AskFor)
                 ):
                     self._convention.leave_tour()
                 self._played()

@@ -10,6 +10,7 @@ from engine.text import CheckError
 from firmware.records.history.choosing import ChoiceError
 from firmware.records.log.schema import LogError
 from firmware.table.commands import MovedOn, NotYours, Refused, TooLate
+from firmware.web.foundry import routes as foundry
 from firmware.web.guard import Guard
 from firmware.web.routes import activities, characters, discord, pages, phones, play, records, watch
 from firmware.web.site import Site
@@ -23,7 +24,7 @@ def create_app(site: Site) -> FastAPI:
     # FastAPI's own documentation pages load from the internet, so they are off.
     app = FastAPI(title="dicetower", version=version("dicetower"), description=_ABOUT, docs_url=None, redoc_url=None)
     app.state.site = site
-    for routes in (watch, play, characters, phones, records, activities, discord, pages):
+    for routes in (watch, play, characters, phones, records, activities, discord, foundry, pages):
         app.include_router(routes.router)
     app.mount("/static", pages.static_files)
     app.add_middleware(Guard, pairings=site.control.pairings, clock=site.tower.clock.monotonic)

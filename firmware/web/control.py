@@ -27,8 +27,8 @@ class Control:
         except PairingError as error:
             raise Refused(str(error)) from None
 
-    def pair(self, code: str, name: str, token: str) -> tuple[Phone, str]:
-        paired = self.pairings.pair(code, name, token)
+    def pair(self, code: str, name: str, token: str, origin: str = "") -> tuple[Phone, str]:
+        paired = self.pairings.pair(code, name, token, origin)
         self._tower.send(ShowCode(None))
         self._say_if_unsaved()
         return paired

@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from firmware.table.commands import NotYours, TooLate
-from firmware.web import limits
+from firmware.web import limits, origins
 from firmware.web.network import is_loopback, is_own_host
 from firmware.web.pairings import Pairings, Phone
 
@@ -62,15 +62,22 @@ class Guard:
         self._guesses = limits.Rate(limits.GUESSES_PER_SECOND, clock)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        welcome = origins.welcome_origin(Headers(scope=scope), scope["path"], self._pairings)
+
         async def send_safely(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 for name, value in _SAFETY_HEADERS.items():
                     headers.setdefault(name, value)
+                if welcome:
+                    headers.update({"Access-Control-Allow-Origin": welcome, "Vary": "Origin"})
             await send(message)
 
+        if welcome and scope["method"] == "OPTIONS":
+            await Response(status_code=204, headers=origins.PREFLIGHT_HEADERS)(scope, receive, send_safely)
+            return
         try:
-            receive = await self._admit(scope, receive)
+            receive = await self._admit(scope, receive, welcome)
         except HTTPException as refusal:
             await JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)(
                 scope, receive, send_safely
@@ -78,25 +85,26 @@ class Guard:
         else:
             await self._app(scope, receive, send_safely)
 
-    async def _admit(self, scope: Scope, receive: Receive) -> Receive:
+    async def _admit(self, scope: Scope, receive: Receive, welcome: str | None) -> Receive:
         headers, address = Headers(scope=scope), (scope.get("client") or ("",))[0]
-        _refuse_other_sites(headers, scope["path"])
+        _refuse_other_sites(headers, scope["path"], welcome)
         phone = scope.setdefault("state", {})["phone"] = (
             self._pairings.holder_of(token) if (token := token_of(headers)) else None
         )
+        origins.keep_in_bounds(phone, welcome)
         if scope["method"] in _READS:
             if len(scope["query_string"]) + sum(len(part) for line in headers.raw for part in line) > limits.HEAD_BYTES:
                 raise HTTPException(431, f"A request's head has at most {limits.HEAD_BYTES:,} bytes.")
             if not self._reads.allows(address, 1 / limits.LOOPBACK_SHARE if is_loopback(address) else 1):
                 raise HTTPException(429, "Too many requests. Wait a moment.", _WAIT)
             return receive
-        if scope["path"] == PAIR_PATH:
+        if scope["path"] in (PAIR_PATH, origins.FOUNDRY_PAIR_PATH):
             if not self._guesses.allows(address):
                 raise HTTPException(403, "Too many tries. Wait a moment.", _WAIT)
             return await _whole_body(headers, receive, refusal=403)
         if not phone:
             raise unpaired()
-        if phone.player and scope["path"] not in (*_FOR_PLAYERS, f"/api/phones/{phone.id}"):
+        if phone.player and not phone.origin and scope["path"] not in (*_FOR_PLAYERS, f"/api/phones/{phone.id}"):
             raise not_theirs(phone)
         if not self._writes.allows(phone.id):
             raise HTTPException(429, "Too many commands. Wait a moment.", _WAIT)
@@ -123,10 +131,12 @@ def _deadline(headers: Headers) -> float:
     return deadline
 
 
-def _refuse_other_sites(headers: Headers, path: str) -> None:
+def _refuse_other_sites(headers: Headers, path: str, welcome: str | None) -> None:
     host, origin = headers.get("host", ""), headers.get("origin")
     if not is_own_host(host):
         raise HTTPException(403, "Open the tower by its IP address or its own host name.")
+    if welcome:
+        return
     foreign = origin is not None and origin.lower().partition("://")[2] != host.lower()
     # A link from another site may open the page, but nothing from there reaches the API.
     if foreign or (path.startswith("/api/") and headers.get("sec-fetch-site") in ("cross-site", "same-site")):

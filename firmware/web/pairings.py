@@ -14,7 +14,7 @@ from firmware.web import limits
 from vision.files import replace_file
 
 VERSION = 2
-"""It adds `player`. A version 1 phone runs the whole table."""
+"""It adds `player` and `origin`. A version 1 phone runs the whole table."""
 _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that looks like another
 _CODE_LENGTH = 8
 
@@ -31,6 +31,8 @@ class Phone:
     token_hash: str
     player: str = ""
     """A player's own phone reaches only that player's turn, character and effects."""
+    origin: str = ""
+    """The website of a paired Foundry, which reaches only Foundry's routes."""
 
     def to_json(self) -> dict[str, object]:
         return {"id": self.id, "name": self.name, "paired": self.paired, "player": self.player or None}
@@ -80,7 +82,12 @@ class Pairings:
             self._save()
             return f"{code[:4]}-{code[4:]}"
 
-    def pair(self, code: str, name: str, token: str = "") -> tuple[Phone, str]:
+    def is_inviting(self) -> bool:
+        with self._lock:
+            self._refresh()
+            return bool(self._invitation and 0 <= self._clock() - self._invitation.made <= CODE_SECONDS)
+
+    def pair(self, code: str, name: str, token: str = "", origin: str = "") -> tuple[Phone, str]:
         """Use up the code. Gives the phone and its token. One that is paired already stays itself, with its secrets.
 
         Its reach is always that of the latest code.
@@ -88,19 +95,15 @@ class Pairings:
         with self._lock:
             names = {phone.name for phone in self.phones()}
             invitation, given = self._invitation, _hash("".join(filter(str.isalnum, code)).upper())
-            if not (
-                invitation
-                and 0 <= self._clock() - invitation.made <= CODE_SECONDS
-                and secrets.compare_digest(invitation.code_hash, given)
-            ):
+            if not (invitation and self.is_inviting() and secrets.compare_digest(invitation.code_hash, given)):
                 raise PairingError("That code is wrong, used or too old. Ask the tower for a new one.")
-            if known := self.holder_of(token):
+            if (known := self.holder_of(token)) and known.origin == origin:
                 self._phones[self._phones.index(known)] = phone = replace(known, player=invitation.player)
             else:
                 spellings = (name, *(f"{name} {number}" for number in range(2, limits.PHONES + 2)))
                 token = secrets.token_urlsafe(32)
                 unique = next(each for each in spellings if each not in names)
-                phone = Phone(secrets.token_hex(4), unique, self._clock(), _hash(token), invitation.player)
+                phone = Phone(secrets.token_hex(4), unique, self._clock(), _hash(token), invitation.player, origin)
                 self._phones.append(phone)
             self._invitation = None
             self._save()

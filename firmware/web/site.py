@@ -13,6 +13,7 @@ from firmware.outputs.tower import Tower
 from firmware.table.commands import AsPlayer, Command, Provided
 from firmware.web import limits
 from firmware.web.control import Control
+from firmware.web.desk import Desk
 from firmware.web.guard import not_theirs, unpaired
 from firmware.web.hub import Hub
 from firmware.web.pairings import Phone
@@ -33,6 +34,7 @@ class Site:
         self.control = control
         self.streams = Streams(hub, control.pairings)
         self.preview = Preview(tower)
+        self.foundry = Desk()
         self.shelf = Shelf(tower.paths.taught)
         """For reports."""
         self._reporter = ThreadPoolExecutor(1, "web-reports")
@@ -72,12 +74,12 @@ class Site:
     def _start_report(self, changes: int, work: Callable[..., Any], *arguments: Any) -> asyncio.Future[Any]:
         if len(self._waiting) >= limits.WAITING_REPORTS:
             raise HTTPException(429, "The tower is busy. Wait a moment.", {"Retry-After": "1"})
-        report = self.in_turn(self._read_log, work, *arguments)
+        report = self.in_turn(self.read_log, work, *arguments)
         self._waiting.add(report)
         report.add_done_callback(self._waiting.discard)
         return report
 
-    def _read_log(self, work: Callable[..., Any], *arguments: Any) -> Any:
+    def read_log(self, work: Callable[..., Any], *arguments: Any) -> Any:
         with self.tower.read_log() as log:
             return work(log, *arguments)
 

@@ -24,10 +24,11 @@ class Streams:
         self._pairings = pairings
         self._loop = asyncio.get_running_loop()
         self._open: Counter[str | None] = Counter()
-        self._news = asyncio.Event()
+        self.news = asyncio.Event()
+        """Set, and replaced, at each change and each pulse."""
         self._due = False
         self._pulses = 0
-        self._closing = False
+        self.closing = False
         hub.on_change = self._publish_soon
         hub.publish()
         self._pulse()
@@ -51,12 +52,12 @@ class Streams:
         self._loop.call_later(PULSE_SECONDS, self._pulse)
 
     def wake(self) -> None:
-        news, self._news = self._news, asyncio.Event()
+        news, self.news = self.news, asyncio.Event()
         news.set()
 
     def close(self) -> None:
         """End each stream once it has had everything."""
-        self._closing = True
+        self.closing = True
         self._publish()
 
     def has_room(self, phone: Phone | None) -> bool:
@@ -80,7 +81,7 @@ class Streams:
         else:
             chunk += hub.bookmark(place)
         while not phone or phone in self._pairings.phones():
-            news, closing = self._news, self._closing
+            news, closing = self.news, self.closing
             chunk += hub.events_after(place)
             place = hub.count
             if (latest := hub.view_message(id_of(phone))) != view:

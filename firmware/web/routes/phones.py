@@ -11,7 +11,7 @@ from firmware.text.console import plain
 from firmware.web.guard import PAIR_PATH, token_of
 from firmware.web.pairings import PairingError
 from firmware.web.routes.play import DONE, Text
-from firmware.web.site import AnyPaired, Paired, Table, TheSite
+from firmware.web.site import AnyPaired, Paired, Site, Table, TheSite
 
 router = APIRouter(tags=["pairing"])
 _NAME_LENGTH = 40
@@ -22,17 +22,21 @@ class PairRequest(BaseModel):
     name: str = ""
 
 
-_BODY = {"required": True, "content": {"application/json": {"schema": PairRequest.model_json_schema()}}}
+PAIR_BODY = {"required": True, "content": {"application/json": {"schema": PairRequest.model_json_schema()}}}
 
 
-@router.post(PAIR_PATH, openapi_extra={"requestBody": _BODY})
+@router.post(PAIR_PATH, openapi_extra={"requestBody": PAIR_BODY})
 async def pair(site: TheSite, request: Request) -> dict[str, object]:
     """Trade the code that the tower shows for a token. Anything but the right code gets 403."""
+    return await pair_device(site, request)
+
+
+async def pair_device(site: Site, request: Request, origin: str = "") -> dict[str, object]:
     # Parsed here, since FastAPI would answer a malformed body with 422.
     try:
         asked = PairRequest.model_validate_json(await request.body())
         name = plain(" ".join(asked.name.split()))[:_NAME_LENGTH] or "Phone"
-        phone, token = site.control.pair(asked.code, name, token_of(request.headers))
+        phone, token = site.control.pair(asked.code, name, token_of(request.headers), origin)
     except ValidationError:
         raise HTTPException(403, "Send the code that the tower shows.") from None
     except PairingError as error:

@@ -2,13 +2,13 @@
 
 import { button, field, form, html, redraw, typing } from "./dom.js";
 import { read, request } from "./link.js";
-import { askFirst, attempt, change, session, toast } from "./session.js";
+import { askFirst, attempt, change, runsTable, toast } from "./session.js";
 import { whilePending } from "./taps.js";
 
 export const discord = html("div.part");
 
 export async function drawDiscord() {
-  if (!session.phone) return redraw(discord, null, () => []);
+  if (!runsTable()) return redraw(discord, null, () => []);
   const { on } = await read("/api/discord");
   redraw(discord, on, () => [html("h2", "Discord"), on ? sending() : asking()]);
 }

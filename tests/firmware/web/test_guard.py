@@ -28,7 +28,7 @@ def test_every_write_refuses_the_unpaired_before_looking_at_anything_else(served
     for method, path in write_routes(web):
         for body, headers in zip(bodies, cycle([{}, {"Authorization": "Bearer wrong"}])):
             answer = web.spectator.request(method, path, content=body, headers=headers)
-            assert answer.status_code == (403 if path == "/api/pair" else 401), (path, body[:9])
+            assert answer.status_code == (403 if path.endswith("/pair") else 401), (path, body[:9])
     assert web.view == before
 
 
@@ -40,7 +40,7 @@ def test_every_write_declares_its_token_in_the_openapi_document(served):
         for method, about in methods.items()
         if method != "get" and not about.get("security")
     ]
-    assert open_writes == ["/api/pair"]
+    assert open_writes == ["/api/pair", "/api/foundry/pair"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,21 @@
+"""What the tower remembers about the Foundry pages that use it, until it stops."""
+
+import secrets
+from collections import OrderedDict
+
+_KEPT_CLAIMS = 1000
+
+
+class Desk:
+    def __init__(self) -> None:
+        self.run = secrets.token_hex(4)
+        """Tells a module that the tower has restarted, and so has forgotten what it was asked for."""
+        self.asker: str | None = None
+        """The pairing that last asked for dice."""
+        self._claims: OrderedDict[int, str] = OrderedDict()
+
+    def claim(self, roll: int, page: str) -> bool:
+        """Of several pages that would put a roll in chat, only the first may."""
+        if len(self._claims) > _KEPT_CLAIMS:
+            self._claims.popitem(last=False)
+        return self._claims.setdefault(roll, page) == page
