@@ -47,3 +47,11 @@ class Paths(NamedTuple):
     @property
     def outbox(self) -> Path:
         return self.data / "outbox"
+
+    @property
+    def identity(self) -> Path:
+        return self.data / "identity.json"
+
+    @property
+    def hall(self) -> Path:
+        return self.data / "hall.sqlite3"

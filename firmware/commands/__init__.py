@@ -19,5 +19,6 @@ COMMANDS = {
     "calibrate": "find the tray, and set the focus and exposure",
     "doctor": "test the hardware, and say how to fix it",
     "phones": "pair, list or unpair phones",
+    "hall": "show a hall of towers on one board",
     "settings": "show, check or change the settings",
 }

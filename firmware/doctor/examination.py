@@ -13,7 +13,7 @@ from firmware.doctor.bench import tower_stopped, tray_lit
 from firmware.doctor.camera import CAMERA_FIX, RECORDING_SECONDS, check_camera, check_picture, record
 from firmware.doctor.computer import REINSTALL, check_disk, check_log, check_power, check_reader, check_screen
 from firmware.doctor.finding import Finding, Status
-from firmware.doctor.services import check_discord
+from firmware.doctor.services import check_discord, check_foundry, check_mqtt
 from firmware.doctor.wiring import Person, check_wiring
 from firmware.settings import read_settings
 from firmware.text.console import CommandError
@@ -35,6 +35,8 @@ class Examination:
         yield from _guarded("power", check_power())
         yield from _guarded("screen", check_screen())
         yield from _guarded("discord", check_discord(self.settings))
+        yield from _guarded("mqtt", check_mqtt(self.settings))
+        yield from _guarded("foundry", check_foundry(self.settings, self._paths))
         yield from _guarded("models", self._models())
         with ExitStack() as stack:
             try:

@@ -4,13 +4,14 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from firmware.outputs.output import Output
 from firmware.outputs.tower import Tower
 from firmware.settings import read_settings
-from firmware.settings.addresses import webhook_of
+from firmware.settings.addresses import broker_of, webhook_of
 from firmware.table.commands import Action
 from firmware.table.events import Event, Result, Withdrawn
 from firmware.text.console import complain
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 LAST_SECONDS = 2.5
 """To deliver what is waiting when the tower stops."""
-DISCORD = "Discord"
+DISCORD, HALL = "Discord", "the hall"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class Remote(Output):
         self._webhook: str | None = None
         tower.inbox.register(UseWebhook, lambda command: self._use_webhook(command.address))
         self._use_webhook(tower.settings.discord.webhook)
+        try:
+            self._join_hall()
+        except OSError as error:
+            tower.fault(HALL, f"The tower cannot join the hall, as its id cannot be saved: {error.strerror}.")
 
     def handle(self, event: Event) -> None:
         if isinstance(event, Result | Withdrawn):
@@ -61,6 +66,29 @@ class Remote(Output):
         if (address := text and webhook_of(text)) != self._webhook:
             self._webhook = address
             self._turn(DISCORD, "discord", address, make)
+
+    def _join_hall(self) -> None:
+        tower = self.tower
+
+        def make(courier: "Courier") -> "Service":
+            from firmware.remote.mqtt.connection import BrokerConnection
+            from firmware.remote.mqtt.service import Mqtt
+
+            name = tower.settings.tower.name.strip() or identity.usual_name(tower_id)
+            return Mqtt(partial(BrokerConnection, broker), courier, tower_id, name, faults, tower.clock.wall)
+
+        def faults() -> list[str]:
+            return [notice.text for notice in tower.view.notices if notice.fault]
+
+        destination = ""
+        if tower.settings.mqtt.url and tower.options.sends:
+            from firmware.remote.mqtt import identity
+
+            broker = broker_of(tower.settings.mqtt.url)
+            # The demo's rolls have ids that real ones have too, so it is another tower.
+            tower_id = identity.new_id() if tower.options.simulated else identity.lasting_id(tower.paths.identity)
+            destination = f"{tower_id} {broker.host}:{broker.port}/{broker.prefix}"
+        self._turn(HALL, "mqtt", destination, make)
 
     def _turn(self, name: str, stem: str, destination: str, make: Callable[["Courier"], "Service"]) -> None:
         """On, or with no destination off."""

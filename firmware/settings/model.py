@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from engine.check import HouseRules
 from engine.rulebook import Rulebook
 from firmware.board.pins import PinMap
-from firmware.settings.addresses import webhook_of
+from firmware.settings.addresses import broker_of, webhook_of
 
 VERSION = 1
 MAX_NAME = 40
@@ -137,7 +137,7 @@ class LogSettings:
 
 @dataclass(frozen=True)
 class TowerSettings:
-    name: str = setting("", "What other services call this tower.")
+    name: str = setting("", "What the hall's board and Discord call this tower.")
 
     def __post_init__(self) -> None:
         if len(self.name) > MAX_NAME:
@@ -151,6 +151,15 @@ class DiscordSettings:
     def __post_init__(self) -> None:
         if self.webhook:
             webhook_of(self.webhook)
+
+
+@dataclass(frozen=True)
+class MqttSettings:
+    url: str = setting("", 'The broker of a hall of towers, such as "mqtt://192.168.1.10".')
+
+    def __post_init__(self) -> None:
+        if self.url:
+            broker_of(self.url)
 
 
 @dataclass(frozen=True)
@@ -168,6 +177,7 @@ class Settings:
     log: LogSettings = field(default_factory=LogSettings)
     tower: TowerSettings = field(default_factory=TowerSettings)
     discord: DiscordSettings = field(default_factory=DiscordSettings)
+    mqtt: MqttSettings = field(default_factory=MqttSettings)
     presets: Mapping[str, str] = field(default_factory=dict)
     characters: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 

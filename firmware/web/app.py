@@ -26,6 +26,7 @@ def create_app(site: Site) -> FastAPI:
     app.state.site = site
     for routes in (watch, play, characters, phones, records, activities, discord, foundry, pages):
         app.include_router(routes.router)
+    app.include_router(pages.look)
     app.mount("/static", pages.static_files)
     app.add_middleware(Guard, pairings=site.control.pairings, clock=site.tower.clock.monotonic)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from threading import Event as Flag
 
 import uvicorn
+from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from firmware.web import limits
@@ -64,19 +65,23 @@ def serve(listener: socket.socket, make_site: Callable[[], Site], stopping: Flag
 
     async def main() -> None:
         with make_site() as site:
-            config = uvicorn.Config(
-                create_app(site),
-                http=_BoundedConnection,
-                ws="none",
-                lifespan="off",
-                log_config=None,
-                log_level="error",
-                access_log=False,
-                server_header=False,
-                proxy_headers=False,
-                backlog=limits.CONNECTIONS,
-                h11_max_incomplete_event_size=limits.HEAD_BYTES,
-            )
-            await _Server(config, stopping, site.streams.close).serve([listener])
+            await serve_app(create_app(site), listener, stopping, site.streams.close)
 
     asyncio.run(main())
+
+
+async def serve_app(app: ASGIApp, listener: socket.socket, stopping: Flag, end_streams: Callable[[], None]) -> None:
+    config = uvicorn.Config(
+        app,
+        http=_BoundedConnection,
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        backlog=limits.CONNECTIONS,
+        h11_max_incomplete_event_size=limits.HEAD_BYTES,
+    )
+    await _Server(config, stopping, end_streams).serve([listener])

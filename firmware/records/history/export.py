@@ -61,7 +61,7 @@ def csv_lines(log: LogReader, which: Filter | None = None, last: int | None = No
     where, values = (which or Filter()).sql()
     if last is not None:
         where, values = f"id IN (SELECT id FROM rolls WHERE {where} ORDER BY id DESC LIMIT ?)", [*values, last]
-    log.database.create_function("as_text", 1, _as_text, deterministic=True)
+    log.database.create_function("as_text", 1, as_text, deterministic=True)
     cursor = log.database.execute(
         f"""SELECT {", ".join(_COLUMNS.values())} FROM rolls LEFT JOIN dice ON dice.roll = rolls.id
         WHERE {where} GROUP BY rolls.id ORDER BY rolls.id""",
@@ -75,7 +75,7 @@ def csv_lines(log: LogReader, which: Filter | None = None, last: int | None = No
 
 
 @lru_cache(256)
-def _as_text(name: str) -> str:
+def as_text(name: str) -> str:
     """An apostrophe stops a spreadsheet from running a name as a formula, or reading it as a number.
 
     One also follows each semicolon that needs it, since some spreadsheets cut cells there.

@@ -17,6 +17,7 @@ _RULES_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 
 _STATIC = Path(__file__).parent.parent / "static"
 
 router = APIRouter(tags=["pages"])
+look = APIRouter()
 static_files = StaticFiles(directory=_STATIC)
 
 
@@ -43,19 +44,19 @@ async def take_home_page(site: TheSite, save: bool = False) -> Response:
 # The page takes its typeface, colours and shapes from the tower's own screen.
 
 
-@router.get("/look/font", include_in_schema=False)
+@look.get("/look/font", include_in_schema=False)
 async def font() -> Response:
     return FileResponse(theme.FONT, media_type="font/otf", headers={"Cache-Control": "max-age=86400"})
 
 
-@router.get("/look/colours.css", include_in_schema=False)
+@look.get("/look/colours.css", include_in_schema=False)
 async def colours() -> Response:
     named = {name.lower().replace("_", "-"): value for name, value in vars(theme).items() if str(value).startswith("#")}
     lines = "".join(f"--{name}: {value};" for name, value in (*named.items(), *theme.VERDICTS.items()))
     return Response(f":root {{{lines}}}", media_type="text/css")
 
 
-@router.get("/look/shapes.js", include_in_schema=False)
+@look.get("/look/shapes.js", include_in_schema=False)
 async def shapes() -> Response:
     tables = {
         "SHAPES": {kind: shape._asdict() for kind, shape in SHAPES.items()},

@@ -1,0 +1,1 @@
+"""Rolls and health on an MQTT broker. docs/hall.md has the topics."""
