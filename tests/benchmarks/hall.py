@@ -116,7 +116,7 @@ def main():
     print(f"{len(calm):,} outside the outages: median {middle:.0f} ms, 99% {most:.0f} ms, worst {worst:.0f} ms")
     for name, (first, last) in upsets.items():
         late = [moment for key, moment in made.items() if first <= moment <= last and delays[key] > GOAL_MS]
-        print(f"The last late roll was made {max(late) - outages[name][1]:.1f} s after the {name} was back")
+        print(f"The last late roll was made {max(0, max(late) - outages[name][1]):.1f} s after the {name} was back")
     print(f"Load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
     sys.exit(int(bool(lost or doubled or counted != len(made) or worst > GOAL_MS)))
 

@@ -1,3 +1,4 @@
+from tests.discord import channel
 from tests.phones import served
 
-__all__ = ["served"]
+__all__ = ["channel", "served"]

@@ -9,10 +9,12 @@ import pytest
 from PIL import Image
 
 from engine.effects import Effect
+from firmware.remote.output import Remote
 from firmware.table.activity import Activity
 from firmware.table.commands import Correct, PickEffect, SetCheck, SetPlayer, TypeFaces, Undo
 from firmware.table.view import Panel
 from firmware.web.streams import Streams
+from tests.discord import until
 from tests.phones import CHROMIUM, PHONE
 from tests.tables import TRAY
 
@@ -396,3 +398,15 @@ def test_the_overlay_shows_each_roll_when_it_is_new_and_only_then(served, visit)
     for _ in range(2):
         after(lambda: web.send(TypeFaces((12,)))).not_to_have_class("away")
         after(lambda: web.send(Undo())).to_have_class("away")
+
+
+def test_pasting_a_webhook_is_the_whole_discord_set_up(served, visit, channel):
+    web = served("1d20")
+    web.attach(Remote)
+    page = paired(visit, web)
+    page.evaluate("location.hash = 'tower'")
+    page.get_by_label("Webhook address").fill(channel.url)
+    tap(page, "Send rolls there")
+    expect(page.get_by_text("Rolls go to Discord")).to_be_visible()
+    web.throw("d20=7")
+    assert until(lambda: channel.lines) == ["Rolled 1d20: **Total, 7**"]
