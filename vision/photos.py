@@ -2,6 +2,7 @@
 
 import warnings
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,11 @@ from vision.die import Image
 MAX_MEGAPIXELS = 120
 MAX_SIDE = 32_000
 """OpenCV's warps stop at 32,767."""
-_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF")
+_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF", "HEIF")
 """Pillow knows dozens more, and would hand some of them to other programs."""
-_HEIC_SUFFIXES = {".heic", ".heif"}
 _JPEG_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif"}
-PHOTO_SUFFIXES = {*_JPEG_SUFFIXES, ".png", ".webp", ".tif", ".tiff", ".bmp", ".avif", *_HEIC_SUFFIXES}
-_USUAL = "JPEG, PNG, WebP, TIFF or BMP"
+PHOTO_SUFFIXES = {*_JPEG_SUFFIXES, ".png", ".webp", ".tif", ".tiff", ".bmp", ".avif", ".heic", ".heif"}
+_USUAL = "JPEG, HEIC, PNG, WebP, TIFF or BMP"
 _BAND_ROWS = 128
 
 # Pillow warns of odd EXIF tags, and from 89 megapixels. Phones write both, and neither changes the picture.
@@ -33,9 +33,17 @@ class PhotoError(ValueError):
 
 def load_photo(path: Path | str) -> Image:
     """The photo as it is meant to be seen: turned by its EXIF tag, 8 bits a channel, blue first."""
-    path = Path(path)
+    return _load(Path(path), Path(path))
+
+
+def decode_photo(data: bytes, name: str) -> Image:
+    """As `load_photo`, for one that is in no file. An error calls it `name`."""
+    return _load(BytesIO(data), Path(name))
+
+
+def _load(source: Path | BytesIO, path: Path) -> Image:
     try:
-        with Pillow.open(path, formats=_formats()) as photo:
+        with Pillow.open(source, formats=_formats()) as photo:
             if photo.width * photo.height > MAX_MEGAPIXELS * 1e6 or max(photo.size) > MAX_SIDE:
                 raise Pillow.DecompressionBombError
             if photo.mode != "F":
@@ -47,15 +55,18 @@ def load_photo(path: Path | str) -> Image:
     except MemoryError:
         cause = "there is not enough memory for it; export it at a smaller size"
     except UnidentifiedImageError:
-        cause = _why_unidentified(path)
-    except (OSError, SyntaxError, ValueError, RuntimeError) as error:
-        cause = getattr(error, "strerror", None) or f"the picture is cut off or damaged ({error})"
+        cause = _why_unidentified(source, path)
+    except (OSError, SyntaxError, ValueError, RuntimeError, EOFError) as error:
+        cause = getattr(error, "strerror", None) or f"the picture is cut off or damaged ({str(error).strip()})"
     raise PhotoError(f"{path}: {cause}")
 
 
 @cache
 def _formats() -> list[str]:
     """Those that this Pillow has: AVIF came in 11.2."""
+    import pi_heif
+
+    pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
     return [name for name in _FORMATS if name in Pillow.registered_extensions().values()]
 
 
@@ -72,14 +83,13 @@ def _pixels(photo: Pillow.Image) -> Image:
     return image
 
 
-def _why_unidentified(path: Path) -> str:
-    with path.open("rb") as file:
+def _why_unidentified(source: Path | BytesIO, path: Path) -> str:
+    with source.open("rb") if isinstance(source, Path) else source as file:
+        file.seek(0)
         start = file.read(12)
     if not start:
         return "the file is empty"
-    if path.suffix.lower() in _HEIC_SUFFIXES or start[4:] == b"ftypheic":  # renaming one to .jpg is a common try
-        return "HEIC photos cannot be read; export it as JPEG, or set the iPhone's Camera > Formats to Most Compatible"
-    if path.suffix.lower() in PHOTO_SUFFIXES:
+    if path.suffix.lower() in PHOTO_SUFFIXES or start[4:] == b"ftypheic":
         return "it is cut off, damaged or not a photo"
     if start[4:8] == b"ftyp":
         return "not a photo; play a video with: dicetower run --camera VIDEO"

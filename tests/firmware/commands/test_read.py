@@ -72,7 +72,7 @@ def test_bad_files_are_named_and_the_rest_are_read(cli, picture, photo, tmp_path
     run = cli("read", "--json", *(tmp_path / name for name in [*bad, "absent.jpg", "vast.png"]), photo)
     assert run.status == 1
     assert [line["file"] for line in run.lines] == [str(photo)]
-    causes = ["is empty", "cut off", "not a photo", "export it as JPEG", "No such file", "120 megapixels"]
+    causes = ["is empty", "cut off", "not a photo", "damaged", "No such file", "120 megapixels"]
     for line, name, cause in zip(run.err.splitlines(), [*bad, "absent.jpg", "vast.png"], causes, strict=True):
         assert name in line
         assert cause in line
@@ -98,7 +98,7 @@ def test_annotating_never_overwrites(cli, picture, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "advice"),
     [
-        ("renamed.jpg", b"\0\0\0\x18ftypheic\0\0\0\0", "export it as JPEG"),
+        ("renamed.jpg", b"\0\0\0\x18ftypheic\0\0\0\0", "cut off"),
         ("throw.mov", b"\0\0\0\x14ftypqt  \0\0\0\0", "run --camera"),
         ("drawing.eps", b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "not a photo; use JPEG"),
         ("needle.png", cv2.imencode(".png", np.ones((1, 40_000), np.uint8))[1].tobytes(), "32,000 pixels a side"),
