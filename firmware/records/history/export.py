@@ -4,12 +4,18 @@ import csv
 import io
 import json
 import re
+import sqlite3
 import unicodedata
 from collections.abc import Iterator
+from datetime import datetime
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
 from firmware.records.log.reader import Filter, LogReader
-from firmware.records.log.records import Use
+from firmware.records.log.records import Status, Use
+from firmware.records.log.schema import DIE_COLUMNS, die_from
 
 _BATCH = 1000
 _BETWEEN = " | "
@@ -53,14 +59,62 @@ _COLUMNS = {
 
 
 def json_lines(log: LogReader, which: Filter | None = None, last: int | None = None) -> Iterator[str]:
-    return (json.dumps(roll.to_json()) + "\n" for roll in log.rolls(which, last))
+    """Each `RollRecord.to_json`. Splicing the JSON that is stored is much faster than parsing it into records."""
+    where, values = _chosen(which, last)
+    die = ", ".join("NULL" if name == "confidence" else f"dice.{name}" for name in DIE_COLUMNS)
+    cursor = log.database.execute(
+        f"""SELECT rolls.id, json_valid(outcome) AND json_valid(effects), "check", outcome, time, player, effects,
+        simulated, status, replaces, preset, evening, secret_of, confidence, {die}
+        FROM rolls LEFT JOIN dice ON dice.roll = rolls.id WHERE {where} ORDER BY rolls.id, place""",
+        values,
+    )
+    for roll, group in groupby(cursor, itemgetter(0)):
+        rows = list(group)
+        try:
+            yield _json_line(rows, *rows[0][:13])
+        except (TypeError, ValueError, OverflowError) as error:
+            raise sqlite3.DatabaseError(f"roll {roll} is garbled") from error
+
+
+def _json_line(rows: list[tuple[Any, ...]], *columns: Any) -> str:
+    roll, sound, check, outcome, time, player, effects, simulated, status, replaces, preset, evening, secret = columns
+    if not sound:
+        raise ValueError
+    dice = ", ".join([_number(row[13]).join(_die_parts(row[14:])) for row in rows if row[14] is not None])
+    when = datetime.fromtimestamp(time).astimezone().isoformat(timespec="seconds")
+    end = ', "secret": true}' if secret else "}"
+    return (
+        f'{{"roll": {roll}, "check": {_text(check)}, "outcome": {outcome}, "time": "{when}", '
+        f'"player": {_text(player)}, "dice": [{dice}], "effects": {effects}, '
+        f'"simulated": {"true" if simulated else "false"}, "status": {_text(Status(status))}, '
+        f'"replaces": {_number(replaces)}, "preset": {_text(preset or None)}, "evening": {_number(evening)}{end}\n'
+    )
+
+
+_text = lru_cache(1024)(json.dumps)
+
+
+def _number(number: float | None) -> str:
+    return "null" if number is None else repr(+number)
+
+
+@lru_cache(8192)
+def _die_parts(row: tuple[Any, ...]) -> tuple[str, str]:
+    """A die's JSON before and after its confidence, which is the only part that seldom repeats."""
+    before, key, after = json.dumps(die_from(row).to_json()).partition('"confidence": ')
+    return before + key, after.removeprefix("null")
+
+
+def _chosen(which: Filter | None, last: int | None) -> tuple[str, list[Any]]:
+    where, values = (which or Filter()).sql()
+    if last is None:
+        return where, values
+    return f"id IN (SELECT id FROM rolls WHERE {where} ORDER BY id DESC LIMIT ?)", [*values, last]
 
 
 def csv_lines(log: LogReader, which: Filter | None = None, last: int | None = None) -> Iterator[str]:
     """Whole lines, many at a time."""
-    where, values = (which or Filter()).sql()
-    if last is not None:
-        where, values = f"id IN (SELECT id FROM rolls WHERE {where} ORDER BY id DESC LIMIT ?)", [*values, last]
+    where, values = _chosen(which, last)
     log.database.create_function("as_text", 1, as_text, deterministic=True)
     cursor = log.database.execute(
         f"""SELECT {", ".join(_COLUMNS.values())} FROM rolls LEFT JOIN dice ON dice.roll = rolls.id
