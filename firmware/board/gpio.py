@@ -1,7 +1,8 @@
 """The pins: a Pi's own, or mock ones anywhere else."""
 
 import os
-from contextlib import chdir, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
@@ -47,7 +48,7 @@ def _import_lgpio() -> ModuleType:
     """Importing it makes a pipe in the working directory, and crashes where it cannot. It keeps the pipe open."""
     os.environ.pop("LG_WD", None)  # with this it would change the directory for good
     try:
-        with TemporaryDirectory() as folder, chdir(folder):
+        with TemporaryDirectory() as folder, _working_in(folder):
             import lgpio
     except ImportError:
         lgpio = None
@@ -55,6 +56,21 @@ def _import_lgpio() -> ModuleType:
     if not hasattr(lgpio, "gpiochip_open"):
         raise PinsError("lgpio is not installed.", "Run hardware/pi/install.sh, which takes it from apt.")
     return lgpio
+
+
+@contextmanager
+def _working_in(folder: str) -> Iterator[None]:
+    """Comes back by descriptor: under sudo, the path leads through a home folder that is closed to this user."""
+    try:
+        before = os.open(".", os.O_RDONLY)
+    except PermissionError:  # then no relative path worked before, either
+        before = os.open("/", os.O_RDONLY)
+    try:
+        os.chdir(folder)
+        yield
+    finally:
+        os.fchdir(before)
+        os.close(before)
 
 
 def _header_chip(lgpio: ModuleType) -> int:

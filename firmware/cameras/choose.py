@@ -18,8 +18,8 @@ def open_camera(name: str, on_problem: Callable[[str], None], mains_hz: int = 50
         name = _usual_camera()
     if name.strip().lower() == "pi":
         return PiCamera(mains_hz)
-    if usb := re.fullmatch(r"usb(?::([0-9]{1,3}))?", name.strip(), re.IGNORECASE):
-        return UsbCamera(int(usb[1] or 0))
+    if usb := re.fullmatch(r"usb(?::([0-9]{1,2})|:(.+))?", name.strip(), re.IGNORECASE):
+        return UsbCamera(usb[2] or int(usb[1] or 0))
     path = Path(name).expanduser()
     if path.is_dir():
         return FolderCamera(path, on_problem)
@@ -28,7 +28,10 @@ def open_camera(name: str, on_problem: Callable[[str], None], mains_hz: int = 50
     raise CameraError(f"{name}: no such camera, video or folder. Give pi, usb:0, a video or a folder of photos.")
 
 
+def has_camera_module() -> bool:
+    return gpio.on_pi() and any(gpio.DEVICES.glob("v4l-subdev*"))  # its sensor
+
+
 def _usual_camera() -> str:
-    has_module = any(gpio.DEVICES.glob("v4l-subdev*"))  # the sensor of a camera module
     has_webcam = any(gpio.DEVICES.glob("v4l/by-id/usb-*"))
-    return "pi" if gpio.on_pi() and (has_module or not has_webcam) else "usb:0"
+    return "pi" if has_camera_module() or (gpio.on_pi() and not has_webcam) else "usb:0"

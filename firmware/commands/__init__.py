@@ -16,6 +16,7 @@ COMMANDS = {
     "history": "list, export or sum up the roll log",
     "backup": "save the rolls, settings and taught dice in one file",
     "restore": "put a backup in place",
+    "cameras": "list the cameras by name",
     "calibrate": "find the tray, and set the focus and exposure",
     "doctor": "test the hardware, and say how to fix it",
     "phones": "pair, list or unpair phones",

@@ -63,6 +63,7 @@ class Buzzer(Cue):
             self._buzzer.play(note)
             self._sleep(seconds)
         self._buzzer.stop()
+        self._buzzer.pwm_device.off()  # lgpio leaves the pin as the last pulse had it
 
     def close(self) -> None:
         self._buzzer.close()

@@ -1,6 +1,9 @@
 """The real screen: a window on a desktop, or the whole monitor through KMSDRM. It hides which way up it is."""
 
+import math
 import os
+import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 import pygame
@@ -15,6 +18,7 @@ from firmware.settings.model import DisplaySettings
 _INVISIBLE_DRIVERS = ("offscreen", "dummy", "evdev")
 """SDL falls back on these when it finds no screen, and they draw happily where nobody can see."""
 _WINDOW, _DEMO_WINDOW = (960, 600), (1280, 600)
+ARROW_SECONDS = 3.0
 _POINTER_ACTIONS = {
     pygame.FINGERDOWN: "down",
     pygame.FINGERMOTION: "move",
@@ -32,7 +36,10 @@ class Pointer(NamedTuple):
 
 
 class Window:
-    def __init__(self, settings: DisplaySettings, desktop: bool, demo: bool) -> None:
+    def __init__(
+        self, settings: DisplaySettings, desktop: bool, demo: bool, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._clock, self._mouse_events, self._arrow_until = clock, 0, -math.inf
         self._turns, self._desktop = settings.rotate // 90, desktop
         pygame.display.set_caption("Dice tower")
         pygame.display.set_icon(die_picture(Kind.D12, 64, theme.GOLD, theme.SHADE))
@@ -53,7 +60,10 @@ class Window:
         pygame.display.flip()
 
     def inputs(self) -> list[pygame.Event | Pointer]:
-        return [self._pointer(event) or event for event in pygame.event.get()]
+        inputs = [self._pointer(event) or event for event in pygame.event.get()]
+        if (wanted := self._desktop or self._clock() < self._arrow_until) != pygame.mouse.get_visible():
+            pygame.mouse.set_visible(wanted)
+        return inputs
 
     def close(self) -> None:
         pygame.display.quit()
@@ -70,7 +80,9 @@ class Window:
             return None
         else:
             x, y = event.pos[0] / self._glass.get_width(), event.pos[1] / self._glass.get_height()
-            pygame.mouse.set_visible(True)
+            self._mouse_events += 1
+            if self._mouse_events > 1:  # SDL makes up the first, on going full screen
+                self._arrow_until = self._clock() + ARROW_SECONDS
         for _ in range(self._turns):
             x, y = y, 1 - x
         return Pointer(_POINTER_ACTIONS[event.type], (x, y))

@@ -17,8 +17,9 @@ from firmware.board.gpio import on_pi
 from firmware.board.paths import Paths
 from firmware.cameras.simulated import Toss
 from firmware.cameras.simulated.play import Play
-from firmware.display.monitors import find_monitors
+from firmware.display.monitors import DESKTOP, find_monitors
 from firmware.doctor.finding import Finding, Status
+from firmware.doctor.screen import check_panel, is_held
 from vision.tracking import DiceReader
 
 LOW_MEGABYTES = 300
@@ -84,16 +85,23 @@ def check_power() -> Iterator[Finding]:
     yield Finding("power", Status.OK, "No low voltage or throttling since the boot.")
 
 
-def check_screen(cards: Path = Path("/dev/dri")) -> Iterator[Finding]:
-    if not (monitors := find_monitors()):
+def check_screen(cards: Path = Path("/dev/dri"), tower_runs: bool = False) -> Iterator[Finding]:
+    monitors = find_monitors()
+    direct = on_pi() and monitors != DESKTOP
+    if not monitors:
         fix = "Plug one in; the tower finds it while it runs. Phones and the terminal work without."
         yield Finding("screen", Status.WARN, "No screen is attached.", fix)
     elif on_pi() and not (find_library("EGL") and find_library("gbm")):
         yield Finding("screen", Status.FAIL, "The graphics libraries (EGL, GBM) are missing.", REINSTALL)
     elif on_pi() and not any(os.access(card, os.R_OK | os.W_OK) for card in cards.glob("card*")):
         yield Finding("screen", Status.FAIL, "This user may not draw on it.", "Add it to the groups video and render.")
+    elif direct and not tower_runs and all(is_held(cards / each.partition("-")[0]) for each in monitors):
+        fix = "Run sudo systemctl set-default multi-user.target, and reboot."
+        yield Finding("screen", Status.FAIL, "Another program, such as the desktop, holds it.", fix)
     else:
         yield Finding("screen", Status.OK, f"{', '.join(monitors)}.")
+    if direct:
+        yield from check_panel(monitors)
 
 
 def check_reader(reader: DiceReader) -> Iterator[Finding]:

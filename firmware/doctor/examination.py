@@ -33,7 +33,7 @@ class Examination:
         yield from _guarded("disk", check_disk(self._paths))
         yield from _guarded("roll log", check_log(self._paths))
         yield from _guarded("power", check_power())
-        yield from _guarded("screen", check_screen())
+        yield from _guarded("screen", self._screen())
         yield from _guarded("discord", check_discord(self.settings))
         yield from _guarded("mqtt", check_mqtt(self.settings))
         yield from _guarded("foundry", check_foundry(self.settings, self._paths))
@@ -57,6 +57,14 @@ class Examination:
             self._calibration = load_calibration(self._paths.calibration)
         except CalibrationError as error:
             yield Finding("calibration", Status.FAIL, str(error), "Run dicetower calibrate.")
+
+    def _screen(self) -> Iterator[Finding]:
+        try:
+            with tower_stopped(self._paths):
+                findings = list(check_screen())
+        except CommandError:
+            findings = list(check_screen(tower_runs=True))
+        yield from findings
 
     def _models(self) -> Iterator[Finding]:
         self._reader = open_reader(self._paths)

@@ -61,6 +61,7 @@ def _lamp(name: str, pin: int, factory: Factory, person: Person | None, stack: E
 def _buzzer(name: str, pin: int, factory: Factory, person: Person | None, stack: ExitStack) -> str | None:
     buzzer = stack.enter_context(PWMOutputDevice(pin, frequency=BUZZER_HZ, pin_factory=factory))
     stack.callback(buzzer.off)
+    stack.callback(setattr, buzzer, "frequency", None)  # first, or lgpio may leave the pin high
     buzzer.value = 0.5 if person else 0
     return "it is silent" if person and not person.agrees(f"Is the {name} sounding?") else None
 

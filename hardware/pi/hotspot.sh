@@ -4,16 +4,17 @@
 HOTSPOT=/etc/NetworkManager/system-connections/dicetower.nmconnection
 # The service reads this, to show the network on its display.
 HOTSPOT_SECRETS=/etc/dicetower/hotspot
+HOTSPOT_UNIT=/etc/systemd/system/dicetower-hotspot.service
 
 # No letters that are mistaken for others, since people will copy it from the display.
 random_text() { head -c 4096 /dev/urandom | LC_ALL=C tr -dc a-hj-km-np-z2-9 | cut -c "1-$1"; }
 
 add_hotspot() {
-    local country=${1^^} DICETOWER_WIFI_NAME DICETOWER_WIFI_PASSWORD
+    local country=${1^^}
     [[ -x $COMMAND ]] || fail "install the tower first"
     [[ $country != UK ]] || country=GB
     apt-get -qq update
-    apt_install network-manager dnsmasq-base nftables tzdata
+    apt_install network-manager dnsmasq-base nftables tzdata iw
     if [[ ! $country =~ ^[A-Z]{2}$ ]] || ! grep -q "^${country}[[:space:]]" /usr/share/zoneinfo/iso3166.tab; then
         fail "$1 is not a two-letter country code, such as GB or US"
     fi
@@ -24,14 +25,23 @@ add_hotspot() {
         printf 'DICETOWER_WIFI_NAME=dicetower-%s\nDICETOWER_WIFI_PASSWORD=%s\n' "$(random_text 4)" "$(random_text 14)" |
             install -D -m 600 /dev/stdin "$HOTSPOT_SECRETS"
     fi
+    write_hotspot
+    "$COMMAND" settings web.share true >/dev/null
+    restart_tower
+    echo "With no known network in range, the tower makes its own:"
+    echo "  network $DICETOWER_WIFI_NAME, password $DICETOWER_WIFI_PASSWORD, the tower at 10.42.0.1"
+    echo "Sharing is now on: anyone on the tower's network, this one or another, may watch the table."
+}
+
+write_hotspot() {
     # shellcheck source=/dev/null
     source "$HOTSPOT_SECRETS"
-    # The low priority lets a known network win. The Pi's radio fails as an access point with protected frames on.
+    # hotspot-watch decides when it starts. The Pi's radio fails as an access point with protected frames on.
     install -D -m 600 /dev/stdin "$HOTSPOT" <<EOF
 [connection]
 id=dicetower
 type=wifi
-autoconnect-priority=-100
+autoconnect=false
 
 [wifi]
 mode=ap
@@ -53,17 +63,20 @@ address1=10.42.0.1/24
 [ipv6]
 method=disabled
 EOF
-    "$COMMAND" settings web.share true >/dev/null
+    install -m 755 "$HERE/hotspot-watch" "$PREFIX/"
+    install -m 644 "$HERE/dicetower-hotspot.service" "$HOTSPOT_UNIT"
+    systemctl --quiet enable dicetower-hotspot
     reload_networks
-    restart_tower
-    echo "With no known network in range, the tower makes its own:"
-    echo "  network $DICETOWER_WIFI_NAME, password $DICETOWER_WIFI_PASSWORD, the tower at 10.42.0.1"
-    echo "Sharing is now on: anyone on the tower's network, this one or another, may watch the table."
+    if is_booted; then systemctl daemon-reload && systemctl restart dicetower-hotspot; fi
 }
 
 remove_hotspot() {
     [[ -e $HOTSPOT || -e $HOTSPOT_SECRETS ]] || return 0
-    rm -rf "$HOTSPOT" "$(dirname "$HOTSPOT_SECRETS")"
+    if [[ -e $HOTSPOT_UNIT ]]; then
+        if is_booted; then systemctl stop dicetower-hotspot; fi
+        systemctl --quiet disable dicetower-hotspot
+    fi
+    rm -rf "$HOTSPOT" "$HOTSPOT_UNIT" "$PREFIX/hotspot-watch" "$(dirname "$HOTSPOT_SECRETS")"
     reload_networks
 }
 

@@ -11,6 +11,8 @@ COMMAND=/usr/local/bin/dicetower
 UNITS=(dicetower.service dicetower-poweroff.path dicetower-poweroff.service)
 # shellcheck source=hardware/pi/hotspot.sh
 source "$HERE/hotspot.sh"
+# shellcheck source=hardware/pi/screen.sh
+source "$HERE/screen.sh"
 
 usage() {
     cat <<EOF
@@ -21,6 +23,7 @@ Usage: sudo $0 [ACTION]
   uninstall          remove it all but the data in $DATA
   hotspot COUNTRY    make a Wi-Fi network wherever no known one is in range; COUNTRY is such as GB or US
   no-hotspot         stop doing so
+  screen KIND        waveshare for the parts list's 4.3 inch screen, waveshare-dsi0 for it on a Pi 5's port 0, or other
 EOF
 }
 
@@ -47,7 +50,8 @@ install_packages() {
     step "Installing system packages"
     apt-get -qq update
     # Without EGL and Mesa the display cannot open.
-    local packages=(python3-venv python3-numpy libegl1 libgles2 libgl1 libgl1-mesa-dri libgbm1 espeak-ng avahi-daemon)
+    local packages=(python3-venv python3-numpy libegl1 libgles2 libgl1 libgl1-mesa-dri libgbm1 espeak-ng avahi-daemon kbd)
+    if [[ -s $HOTSPOT_SECRETS ]]; then packages+=(iw); fi
     for package in python3-picamera2 python3-lgpio; do
         if is_pi || [[ $(LC_ALL=C apt-cache policy "$package") =~ Candidate:\ [0-9] ]]; then
             packages+=("$package")
@@ -100,6 +104,7 @@ install_program() {
     ln -sfn "$fresh" "$PREFIX/venv"
     trap - EXIT
     install -D -m 755 "$HERE/dicetower" "$COMMAND"
+    install -m 755 "$HERE/console" "$PREFIX/"
 }
 
 write_first_settings() {
@@ -116,11 +121,17 @@ write_first_settings() {
 restart_tower() {
     is_booted || return 0
     systemctl daemon-reload
+    # At the Pi's own keyboard, the tower would take the screen from under this shell.
+    if [[ ${TERM:-} == linux ]]; then
+        echo "The tower starts at the next boot, or with: sudo systemctl start dicetower-poweroff.path dicetower"
+        return 0
+    fi
     systemctl restart dicetower-poweroff.path dicetower || fail "the tower did not start; see: journalctl -u dicetower"
 }
 
 install_tower() {
     check_system
+    ask_about_screen
     install_packages
     add_user
     install_program
@@ -128,6 +139,7 @@ install_tower() {
     step "Starting the tower"
     for unit in "${UNITS[@]}"; do install -m 644 "$HERE/$unit" /etc/systemd/system/; done
     systemctl --quiet enable dicetower
+    if [[ -s $HOTSPOT_SECRETS ]]; then write_hotspot; fi
     restart_tower
     find "$PREFIX" -maxdepth 1 -name 'release-*' ! -path "$fresh" -exec rm -rf {} +
     if [[ -e /etc/systemd/system/display-manager.service && $(systemctl get-default) == graphical.target ]]; then
@@ -143,7 +155,7 @@ uninstall_tower() {
     fi
     remove_hotspot
     rm -rf "$PREFIX" "$COMMAND" "${UNITS[@]/#//etc/systemd/system/}"
-    if is_booted; then systemctl daemon-reload && systemctl --no-block start getty@tty1; fi
+    if is_booted; then systemctl daemon-reload; fi
     echo "Removed. The rolls, settings and taught dice are still in $DATA, and belong to the user dicetower."
 }
 
@@ -152,6 +164,7 @@ case $action/$# in
     install/[01] | upgrade/1) task=install_tower ;;
     uninstall/1) task=uninstall_tower ;;
     hotspot/2) task=add_hotspot ;;
+    screen/2) task=set_screen ;;
     no-hotspot/1) task=stop_hotspot ;;
     -h/1 | --help/1) usage && exit 0 ;;
     *) usage >&2 && exit 2 ;;

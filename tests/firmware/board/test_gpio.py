@@ -8,6 +8,7 @@ import pytest
 from gpiozero.pins.local import LocalPiFactory
 
 from firmware.board.gpio import PinsError, open_pins
+from firmware.display.sound import Buzzer
 from firmware.lights_out import lights_out
 from vision.files import replace_file
 
@@ -74,3 +75,24 @@ def test_after_a_kill_the_service_drives_the_lamps_low(chips, home):
     replace_file(home / "settings.toml", b"[pins]\nreroll_led = 22")
     lights_out()
     assert [call.args[1:] for call in lgpio.gpio_write.call_args_list] == [(22, False), (12, False), (13, False)]
+
+
+def test_the_working_folder_need_not_be_reachable_by_its_path(pi, tmp_path, monkeypatch):
+    (checkout := tmp_path / "ada" / "checkout").mkdir(parents=True)
+    (tmp_path / "lgpio.py").write_text(f"import os\nos.rename({str(checkout.parent)!r}, {str(tmp_path / 'shut')!r})")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.chdir(checkout)
+    with pytest.raises(PinsError, match="lgpio is not installed"):
+        open_pins()
+    del sys.modules["lgpio"]
+    assert Path.cwd() == tmp_path / "shut" / "checkout"
+
+
+def test_the_buzzers_pin_is_driven_low_once_a_tune_has_stopped(chips, tables):
+    lgpio = chips({0: "pinctrl-rp1"})
+    lgpio.gpio_get_mode.return_value = 2  # an output
+    table = tables(settings="[sound]\nbuzzer = true")
+    table.attach(lambda tower: Buzzer(tower, lambda seconds: None))
+    table.throw("d12=7")
+    driven = [(name, *args[1:]) for name, args, _ in lgpio.mock_calls if name in ("tx_pwm", "gpio_write")]
+    assert driven[-2:] == [("tx_pwm", 13, 0, 0), ("gpio_write", 13, False)]

@@ -300,3 +300,19 @@ def test_a_corner_of_the_tray_can_be_dragged(rig):
     it.finger(pygame.FINGERDOWN, at(0.88, 0.12)).finger(pygame.FINGERMOTION, at(0.8, 0.2))
     it.finger(pygame.FINGERUP, at(0.7, 0.3))
     assert np.allclose(it.table.view.panel.corners, ((0.1, 0.1), (0.7, 0.3), (0.9, 0.9), (0.1, 0.9)), atol=0.01)
+
+
+def test_the_arrow_shows_only_while_a_mouse_is_in_use(tables):
+    table = tables()
+    pygame.display.init()
+    glass = window.Window(table.tower.settings.display, False, False, table.tower.clock.monotonic)
+    pygame.event.clear()
+    shown = []
+    for moves, seconds in ((1, 0), (1, 0), (0, window.ARROW_SECONDS)):
+        for _ in range(moves):
+            pygame.event.post(pygame.Event(pygame.MOUSEMOTION, pos=(9, 9), rel=(9, 9), buttons=(0, 0, 0)))
+        table.wait(seconds)
+        glass.inputs()
+        shown.append(pygame.mouse.get_visible())
+    glass.close()
+    assert shown == [False, True, False]

@@ -9,7 +9,7 @@ from firmware.board.gpio import mock_pins
 from firmware.board.paths import Paths
 from firmware.cameras import open_camera
 from firmware.cameras.reading import open_reader
-from firmware.doctor import computer, examination
+from firmware.doctor import computer, examination, screen
 from firmware.doctor.computer import check_power, check_reader, check_screen
 from firmware.doctor.wiring import check_wiring
 from firmware.settings.model import PinSettings
@@ -117,6 +117,38 @@ def test_a_screen_needs_its_libraries_and_its_device(pi, monkeypatch):
     assert "video" in next(check_screen(pi)).fix
     (pi / "card1").touch()
     assert next(check_screen(pi)).status == "ok"
+
+
+def test_a_screen_that_the_desktop_holds_fails(pi, monkeypatch):
+    monkeypatch.setattr(computer, "find_monitors", lambda: ("card1-HDMI-A-1",))
+    monkeypatch.setattr(computer, "find_library", lambda name: name)
+    (pi / "card1").touch()
+
+    def not_master(*arguments):
+        raise PermissionError
+
+    monkeypatch.setattr("fcntl.ioctl", not_master)
+    assert "multi-user.target" in next(check_screen(pi)).fix
+    assert next(check_screen(pi, tower_runs=True)).status == "ok"
+
+
+@pytest.mark.parametrize(
+    ("kernel", "config", "monitors", "statuses"),
+    [
+        ("6.12.47+rpt-rpi-v8", "display_auto_detect=1\n#{}", "DSI-1", ["warn"]),
+        ("6.6.20+rpt-rpi-v8", "display_auto_detect=1", "DSI-1", []),
+        ("6.12.47", "display_auto_detect=1", "HDMI-A-1", []),
+        ("6.12.47", "display_auto_detect=1\n{}", "DSI-1", ["fail"]),
+        ("6.12.47", "display_auto_detect=0\n{},dsi0", "DSI-1", []),
+        ("6.12.47", "display_auto_detect=0\n{}", "DSI-1 HDMI-A-1", ["warn"]),
+    ],
+)
+def test_the_small_screen_needs_its_overlay(tmp_path, monkeypatch, kernel, config, monitors, statuses):
+    monkeypatch.setattr(screen, "BOOT_CONFIG", tmp_path / "config.txt")
+    monkeypatch.setattr("platform.release", lambda: kernel)
+    screen.BOOT_CONFIG.write_text(config.format(f"dtoverlay={screen.OVERLAY}"))
+    found = screen.check_panel(tuple(f"card1-{each}" for each in monitors.split()))
+    assert [each.status for each in found] == statuses
 
 
 def test_a_report_holds_the_tray_alone_and_no_names(doctor, home, tmp_path):
