@@ -21,6 +21,7 @@ def chips(pi, monkeypatch):
     lgpio = MagicMock(error=type("error", (Exception,), {}))
     monkeypatch.setitem(sys.modules, "lgpio", lgpio)
     monkeypatch.setattr(LocalPiFactory, "_get_revision", lambda self: PI_5)
+    monkeypatch.setattr(LocalPiFactory, "pins", {})  # shared by every factory
 
     def fit(labels):
         def gpiochip_open(number):
