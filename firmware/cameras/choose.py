@@ -14,18 +14,25 @@ from firmware.cameras.video import VideoCamera
 
 def open_camera(name: str, on_problem: Callable[[str], None], mains_hz: int = 50) -> Camera:
     """`on_problem` hears of each damaged file or part of one that is passed over."""
-    if name == "auto":
+    if name in ("auto", ""):  # a backup blanks an address that holds a password
         name = _usual_camera()
     if name.strip().lower() == "pi":
         return PiCamera(mains_hz)
     if usb := re.fullmatch(r"usb(?::([0-9]{1,2})|:(.+))?", name.strip(), re.IGNORECASE):
         return UsbCamera(usb[2] or int(usb[1] or 0))
+    if "://" in name:
+        from firmware.cameras.stream import StreamCamera  # httpx is slow to import
+
+        return StreamCamera(name)
     path = Path(name).expanduser()
     if path.is_dir():
         return FolderCamera(path, on_problem)
     if path.is_file():
         return VideoCamera(path, on_problem)
-    raise CameraError(f"{name}: no such camera, video or folder. Give pi, usb:0, a video or a folder of photos.")
+    raise CameraError(
+        f"{name.rpartition('@')[2]}: no such camera, video or folder. "
+        "Give pi, usb:0, an http:// or rtsp:// stream, a video or a folder of photos."
+    )
 
 
 def has_camera_module() -> bool:

@@ -22,7 +22,9 @@ LATER_PICTURES = 10
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--camera", metavar="pi|usb:N|VIDEO|FOLDER", help="of a recording, the first picture is used")
+    parser.add_argument(
+        "--camera", metavar="pi|usb:N|URL|VIDEO|FOLDER", help="of a recording, the first picture is used"
+    )
     parser.add_argument(
         "--corners", metavar='"X,Y ..."', help="the tray's corners in order, from 0,0 (top left) to 1,1"
     )

@@ -13,6 +13,7 @@ from firmware.doctor.bench import agrees, someone_is_there
 from firmware.doctor.examination import Examination
 from firmware.doctor.finding import Finding, Status
 from firmware.settings import Settings
+from firmware.settings.addresses import shown
 from firmware.text.console import CommandError, emit, say
 
 REPORT_VERSION = 1
@@ -42,7 +43,7 @@ class AtKeyboard:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--camera", metavar="pi|usb:N|VIDEO|FOLDER", help="the camera to test")
+    parser.add_argument("--camera", metavar="pi|usb:N|URL|VIDEO|FOLDER", help="the camera to test")
     parser.add_argument(
         "--report", metavar="DIR", type=Path, help="save the findings and a short recording of the tray"
     )
@@ -79,6 +80,9 @@ def _report(findings: list[Finding], settings: Settings) -> dict[str, object]:
         "system": platform.platform(),
         "python": platform.python_version(),
         "packages": {name: installed.get(name) for name in sorted(PACKAGES)},
-        "settings": {"camera": asdict(settings.camera), "pins": asdict(settings.pins)},
+        "settings": {
+            "camera": {key: shown(f"camera.{key}", value) for key, value in asdict(settings.camera).items()},
+            "pins": asdict(settings.pins),
+        },
         "findings": [finding._asdict() for finding in findings],
     }

@@ -14,7 +14,7 @@ def add_kind(parser: ArgumentParser, required: bool = False) -> None:
 
 
 def add_camera(parser: ArgumentParser) -> None:
-    parser.add_argument("--camera", metavar="pi|usb:N|VIDEO|FOLDER", help="the camera, if not the settings' one")
+    parser.add_argument("--camera", metavar="pi|usb:N|URL|VIDEO|FOLDER", help="the camera, if not the settings' one")
     parser.add_argument("--fast", action="store_true", help="do not pace a recording to the clock")
 
 

@@ -4,7 +4,9 @@ from firmware.text.console import whole_number
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--camera", metavar="pi|usb:N|VIDEO|FOLDER", help="in a folder, each photo is one fresh throw")
+    parser.add_argument(
+        "--camera", metavar="pi|usb:N|URL|VIDEO|FOLDER", help="in a folder, each photo is one fresh throw"
+    )
     add_tower_arguments(parser)
 
 

@@ -22,6 +22,43 @@ class Broker(NamedTuple):
         return f"{self.host}:{self.port}/{self.prefix}"
 
 
+class Stream(NamedTuple):
+    """A network camera. As text it is the host alone, since a path or a query may hold a key."""
+
+    url: str
+    """Without the login."""
+    login: tuple[str, str] | None
+
+    def __repr__(self) -> str:
+        return "/".join(self.url.partition("?")[0].split("/")[:3])
+
+    @property
+    def with_login(self) -> str:
+        from urllib.parse import quote
+
+        login = ":".join(quote(part, safe="") for part in self.login) + "@" if self.login else ""
+        return self.url.replace("://", f"://{login}", 1)
+
+
+def stream_of(text: str) -> Stream:
+    """Raises `ValueError`."""
+    from urllib.parse import unquote, urlsplit
+
+    scheme, _, rest = text.strip(_WRAPPING).partition("://")
+    # People do not escape the @, / or # in a password. But an @ after HOST:PORT/ is part of the path.
+    in_path = re.match(r"[\w.-]+(:\d+)?/[^@]*\?", rest)
+    login, _, place = ("", "", rest) if in_path else rest.rpartition("@")
+    user, _, password = login.partition(":")
+    try:
+        parts = urlsplit(f"{scheme.lower()}://{place}")
+        if parts.scheme not in ("http", "https", "rtsp", "rtsps") or not parts.hostname or parts.port == 0:
+            raise ValueError
+        parts.hostname.encode("idna")
+    except ValueError:
+        raise ValueError("A stream's address is like http://HOST:PORT/video or rtsp://HOST:PORT/live.") from None
+    return Stream(parts._replace(fragment="").geturl(), (unquote(user), unquote(password)) if login else None)
+
+
 def webhook_of(text: str) -> str:
     """The address without what a paste adds. Raises `ValueError`."""
     from urllib.parse import urlsplit
@@ -64,6 +101,11 @@ def shown(key: str, value: object) -> object:
     """The value of a setting, such as discord.webhook, as it may be printed."""
     if key == "discord.webhook" and value:
         return HIDDEN
+    if key == "camera.source" and isinstance(value, str) and re.search(r"://.*[@?]", value):
+        try:
+            return f"{stream_of(value)}/{HIDDEN}"
+        except ValueError:
+            return HIDDEN
     if key == "mqtt.url" and isinstance(value, str):
         return re.sub(r"^(\W*\w+://)?.*@", rf"\1{HIDDEN}@", value, flags=re.DOTALL)
     return value

@@ -41,7 +41,7 @@ class HouseSettings:
 
 @dataclass(frozen=True)
 class CameraSettings:
-    source: str = setting("auto", 'Which camera: "pi", "usb:0", or "auto" for whichever is there.')
+    source: str = setting("auto", 'Which camera: "pi", "usb:0", a stream\'s address, or "auto" for whichever is there.')
     mains_hz: int = setting(50, "The mains frequency, so that the room's lights do not band the picture.", (50, 60))
 
 

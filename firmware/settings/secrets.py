@@ -7,7 +7,7 @@ from pathlib import Path
 from firmware.settings.addresses import shown, without_addresses
 from firmware.settings.file import SettingsError, read_settings, save_setting
 
-_KEYS = (("discord", "webhook"), ("mqtt", "url"))
+_KEYS = (("discord", "webhook"), ("mqtt", "url"), ("camera", "source"))
 _LINE = re.compile(r"(?m)^([ \t#]*(?:discord\.|mqtt\.)?(?:webhook(?=.*://)|url(?=.*@))[ \t]*=)[^\r\n]*")
 
 
