@@ -4,10 +4,13 @@ VENV ?= .venv
 CONSTRAINTS ?= constraints.txt
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint bench models hardware droptest soak
+.PHONY: demo phone test lint bench models hardware droptest soak
 
 demo: $(VENV)/.tower
 	$(BIN)/dicetower demo $(ARGS)
+
+phone: $(VENV)/.tower
+	$(BIN)/dicetower run --camera phone $(ARGS)
 
 test: $(VENV)/.with-test
 	$(BIN)/python -m pytest $(ARGS)

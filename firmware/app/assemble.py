@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gpiozero import Factory
 
@@ -100,6 +100,7 @@ def play(options: Options, camera: Camera | None = None, first: Callable[[App], 
         complain(problem)
 
     camera = camera or open_camera(options.camera or settings.camera.source, skip, settings.camera.mains_hz)
+    options = replace(options, invite=not camera.watches)
     with closing(RollLog.open(paths, settings.log.picture_megabytes) if options.keep else RollLog.in_memory()) as log:
         if not options.simulated:
             create_settings(paths.settings)

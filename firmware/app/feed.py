@@ -36,7 +36,21 @@ class Feed(Protocol):
 
 
 def open_feed(camera: Camera, clock: Clock, options: Options) -> Feed:
+    if not camera.watches:
+        return EmptyFeed()
     return LiveFeed(camera, clock, bool(options.camera)) if camera.live else RecordedFeed(camera, clock, options.fast)
+
+
+class EmptyFeed:
+    trouble: Notice | None = None
+    after_gap = False
+
+    def poll(self) -> Frame | None:
+        time.sleep(PATIENCE)
+        return None
+
+    def close(self) -> None:
+        pass
 
 
 class RecordedFeed:

@@ -5,8 +5,10 @@ from threading import Event
 
 from firmware.app.feed import Feed
 from firmware.board.clock import Clock
+from firmware.cameras import CameraError
 from firmware.cameras.pipeline import Pipeline
 from firmware.cameras.privacy import SecretWatch
+from firmware.table.commands import Refused, ThrowPhoto
 from firmware.table.inbox import Inbox
 from firmware.table.table import Table
 from firmware.table.view import Notice
@@ -20,6 +22,7 @@ class Loop:
     def __init__(self, pipeline: Pipeline, table: Table, inbox: Inbox, clock: Clock) -> None:
         self._pipeline, self._table, self._inbox, self._clock = pipeline, table, inbox, clock
         self._secret_watch = SecretWatch()
+        inbox.register(ThrowPhoto, self._read_photo)
         self._notices: dict[str, Notice | None] = {}
         self.heartbeat = 0.0
         """When it last came round, by `clock.monotonic`. Any thread may read it."""
@@ -90,6 +93,14 @@ class Loop:
             if feed.after_gap:
                 self._pipeline.restart()
             self.see(frame)
+
+    def _read_photo(self, photo: ThrowPhoto) -> Throw:
+        try:
+            throw = self._pipeline.read_photo(Frame(photo.image, self._clock.monotonic(), photo=True))
+        except CameraError as error:
+            raise Refused(str(error)) from None
+        photo.dice.extend(throw.dice)
+        return throw
 
     def _say_if_moved(self) -> None:
         self._notify("camera moved", Notice(MOVED, fault=True) if self._pipeline.camera_moved else None)

@@ -32,6 +32,8 @@ class Camera(ABC):
 
     live = False
     """A live camera paces itself. The others give frames as fast as they are taken."""
+    watches = True
+    """False where throws come only as photos from a phone."""
     controls: CameraControls | None = None
     """None where the tower cannot set the focus and exposure."""
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from firmware.board import gpio
 from firmware.cameras.camera import Camera, CameraError
 from firmware.cameras.folder import FolderCamera
+from firmware.cameras.phone import PhoneCamera
 from firmware.cameras.pi import PiCamera
 from firmware.cameras.usb import UsbCamera
 from firmware.cameras.video import VideoCamera
@@ -18,6 +19,8 @@ def open_camera(name: str, on_problem: Callable[[str], None], mains_hz: int = 50
         name = _usual_camera()
     if name.strip().lower() == "pi":
         return PiCamera(mains_hz)
+    if name.strip().lower() == "phone":
+        return PhoneCamera()
     if usb := re.fullmatch(r"usb(?::([0-9]{1,2})|:(.+))?", name.strip(), re.IGNORECASE):
         return UsbCamera(usb[2] or int(usb[1] or 0))
     if "://" in name:
@@ -31,7 +34,7 @@ def open_camera(name: str, on_problem: Callable[[str], None], mains_hz: int = 50
         return VideoCamera(path, on_problem)
     raise CameraError(
         f"{name.rpartition('@')[2]}: no such camera, video or folder. "
-        "Give pi, usb:0, an http:// or rtsp:// stream, a video or a folder of photos."
+        "Give pi, usb:0, phone, an http:// or rtsp:// stream, a video or a folder of photos."
     )
 
 

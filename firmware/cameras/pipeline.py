@@ -3,6 +3,7 @@
 from firmware.cameras.calibration import Calibration
 from firmware.cameras.camera import Camera
 from firmware.cameras.following import TrayFollower
+from firmware.cameras.phone import dice_in_photo
 from vision.die import Image
 from vision.reader import Reader
 from vision.tracking import Frame, Throw, Tracker
@@ -31,6 +32,10 @@ class Pipeline:
     @property
     def camera_moved(self) -> bool:
         return self._follower.moved
+
+    def read_photo(self, frame: Frame) -> Throw:
+        """From a phone: the tray's outline does not apply, and it is kept out of the preview."""
+        return self._tracker.count_in(dice_in_photo(self.reader, frame), frame.image)
 
     def fits(self, image: Image) -> bool:
         return self._follower.fits(image)

@@ -5,7 +5,7 @@ from firmware.text.console import whole_number
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--camera", metavar="pi|usb:N|URL|VIDEO|FOLDER", help="in a folder, each photo is one fresh throw"
+        "--camera", metavar="pi|usb:N|phone|URL|VIDEO|FOLDER", help="in a folder, each photo is one fresh throw"
     )
     add_tower_arguments(parser)
 

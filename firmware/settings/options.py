@@ -18,6 +18,8 @@ class Options:
     """None means the settings' camera, which the tower waits for. One named here must work from the start."""
     send: bool = False
     """Send simulated rolls to the services that are set up."""
+    invite: bool = False
+    """Share the page for this run only, and start with a code that pairs a phone."""
 
     @property
     def sends(self) -> bool:

@@ -1,12 +1,15 @@
 """What inputs send to the table. A command is plain data."""
 
 import math
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeAlias
 
 from engine.effects import Effect
 from engine.kinds import Kind
 from firmware.settings import Settings
+
+if TYPE_CHECKING:
+    from vision.die import Die, Image
 
 AT_TOWER = "tower"
 """The sender of commands from the tower's own buttons, keyboard and screen. A phone sends its pairing's id."""
@@ -277,6 +280,15 @@ class StartTour(Command):
 
 class Delegated(Command):
     """Another part's job. The table decides whether it may be done, and calls its handler: see `Inbox.register`."""
+
+
+@dataclass(frozen=True, eq=False)
+class ThrowPhoto(Delegated):
+    """Every die in a phone's photo is thrown. The handler reads it, and returns the `Throw`."""
+
+    image: "Image" = field(repr=False)
+    dice: "list[Die]" = field(default_factory=list)
+    """What was read, once the reply has come."""
 
 
 class Action(Delegated):

@@ -99,6 +99,15 @@ class Table:
         self._game.take(throw)
         self._played()
 
+    def _take_photo(self, throw: Throw) -> None:
+        """Its dice are not in the tray, so they are no secret roll's leftovers, and leave none."""
+        self.throws += 1
+        if secret := self.secrets.game:
+            secret.take(throw)
+            secret.events.clear()
+        else:
+            self._take_in_open(throw)
+
     def finish_secret(self, last_throws: Iterable[Throw]) -> None:
         """The dice of a secret roll that has ended are all at rest, and these are the last of them."""
         for throw in last_throws:
@@ -213,6 +222,8 @@ class Table:
                 self._game.reveal(record)
                 if self._game.state.open_roll:
                     self._pass_on(f"Revealed, {record.check}. {record.summary}")
+            case commands.ThrowPhoto():
+                self._take_photo(self._delegate(command))
             case _ if self.secrets.game:
                 self.secrets.game.obey(command)
                 return

@@ -21,11 +21,13 @@ class Control:
         self._tower = tower
         self._hub = hub
 
-    def invite(self, url: str, shared: bool, player: str = "") -> None:
+    def invite(self, url: str, shared: bool, player: str = "") -> Code:
         try:
-            self._tower.send(ShowCode(pairing_code(self.pairings, url, shared, player)))
+            code = pairing_code(self.pairings, url, shared, player)
         except PairingError as error:
             raise Refused(str(error)) from None
+        self._tower.send(ShowCode(code))
+        return code
 
     def pair(self, code: str, name: str, token: str, origin: str = "") -> tuple[Phone, str]:
         paired = self.pairings.pair(code, name, token, origin)

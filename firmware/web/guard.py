@@ -16,6 +16,7 @@ from firmware.web.network import is_loopback, is_own_host
 from firmware.web.pairings import Pairings, Phone
 
 PAIR_PATH = "/api/pair"
+PHOTO_PATH = "/api/photo"
 _READS = ("GET", "HEAD")
 _FOR_PLAYERS = {
     f"/api/{name}"
@@ -108,7 +109,7 @@ class Guard:
             raise not_theirs(phone)
         if not self._writes.allows(phone.id):
             raise HTTPException(429, "Too many commands. Wait a moment.", _WAIT)
-        receive = await _whole_body(headers, receive)
+        receive = await _whole_body(headers, receive, photo=scope["path"] == PHOTO_PATH)
         scope["state"]["deadline"] = _deadline(headers)
         return receive
 
@@ -143,23 +144,26 @@ def _refuse_other_sites(headers: Headers, path: str, welcome: str | None) -> Non
         raise HTTPException(403, "Another website may not use the tower.")
 
 
-async def _whole_body(headers: Headers, receive: Receive, refusal: int | None = None) -> Receive:
-    too_large = HTTPException(refusal or 413, f"A request's body has at most {limits.BODY_BYTES:,} bytes.")
-    if int(headers.get("content-length", 0)) > limits.BODY_BYTES:
+async def _whole_body(headers: Headers, receive: Receive, refusal: int | None = None, photo: bool = False) -> Receive:
+    most, seconds = (limits.PHOTO_BYTES, limits.PHOTO_SECONDS) if photo else (limits.BODY_BYTES, limits.REQUEST_SECONDS)
+    limit = f"A photo has at most {most // 10**6} MB." if photo else f"A request's body has at most {most:,} bytes."
+    too_large = HTTPException(refusal or 413, limit)
+    if int(headers.get("content-length", 0)) > most:
         raise too_large
-    body, more = b"", True
+    body, more = bytearray(), True
     try:
-        async with asyncio.timeout(limits.REQUEST_SECONDS):
+        async with asyncio.timeout(seconds):
             while more:
                 message = await receive()
                 if message["type"] != "http.request":
                     raise TimeoutError
-                body, more = body + message.get("body", b""), message.get("more_body", False)
-                if len(body) > limits.BODY_BYTES:
+                body += message.get("body", b"")
+                more = message.get("more_body", False)
+                if len(body) > most:
                     raise too_large
     except TimeoutError:
         raise HTTPException(refusal or 408, "The request's body never arrived.", {"Connection": "close"}) from None
-    unread: list[Message] = [{"type": "http.request", "body": body}]
+    unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
 
     async def replay() -> Message:
         return unread.pop() if unread else await receive()

@@ -7,6 +7,10 @@ BODY_BYTES = 16 * 1024
 HEAD_BYTES = 16 * 1024
 REQUEST_SECONDS = 10
 """To send a request's head, and as long again for its body."""
+PHOTO_BYTES = 30_000_000
+PHOTO_SECONDS = 40
+PHOTO_SIDE = 4096
+"""A larger photo is shrunk to this before it is read."""
 DEADLINE_SECONDS = 60
 """A write's deadline that is further off than this dates from before a restart."""
 STALL_SECONDS = 30

@@ -2,6 +2,7 @@
 
 import select
 import socket
+import sys
 from dataclasses import dataclass
 from threading import Event as Flag
 from threading import Thread, Timer
@@ -11,7 +12,7 @@ from firmware.outputs.tower import Tower
 from firmware.settings import SettingsError, save_setting
 from firmware.table.commands import Action, InvitePlayer, OpenMenu
 from firmware.table.events import Event
-from firmware.table.view import Choice, Code, Notice, View
+from firmware.table.view import CODE_SECONDS, Choice, Code, Notice, View
 from firmware.table.view_commands import Notify, Offer, SetWatchCode, ShowCode
 from firmware.text.console import CommandError, complain
 from firmware.web import network
@@ -50,11 +51,11 @@ class Web(Output):
         super().__init__(tower)
         asked = tower.options.port
         port = tower.settings.web.port if asked is None else asked
-        self.shared = tower.settings.web.share
+        self.shared = tower.settings.web.share or tower.options.invite
         try:
             self.listener = network.listen(port, self.shared)
         except OSError as error:
-            if asked is not None:
+            if asked is not None or tower.options.invite:
                 raise CommandError(f"{network.why_not(port, error)}. Choose another with --port.") from None
             raise Unavailable(f"{network.why_not(port, error)}, so there is no web page. Try --port.") from None
         self.port: int = self.listener.getsockname()[1]
@@ -69,6 +70,8 @@ class Web(Output):
         tower.inbox.register(UnpairAll, lambda _: self._unpair_all())
         self._offer_rows()
         complain(f"The table is at {self.url}")
+        if tower.options.invite:
+            self._invite_camera()
         self._thread = Thread(target=self._run, name="web", daemon=True)
         self._thread.start()
 
@@ -89,6 +92,16 @@ class Web(Output):
         self._closed.set()
         self._interrupted.set()
         self._thread.join()
+
+    def _invite_camera(self) -> None:
+        import segno
+
+        code = self.control.invite(self.url, self.shared)
+        # It grants control, so it is kept out of a service's journal.
+        if self.tower.options.camera or sys.stderr.isatty():
+            segno.make_qr(code.url).terminal(sys.stderr, compact=True)
+            complain(f"On this Wi-Fi, scan the code or open {code.url} and tap Photo.")
+            complain(f"It lasts {CODE_SECONDS // 60} minutes; the menu has Pair a phone. Sharing is on for this run.")
 
     def _offer_rows(self) -> None:
         for choice in (

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from vision.die import Image
+from vision.die import Die, Image
 from vision.tracking.ledger import Landed, Ledger
 from vision.tracking.throw import DiceReader, Frame, Point, Throw, Tray
 from vision.tray.outline import contains
@@ -41,6 +41,11 @@ class Tracker:
         elif self._after_gap or frame.time + self._offset - self._time >= SHORTEST_STEP:
             self._track(frame, wanted)
         return self._next_throw()
+
+    def count_in(self, dice: tuple[Die, ...], image: Image) -> Throw:
+        """Numbers a throw that another camera saw among this one's, and leaves the tracking as it is."""
+        self._throws += 1
+        return Throw(self._throws, max(self._frames - 1, 0), dice, image)
 
     def finish(self) -> Throw | None:
         """The frames have ended: give up the dice that were waiting for company."""

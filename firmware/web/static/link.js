@@ -3,6 +3,7 @@
 const SILENCE_MS = 5000; // the tower sends a pulse every two seconds
 const DEADLINE_MS = 3000;
 const ANSWER_MS = DEADLINE_MS + 1500;
+const UPLOAD_MS = 45000; // more for a photo
 const RETRY_MS = [300, 1000, 2000, 4000];
 
 // Some browsers forbid storage: the pairing then lasts until the page is closed.
@@ -30,17 +31,18 @@ export function keepToken(next) {
 const credentials = () => (token ? { Authorization: `Bearer ${token}` } : {});
 
 /** Resolves to the response, or throws an error whose message is for people. A write is done promptly or never. */
-export async function request(path, { method = "GET", body, headers = {} } = {}) {
+export async function request(path, { method = "GET", body, file, headers = {} } = {}) {
+  const longer = file ? UPLOAD_MS : 0;
   const json = body && { "Content-Type": "application/json" };
   const writes = method !== "GET";
-  const deadline = writes && towerAhead !== null && { Deadline: (performance.now() + towerAhead + DEADLINE_MS) / 1000 };
+  const deadline = writes && !file && towerAhead !== null && { Deadline: (performance.now() + towerAhead + DEADLINE_MS) / 1000 };
   const patience = new AbortController();
-  const timer = writes && setTimeout(() => patience.abort(), ANSWER_MS);
+  const timer = writes && setTimeout(() => patience.abort(), ANSWER_MS + longer);
   let response;
   try {
     response = await fetch(path, {
       method,
-      body: JSON.stringify(body),
+      body: file ?? JSON.stringify(body),
       headers: { ...credentials(), ...json, ...deadline, ...headers },
       signal: patience.signal,
     });

@@ -4,6 +4,7 @@ import { drawPanel, panelButtons } from "./activity.js";
 import { turnButtons, turnData } from "./characters.js";
 import { bars } from "./charts.js";
 import { button, byId, counted, html, redraw } from "./dom.js";
+import { drawPhoto, photoButton, photoPart } from "./photo.js";
 import {
   diceRow,
   dieShape,
@@ -25,6 +26,7 @@ const parts = Object.fromEntries(
   ["panel", "stage", "dice", "prospects", "choices", "unpicked", "reminders", "booth", "recent"].map((name) => [name, html("div.part")]),
 );
 byId("table").append(...Object.values(parts));
+parts.dice.after(photoPart);
 
 /** Above the buttons, so that they stay put while results come and go. */
 export function drawTurn(view, onTable) {
@@ -66,6 +68,7 @@ export function drawTable(view) {
   const paired = runsTable() && view.phase !== "attract";
   const draw = (name, data, build) => redraw(parts[name], [data, session.phone, paired, !view.panel], () => !view.panel && build());
   drawPanel(parts.panel, view.panel);
+  drawPhoto(view);
   const changed = draw(
     "stage",
     [view.phase, view.result, view.prompt, view.wanted, view.ask, view.check, view.again, view.tally],
@@ -251,6 +254,7 @@ export function tableButtons(view) {
       button("Check", () => checkSheet()),
       button("Player", () => playerSheet()),
       button("Type", typeSheet, { "aria-label": "Type a roll" }),
+      photoButton(),
       send("Undo", "undo", "", { disabled: !view.can_undo }),
     ],
   ];

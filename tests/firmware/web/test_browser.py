@@ -16,7 +16,7 @@ from firmware.table.view import Panel
 from firmware.web.streams import Streams
 from tests.discord import until
 from tests.phones import CHROMIUM, PHONE
-from tests.tables import TRAY
+from tests.tables import TRAY, die
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -410,3 +410,17 @@ def test_pasting_a_webhook_is_the_whole_discord_set_up(served, visit, channel):
     expect(page.get_by_text("Rolls go to Discord")).to_be_visible()
     web.throw("d20=7")
     assert until(lambda: channel.lines) == ["Rolled 1d20: **Total, 7**"]
+
+
+def test_a_photo_is_a_throw_and_shows_its_readings_until_the_next(served, visit, tmp_path):
+    web = served("d11 average")
+    page = paired(visit, web)
+    web.reader.dice = [die("d12=7")]
+    Image.fromarray(TRAY).save(tmp_path / "dice.jpg")
+    with page.expect_file_chooser() as camera:
+        tap(page, "Take a photo of the dice")
+    camera.value.set_files(tmp_path / "dice.jpg")
+    expect(photo := page.get_by_alt_text("Your photo")).to_be_visible()
+    assert web.view.result.number == 7
+    web.throw("d12=3")
+    expect(photo).to_be_hidden()

@@ -1,0 +1,44 @@
+// A throw from this phone's own camera. A file input opens it, since that needs no HTTPS.
+
+import { button, html } from "./dom.js";
+import { request } from "./link.js";
+import { attempt } from "./session.js";
+import { whilePending } from "./taps.js";
+
+// Never redrawn: the page sleeps while the camera is open, and the photo comes back to this very element.
+const camera = html("input", { type: "file", accept: "image/*", capture: "environment", hidden: true, onchange: send });
+const reading = html("div.camera");
+let shownWith = null;
+let latest = null;
+let arrived = false; // the answer can come before that view does
+
+export const photoPart = html("div.part", camera, reading);
+
+export const photoButton = () => button("Photo", () => camera.click(), { "aria-label": "Take a photo of the dice" });
+
+/** The photo stays only as long as the view that it led to. */
+export function drawPhoto(view) {
+  if (view.tag === shownWith) arrived = true;
+  else if (arrived) show(null);
+  latest = view.tag;
+}
+
+function show(jpeg) {
+  if (reading.firstChild) URL.revokeObjectURL(reading.firstChild.src);
+  const alt = "Your photo, with the readings drawn on it";
+  reading.replaceChildren(...(jpeg ? [html("img", { src: URL.createObjectURL(jpeg), alt })] : []));
+}
+
+async function send() {
+  const [file] = camera.files;
+  if (!file) return;
+  show(null);
+  const upload = async () => {
+    const answer = await request("/api/photo", { method: "POST", file });
+    shownWith = answer.headers.get("View-Tag");
+    arrived = latest === shownWith;
+    show(await answer.blob());
+  };
+  await attempt(() => whilePending(upload));
+  camera.value = "";
+}
