@@ -19,7 +19,15 @@ from vision.tracking.track import Track
 FIRST_SEED = 1_000_000
 DECAY = 0.005
 """The penalty on squared weights, which keeps a story that never went wrong from becoming infinitely sure."""
-AT_LEAST = {"other kind": 8, "other colour": 3, "distance": 2, "nowhere to be seen": 8, "hand went further": 2}
+AT_LEAST = {
+    "other kind": 8,
+    "other colour": 3,
+    "distance": 2,
+    "nowhere to be seen": 12,
+    "carried off": 7,
+    "came back": 12,
+}
+AT_LEAST |= {"hand went further": 0, "long gone": 0}
 AT_LEAST |= dict.fromkeys(("other hue", "other shade", "other face", "flown", "sightings", "delay", "hand roamed"), 0)
 AT_LEAST |= dict.fromkeys(("other kind, unsure", "flown freely", "touched, then flew"), 0)
 AT_MOST = dict.fromkeys(("same face", "looks slid", "looks alike", "looks the same", "beside", "in place"), 0)
@@ -27,6 +35,8 @@ AT_MOST |= {"left as dice rolled": 0}
 STORY_BOUNDS = {
     (Story.PUSHED, "other face"): (10, None),
     (Story.SHIFTED, "other face"): (20, None),
+    (Story.SHIFTED, "long gone"): (30, None),
+    (Story.KNOCKED, "long gone"): (12, None),
     (Story.NOT_NEW, "read"): (9, None),
     (Story.NOT_NEW, "unchanged"): (None, -15),
     (Story.PUSHED, "flown freely"): (4, None),
@@ -81,8 +91,8 @@ class Lesson(Sitting):
             elif not piece or piece in self.never_thrown or earlier:
                 truth[row, None] = Story.NOT_NEW if not (piece and earlier) else None
         for cell, story in truth.items():
-            if story and not is_possible(story, features[cell]):
-                truth[cell] = Story.SHIFTED  # by a hand or a die that went unseen
+            if story and not is_possible(story, features[cell]):  # the hand or the other die went unseen
+                truth[cell] = None if features[cell]["long gone"] else Story.SHIFTED
         columns = [column for _, column in truth if column is not None]
         is_fair = None not in truth.values() and not any(each.is_old for each in arrivals)
         if is_fair and len(set(columns)) == len(columns) and len(features) <= LARGEST:

@@ -76,6 +76,7 @@ def pair_features(old: Track, new: Track, arrivals: list[Track]) -> dict[str, fl
     starts = [old.distance_to(step.place) for step in new.trajectory if abs(step.time - old.left) < 0.11]
     likeness, touched = old.template.likeness(new.template), min(old.hand_seconds, 0.1) / 0.1
     has_paused = old in arrivals and len(flight) > 1
+    went_further = _ramp(hand_left_by - distance, 2)
     tint = np.log(old.colour / new.colour)
     return {
         "always": 1,
@@ -109,7 +110,10 @@ def pair_features(old: Track, new: Track, arrivals: list[Track]) -> dict[str, fl
         "touched, then flew": touched * _ramp(span(flight) / new.box.size, 2),
         "hand roamed": _ramp(between[-1].hand_travel - between[0].hand_travel - distance / 2, 5) if between else 0,
         "delay": _ramp(appeared - old.left, 1),
-        "hand went further": _ramp(hand_left_by - distance, 2),
+        "hand went further": went_further,
+        "long gone": _ramp(appeared - old.left - 0.3, 0.4) * (old.state is State.GONE),
+        "carried off": went_further * (old.state is State.GONE),
+        "came back": _ramp(went_further, 0.3) * (old.state is State.GONE) * math.exp(-distance / 0.15),
         "nowhere to be seen": _ramp(sum(not each.is_explained for each in between), 2) * (old.state is State.GONE),
         "alone": not (has_paused or any(not each.is_missing for each in arrivals if each is not new)),
     }

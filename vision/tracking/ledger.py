@@ -96,8 +96,10 @@ class Ledger:
         for track in tracks:
             if is_due or track.is_missing or scene.stirs(track.box):
                 track.follow(frame, scene, elapsed)
-        back = [each.box for each in missing if not each.is_missing and each.die.confidence and each in self.accounted]
-        self.arrivals = [each for each in self.arrivals if not among(each.box, back)]  # an old die after all
+        for old in (each for each in missing if not each.is_missing and each.die.confidence):  # found afresh meanwhile
+            self.arrivals = [
+                each for each in self.arrivals if each.since <= old.since or not among(each.box, [old.box])
+            ]
         return not (scene.has_hands or scene.movers) and any(each.left == frame.time for each in tracks)
 
     def _is_complete(self, wanted: int | None) -> bool:

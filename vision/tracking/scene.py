@@ -36,7 +36,7 @@ LONGEST_REPEAT = 0.21
 CARRIED = 0.4
 """Dice that the picture travels in half a second."""
 UNLIT = 24
-GHOST, ARRIVED = -0.35, 0.1
+PLAIN_GHOST, GHOST, ARRIVED = -0.55, -0.35, 0.1
 """Bounds on the edges that a blob has gained."""
 
 
@@ -241,13 +241,17 @@ class Scene:
                 hands = hands | blob.mask
                 self.settled |= not blob.at_edge and self.time - self._large_moved_at < 1.5 * elapsed  # it may be dice
             elif blob.is_large:
-                background.absorb_cover(now, blob.mask, -math.inf)
+                if gained > PLAIN_GHOST:
+                    background.absorb_cover(now, blob.mask, -math.inf)
+                else:
+                    background.absorb(now, blob.mask)
                 self.settled = True
             else:
                 background.absorb(now, blob.mask, unshading=blob.surround if blob.in_shadow else None)
                 self.settled |= gained > GHOST
                 self._stopped += [(blob, before)] * (gained > ARRIVED and not blob.at_edge)
-            if is_still and (was_cut or not blob.is_large):
+            may_hold_dice = gained <= GHOST and self.time - self.rolled_at < 1  # they roll unseen within a ghost
+            if is_still and (was_cut or may_hold_dice or not blob.is_large):
                 self._changed_at[(blob.mask & self._changed) > 0] = self.time - self._epoch
         self._hands = hands
 
