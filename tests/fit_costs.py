@@ -77,7 +77,7 @@ class Lesson(Sitting):
         with patch.object(Track, "settle", noting), patch.object(ledger, "associate", self._associate):
             super().run(throws)
 
-    def _associate(self, missing, arrivals):
+    def _associate(self, missing, arrivals, wanted):
         features, truth = {}, {}
         for row, new in enumerate(arrivals):
             features[row, None] = arrival_features(new)
@@ -97,7 +97,7 @@ class Lesson(Sitting):
         is_fair = None not in truth.values() and not any(each.is_old for each in arrivals)
         if is_fair and len(set(columns)) == len(columns) and len(features) <= LARGEST:
             self.examples.append(Example(features, truth))
-        return association.associate(missing, arrivals)
+        return association.associate(missing, arrivals, wanted)
 
     def _story_between(self, old, new):
         (piece, start, was_rolling), end = self._pieces[old], self._pieces[new][1]

@@ -11,8 +11,8 @@ from vision.die import Array, Die, Doubt
 from vision.tracking.costs import IMPOSSIBLE, PAIRINGS, Story, arrival_features, cost, pair_features
 from vision.tracking.track import Track, among
 
-CLOSE = 4.0
-"""A runner-up that costs less than this much more is too likely to ignore."""
+CLOSE, CLOSE_IF_SHORT = 4.0, 10.0
+"""A runner-up that costs less than this much more is too likely to ignore: any, and one that fills a short throw."""
 
 Links: TypeAlias = dict[Track, tuple[Story, Track | None]]
 """The story of each arrival that was not thrown, and the die that it continues."""
@@ -26,7 +26,7 @@ class Verdict:
     """The missing dice that have turned up among the arrivals."""
 
 
-def associate(missing: list[Track], arrivals: list[Track]) -> Verdict:
+def associate(missing: list[Track], arrivals: list[Track], wanted: int | None = None) -> Verdict:
     """An arrival that has gone missing before being reported is in both lists."""
     problem = Assignment(missing, arrivals)
     least, links = problem.solve()
@@ -34,7 +34,8 @@ def associate(missing: list[Track], arrivals: list[Track]) -> Verdict:
     best = dict(thrown)
     for row, new in enumerate(arrivals):
         total, other_links = problem.solve(row, thrown=new in links)
-        if total - least < CLOSE:
+        would_fill = new in links and new.die.confidence > 0 and 0 < len(thrown) < (wanted or 0)
+        if total - least < (CLOSE_IF_SHORT if would_fill else CLOSE):
             thrown |= _disputed(best, _outcome(arrivals, other_links), len(thrown))
     continued = {old for _, old in links.values() if old}
     buried = [old for old in missing if old.is_buried and old not in continued]

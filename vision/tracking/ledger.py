@@ -40,6 +40,7 @@ class Ledger:
         self._detector = RestDetector(reader, frame, self._scene, self._trajectories)
         self.arrivals: list[Track] = []
         self.accounted: list[Track] = []
+        self._wanted: int | None = None
         self._verdict: tuple[object, Verdict] | None = None
         self._frame, self._blind_until = frame, frame.time
         self._rolling_at = self._followed_at = -math.inf
@@ -50,7 +51,7 @@ class Ledger:
         if not scene.update(frame, after_gap):
             return
         self._frame, self._blind_until = frame, frame.time + BLIND_FOR if after_gap else self._blind_until
-        has_changed = self._follow(frame, elapsed)
+        self._wanted, has_changed = wanted, self._follow(frame, elapsed)
         # Under a camera that is carried, dice change their looks where they lie.
         lying = self.accounted + self.arrivals + self._detector.tracks if scene.is_carried else []
         movers = [mover for mover in scene.movers if all(each.distance_to(mover) > 0.8 for each in lying)]
@@ -119,10 +120,13 @@ class Ledger:
     def _associate(self) -> Verdict:
         """It is worked out afresh only when a track has come or changed state."""
         tracks = self.accounted + self.arrivals
-        states = [(each, each.state) for each in tracks], len(self.arrivals)
+        states = [(each, each.state) for each in tracks], len(self.arrivals), self._wanted
         if not self._verdict or self._verdict[0] != states:
             missing = [each for each in tracks if each.is_missing]
-            self._verdict = states, associate(missing, self.arrivals) if self.arrivals else Verdict({}, set())
+            self._verdict = (
+                states,
+                associate(missing, self.arrivals, self._wanted) if self.arrivals else Verdict({}, set()),
+            )
         return self._verdict[1]
 
     def _reportable(self, verdict: Verdict) -> dict[Track, Die]:
