@@ -19,8 +19,8 @@ BEYOND_DOUBT = 0.99
 """A sure reading with this confidence needs no second frame."""
 HEARTBEAT, HEARTBEAT_IN_PLAY = 1.0, 0.25
 """Seconds between searches when nothing prompts one."""
-IN_HAND, BY_HAND = 0.6, 0.12
-"""The share of the ground round a die that a hand may take up: if the die flew there, and if it did not."""
+IN_HAND, AGAINST_HAND, BY_HAND = 0.6, 0.25, 0.12
+"""The share of the ground round a die that a hand may take up: for it to be tracked, read if it flew, and read."""
 LONGEST_HOLD = 120
 """Seconds for which a die that came with a cover may be lying in a palm."""
 WAS_THERE = 0.8
@@ -63,7 +63,7 @@ class RestDetector:
             self._search(frame, known)
             if not self.tracks and frame.time - max(scene.rolled_at, scene.hand_at) > HEARTBEAT:
                 self._calm = frame, known
-        self._held = {each for each in self.tracks if self._hand_round(each) > (IN_HAND if each.flew else BY_HAND)}
+        self._held = {each for each in self.tracks if self._hand_round(each) > (AGAINST_HAND if each.flew else BY_HAND)}
         for track in self.tracks:
             track.novelty = max(track.novelty, scene.novelty(track.box, track not in self._held, track.flew))
         still = [each for each in self.tracks if each.since < frame.time and each not in self._held]
