@@ -31,7 +31,7 @@ AT_LEAST |= {"hand went further": 0, "long gone": 0}
 AT_LEAST |= dict.fromkeys(("other hue", "other shade", "other face", "flown", "sightings", "delay", "hand roamed"), 0)
 AT_LEAST |= dict.fromkeys(("other kind, unsure", "flown freely", "touched, then flew"), 0)
 AT_MOST = dict.fromkeys(("same face", "looks slid", "looks alike", "looks the same", "beside", "in place"), 0)
-AT_MOST |= {"left as dice rolled": 0}
+AT_MOST |= {"left as dice rolled": 0, "after the camera moved": 0}
 STORY_BOUNDS = {
     (Story.PUSHED, "other face"): (10, None),
     (Story.SHIFTED, "other face"): (20, None),
@@ -42,7 +42,7 @@ STORY_BOUNDS = {
     (Story.PUSHED, "flown freely"): (4, None),
     (Story.TIPPED, "flown freely"): (4, None),
     (Story.SHIFTED, "flown freely"): (10, None),
-    (Story.KNOCKED, "left as dice rolled"): (None, -8),
+    (Story.KNOCKED, "left as dice rolled"): (None, -15),
 }
 """Bounds on the weights, for what is certain but too rare in any run to be learned."""
 LARGEST = 30
