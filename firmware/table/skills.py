@@ -54,10 +54,10 @@ def shared_checks(rulebook: Rulebook, state: State) -> tuple[SkillView, ...]:
     return (*(each for each in presets if each in shown), *([d11] if on_d11 else []))
 
 
-def own_checks(rulebook: Rulebook, state: State) -> list[Asked]:
+def own_checks(rulebook: Rulebook, state: State) -> list[str]:
     """The player's skills, and then their recent checks."""
     texts = [_usual(skill, state) for skill in skills_of(rulebook, state.player)] + state.lately_of(state.player)
-    return [asked for text in dict.fromkeys(texts) if (asked := reread(rulebook, text, state.player))]
+    return [text for text in dict.fromkeys(texts) if reread(rulebook, text, state.player)]
 
 
 def returning(rulebook: Rulebook, state: State, player: str, default: str) -> Asked:

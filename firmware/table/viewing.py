@@ -88,7 +88,8 @@ def _unpicked(earlier: Sequence[RollRecord]) -> tuple[UnpickedView, ...]:
 
 
 def checks_for(rulebook: Rulebook, state: State | None = None) -> tuple[Choice, ...]:
-    own = {each.text: _choice(each.text, each.check) for each in skills.own_checks(rulebook, state)} if state else {}
+    texts = skills.own_checks(rulebook, state) if state else []
+    own = {text: _own_choice(rulebook, text, state.player) for text in texts if state}
     return (*own.values(), *(each for each in _common_checks(rulebook) if each.label not in own))
 
 
@@ -100,6 +101,10 @@ def _common_checks(rulebook: Rulebook) -> tuple[Choice, ...]:
 
 
 @lru_cache(maxsize=512)
+def _own_choice(rulebook: Rulebook, text: str, player: str) -> Choice:
+    return _choice(text, rulebook.parse(text, player))
+
+
 def _choice(label: str, check: Check) -> Choice:
     words = (check.text if check.text != label else "", wording.check_view(check).chance)
     return Choice(label, SetCheck(label), " · ".join(filter(None, words)))

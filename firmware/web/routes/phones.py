@@ -47,6 +47,8 @@ async def pair_device(site: Site, request: Request, origin: str = "") -> dict[st
 @router.post("/api/invite", status_code=DONE)
 async def invite(table: Table, player: Text) -> None:
     """Show, on the tower's screen, the code that pairs the own phone of one of `view.players`."""
+    if table.view.convention:
+        raise Refused("Convention mode locks this.")
     if not (name := next((each for each in table.view.players if name_key(each) == name_key(player)), None)):
         raise Refused("There is no such player.")
     await table.send(InvitePlayer(name))
