@@ -64,13 +64,14 @@ def editing(path: Path, change: Callable[[MutableMapping[str, Any]], str], is_se
 
     with _editing:
         before = _text_of(path) or template()
-        old_mistakes = _parse(before)[1]
+        _tables_of(before)  # for its advice, if the file is not TOML
         document = tomlkit.parse(before)
         key = change(document)
         after = tomlkit.dumps(document)
         if len(after.encode()) > MAX_BYTES:
             raise SettingsError(f"the file would be larger than {MAX_BYTES:,} bytes")
         settings, mistakes = _parse(after)
+        old_mistakes = _parse(before)[1] if mistakes else []
         if new := [each for each in mistakes if each not in old_mistakes or each.startswith(f"{key} ")]:
             raise SettingsError("\n".join(new))
         with replacing(path) as draft:
@@ -123,11 +124,15 @@ def _text_of(path: Path) -> str:
         raise SettingsError(f"the file cannot be read: {error.strerror}") from None
 
 
-def _parse(text: str) -> tuple[Settings, list[str]]:
+def _tables_of(text: str) -> dict[str, Any]:
     try:
-        tables = tomllib.loads(text)
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise SettingsError(f"this is not valid TOML: {error}. {_toml_advice(str(error), text)}") from None
+
+
+def _parse(text: str) -> tuple[Settings, list[str]]:
+    tables = _tables_of(text)
     mistakes: list[str] = []
     if tables.pop("version", VERSION) != VERSION:
         mistakes.append(f"version must be {VERSION}; a later one needs a later dicetower")
