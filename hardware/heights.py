@@ -17,6 +17,8 @@ from hardware.design import Design
 from hardware.optics import optics
 from hardware.scene import Laid, scene
 from vision.die import Die
+from vision.geometry.directions import FACING
+from vision.geometry.level import looking
 from vision.reader import Reader
 
 HEIGHTS = (180, 210, 240, 280)
@@ -42,7 +44,7 @@ def study(d: Design, camera: CameraModule, reader: Reader, frames: int) -> tuple
     d4s, rest = Counter[Result](), Counter[Result]()
     for seed in range(frames):
         image, dice = scene(d, camera, np.random.default_rng(seed))
-        found = reader.read(image)
+        found = reader.read(image, looking(FACING, camera.focal_pixels / math.hypot(*camera.pixels)))
         for laid in dice:
             (d4s if laid.kind is Kind.D4 else rest)[result(laid, found)] += 1
     return d4s, rest

@@ -1,4 +1,4 @@
-"""Draws what the tower's camera would see, with dice in the worst places: the corners and the walls."""
+"""Draws what the tower's camera would see, with dice at its walls, in its corners and on the open floor."""
 
 from dataclasses import dataclass
 
@@ -14,9 +14,10 @@ from hardware.cad.tray import floor_plan
 from hardware.components import CameraModule
 from hardware.design import Design
 from vision.die import Image
-from vision.render import Lens, cast_shadow, draw_die, paste
+from vision.geometry.crops import turned
+from vision.render import Lens, cast_shadow, draw_die, paste, rotation_about
 from vision.render.design import design_die
-from vision.render.materials import random_material
+from vision.render.materials import LUMA, Material, random_material
 from vision.render.strokes import stroke_digits
 
 TABLE = (70, 100, 140)
@@ -32,8 +33,14 @@ class Laid:
     tilt_degrees: float
 
 
-def scene(d: Design, camera: CameraModule, rng: np.random.Generator) -> tuple[Image, list[Laid]]:
-    """Eight dice, half of them d4s on average. The same seed gives the same dice at any height."""
+def scene(
+    d: Design, camera: CameraModule, rng: np.random.Generator, everyday: bool = False, lean: float = 0
+) -> tuple[Image, list[Laid]]:
+    """Eight dice. The same seed gives the same dice at any height.
+
+    They all touch a wall, and half are d4s. `everyday` dice are legible and of every kind alike, and half lie clear
+    of the walls. Each leans by `lean` degrees.
+    """
     height = d.lens(camera)[2] - d.floor
     middle = (np.array(camera.pixels) - 1) / 2
 
@@ -51,29 +58,43 @@ def scene(d: Design, camera: CameraModule, rng: np.random.Generator) -> tuple[Im
         cv2.fillConvexPoly(image, ring.round().astype(np.int32), colour[::-1].tolist(), cv2.LINE_AA)
 
     laid, kinds = [], list(dice.RADIUS)
-    for walls in _places(int(rng.choice((-1, 1)))):
-        kind = Kind.D4 if rng.random() < 0.5 else kinds[rng.integers(1, len(kinds))]
+    places = _places(int(rng.choice((-1, 1))))
+    for number, walls in enumerate(places):
+        kind = Kind.D4 if rng.random() < (1 / len(kinds) if everyday else 0.5) else kinds[rng.integers(1, len(kinds))]
         digits = None if kind is Kind.D6 and rng.random() < 0.5 else stroke_digits(rng)
-        die = design_die(kind, random_material(rng), digits, rng, rng.uniform(0.2, 0.8))
+        die = design_die(kind, _legible(rng) if everyday else random_material(rng), digits, rng, rng.uniform(0.2, 0.8))
         value, turn, radius = (
             int(rng.choice([face.value for face in die.faces])),
             rng.uniform(0, 360),
             dice.RADIUS[kind],
         )
-        corners = die.solid.vertices @ die.resting(value, turn).T * radius
-        x, y = place = _against(d, walls, corners)
+        lie = die.resting(value, turn, lean, rng.uniform(0, 360) if lean else 0)
+        corners = die.solid.vertices @ lie.T * radius
+        place = _against(d, walls, corners)
+        if everyday and number % 4 in (1, 2):
+            place = turned(90 * (number // 2) + 45)[:, 0] * rng.uniform(18, 30)
+        x, y = place
         rise = corners[:, 2].max()
         tilt = float(np.degrees(np.arctan2(np.hypot(x, y), height - rise)))
         lens = Lens(
             radius * camera.focal_pixels / (height - rise), float(np.linalg.norm([x, y, height - rise])) / radius
         )
-        sprite = draw_die(die, die.resting(value, turn, tilt, np.degrees(np.arctan2(x, -y))), lens)
+        sprite = draw_die(die, rotation_about((y, -x, 0), tilt) @ lie, lens)
         pixel = tuple(pixels(place, rise))
         cast_shadow(image, sprite, pixel, (np.sign(x) * lens.radius / 2, 0), lens.radius / 6, 0.35)
         paste(image, sprite, pixel)
         laid.append(Laid(kind, value, pixel, tilt))
     grain = np.random.default_rng(rng.integers(2**32)).integers(2 * SENSOR_NOISE, size=image.shape, dtype=np.uint8)
     return cv2.add(cv2.GaussianBlur(image, (0, 0), LENS_BLUR), grain), laid
+
+
+def _legible(rng: np.random.Generator) -> Material:
+    """Any finish, with unworn ink that stands out from each of the die's colours."""
+    while True:
+        material = random_material(rng)
+        colours = (material.body, material.body if material.accent is None else material.accent)
+        if not material.wear and all(abs((material.ink - colour) @ LUMA) > 0.3 for colour in colours):
+            return material
 
 
 def _places(hand: int) -> list[tuple[int, ...]]:

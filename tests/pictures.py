@@ -27,3 +27,17 @@ def spread(dice, width=960, height=720, across=3, **options):
         at = (width * (column + 0.5 + row * 0.02) / across, height * (row + 0.5) / down)
         lay(picture, kind, value, at, turn=index * 47, seed=index, **options)
     return picture
+
+
+def slanted(kind, value, tilt, rng, scenery=0, turn=None):
+    """One die, near the middle, as a camera `tilt` degrees off vertical sees it. `scenery` seeds the background."""
+    picture, things = table(640, 480), np.random.default_rng(scenery)
+    for x in range(0, 640, 40):
+        for y in (0, 440):
+            picture[y + things.integers(20) : y + 40, x : x + things.integers(10, 40)] = things.integers(0, 256, 3)
+    at, turn = rng.uniform((280, 200), (360, 280)), rng.uniform(0, 360) if turn is None else turn
+    die = plain_die(Kind(kind), Colour.RED)
+    sprite = draw_die(die, die.resting(value, turn, tilt), Lens(40))
+    cast_shadow(picture, sprite, (at[0], at[1] + np.sin(np.radians(tilt)) * 26), (6, 4), 5)
+    paste(picture, sprite, at)
+    return picture

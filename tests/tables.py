@@ -50,13 +50,16 @@ class TrayReader:
     def __init__(self):
         self.dice = []
 
-    def read(self, image):
+    def read(self, image, level=None, proposals=None, widest=None):
         return list(self.dice)
+
+    def proposals(self, image):
+        return []
 
     def find(self, image):
         return [each.box for each in self.dice]
 
-    def read_at(self, image, boxes):
+    def read_at(self, image, boxes, level=None):
         return [each for each in self.dice if each.box in boxes]
 
 

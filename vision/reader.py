@@ -7,107 +7,89 @@ from typing import Protocol
 
 import numpy as np
 
+from vision.detection.detector import Detector
+from vision.detection.finding import Proposal, coarse_proposals, needs_zoom, propose
+from vision.detection.models import SHIPPED
+from vision.detection.overlaps import without_repeats
+from vision.detection.posing import Prediction
 from vision.die import Box, Die, Image
-from vision.labels import Shape
-from vision.reading.faces import Look, read_faces
-from vision.reading.finding import Candidate, find_candidates, needs_zoom, second_thoughts
-from vision.reading.models import SHIPPED, Models
-from vision.reading.overlaps import without_repeats
-from vision.reading.posing import Aim, Sighting, pose, steadiest
-from vision.reading.verdict import judge, next_aims, wider_views
+from vision.geometry.level import ANY_PHOTO, Level
 
-LIKELY_HEAT = 0.35
+LIKELY_SCORE = 0.35
+_READ_FROM = 0.6
 
 
 class Taught(Protocol):
-    def recognise(self, sighting: Sighting, die: Die | None) -> Die | None:
+    def recognise(self, prediction: Prediction, die: Die | None) -> Die | None:
         """The die to report, given the general reading. That is None where the networks see no die."""
 
 
 class Reader:
-    """Reads the dice in a frame or photo, with no calibration. One reader may serve several threads."""
+    """Reads the dice in a frame or photo. It remembers nothing, so one reader may serve several threads.
+
+    Without a `level`, a picture is a lone photo, and only its own dice say which way is up.
+    """
 
     def __init__(self, taught: Taught | None = None, models: Path = SHIPPED) -> None:
         self.taught = taught
-        self._models = Models(models)
+        self.detector = Detector(models)
 
-    def read(self, image: Image) -> list[Die]:
-        """Every die in the image, from left to right."""
-        candidates = self._candidates(image)
-        dice = self._read(image, candidates)
-        explained = _readable(dice)
-        if needs_zoom(image, explained):
-            closer = find_candidates(image, self._models.finder, zoom=2)
-            dice += self._read(image, [each for each in closer if not any(map(each.repeats, explained))])
-            explained = _readable(dice)
-        parts = [each for each in candidates if not any(die.holds(each) for die in explained)]
-        if not explained or sum(each.heat for each in parts) > len(explained):
-            wholes = second_thoughts(image, parts, self._models.finder)
-            dice += self._read(image, [each for each in wholes if not any(map(each.repeats, explained))])
-        return without_repeats(dice)
+    def read(
+        self,
+        image: Image,
+        level: Level = ANY_PHOTO,
+        proposals: Sequence[Proposal] | None = None,
+        widest: float = math.inf,
+    ) -> list[Die]:
+        """Every die in the image, from left to right. Nothing over `widest` pixels is taken for one."""
+        finder, proposals = self.detector.models.finder, self.proposals(image) if proposals is None else proposals
+        dice = self._read(image, proposals, level)
+        if needs_zoom(image, _explained(dice)):
+            dice += self._read(image, _fresh(propose(image, finder, zoom=2), dice), level)
+        explained = _explained(dice)
+        parts = [each for each in proposals if not any(die.holds(each) for die in explained)]
+        if not explained or sum(each.score for each in parts) > len(explained):
+            dice += self._read(image, _fresh(coarse_proposals(image, parts, finder), dice), level)
+        return without_repeats([die for die in dice if die.box.size < widest])
 
     def find(self, image: Image) -> list[Box]:
         """Where dice probably are. Quicker than `read`, and less careful."""
-        likely = [each for each in self._candidates(image) if each.heat > LIKELY_HEAT]
-        return [each.box for each in likely if not any(big.outshines(each) for big in likely)]
+        likely = [each for each in self.proposals(image) if each.score > LIKELY_SCORE]
+        return [each.box for each in likely if not any(big.suppresses(each) for big in likely)]
 
-    def read_at(self, image: Image, boxes: Sequence[Box]) -> list[Die]:
+    def read_at(self, image: Image, boxes: Sequence[Box], level: Level = ANY_PHOTO) -> list[Die]:
         """The dice at these places, from left to right. A box with no die in it gives nothing."""
-        return without_repeats(self._read(image, [Candidate.of(box) for box in boxes]))
+        return without_repeats(self._read(image, [Proposal.of(box) for box in boxes], level))
 
-    def sightings(self, image: Image) -> list[Sighting]:
-        """The pose of everything that may be a die, likeliest first."""
-        return self._sight(image, self._candidates(image))
-
-    def looks(self, image: Image, candidates: Sequence[Candidate]) -> list[list[Look]]:
-        """For each candidate, as many looks as it takes to be sure, or to give up."""
-        looks = [[look] for look in read_faces(self._sight(image, candidates), self._models)]
-        while wanted := [(each, aim) for each in looks for aim in next_aims(each)]:
-            further = read_faces(pose(image, [aim for _, aim in wanted], self._models.poser), self._models)
-            for (each, _), look in zip(wanted, further, strict=True):
-                each.append(look)
-        return looks
-
-    def _candidates(self, image: Image) -> list[Candidate]:
+    def proposals(self, image: Image) -> list[Proposal]:
+        """Everything that may be a die, likeliest first."""
         if image.ndim != 3 or image.shape[2] != 3 or image.dtype != np.uint8 or not image.size:
             raise ValueError(f"an image must be rows x columns x 3 of uint8, not {image.shape} of {image.dtype}")
-        return find_candidates(image, self._models.finder)
+        return propose(image, self.detector.models.finder)
 
-    def _sight(self, image: Image, candidates: Sequence[Candidate]) -> list[Sighting]:
-        sightings = pose(image, [Aim(np.array(each[:2]), each.size) for each in candidates], self._models.poser)
-        missed = [index for index, sighting in enumerate(sightings) if _was_badly_aimed(sighting)]
-        again = pose(image, [Aim(sightings[i].centre, sightings[i].size) for i in missed], self._models.poser)
-        for index, sighting in zip(missed, again, strict=True):
-            sightings[index] = sighting
-        return sightings
-
-    def _read(self, image: Image, candidates: Sequence[Candidate]) -> list[Die]:
+    def _read(self, image: Image, proposals: Sequence[Proposal], level: Level) -> list[Die]:
         # A large die's numerals and pips look a little like dice. Once it is read, they need no look of their own.
-        holders = {each: [big for big in candidates if big.outshines(each)] for each in candidates}
-        found = self._judge(image, [each for each in candidates if not holders[each]])
-        sure = {candidate for candidate, die in found.items() if die.sure}
-        found |= self._judge(image, [each for each in candidates if holders[each] and sure.isdisjoint(holders[each])])
+        holders = {each: [big for big in proposals if big.suppresses(each)] for each in proposals}
+        found = self._judge(image, [each for each in proposals if not holders[each]], level)
+        read = {proposal for proposal, die in found.items() if die.clarity > _READ_FROM}
+        found |= self._judge(
+            image, [each for each in proposals if holders[each] and read.isdisjoint(holders[each])], level
+        )
         return list(found.values())
 
-    def _judge(self, image: Image, candidates: Sequence[Candidate], widen: bool = True) -> dict[Candidate, Die]:
-        found, wider = {}, []
-        for candidate, looks in zip(candidates, self.looks(image, candidates), strict=True):
-            die = judge(looks, candidate.heat)
-            if self.taught:
-                die = self.taught.recognise(steadiest([look.sighting for look in looks]), die)
-            if die:
-                found[candidate] = die
-            elif widen:
-                wider += wider_views(candidate, looks[0].sighting)
-        return found | self._judge(image, wider, widen=False) if wider else found
+    def _judge(self, image: Image, proposals: Sequence[Proposal], level: Level) -> dict[Proposal, Die]:
+        found = {}
+        for proposal, evidence in zip(proposals, self.detector.examine(image, proposals, level), strict=True):
+            die = self.detector.judge(evidence)
+            if die := self.taught.recognise(evidence.steadiest, die) if self.taught else die:
+                found[proposal] = die
+        return found
 
 
-def _readable(dice: Sequence[Die]) -> list[Candidate]:
-    return [Candidate.of(die.box) for die in dice if die.confidence > 0.6]
+def _explained(dice: Sequence[Die]) -> list[Proposal]:
+    return [Proposal.of(die.box) for die in dice if die.clarity > _READ_FROM]
 
 
-def _was_badly_aimed(sighting: Sighting) -> bool:
-    slip = math.dist(sighting.centre, sighting.aim.centre) / sighting.size
-    return sighting.shapes[Shape.NO_DIE] < 0.9 and (
-        slip > 0.09 or abs(math.log(sighting.size / sighting.aim.size)) > 0.16
-    )
+def _fresh(proposals: Sequence[Proposal], dice: Sequence[Die]) -> list[Proposal]:
+    explained = _explained(dice)
+    return [each for each in proposals if not any(map(each.repeats, explained))]

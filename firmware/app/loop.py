@@ -1,6 +1,7 @@
 """The one loop. It hands the table commands, shows vision each frame, and hands the table the throws."""
 
 from contextlib import closing
+from functools import partial
 from threading import Event
 
 from firmware.app.feed import Feed
@@ -10,6 +11,7 @@ from firmware.cameras.pipeline import Pipeline
 from firmware.cameras.privacy import SecretWatch
 from firmware.table.commands import Refused, ThrowPhoto
 from firmware.table.inbox import Inbox
+from firmware.table.reading import is_reading_of
 from firmware.table.table import Table
 from firmware.table.view import Notice
 from firmware.table.view_commands import Notify
@@ -79,6 +81,11 @@ class Loop:
                 if frame and table.activity and not was_guiding:
                     self._look_for_secret_dice(Throw(0, 0, (), frame.image))
                 self._let_secret_settle()
+        for answer in table.take_answers():
+            self._pipeline.fixed.confirm(
+                partial(is_reading_of, answer.die), None if answer.undone else answer.die.value
+            )
+        self._pipeline.save_level()  # here, so that no result waits for it
         self._say_if_moved()
 
     def tick(self) -> None:

@@ -10,8 +10,8 @@ import numpy as np
 from firmware.picamera.messages import Tuning
 from vision.die import Image
 from vision.files import replace_file
+from vision.geometry.background import BLOCK, WIDTH
 from vision.tray import Corners, checked_corners
-from vision.tray.landmarks import BLOCK, WIDTH
 
 VERSION = 1
 MAX_BYTES = 1_000_000

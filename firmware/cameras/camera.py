@@ -5,6 +5,7 @@ from collections.abc import Generator
 from dataclasses import dataclass, field
 
 from firmware.picamera.messages import Lock, Tuning
+from vision.geometry.level import ANY_FIXED_CAMERA, Level
 from vision.tracking import Frame
 
 
@@ -36,6 +37,10 @@ class Camera(ABC):
     """False where throws come only as photos from a phone."""
     controls: CameraControls | None = None
     """None where the tower cannot set the focus and exposure."""
+    level: Level = ANY_FIXED_CAMERA
+    """Which way is likely to be up, before any die has shown it."""
+    source = ""
+    """What it was opened as, without any password."""
 
     @abstractmethod
     def frames(self) -> Generator[Frame, None, None]:

@@ -17,6 +17,12 @@ def open_camera(name: str, on_problem: Callable[[str], None], mains_hz: int = 50
     """`on_problem` hears of each damaged file or part of one that is passed over."""
     if name in ("auto", ""):  # a backup blanks an address that holds a password
         name = _usual_camera()
+    camera = _named(name, on_problem, mains_hz)
+    camera.source = camera.source or (name if camera.live else str(Path(name).expanduser().absolute()))
+    return camera
+
+
+def _named(name: str, on_problem: Callable[[str], None], mains_hz: int) -> Camera:
     if name.strip().lower() == "pi":
         return PiCamera(mains_hz)
     if name.strip().lower() == "phone":

@@ -13,6 +13,7 @@ import numpy as np
 
 from firmware.cameras.camera import Camera, CameraControls, CameraError
 from firmware.picamera.messages import CAPTURE_SECONDS, Failure, Tuning
+from vision.geometry.level import PRINTED_TOWER
 from vision.tracking import Frame
 
 LOCK_SECONDS = 45.0
@@ -23,6 +24,7 @@ EXIT_SECONDS = 1.0
 
 class PiCamera(Camera):
     live = True
+    level = PRINTED_TOWER
 
     def __init__(self, mains_hz: int = 50) -> None:
         self._mains_hz = mains_hz

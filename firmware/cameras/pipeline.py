@@ -4,7 +4,9 @@ from firmware.cameras.calibration import Calibration
 from firmware.cameras.camera import Camera
 from firmware.cameras.following import TrayFollower
 from firmware.cameras.phone import dice_in_photo
+from firmware.cameras.viewpoint import ViewpointFile
 from vision.die import Image
+from vision.fixed_camera import FixedCamera
 from vision.reader import Reader
 from vision.tracking import Frame, Throw, Tracker
 from vision.tracking.throw import Tray
@@ -13,9 +15,12 @@ from vision.tracking.throw import Tray
 class Pipeline:
     """It belongs to the loop's thread. Other threads see it as a `Viewfinder`."""
 
-    def __init__(self, camera: Camera, reader: Reader) -> None:
-        self.camera, self.reader = camera, reader
-        self._tracker = Tracker(reader)
+    def __init__(self, camera: Camera, reader: Reader, file: ViewpointFile | None = None) -> None:
+        """With no `file`, the level lasts only until the tower stops."""
+        self.camera, self.reader, self._file = camera, reader, file
+        self.fixed = FixedCamera(reader, camera.level, file.load() if file else None)
+        self._saved = self.fixed.viewpoint
+        self._tracker = Tracker(self.fixed)
         self._follower = TrayFollower(camera.live)
         self.frame: Frame | None = None
         """The latest, which may show a secret roll."""
@@ -51,11 +56,16 @@ class Pipeline:
         self.frame, self.preview = frame, None if private else frame.image
         self._follower.see(frame)
         self._tracker.tray = self.tray
-        return self._tracker.see(frame, wanted)
+        return self._learned(self._tracker.see(frame, wanted))
 
     def flush(self) -> Throw | None:
         """Dice that have landed, but that the tracker holds in case more come. Call it until it gives None."""
-        return self._tracker.finish()
+        return self._learned(self._tracker.finish())
+
+    def save_level(self) -> None:
+        if self._file and self.fixed.viewpoint is not self._saved:
+            self._saved = self.fixed.viewpoint
+            self._file.save(self._saved)
 
     def restart(self) -> None:
         """After a gap in the frames: whatever lies in the tray next was not seen thrown."""
@@ -64,3 +74,8 @@ class Pipeline:
     def hide_preview(self) -> None:
         """Until the next frame that is not private."""
         self.preview = None
+
+    def _learned(self, throw: Throw | None) -> Throw | None:
+        if throw:
+            self.fixed.learn(throw.dice)
+        return throw

@@ -30,7 +30,7 @@ class StreamCamera(Camera):
             self._stream = stream_of(address)
         except ValueError as error:
             raise CameraError(str(error)) from None
-        self._clock = clock
+        self._clock, self.source = clock, str(self._stream)
 
     def frames(self) -> Generator[Frame, None, None]:
         try:

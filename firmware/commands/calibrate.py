@@ -11,10 +11,11 @@ from firmware.activities.calibrate.survey import Survey, surveying
 from firmware.board.paths import Paths
 from firmware.cameras import Camera, open_camera
 from firmware.cameras.reading import open_reader
+from firmware.cameras.viewpoint import fixed_camera, tilt_in_words
 from firmware.doctor.bench import agrees, someone_is_there, tower_stopped, tray_lit
 from firmware.settings import load_settings
 from firmware.text.console import CommandError, complain, emit, say
-from vision.tracking import DiceReader
+from vision.fixed_camera import FixedCamera
 from vision.tray import Corners, checked_corners
 from vision.tray.outline import area, in_pixels
 
@@ -45,7 +46,7 @@ def run(args: Namespace) -> int:
     camera = open_camera(args.camera or settings.camera.source, skipped.append, settings.camera.mains_hz)
     guided = camera.live and someone_is_there(args)
     with tower_stopped(paths), tray_lit(settings):
-        reader = open_reader(paths)
+        reader = fixed_camera(open_reader(paths), camera, paths.data)
         if guided:
             if not agrees(f"{' '.join(FIRST_STEP)} Ready?"):
                 return 0
@@ -77,7 +78,7 @@ def _typed_corners(text: str) -> Corners:
     return checked_corners(pairs)
 
 
-def _survey(camera: Camera, reader: DiceReader) -> Survey:
+def _survey(camera: Camera, reader: FixedCamera) -> Survey:
     steps = surveying(camera, reader)
     next(steps)
     with closing(camera.frames()) as frames:
@@ -87,12 +88,12 @@ def _survey(camera: Camera, reader: DiceReader) -> Survey:
     raise CommandError("The camera gave no picture, so nothing has changed.")
 
 
-def _with_later_dice(survey: Survey, recording: Camera, reader: DiceReader) -> Survey:
+def _with_later_dice(survey: Survey, recording: Camera, reader: FixedCamera) -> Survey:
     """A recording may open on the empty tray. Its dice are then judged in a later picture."""
     with closing(recording.frames()) as frames:
         pictures = (frame.image for number, frame in enumerate(frames) if frame.photo or number % 30 == 0)
         for image in islice(pictures, 1, LATER_PICTURES):
-            later = replace(survey, image=image, all_dice=reader.read(image))
+            later = replace(survey, image=image, all_dice=(dice := reader.read(image)), tilt=reader.tilt_given(dice))
             if later.dice and all(die.sure for die in later.dice):  # a tumbling die is always blurred
                 return later
     return survey
@@ -109,6 +110,7 @@ def _describe(survey: Survey, camera: Camera) -> None:
     say(f"The tray is {area(survey.corners):.0%} of the picture, with corners at {corners}.")
     if camera.controls and camera.controls.lock:
         say(camera.controls.lock.describe())
+    say(tilt_in_words(survey.tilt))
     for die in survey.dice:
         say(f"In the tray: a {die.kind} showing {die.value}, {die.box.size} pixels wide.")
     if ignored := len(survey.all_dice) - len(survey.dice):
@@ -123,6 +125,7 @@ def _as_json(survey: Survey) -> dict[str, object]:
         "tray_found": survey.found is not None,
         "corners": survey.corners,
         "focus": survey.tuning.focus,
+        "tilt": None if survey.tilt is None else round(survey.tilt),
         "dice": [die.to_json() for die in survey.dice],
         "warnings": survey.warnings,
     }

@@ -12,10 +12,10 @@ from firmware.cameras.reading import open_reader
 from firmware.text.console import complain, emit, say
 from firmware.text.plurals import counted
 from firmware.text.progress import with_progress
-from vision.annotate import annotated
 from vision.die import Die, Image
 from vision.photos import PhotoError, load_photo, photos_in
 from vision.reader import Reader
+from vision.scoring.annotate import annotated
 
 
 def add_arguments(parser: ArgumentParser) -> None:

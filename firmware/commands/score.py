@@ -1,10 +1,11 @@
 """`dicetower score`: accuracy on labelled photos."""
 
 from argparse import ArgumentParser, Namespace
+from collections import defaultdict
 from pathlib import Path
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from firmware.board.paths import Paths
@@ -12,20 +13,25 @@ from firmware.cameras.reading import open_reader
 from firmware.text.console import complain, emit, plain, say
 from firmware.text.progress import with_progress
 from vision.files import replace_file
+from vision.fixed_camera import FixedCamera
 from vision.photos import PhotoError, load_photo
 from vision.scoring import report
 from vision.scoring.labels import load_labels
-from vision.scoring.marking import Mark, mark_photo, scores
+from vision.scoring.marking import Mark, mark_photo, reliability, scores
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="holds labels.jsonl and the photos that it names")
     parser.add_argument("--report", type=Path, metavar="FILE", help="where to write the HTML report")
+    parser.add_argument(
+        "--in-order", action="store_true", help="take each set's photos as the throws of a fixed camera"
+    )
 
 
 def run(args: Namespace) -> int:
     paths, photos, status = Paths.find(), load_labels(args.folder), 0
     reader = open_reader(paths)
+    cameras: dict[str, FixedCamera] = defaultdict(lambda: FixedCamera(reader))
     marks: list[Mark] = []
     pictures: list[tuple[Mark, bytes]] = []
     for photo in with_progress(photos, "Reading"):
@@ -35,7 +41,11 @@ def run(args: Namespace) -> int:
             complain(str(error))
             status = 1
             continue
-        for mark in mark_photo(photo, reader.read(image)):
+        if args.in_order:
+            cameras[photo.set].learn(dice := cameras[photo.set].read(image))
+        else:
+            dice = reader.read(image)
+        for mark in mark_photo(photo, dice):
             marks.append(mark)
             if report.is_miss(mark) and (mark.sure or len(pictures) < report.MAX_PICTURES):
                 pictures.append((mark, report.picture_of(mark, image)))
@@ -52,7 +62,8 @@ def _emit_scores(marks: list[Mark]) -> None:
         counts = {"right": score.right, "accepted": score.accepted, "silent": score.silent}
         shares = {key: score.share(count) for key, count in counts.items()}
         sizes = {"dice": score.dice, "physical_dice": score.physical_dice}
-        emit({"by": grouping, "name": name, **sizes, **shares, "counts": counts})
+        bands = {"reliability": [band._asdict() for band in reliability(marks)]} if grouping == "all" else {}
+        emit({"by": grouping, "name": name, **sizes, **shares, "counts": counts, **bands})
 
 
 def _print_scores(marks: list[Mark]) -> None:
@@ -64,4 +75,7 @@ def _print_scores(marks: list[Mark]) -> None:
             table.add_section()
         table.add_row(Text(plain(name)), *report.cells(score))
         last = grouping
-    Console().print(table)
+    bands = Table(*(Column(name, justify="right") for name in report.BAND_COLUMNS))
+    for band in reliability(marks):
+        bands.add_row(*report.band_cells(band))
+    Console().print(table, bands)

@@ -12,9 +12,11 @@ from firmware.activities.calibrate.survey import look_at
 from firmware.cameras import Camera, CameraError
 from firmware.cameras.calibration import Calibration
 from firmware.cameras.following import TrayFollower
+from firmware.cameras.viewpoint import TOO_STEEP, is_too_steep, tilt_in_words
 from firmware.doctor.finding import Finding, Status
 from vision.die import Image
-from vision.tracking import DiceReader, Frame
+from vision.fixed_camera import FixedCamera
+from vision.tracking import Frame
 from vision.tray import WHOLE_PICTURE, Corners, tray_only
 from vision.tray.quality import Flaw, flaws
 
@@ -47,7 +49,7 @@ def check_camera(camera: Camera) -> tuple[Finding, Frame]:
 
 
 def check_picture(
-    frame: Frame, live: bool, reader: DiceReader, calibration: Calibration | None
+    frame: Frame, live: bool, reader: FixedCamera, calibration: Calibration | None
 ) -> tuple[list[Finding], Corners | None]:
     """With the tray's corners, if they are known."""
     follower = TrayFollower(live, calibration)
@@ -63,6 +65,10 @@ def check_picture(
         findings = [Finding("calibration", Status.OK, "The tray is where it was.")]
     else:
         findings = [Finding("calibration", Status.WARN, "None, so dice outside the tray count too.", fix)]
+    if is_too_steep(survey.tilt):
+        findings.append(Finding("tilt", Status.WARN, tilt_in_words(survey.tilt), TOO_STEEP))
+    else:
+        findings.append(Finding("tilt", Status.SKIP if survey.tilt is None else Status.OK, tilt_in_words(survey.tilt)))
     pictured = [_finding_of(flaw) for flaw in flaws(survey.image, survey.corners, survey.dice)]
     return findings + (pictured or [Finding("picture", Status.OK, "Sharp, well lit and close enough.")]), corners
 

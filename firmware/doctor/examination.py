@@ -9,6 +9,7 @@ from firmware.board.paths import Paths
 from firmware.cameras import Camera, CameraError, open_camera
 from firmware.cameras.calibration import Calibration, CalibrationError, load_calibration
 from firmware.cameras.reading import open_reader
+from firmware.cameras.viewpoint import fixed_camera
 from firmware.doctor.bench import tower_stopped, tray_lit
 from firmware.doctor.camera import CAMERA_FIX, RECORDING_SECONDS, check_camera, check_picture, record
 from firmware.doctor.computer import REINSTALL, check_disk, check_log, check_power, check_reader, check_screen
@@ -17,7 +18,7 @@ from firmware.doctor.services import check_discord, check_foundry, check_mqtt
 from firmware.doctor.wiring import Person, check_wiring
 from firmware.settings import read_settings
 from firmware.text.console import CommandError
-from vision.tracking import DiceReader
+from vision.reader import Reader
 from vision.tray import WHOLE_PICTURE, Corners
 
 
@@ -25,7 +26,7 @@ class Examination:
     def __init__(self, paths: Paths, source: str | None, person: Person | None, report: Path | None) -> None:
         self._paths, self._source, self._person, self._report = paths, source, person, report
         self.settings, self._mistakes = read_settings(paths.settings)
-        self._reader: DiceReader | None = None
+        self._reader: Reader | None = None
         self._calibration: Calibration | None = None
 
     def findings(self) -> Iterator[Finding]:
@@ -95,7 +96,8 @@ class Examination:
                 yield finding
                 corners = None
                 if self._reader:
-                    findings, corners = check_picture(frame, camera.live, self._reader, self._calibration)
+                    fixed = fixed_camera(self._reader, camera, self._paths.data)
+                    findings, corners = check_picture(frame, camera.live, fixed, self._calibration)
                     yield from findings
                 if self._report:
                     yield self._record(camera, corners, self._report)

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from firmware.board.clock import Clock
 from firmware.records.log.store import RollLog
-from firmware.table.events import Called, Event, Led, Need, Result
+from firmware.table.events import Called, Corrected, Event, Led, Need, Result
 from firmware.table.game import Game
 from firmware.table.notices import Notices
 from firmware.table.view import Notice, View
@@ -28,6 +28,8 @@ class Announcer:
         self.view = View()
         self._called: Called | None = None
         self.secret_view: View | None = None
+        self.answers: list[Corrected] = []
+        """What people have said of dice, until the loop takes it."""
         self._lit = False
         self._tried = 0.0
 
@@ -49,6 +51,7 @@ class Announcer:
     def announce(self, game: Game, notices: Notices, view: View) -> None:
         called = Called(game.state.check.text, game.state.player)
         events: list[Event] = [*notices.events, *game.events]
+        self.answers += [event for event in events if isinstance(event, Corrected)]
         notices.events.clear()
         game.events.clear()
         if called != self._called:

@@ -53,3 +53,7 @@ def _as_fudge_die(die: Die) -> Die | None:
 def taught_id(shelf: Shelf, die: Die) -> str | None:
     taught = shelf.find(die.name) if die.name else None
     return taught.id or None if taught else None
+
+
+def is_reading_of(rolled: RolledDie, die: Die) -> bool:
+    return (rolled.read_as, rolled.confidence) == (die.value, round(float(die.confidence), 4))

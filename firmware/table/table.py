@@ -14,6 +14,7 @@ from firmware.table.commands import AT_TOWER, Command, Refused
 from firmware.table.context import Context
 from firmware.table.controls import Controls
 from firmware.table.convention import Convention
+from firmware.table.events import Corrected
 from firmware.table.inbox import QueuedCommand
 from firmware.table.memory import Memory
 from firmware.table.menus import four, play_buttons
@@ -66,6 +67,11 @@ class Table:
     def view(self) -> View:
         """The latest public view. Any thread may read it."""
         return self._announcer.view
+
+    def take_answers(self) -> list[Corrected]:
+        """What people have said of dice since the last call."""
+        answers, self._announcer.answers = self._announcer.answers, []
+        return answers
 
     @property
     def state(self) -> State:

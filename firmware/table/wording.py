@@ -33,6 +33,7 @@ from firmware.table.view import (
 from firmware.text.plurals import counted
 
 _DOUBTS = {
+    "tilt": "Which face of the {die} is up? The camera's tilt is not known yet",
     "cocked": "The {die} is cocked",
     "stacked": "The {die} is on another die",
     "covered": "The {die} is covered",

@@ -4,7 +4,7 @@ import cv2
 
 from firmware.outputs.tower import Tower
 from firmware.table.view import Panel
-from vision.crops import shrunk
+from vision.geometry.crops import shrunk
 from vision.tray import tray_only
 
 _WIDTH = 640

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from vision.reading.models import onnxruntime  # with its telemetry off
+from vision.detection.models import onnxruntime  # with its telemetry off
 
 
 def pip_counter():

@@ -12,9 +12,9 @@ import cv2
 
 from tests.benchmarks.peers import nano_detector, pip_counter
 from tests.pictures import spread
+from vision.detection.models import SHIPPED
 from vision.photos import load_photo
 from vision.reader import Reader
-from vision.reading.models import SHIPPED
 from vision.scoring.labels import load_labels
 
 NUMBERED = [("d12", 12), ("d8", 3), ("d10", 7), ("d4", 2), ("d6", 5), ("d20", 17)]

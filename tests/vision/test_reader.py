@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -11,10 +10,7 @@ import pytest
 from engine.kinds import Colour, Kind
 from tests.pictures import lay, spread, table
 from vision.die import Box, Doubt
-from vision.labels import Shape
 from vision.reader import Reader
-from vision.reading.finding import Candidate
-from vision.reading.verdict import judge
 from vision.render import draw_hand, paste
 
 
@@ -146,12 +142,3 @@ del os.environ[name := "ORT_DISABLE_TELEMETRY"]
 import vision.reader
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split()[0] == "1"
-
-
-def test_a_clear_numeral_with_no_die_round_it_is_not_sure(reader):
-    image = spread([("d8", 8)], across=1)
-    (looks,) = reader.looks(image, [Candidate.of(box) for box in reader.find(image)])
-    denial = np.eye(len(Shape))[Shape.NO_DIE]
-    bare = [look._replace(sighting=replace(look.sighting, shapes=denial)) for look in looks]
-    assert judge(looks, heat=0.9).sure
-    assert judge(bare, heat=0.9).doubt is Doubt.UNREADABLE

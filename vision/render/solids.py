@@ -3,15 +3,12 @@
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, product
-from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.kinds import Kind
-
-Array: TypeAlias = NDArray[Any]
+from vision.die import Array
 
 GOLDEN = (1 + 5**0.5) / 2
 

@@ -41,9 +41,9 @@ class Lens:
 
 
 @lru_cache(maxsize=64)
-def _skin_directions(solid: Solid) -> Array:
+def _skin_directions(solid: Solid, count: int) -> Array:
     """Directions that crowd along the edges, where the outline is decided."""
-    steps = np.linspace(0, 1, 12, endpoint=False)[:, None, None]
+    steps = np.linspace(0, 1, count, endpoint=False)[:, None, None]
     rings = []
     for corners, centre in zip(solid.corners, solid.centres, strict=True):
         ring = solid.vertices[corners]
@@ -52,14 +52,19 @@ def _skin_directions(solid: Solid) -> Array:
     return unit(np.concatenate(rings)).astype(np.float32)
 
 
-def outline(design: Design, rotation: Array, lens: Lens) -> Array:
-    """The rounded die's outline, as a polygon in the sprite's pixels."""
-    solid, directions = design.solid, _skin_directions(design.solid)
+def skin(design: Design, count: int = 12) -> Array:
+    """Points on the rounded die, `count` along each edge."""
+    solid, directions = design.solid, _skin_directions(design.solid, count)
     nearness = (solid.normals / solid.depths[:, None]).astype(np.float32) @ directions.T
     nearest = nearness.max(axis=0)
     crowding = np.exp(np.maximum((nearness / nearest - 1) * design.sharpness, -30)).sum(axis=0)
     reach = np.minimum(1 / (nearest * crowding ** (1 / design.sharpness)), design.ball)
-    points = lens.project((directions * reach[:, None]) @ rotation.T)
+    return directions * reach[:, None]
+
+
+def outline(design: Design, rotation: Array, lens: Lens) -> Array:
+    """The rounded die's outline, as a polygon in the sprite's pixels."""
+    points = lens.project(skin(design) @ rotation.T)
     return cv2.convexHull(points.astype(np.float32))[:, 0]
 
 

@@ -4,10 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from statistics import fmean
+from typing import NamedTuple
 
 from natsort import natsorted
 
-from vision.die import Die, Doubt
+from vision.die import Die
 from vision.scoring.labels import LabelledDie, LabelledPhoto
 
 
@@ -104,13 +107,29 @@ def scores(marks: Sequence[Mark]) -> Iterable[tuple[str, str, Score]]:
 
 def trade_off(marks: Sequence[Mark]) -> list[tuple[float, int, int]]:
     """Were each confidence the threshold for `sure`: that confidence, the dice accepted, and the silent errors."""
-    eligible = [
-        (mark.reading.confidence, mark.right)
-        for mark in marks
-        if mark.reading and mark.reading.doubt in (None, Doubt.UNREADABLE)
-    ]
+    eligible = [(mark.reading.confidence, mark.right) for mark in marks if mark.reading]
     curve, accepted, silent = [], 0, 0
     for confidence, right in sorted(eligible, reverse=True):
         accepted, silent = accepted + right, silent + (not right)
         curve.append((confidence, accepted, silent))
     return curve
+
+
+class Band(NamedTuple):
+    """The readings whose confidence lies in one range."""
+
+    low: float
+    high: float
+    readings: int
+    confidence: float
+    """Their mean. It should be the share of them that are right."""
+    right: float
+
+
+def reliability(marks: Sequence[Mark]) -> list[Band]:
+    readings = [(min(mark.reading.confidence, 0.99999), mark.right) for mark in marks if mark.reading]
+    bands = []
+    for low, high in pairwise((0, 0.5, 0.8, 0.9, 0.95, 0.99, 1)):
+        if within := [each for each in readings if low <= each[0] < high]:
+            bands.append(Band(low, high, len(within), *map(fmean, zip(*within, strict=True))))
+    return bands

@@ -8,15 +8,15 @@ from html import escape
 import cv2
 from natsort import natsorted
 
-from vision.annotate import caption
-from vision.crops import shrunk
-from vision.die import Die, Image
-from vision.reading.verdict import SURE_FROM
+from vision.die import SURE_FROM, Die, Image
+from vision.geometry.crops import shrunk
+from vision.scoring.annotate import caption
 from vision.scoring.labels import LabelledDie
-from vision.scoring.marking import Mark, Score, scores, trade_off
+from vision.scoring.marking import Band, Mark, Score, reliability, scores, trade_off
 
 MAX_PICTURES = 600
 COLUMNS = ("dice", "physical dice", "right", "accepted", "silent")
+BAND_COLUMNS = ("confidence", "readings", "mean confidence", "right")
 _STYLE = """
 body{font:15px system-ui,sans-serif;margin:2em auto;max-width:70em;padding:0 1em}
 table{border-collapse:collapse;display:inline-table;margin:0 2em 1.5em 0;vertical-align:top}
@@ -31,6 +31,11 @@ def cells(score: Score) -> list[str]:
     counts = (score.right, score.accepted, score.silent)
     shares = [str(count) if (share := score.share(count)) is None else f"{share:.1%}" for count in counts]
     return [str(score.dice), str(score.physical_dice or "?"), *shares]
+
+
+def band_cells(band: Band) -> list[str]:
+    """A band under BAND_COLUMNS."""
+    return [f"{band.low:g} to {band.high:g}", str(band.readings), f"{band.confidence:.1%}", f"{band.right:.1%}"]
 
 
 def is_miss(mark: Mark) -> bool:
@@ -56,6 +61,7 @@ def report(title: str, marks: Sequence[Mark], pictures: Sequence[tuple[Mark, byt
             f'<!doctype html><meta charset="utf-8"><title>Score</title><style>{_STYLE}</style>',
             f"<h1>{escape(title)}</h1>",
             _table("Scores", [["", *COLUMNS], *rows]),
+            _table("Is the confidence honest?", [BAND_COLUMNS, *map(band_cells, reliability(marks))]),
             "<h2>Accepted against silent</h2>",
             _curve(marks),
             "<h2>Confusion</h2><p>Labels down the side, best guesses along the top.</p>",

@@ -11,8 +11,8 @@ from typing import Any, Self
 import numpy as np
 
 from engine.kinds import Colour, Kind
-from vision.labels import Shape
-from vision.render.solids import Array
+from vision.detection.labels import Shape
+from vision.die import Array
 from vision.taught.likeness import Index, Likeness, Route
 from vision.taught.portrait import Portrait
 from vision.taught.windows import Rings

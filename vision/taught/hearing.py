@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vision.die import Die, Doubt
-from vision.labels import Shape
-from vision.reading.posing import Sighting
+from vision.detection.labels import Shape
+from vision.detection.posing import Prediction
+from vision.die import Array, Die, Doubt
 from vision.taught.die import TaughtDie
 from vision.taught.likeness import (
     FLAWLESS,
@@ -30,6 +30,7 @@ _VERY_OUTLINE, _LIKE_OUTLINE, _OTHER_OUTLINE = 0.93, 0.65, 0.35
 CLEAR_LEAD = 0.5
 """The least `Likeness.lead` that settles which of two faces it is."""
 _PLAINLY_ON_TOP = 0.8
+_SAME_TINT = 0.16
 _ASKEW = 0.1  # in dice
 _OTHER_SIZES = (0.78, 1.28)
 """The poser misjudges the size of a shape that it does not know."""
@@ -50,6 +51,16 @@ class Known:
         """The networks do not know its shape, so their word on it counts for little."""
         self.shapes = np.array([shape in usual or shape in self.seen_as for shape in Shape], np.float32)
 
+    def may_mean_otherwise(self, die: Die, body: Array) -> bool:
+        """Whether a die that matches no picture could still be this one, showing marks that the reader misreads."""
+        if die.kind is not self.die.kind:
+            return False
+        misread = [each.body for each in self.die.portraits if each.read_as == die.value != each.value]
+        return any(
+            np.linalg.norm(tints(each) - tints(body)) < _SAME_TINT and 0.5 < (each.max() + 16) / (body.max() + 16) < 2
+            for each in misread
+        )
+
 
 class Finding(NamedTuple):
     known: Known
@@ -60,8 +71,8 @@ class Finding(NamedTuple):
 
 
 class Hearing:
-    def __init__(self, known: Known, figure: Figure, sighting: Sighting, die: Die | None) -> None:
-        self._known, self._likeness, self._figure, self._sighting = known, known.die.likeness, figure, sighting
+    def __init__(self, known: Known, figure: Figure, prediction: Prediction, die: Die | None) -> None:
+        self._known, self._likeness, self._figure, self._sighting = known, known.die.likeness, figure, prediction
         self._die = die
         self._came_near = False
         self._sure = bool(die and die.sure)

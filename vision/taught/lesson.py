@@ -9,17 +9,17 @@ import cv2
 import numpy as np
 
 from engine.kinds import Colour, Kind
+from vision.detection.colours import name_colour
+from vision.detection.finding import Proposal
+from vision.detection.labels import Shape
+from vision.detection.posing import Prediction
 from vision.die import Box, Die, Image
-from vision.labels import Shape
+from vision.geometry.level import ANY_PHOTO, STEEPEST, Level
 from vision.reader import Reader
-from vision.reading.colours import name_colour
-from vision.reading.finding import Candidate
-from vision.reading.posing import Sighting, steadiest
-from vision.reading.verdict import CUT_OFF_FROM, clipped
 from vision.taught.die import MAX_TAUGHT_PICTURES, TaughtDie, TaughtError, tidy_name
 from vision.taught.likeness import FLAWLESS, RESEMBLES, Likeness, Route
 from vision.taught.portrait import Portrait, is_usual, tints
-from vision.taught.recogniser import MOST_TINT
+from vision.taught.recogniser import CUT_OFF_FROM, MOST_TINT
 
 SMALL_BELOW = 45
 """Pixels across the die."""
@@ -27,7 +27,7 @@ _ALIKE_BELOW = 0.55
 _DARK_BELOW = 40
 _FAINT_BELOW = 2.5
 _BLURRED_BELOW = 0.2
-_SLANTED_FROM = 0.25  # about 39 degrees
+_SLANTED_FROM = math.cos(math.radians(STEEPEST))
 
 
 class Lesson:
@@ -41,15 +41,15 @@ class Lesson:
         self._reader.taught = None  # what the general reader makes of each face is part of the lesson
         self._shown: list[tuple[Portrait, Colour]] = []
 
-    def show(self, image: Image, value: int) -> list[str]:
+    def show(self, image: Image, value: int, level: Level = ANY_PHOTO) -> list[str]:
         """Add a picture of one face, and give its faults. Raises `TaughtError` if it is no use at all."""
         if sum(portrait.value == value for portrait, _ in self._shown) >= MAX_TAUGHT_PICTURES:
             raise TaughtError(f"a face has at most {MAX_TAUGHT_PICTURES} pictures")
-        sighting, reading, others = _find_the_die(self._reader, image)
+        prediction, reading, others = _find_the_die(self._reader, image, level)
         read_as = reading.value if reading and reading.sure and reading.kind is self.kind else None
-        portrait = Portrait.of(sighting, self.kind, value, read_as)
-        self._shown.append((portrait, name_colour(sighting)[0]))
-        faults = _faults(sighting, portrait)
+        portrait = Portrait.of(prediction, self.kind, value, read_as)
+        self._shown.append((portrait, name_colour(prediction)[0]))
+        faults = _faults(prediction, portrait)
         if others:
             faults.append("it shows several dice, and the one nearest the middle was used")
         return faults
@@ -110,42 +110,43 @@ class Lesson:
         return f"faces {', '.join(first)} and {last}" if first else f"face {last}"
 
 
-def sighting_at(reader: Reader, image: Image, box: Box) -> Sighting:
-    """Later looks are the better centred."""
-    return steadiest([look.sighting for look in reversed(reader.looks(image, [Candidate.of(box)])[0])])
+def prediction_at(reader: Reader, image: Image, box: Box, level: Level = ANY_PHOTO) -> Prediction:
+    return reader.detector.examine(image, [Proposal.of(box)], level, careful=True)[0].steadiest
 
 
-def _find_the_die(reader: Reader, image: Image) -> tuple[Sighting, Die | None, int]:
+def _find_the_die(reader: Reader, image: Image, level: Level) -> tuple[Prediction, Die | None, int]:
     """The die that a photo was taken of, its reading if it has one, and how many others are in view."""
     height, width = image.shape[:2]
-    readings = {die.box: die for die in reader.read(image)}
+    readings = {die.box: die for die in reader.read(image, level)}
     # A die of an odd shape may have no reading, while a speck of dust has one.
-    unread = [each.box for each in reader.sightings(image) if each.shapes[Shape.NO_DIE] < 0.2]
+    things = [each.steadiest for each in reader.detector.examine(image, reader.proposals(image), level)]
+    unread = [each.box for each in things if each.shapes[Shape.NO_DIE] < 0.2]
     unread = [box for box in unread if all(math.dist(box.centre, read.centre) > box.size / 2 for read in readings)]
     if found := [*readings, *unread] or reader.find(image):
         largest = max(each.size for each in found)
         found = [each for each in found if each.size > largest * 0.6]
         nearest = min(found, key=lambda each: math.dist(each.centre, (width / 2, height / 2)))
-        return sighting_at(reader, image, nearest), readings.get(nearest), len(found) - 1
+        return prediction_at(reader, image, nearest, level), readings.get(nearest), len(found) - 1
     side = round(min(height, width) * 0.7)
-    guess = sighting_at(reader, image, Box((width - side) // 2, (height - side) // 2, side, side))
+    guess = prediction_at(reader, image, Box((width - side) // 2, (height - side) // 2, side, side), level)
     if guess.shapes[Shape.NO_DIE] > 0.5:
         raise TaughtError("no die was found in it")
     return guess, None, 0
 
 
-def _faults(sighting: Sighting, portrait: Portrait) -> list[str]:
+def _faults(prediction: Prediction, portrait: Portrait) -> list[str]:
     grey = cv2.cvtColor(portrait.pixels[42:102, 42:102], cv2.COLOR_BGR2GRAY).astype(np.float32)
     fine, middle, coarse = (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (0.8, 1.6, 5))
     sharpness = np.std(fine - middle) / (np.std(middle - coarse) + 1e-3)
-    usual = is_usual(sighting.shape, None) and sighting.shape is not Shape.D4
-    small = sighting.size < SMALL_BELOW
+    usual = is_usual(prediction.shape, None) and prediction.shape is not Shape.D4
+    small = prediction.size < SMALL_BELOW
     faults = {
-        f"the die is only {sighting.size:.0f} pixels wide; move closer": small,
-        "the die is cut off by the edge": clipped(sighting)[1] > CUT_OFF_FROM,
+        f"the die is only {prediction.size:.0f} pixels wide; move closer": small,
+        "the die is cut off by the edge": prediction.beyond > CUT_OFF_FROM,
         "it is too dark; add light": np.quantile(portrait.pixels[42:102, 42:102], 0.99) < _DARK_BELOW,
         "it is blurred": sharpness < _BLURRED_BELOW and not small,
-        "the die is seen from the side; look straight down at it": usual and sighting.slant > _SLANTED_FROM,
+        "the die is seen from the side; look straight down at it": usual
+        and -prediction.top_face.normal[2] < _SLANTED_FROM,
     }
     return [fault for fault, holds in faults.items() if holds]
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vision.labels import Shape
-from vision.render.solids import Array
+from vision.detection.labels import Shape
+from vision.die import Array
 from vision.taught.portrait import Figure, Portrait
 from vision.taught.sides import Sides, TaughtSides, side_details
 from vision.taught.windows import DISC, RIM, Canvas, Pattern, Rings, details, ink_of, preference, squared

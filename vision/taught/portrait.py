@@ -12,13 +12,12 @@ import numpy as np
 from PIL import Image as Pillow
 
 from engine.kinds import Kind
-from vision import crops
-from vision.die import Image
-from vision.labels import Shape
-from vision.render.solids import Array
+from vision.detection.labels import Shape
+from vision.die import Array, Image
+from vision.geometry import crops
 
 if TYPE_CHECKING:
-    from vision.reading.posing import Sighting
+    from vision.detection.posing import Prediction
 
 SIDE = 144
 DIE_WIDTH = 96
@@ -45,16 +44,16 @@ class Figure(NamedTuple):
     """Blue, green and red in the middle of the die, leaving out ink and glare."""
 
     @classmethod
-    def of(cls, sighting: "Sighting", kind: Kind | None = None) -> Self:
+    def of(cls, prediction: "Prediction", kind: Kind | None = None) -> Self:
         """Where the poser does not know the shape, or takes it for another `kind`, its top face is not trusted."""
-        patch = sighting.patch
-        centre, size, top = patch.within(sighting.centre), sighting.size * patch.scale, patch.within(sighting.top)
-        face = np.column_stack([sighting.axes * (patch.scale * _FACE_REACH), top])
-        if (shape := sighting.shape) is Shape.D4 or not is_usual(shape, kind):
+        patch = prediction.patch
+        centre, size, top = patch.within(prediction.centre), prediction.size * patch.scale, patch.within(prediction.top)
+        face = np.column_stack([prediction.top_face.axes * (patch.scale * _FACE_REACH), top])
+        if (shape := prediction.shape) is Shape.D4 or not is_usual(shape, kind):
             plausible = shape is Shape.D4 or math.dist(top, centre) < size * 0.13
             face = _plain_face(top if plausible else centre, size)
-        corners = None if sighting.corners is None else np.vstack([top, patch.within(sighting.corners)])
-        return cls(patch.pixels, centre, size, face, corners, body_colour(sighting))
+        corners = None if prediction.corners is None else np.vstack([top, patch.within(prediction.corners)])
+        return cls(patch.pixels, centre, size, face, corners, body_colour(prediction))
 
     def outlined(self) -> Self | None:
         """Centred and sized by its patch of colour, if that stands clear. The poser may see only a long die's end."""
@@ -75,13 +74,21 @@ class Figure(NamedTuple):
         return None
 
 
-def body_colour(sighting: "Sighting") -> Array:
+def body_colour(prediction: "Prediction") -> Array:
     """The median of a grid over the die's middle. Quick, as every die that lands needs it."""
-    patch = sighting.patch
-    (x, y), reach = patch.within(sighting.centre).tolist(), sighting.size * patch.scale * 0.22
+    patch = prediction.patch
+    (x, y), reach = patch.within(prediction.centre).tolist(), prediction.size * patch.scale * 0.22
     step, left, top = int(reach / 4) + 1, max(int(x - reach), 0), max(int(y - reach), 0)
     grid = patch.pixels[top : max(int(y + reach), 0) : step, left : max(int(x + reach), 0) : step].reshape(-1, 3)
     return np.sort(grid, axis=0)[len(grid) // 2].astype(float) if len(grid) else np.zeros(3)
+
+
+def outline_contrast(prediction: "Prediction") -> float:
+    """How much the picture changes on the way out of the die, in most directions."""
+    patch, reach = prediction.patch, prediction.size * 0.55
+    rays = crops.polar_face(patch.pixels, patch.within(prediction.centre), np.eye(2) * reach * patch.scale)
+    smooth = cv2.blur(rays[crops.RADII * 3 // 4 :], (5, 3))
+    return float(np.median(np.ptp(smooth, axis=0).max(axis=1)))
 
 
 def _plain_face(top: Array, size: float) -> Array:
@@ -119,9 +126,9 @@ class Portrait:
     """Identifies the correction that it came from. Empty for one that was taught."""
 
     @classmethod
-    def of(cls, sighting: "Sighting", kind: Kind, value: int, read_as: int | None, correction: str = "") -> Self:
-        seen = Figure.of(sighting, kind)
-        if not is_usual(sighting.shape, kind):
+    def of(cls, prediction: "Prediction", kind: Kind, value: int, read_as: int | None, correction: str = "") -> Self:
+        seen = Figure.of(prediction, kind)
+        if not is_usual(prediction.shape, kind):
             seen = seen.outlined() or seen
         zoom = DIE_WIDTH / seen.size
         frame = crops.square_frame(seen.centre, np.eye(2) * (SIDE / zoom), SIDE)
@@ -129,7 +136,7 @@ class Portrait:
         jpeg = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 92])[1].tobytes()
         face = np.column_stack([seen.face[:, :2] * zoom, (seen.face[:, 2] - seen.centre) * zoom + _MIDDLE])
         corners = None if seen.corners is None else (seen.corners - seen.centre) * zoom + _MIDDLE
-        return cls(value, jpeg, face, corners, seen.body, sighting.shape, read_as, correction)
+        return cls(value, jpeg, face, corners, seen.body, prediction.shape, read_as, correction)
 
     @cached_property
     def pixels(self) -> Image:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from vision.render.solids import Array
+from vision.die import Array
 from vision.taught.likeness import LEAST_ROUGH, Likeness, Route
 from vision.taught.portrait import Figure
 from vision.taught.windows import Canvas, Rings

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vision import crops
-from vision.die import Image
-from vision.render.solids import Array
+from vision.die import Array, Image
+from vision.geometry import crops
 
 NO_MATCH = 1.0
 _LEAST_SHARE = 0.25

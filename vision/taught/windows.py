@@ -12,9 +12,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vision import crops
-from vision.die import Image
-from vision.render.solids import Array
+from vision.die import Array, Image
+from vision.geometry import crops
 
 _RADIUS = 15
 _SIDE = 2 * _RADIUS + 2

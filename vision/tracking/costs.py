@@ -48,7 +48,7 @@ def is_possible(story: Story, features: dict[str, float]) -> bool:
 
 
 def arrival_features(new: Track) -> dict[str, float]:
-    unread, flight = 1 - _ramp(new.die.confidence, 0.3), _flight(new.trajectory, new.box.size)
+    unread, flight = 1 - _ramp(new.die.clarity, 0.3), _flight(new.trajectory, new.box.size)
     signs_of_a_die = {
         "always": 1,
         "novelty": _ramp(new.novelty, 0.6),

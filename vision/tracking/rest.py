@@ -4,11 +4,11 @@ import math
 from collections import deque
 from statistics import median_low
 
-from vision.die import Box
+from vision.die import Box, pooled
 from vision.tracking.scene import Scene
 from vision.tracking.template import SIMILAR, TEETER, TREMOR, Template
 from vision.tracking.throw import DiceReader, Frame
-from vision.tracking.track import Track, among, box_at, combined, gap, moved
+from vision.tracking.track import Track, among, box_at, gap, moved
 from vision.tracking.trajectories import Trajectories
 
 REST_AFTER_FLIGHT, REST_UNANNOUNCED = 0.055, 0.09
@@ -146,7 +146,7 @@ class RestDetector:
 
     def _read(self, frame: Frame, due: list[Track], known: list[Box]) -> None:
         dice = self._reader.read_at(frame.image, [each.box for each in due]) if due else []
-        taken = known + [die.box for each in self.tracks if each not in due and (die := combined(each.readings))]
+        taken = known + [die.box for each in self.tracks if each not in due and (die := pooled(each.readings))]
         for track in sorted(due, key=lambda each: min((_misfit(die.box, each.box) for die in dice), default=0)):
             die = min(dice, key=lambda die: _misfit(die.box, track.box), default=None)
             is_plausible = die and (
@@ -169,19 +169,19 @@ class RestDetector:
 
     def _settles(self, track: Track, frame: Frame) -> bool:
         """What was seen to come and stop is accounted for, though the reader sees no die there."""
-        if not (combined(track.readings) or self._has_come(track)):
+        if not (pooled(track.readings) or self._has_come(track)):
             self._clutter.append(track)
             return False
         track.settle(frame, self._scene)
         self._calm = self._calm[0], [*self._calm[1][-100:], track.box]
-        if track.die.confidence > 0.5:
+        if track.die.clarity > 0.5:
             self._sizes.append(track.box.size)
             self._scene.die_size = median_low(self._sizes)
         return True
 
 
 def _is_sure(track: Track) -> bool:
-    die = combined(track.readings)
+    die = pooled(track.readings)
     return die is not None and die.sure and (len(track.readings) > 1 or die.confidence >= BEYOND_DOUBT)
 
 

@@ -1,8 +1,6 @@
 """One die, from when it is first found in a place until it is known to have left."""
 
 import math
-from collections import Counter
-from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -10,7 +8,7 @@ import cv2
 import numpy as np
 
 from engine.kinds import Colour, Kind
-from vision.die import Array, Box, Die, Doubt, Image
+from vision.die import Array, Box, Die, Doubt, Image, pooled
 from vision.tracking.scene import Scene
 from vision.tracking.template import SAME, SIMILAR, Template
 from vision.tracking.throw import Frame, Point
@@ -74,7 +72,7 @@ class Track:
 
     def settle(self, frame: Frame, scene: Scene) -> None:
         unread = Die(Kind.D6, 1, 0, Colour.BLACK, self.box, Doubt.UNREADABLE, frozenset(Colour))
-        self.die = combined(self.readings) or unread
+        self.die = pooled(self.readings) or unread
         self.box = self.die.box
         self.template = Template(frame.image, self.box)
         self.image: Image | None = frame.image
@@ -129,21 +127,6 @@ class Track:
     def _contrast_in(self, scene: Scene) -> float:
         colours = scene.colours(self.box)
         return float(np.sqrt(((colours - self._ground) ** 2).mean())) if len(colours) else 0
-
-
-def combined(readings: list[Die | None]) -> Die | None:
-    """What several frames say of one die. None where most of them see no die."""
-    seen = [die for die in readings if die]
-    if not seen or len(seen) * 2 < len(readings):
-        return None
-    sure = [die for die in seen if die.sure]
-    faces = Counter((die.kind, die.value) for die in sure or seen)
-    face, votes = faces.most_common(1)[0]
-    best = max((die for die in sure or seen if (die.kind, die.value) == face), key=lambda die: die.confidence)
-    if sure and len(faces) == 1 and votes * 2 > len(readings):
-        return best
-    doubts = Counter(die.doubt for die in seen if die.doubt)
-    return replace(best, doubt=doubts.most_common(1)[0][0] if doubts else Doubt.UNREADABLE)
 
 
 def moved(box: Box, x: float, y: float) -> Box:

@@ -34,15 +34,3 @@ def photographed(picture: Image, scale: float, rng: np.random.Generator, blur: f
         packed = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 96))])[1]
         picture = np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))
     return cv2.resize(picture, size) if scale < 1 else picture
-
-
-def recoloured(picture: Image, rng: np.random.Generator, invert: float = 0) -> Image:
-    """Another hue, white balance, saturation and exposure. Cheap enough to do afresh for every sample."""
-    chances = rng.random(11)
-    saturation = 0 if chances[0] < 0.06 else 0.55 + chances[1] * (1.5 if chances[2] < 0.2 else 0.7)
-    mix = np.eye(3)[rng.permutation(3) if chances[3] < 0.6 else slice(None)] * saturation + (1 - saturation) / 3
-    gain = np.exp((chances[4] - 0.62) * (2.2 if chances[5] < 0.3 else 0.6))
-    contrast = 0.6 + chances[6] * (1.2 if chances[7] < 0.25 else 0.55)
-    mix = mix * (gain * contrast * (1 + rng.normal(0, 0.05, (3, 1)) * bool(saturation)))
-    picture = cv2.transform(picture, np.column_stack([mix, np.full(3, (1 - contrast) * gain * 110 * chances[8])]))
-    return 255 - picture if chances[9] < invert else picture

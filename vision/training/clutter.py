@@ -3,24 +3,24 @@
 import cv2
 import numpy as np
 
-from vision.crops import turned
+from vision.die import Array
+from vision.geometry.crops import turned
 from vision.render.hands import draw_hand
 from vision.render.markings import FACE_REACH, Mark, ink_face, numeral
 from vision.render.materials import from_hsv, random_colour
 from vision.render.noise import blend, noise, ramp
-from vision.render.solids import Array
 from vision.render.sprite import Sprite
-from vision.training.fonts import random_digits, symbols
+from vision.training.fonts import Fonts
 
 SIDE = 96
 MIDDLE = (SIDE // 2, SIDE // 2)
 
 
-def _writing(rng: np.random.Generator, heights: tuple[float, float], longest: int = 2) -> Array:
+def _writing(fonts: Fonts, rng: np.random.Generator, heights: tuple[float, float], longest: int = 2) -> Array:
     if rng.random() < 0.3:
-        glyph = symbols()[rng.integers(len(symbols()))]
+        glyph = fonts.symbols[rng.integers(len(fonts.symbols))]
     else:
-        glyph = numeral(str(rng.integers(10 ** rng.integers(1, longest + 1))), random_digits(rng), 4)
+        glyph = numeral(str(rng.integers(10 ** rng.integers(1, longest + 1))), fonts.digits(rng), 4)
     mark = Mark(glyph, rng.uniform(*heights) * 2 * FACE_REACH, rng.uniform(0, 360))
     return ink_face([mark], SIDE).astype(np.float32) / 255
 
@@ -32,7 +32,7 @@ def _solid(mask: Array, colours: Array, relief: Array, rng: np.random.Generator)
     return Sprite(cv2.convertScaleAbs(colours * shade[..., None], alpha=255), mask.astype(np.float32) / 255)
 
 
-def _coin(rng: np.random.Generator) -> Sprite:
+def _coin(fonts: Fonts, rng: np.random.Generator) -> Sprite:
     mask, rings = np.zeros((2, SIDE, SIDE), np.uint8)
     axes, turn = (46, int(46 * min(1, rng.uniform(0.7, 1.3)))), rng.uniform(0, 180)
     cv2.ellipse(mask, MIDDLE, axes, turn, 0, 360, (255,), -1, cv2.LINE_AA)
@@ -43,7 +43,7 @@ def _coin(rng: np.random.Generator) -> Sprite:
             cv2.circle(rings, (MIDDLE[0] + x, MIDDLE[1] + y), 5, (255,), -1, cv2.LINE_AA)
         marks = rings / np.float32(255)
     else:
-        marks = np.maximum(rings / np.float32(255), _writing(rng, (0.25, 0.6)) * (rng.random() < 0.75))
+        marks = np.maximum(rings / np.float32(255), _writing(fonts, rng, (0.25, 0.6)) * (rng.random() < 0.75))
     if rng.random() < 0.5:
         metal = from_hsv(rng.uniform(0.04, 0.14), rng.uniform(0, 0.7), rng.uniform(0.4, 0.95))
         return _solid(
@@ -74,18 +74,18 @@ def _miniature(rng: np.random.Generator) -> Sprite:
     return _solid(base | figure, blend(random_colour(rng), paint, figure / np.float32(255)), relief, rng)
 
 
-def _slab(rng: np.random.Generator) -> Sprite:
+def _slab(fonts: Fonts, rng: np.random.Generator) -> Sprite:
     """A pencil, an eraser, a card, or a blank block."""
     mask, stripes = np.zeros((2, SIDE, SIDE), np.uint8)
     width, turn = rng.choice([rng.uniform(5, 12), rng.uniform(20, 44)]), rng.uniform(0, 180)
     for layer, size in ((mask, (82, width)), (stripes, (rng.uniform(30, 82), width * rng.uniform(0.2, 1)))):
         cv2.fillConvexPoly(layer, cv2.boxPoints((MIDDLE, size, turn)).astype(np.int32), (255,), cv2.LINE_AA)
     colours = blend(random_colour(rng), random_colour(rng), stripes / np.float32(255) * rng.uniform())
-    colours = blend(colours, random_colour(rng), _writing(rng, (0.1, 0.3), 4) * (rng.random() < 0.6))
+    colours = blend(colours, random_colour(rng), _writing(fonts, rng, (0.1, 0.3), 4) * (rng.random() < 0.6))
     return _solid(mask, colours, np.minimum(cv2.distanceTransform(mask, cv2.DIST_L2, 3), 3) / 3, rng)
 
 
-def _printed(rng: np.random.Generator) -> Sprite:
+def _printed(fonts: Fonts, rng: np.random.Generator) -> Sprite:
     """Ink straight on the table: a number, bare or in a thin box or ring."""
     border = np.zeros((SIDE, SIDE), np.uint8)
     if rng.random() < 0.45:
@@ -93,7 +93,7 @@ def _printed(rng: np.random.Generator) -> Sprite:
         angles = np.arange(sides) * 2 * np.pi / sides + rng.uniform(0, 7)
         ring = np.column_stack([np.cos(angles), np.sin(angles)]) * 45 + MIDDLE
         cv2.polylines(border, [ring.astype(np.int32)], True, (255,), int(rng.integers(1, 4)), cv2.LINE_AA)
-    ink = np.maximum(border / np.float32(255), _writing(rng, (0.25, 0.45) if border.any() else (0.25, 0.7), 3))
+    ink = np.maximum(border / np.float32(255), _writing(fonts, rng, (0.25, 0.45) if border.any() else (0.25, 0.7), 3))
     return Sprite(np.full((SIDE, SIDE, 3), random_colour(rng) * 255, np.uint8), ink)
 
 
@@ -112,10 +112,10 @@ def _specks(rng: np.random.Generator) -> Sprite:
     return Sprite(np.full((SIDE, SIDE, 3), colour * 255, np.uint8), alpha)
 
 
-def _page(rng: np.random.Generator) -> Sprite:
+def _page(fonts: Fonts, rng: np.random.Generator) -> Sprite:
     """Rows of numbers, perhaps ruled into boxes, as on a character sheet."""
     ink, count, ruled = np.zeros((SIDE, SIDE), np.float32), int(rng.integers(2, 5)), rng.random() < 0.5
-    cell, digits = SIDE // count, random_digits(rng)
+    cell, digits = SIDE // count, fonts.digits(rng)
     for row, column in np.ndindex(count, count):
         mark = Mark(numeral(str(rng.integers(21)), digits, 4), 0.9 * FACE_REACH, 0)
         box = ink[row * cell : (row + 1) * cell, column * cell : (column + 1) * cell]
@@ -124,7 +124,7 @@ def _page(rng: np.random.Generator) -> Sprite:
     return Sprite(np.full((SIDE, SIDE, 3), random_colour(rng) * rng.uniform(0, 255), np.uint8), ink)
 
 
-def random_tray(rng: np.random.Generator) -> Sprite:
+def random_tray(fonts: Fonts, rng: np.random.Generator) -> Sprite:
     """A whole dice tray from afar: a floor within a rim, square, six-sided or round, perhaps with a maker's mark."""
     sides, squeeze = int(rng.choice([4, 4, 4, 6, 8, 32])), np.array([1, min(rng.uniform(0.6, 1.3), 1)])
     ring = np.array([turned((side + 0.5) * 360 / sides)[:, 0] for side in range(sides)]) * squeeze * 45
@@ -134,15 +134,15 @@ def random_tray(rng: np.random.Generator) -> Sprite:
         cv2.fillConvexPoly(layer, (ring * share + MIDDLE).astype(np.int32), (255,), cv2.LINE_AA)
     rim = random_colour(rng)
     colours = blend(rim, random_colour(rng) if rng.random() < 0.75 else rim * 0.85, floor / np.float32(255))
-    colours = blend(colours, random_colour(rng), _writing(rng, (0.1, 0.3)) * (rng.random() < 0.2))
+    colours = blend(colours, random_colour(rng), _writing(fonts, rng, (0.1, 0.3)) * (rng.random() < 0.2))
     return _solid(mask, colours, cv2.blur(mask - np.minimum(floor, mask), (3, 3)) / np.float32(255), rng)
 
 
-def random_clutter(rng: np.random.Generator) -> tuple[Sprite, bool]:
-    """A thing that fills its sprite, and whether it stands high enough to cast a shadow."""
-    makers = [_coin, _bead, _miniature, _slab, _printed, _specks, _page]
-    maker = makers[rng.choice(len(makers), p=[0.2, 0.07, 0.13, 0.11, 0.22, 0.22, 0.05])]
-    return maker(rng), maker not in (_printed, _specks, _page)
+def random_clutter(fonts: Fonts, rng: np.random.Generator) -> Sprite:
+    """A thing that fills its sprite."""
+    if rng.random() < 0.42:
+        return (_bead, _miniature, _specks)[rng.choice(3, p=[0.17, 0.31, 0.52])](rng)
+    return (_coin, _slab, _printed, _page)[rng.choice(4, p=[0.33, 0.17, 0.38, 0.12])](fonts, rng)
 
 
 def random_hand(die_size: float, rng: np.random.Generator) -> tuple[Sprite, Array]:

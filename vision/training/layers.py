@@ -1,7 +1,4 @@
-"""A convolution block that trains about twice as fast as PyTorch's own on a CPU with bfloat16 instructions.
-
-It unfolds its input into rows and multiplies matrices. Out of training it is an ordinary convolution, which exports.
-"""
+"""The networks' building blocks."""
 
 from typing import Any
 
@@ -10,96 +7,99 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 
-def _padded(pixels: Tensor, wraps: bool) -> Tensor:
-    if wraps:
-        return functional.pad(torch.cat([pixels[:, :, -1:], pixels, pixels[:, :, :1]], 2), (0, 0, 0, 0, 1, 1))
-    return functional.pad(pixels, (0, 0, 1, 1, 1, 1))
-
-
-def _unfolded(pixels: Tensor, stride: int, wraps: bool) -> Tensor:
+def _unfolded(pixels: Tensor, stride: int, padding: tuple[int, int]) -> Tensor:
     """A row for each 3 by 3 patch of channels-last pixels."""
-    count, height, width, channels = pixels.shape
-    padded = _padded(pixels, wraps).contiguous()
-    picture, row, column, _ = padded.stride()
-    shape = (count, height // stride, width // stride, 3, 3 * channels)
-    return padded.as_strided(shape, (picture, row * stride, column * stride, row, 1)).reshape(-1, 9 * channels)
+    padded = functional.pad(pixels, (0, 0, padding[1], padding[1], padding[0], padding[0])).contiguous()
+    (count, height, width, channels), (picture, row, column, _) = padded.shape, padded.stride()
+    shape = (count, (height - 3) // stride + 1, (width - 3) // stride + 1, 3, 3 * channels)
+    return padded.as_strided(shape, (picture, row * stride, column * stride, row, 1)).flatten(3)
 
 
 class _Convolve(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, pixels: Tensor, weight: Tensor, stride: int, wraps: bool) -> Tensor:
-        rows, weight = _unfolded(pixels, stride, wraps), weight.to(pixels.dtype)
+    def forward(context: Any, pixels: Tensor, weight: Tensor, stride: int, padding: tuple[int, int]) -> Tensor:
+        rows, weight = _unfolded(pixels, stride, padding), weight.to(pixels.dtype)
         context.save_for_backward(rows, weight)
-        context.settings = pixels.shape, stride, wraps
-        return (rows @ weight.t()).view(len(pixels), pixels.shape[1] // stride, -1, len(weight))
+        context.settings = pixels.shape, stride, padding
+        return rows @ weight.t()
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor, None, None]:  # type: ignore[override]
-        (rows, weight), (shape, stride, wraps) = context.saved_tensors, context.settings
-        count, height, width, channels = shape
-        flat = gradient.reshape(-1, len(weight))
+        (rows, weight), ((count, height, width, channels), stride, (above, beside)) = (
+            context.saved_tensors,
+            context.settings,
+        )
         for_pixels = None
         if context.needs_input_grad[0] and stride == 1:
             flipped = weight.view(-1, 9, channels).flip(1).transpose(0, 1).reshape(-1, channels)
-            for_pixels = (_unfolded(gradient, 1, wraps) @ flipped).view(shape)
+            for_pixels = _unfolded(gradient, 1, (2 - above, 2 - beside)) @ flipped
         elif context.needs_input_grad[0]:
-            patches = (flat @ weight).view(count, height // 2, width // 2, 3, 3, channels)
-            spread = gradient.new_zeros(count, height + 1, width + 1, channels)
-            spread[:, 1:, 1:].unflatten(2, (-1, 2)).unflatten(1, (-1, 2)).copy_(
-                patches[:, :, :, 1:, 1:].transpose(2, 3)
-            )
-            for y, x in ((0, 0), (0, 1), (0, 2), (1, 0), (2, 0)):
-                spread[:, y : y + height : 2, x : x + width : 2] += patches[:, :, :, y, x]
-            if wraps:
-                spread[:, :, -1] += spread[:, :, 0]
-            for_pixels = spread[:, 1:, 1:]
-        return for_pixels, (flat.t() @ rows).float(), None, None
+            patches, (down, across) = (gradient @ weight).unflatten(3, (9, channels)), gradient.shape[1:3]
+            spread = gradient.new_zeros(count, height + 2 * above, width + 2 * beside, channels)
+            for y, x in (divmod(place, 3) for place in range(9)):
+                spread[:, y : y + 2 * down - 1 : 2, x : x + 2 * across - 1 : 2] += patches[:, :, :, 3 * y + x]
+            for_pixels = spread[:, above : above + height, beside : beside + width]
+        return for_pixels, (gradient.flatten(0, 2).t() @ rows.flatten(0, 2)).float(), None, None
 
 
-class Block(nn.Module):
-    """A 3 by 3 convolution, batch norm and ReLU. With `wraps`, the left and right edges meet."""
-
-    def __init__(self, inputs: int, outputs: int, stride: int = 1, wraps: bool = False) -> None:
-        super().__init__()
-        self.weight = nn.Parameter(torch.randn(outputs, 9 * inputs) / (9 * inputs) ** 0.5)
-        self.norm, self.stride, self.wraps = nn.BatchNorm2d(outputs, momentum=0.03), stride, wraps
+class Convolution(nn.Conv2d):
+    """Training on a processor, it multiplies bfloat16 matrices, which is several times as fast as PyTorch's own way."""
 
     def forward(self, maps: Tensor) -> Tensor:
-        if self.training:
-            maps = _Convolve.apply(maps.permute(0, 2, 3, 1), self.weight, self.stride, self.wraps).permute(0, 3, 1, 2)
-        else:
-            kernel = self.weight.unflatten(1, (3, 3, -1)).permute(0, 3, 1, 2)
-            maps = torch.cat([maps[..., -1:], maps, maps[..., :1]], 3) if self.wraps else maps
-            maps = functional.conv2d(maps, kernel, stride=self.stride, padding=(1, 0 if self.wraps else 1))
-        return functional.relu(self.norm(maps), inplace=True)
+        if maps.is_cuda or not self.training:
+            return super().forward(maps)
+        pixels, weight = maps.permute(0, 2, 3, 1).bfloat16(), self.weight.permute(0, 2, 3, 1).flatten(1)
+        if self.kernel_size == (3, 3):
+            return _Convolve.apply(pixels, weight, self.stride[0], self.padding).permute(0, 3, 1, 2)
+        rows = pixels.unfold(1, self.kernel_size[0], 1).unfold(2, self.kernel_size[1], 1).permute(0, 1, 2, 4, 5, 3)
+        return (rows.flatten(3) @ weight.bfloat16().t()).permute(0, 3, 1, 2)
 
 
-class Mix(nn.Module):
-    """A convolution over one cell, a whole column, part of a row or the whole map. A `head` has no norm or ReLU."""
+class Block(nn.Sequential):
+    """A convolution, batch norm and ReLU. By default it is 3 by 3 and padded; any `window` is not padded."""
 
-    def __init__(self, inputs: int, outputs: int, window: tuple[int, int] = (1, 1), head: bool = False) -> None:
-        super().__init__()
-        size = inputs * window[0] * window[1]
-        self.weight = nn.Parameter(torch.randn(outputs, size) / size**0.5 * (0.1 if head else 1))
-        self.bias = nn.Parameter(torch.zeros(outputs)) if head else None
-        self.finish = nn.Identity() if head else nn.Sequential(nn.BatchNorm2d(outputs, momentum=0.03), nn.ReLU())
-        self.window = window
+    def __init__(self, inputs: int, outputs: int, stride: int = 1, window: tuple[int, int] | None = None) -> None:
+        convolution = Convolution(inputs, outputs, window or 3, stride, int(not window), bias=False)
+        super().__init__(convolution, nn.BatchNorm2d(outputs, momentum=0.03), nn.ReLU(inplace=True))
+
+
+class RingBlock(Block):
+    """Its left and right edges meet."""
+
+    def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
+        super().__init__(inputs, outputs, stride)
+        self[0].padding = (1, 0)  # type: ignore[assignment]
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return super().forward(torch.cat([maps[..., -1:], maps, maps[..., :1]], 3))
+
+
+class Residual(nn.Sequential):
+    def forward(self, maps: Tensor) -> Tensor:
+        return maps + super().forward(maps)
+
+
+class Head(nn.Conv2d):
+    """A last layer: no norm and no ReLU, and kept in floats, since its outputs are fine measurements."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__(inputs, outputs, 1)
+        self.weight.data *= 0.2
 
     def forward(self, maps: Tensor) -> Tensor:
         if not self.training:
-            kernel = self.weight.unflatten(1, (*self.window, -1)).permute(0, 3, 1, 2)
-            return self.finish(functional.conv2d(maps, kernel, self.bias))
-        pixels = maps.permute(0, 2, 3, 1)
-        if self.window[0] > 1 and self.window == pixels.shape[1:3]:
-            pixels = pixels.reshape(len(pixels), 1, 1, -1)
-        elif self.window == (pixels.shape[1], 1):
-            pixels = pixels.transpose(1, 2).flatten(2)[:, None]
-        elif self.window != (1, 1):
-            pixels = pixels.unfold(2, self.window[1], 1).transpose(3, 4).flatten(3)
-        if self.bias is None:
-            return self.finish((pixels @ self.weight.to(pixels.dtype).t()).permute(0, 3, 1, 2))
-        return functional.linear(pixels.float(), self.weight, self.bias).permute(0, 3, 1, 2)
+            return super().forward(maps)
+        with torch.autocast(maps.device.type, enabled=False):
+            return functional.linear(maps.permute(0, 2, 3, 1).float(), self.weight.flatten(1), self.bias).permute(
+                0, 3, 1, 2
+            )
 
 
-def doubled(maps: Tensor) -> Tensor:
-    return functional.interpolate(maps, scale_factor=2.0)
+class Normalise(nn.Module):
+    """Takes out the exposure, the contrast and most of the tint, and puts the channels first."""
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        maps = pictures.float().permute(0, 3, 1, 2)
+        means = functional.adaptive_avg_pool2d(maps, 1)
+        maps = maps - (0.65 * means + 0.35 * means.mean(1, keepdim=True))
+        return maps / (functional.adaptive_avg_pool2d(maps * maps, 1).mean(1, keepdim=True).sqrt() + 4)

@@ -1,82 +1,178 @@
 """What each network is marked on. Every function gives named parts, which the trainer sums and reports."""
 
+from functools import cache
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from vision.crops import POSE_CELLS
-from vision.labels import GLYPHS, TURNS, Cell, Shape, Spot, Whole
+from vision.detection import labels
+from vision.detection.labels import GLYPHS, OTHER_GLYPH, PIPS, TURNS, Facet, Shape, Side, Spot, Whole
+from vision.geometry.crops import FINDER_CELL, POSE_CELL, POSE_CELLS, POSE_SIDE
+from vision.training.records import MOST_FACES
+from vision.training.samples import DEVICE, Named, lattice
+from vision.training.staging import STEEPEST, TILTS
 
-Named = dict[str, Tensor]
+_FIRST_PIP = GLYPHS.index(PIPS[0])
+_STEEPEST_FACE, _STEEPEST_D4_SIDE = 1.24, 1.38
+"""Radians; the poser may find or miss a steeper one. From above, a d4's sides are all at 1.23."""
 
 
 def _mean(errors: Tensor, weights: Tensor) -> Tensor:
     return (errors * weights).sum() / (weights.sum() + 1e-6)
 
 
+def _surprise(scores: Tensor, classes: Tensor, smoothing: float = 0.002) -> Tensor:
+    return functional.cross_entropy(scores, classes.long(), reduction="none", label_smoothing=smoothing)
+
+
+def _focal(scores: Tensor, target: Tensor) -> Tensor:
+    surprise = functional.binary_cross_entropy_with_logits(scores, target, reduction="none")
+    return surprise * (scores.sigmoid() - target).square()
+
+
+def _peaks(cells: Tensor, centres: Tensor, spreads: Tensor | float) -> Tensor:
+    """For each centre, a Gaussian over the cells that is 1 at the nearest."""
+    squares = (centres[:, :, None] - cells).square().sum(-1)
+    return ((squares.amin(-1, keepdim=True) - squares) / (2 * spreads**2)).exp()
+
+
+def _of(values: Tensor, owners: Tensor) -> Tensor:
+    return values.gather(1, owners[..., None].expand(-1, -1, values.shape[-1]))
+
+
 def finder_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
-    spots, target = outputs[0], batch["target"].permute(0, 2, 3, 1)
-    logit, heat, weight = spots[..., Spot.HEAT] - Spot.COLD, target[..., Spot.HEAT], target[..., Spot.COUNT]
-    surprise = functional.binary_cross_entropy_with_logits(logit, heat, reduction="none")
-    misses = surprise * (logit.sigmoid() - heat).square() * weight
-    near = heat.square() * weight
+    spots, sizes = outputs[0].flatten(1, 2), batch["sizes"][..., None]
+    cells, spreads = lattice(outputs[0].shape[1]).view(-1, 2) * FINDER_CELL, (sizes.abs() * 0.15).clamp(min=2.2)
+    peaks = _peaks(cells, batch["centres"], spreads)
+    target, owners = (peaks * (sizes > 0)).max(1)
+    either_way = (peaks * (sizes < 0)).amax(1) > target.clamp(min=0.05)
+    x, y, size, spread = _of(torch.cat([batch["centres"], sizes.clamp(min=1), spreads], -1), owners).unbind(-1)
+    # Big dice, with their many cells, must not rule.
+    weight = torch.where(target > 0.03, (2.2 / spread) ** 1.4, 0.25) * ~either_way
+    near, offsets = target.square() * weight, (torch.stack([x, y], -1) - cells) / size[..., None]
     return {
-        "heat": misses.sum() / len(spots) * 2,
-        "place": _mean((spots[..., Spot.OFFSET] - target[..., Spot.OFFSET]).abs().sum(-1), near) * 2,
-        "size": _mean((spots[..., Spot.LOG_SIZE] - target[..., Spot.LOG_SIZE]).abs(), near) * 2,
+        "score": (_focal(spots[..., Spot.SCORE] - Spot.COLD, target) * weight).sum() / len(spots) * 2,
+        "place": _mean((spots[..., Spot.OFFSET] - offsets).abs().sum(-1), near) * 2,
+        "size": _mean((spots[..., Spot.LOG_SIZE] - (size / FINDER_CELL).log()).abs(), near) * 2,
     }
 
 
-def _point_losses(heat: Tensor, offsets: Tensor, points: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """For each sample: the heat map's cross entropy, the offsets' error, and each cell's share of the target."""
-    steps = torch.arange(POSE_CELLS) + 0.5 - POSE_CELLS / 2
-    centres = torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1).view(-1, 2)
-    ways = points[:, :, None] * POSE_CELLS - centres
-    shares = (ways.square().sum(-1) / -0.9).softmax(-1) / points.shape[1]
-    error = ((offsets[:, None] - ways).abs().sum(-1) * shares).sum((1, 2))
-    shares = shares.sum(1)
-    return (shares * ((shares + 1e-9).log() - heat.log_softmax(-1))).sum(-1), error, shares
+def _whole_loss(whole: Tensor, batch: Named) -> Named:
+    die, flaws = (batch["shape"] != Shape.NO_DIE).float(), batch["flaws"]
+    slips = (whole[:, Whole.CENTRE.start : Whole.EDGES.stop] - batch["outline"]).abs()
+    outline = slips[:, :3].sum(-1) + slips[:, 3:].sum(-1) * (1 - batch["real"])  # a photo's edges are unknown
+    wrong = functional.binary_cross_entropy_with_logits(whole[:, Whole.FLAWS], flaws.clamp(min=0), reduction="none")
+    return {
+        "shape": _surprise(whole[:, Whole.SHAPE], batch["shape"]).mean() * 1.5,
+        "flaws": _mean((wrong * (flaws >= 0)).sum(-1), die) * 1.2,
+        "outline": _mean(outline, die * (1 - 0.7 * batch["real"])) * 2.5,
+    }
+
+
+def _facet_targets(batch: Named) -> Tensor:
+    """Each face's `Facet` from its tilt onwards. The stretch is that of `crops.stretch_of`."""
+    a, b, c, d = batch["axes"].flatten(2).unbind(-1)
+    area = (a * d - b * c).abs() + 1e-9
+    xx, xy, yy = a * a + b * b + area, a * c + b * d, c * c + d * d + area  # in proportion to the stretch's matrix
+    odd = torch.stack([(xx - yy) / 2, xy], -1) / ((xx + yy) * area).sqrt()[..., None]
+    amount = odd.norm(dim=-1, keepdim=True) + 1e-6
+    x, y = batch["corners"].unbind(-1)
+    spin = torch.atan2(xx * y - xy * x, yy * x - xy * y) * torch.where(batch["shape"] == Shape.D4, 3, 4)[:, None]
+    stretch = [area.log()[..., None] / 2, odd * amount.asinh() / amount]
+    return torch.cat([batch["tilts"], *stretch, spin.cos()[..., None], spin.sin()[..., None]], -1)
+
+
+def _facet_loss(facets: Tensor, offsets: Tensor, targets: Tensor, weights: Tensor, spun: Tensor) -> Named:
+    errors = (facets - torch.cat([facets[..., :1], offsets, targets], -1)).abs()
+    return {
+        "offset": _mean(errors[..., Facet.OFFSET].sum(-1), weights),
+        "tilt": _mean(errors[..., Facet.TILT].sum(-1), weights) * 4,
+        "stretch": _mean(errors[..., Facet.STRETCH].sum(-1), weights) * 2,
+        "spin": _mean(errors[..., Facet.SPIN].sum(-1), weights * spun) * 0.4,
+    }
+
+
+def counter_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
+    whole, facet, pips = outputs
+    pipped, slants = batch["shape"] == Shape.PIPPED, batch["tilts"].norm(dim=-1)
+    # Where two faces point at the camera about equally, the counter must leave the die to the poser.
+    plain = (batch["face_count"] < 2) | (slants[:, 1] - slants[:, 0] > 0.15)
+    count = batch["glyphs"][:, 0] - _FIRST_PIP
+    known = (count >= -_FIRST_PIP) & ((batch["hidden"][:, 0] < 0.02) | (batch["hidden"][:, 0] > 0.15))
+    count = torch.where(pipped & plain & (count >= 0) & (count < 6) & (batch["hidden"][:, 0] < 0.02), count, 6)
+    weights = pipped * plain * (1 - 0.7 * batch["real"])
+    facets = _facet_loss(facet, batch["centres"][:, 0], _facet_targets(batch)[:, 0], weights, 1 - batch["real"])
+    counting = {"pips": _mean(_surprise(pips, count), known * (0.2 + pipped)) * 3}
+    return _whole_loss(whole, batch) | {name: loss / 2 for name, loss in facets.items()} | counting
+
+
+@cache
+def _cue_tilts() -> Tensor:
+    return torch.from_numpy(labels.CUE_TILTS).to(DEVICE)
+
+
+def _odds_of_up(cues: Tensor, tilts: Tensor) -> Tensor:
+    """The renders' own leaning to low tilts is added here, so that the cues learn only what the picture shows."""
+    blend = ((tilts[..., None, :] - _cue_tilts()).square().sum(-1) / (-2 * labels.CUE_WIDTH**2)).softmax(-1)
+    squares = tilts.square().sum(-1)
+    prior = torch.stack([share / spread**2 * (squares / (-2 * spread**2)).exp() for share, spread in TILTS]).sum(0)
+    return (blend * cues[:, None]).sum(-1) * labels.CUE_GAIN + torch.log(prior) - 6 * (squares > STEEPEST**2 + 0.05)
 
 
 def poser_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
-    whole, cells, shape = outputs[0], outputs[1].flatten(1, 2), batch["shape"].long()
-    die, d4, clear = (shape != Shape.NO_DIE).float(), (shape == Shape.D4).float(), 1 - batch["flaws"][:, 1]
-    trust = 1 - 0.7 * batch["real"]  # a real photo's geometry is only an estimate
-    topped = die * (shape != Shape.ODD) * (0.2 + 0.8 * clear) * trust
-    top, top_error, shares = _point_losses(cells[..., Cell.TOP], cells[..., Cell.TOP_OFFSET], batch["points"][:, :1])
-    corner, corner_error, _ = _point_losses(
-        cells[..., Cell.CORNER], cells[..., Cell.CORNER_OFFSET], batch["points"][:, 1:]
+    whole, facets, cues, shape = outputs[0], outputs[1].flatten(1, 2), outputs[2], batch["shape"]
+    places, cells = torch.arange(MOST_FACES, device=DEVICE), lattice(POSE_CELLS).view(-1, 2)
+    centres, in_view = batch["centres"] * (POSE_SIDE / POSE_CELL), places < batch["face_count"][:, None]
+    d4 = (shape == Shape.D4)[:, None]
+    wanted = in_view & (batch["tilts"].norm(dim=-1) < torch.where(d4, _STEEPEST_D4_SIDE, _STEEPEST_FACE))
+    peaks = _peaks(cells, centres, 0.85)
+    target, owners = (peaks * wanted[..., None]).max(1)
+    either_way = (peaks * (in_view & ~wanted)[..., None]).amax(1) > target.clamp(min=0.03)
+    trust = (
+        (shape != Shape.ODD)
+        * (shape != Shape.NO_DIE)
+        * (1 - 0.6 * batch["real"])
+        * (1 - 0.7 * (batch["flaws"][:, 1] > 0))
     )
-    stretch_error = ((cells[..., Cell.STRETCH] - batch["stretch"][:, None]).abs().sum(-1) * shares).sum(-1)
-    slips = (whole[:, Whole.CENTRE.start : Whole.EDGES.stop] - batch["outline"]).abs()
-    outline_error = slips[:, :3].sum(-1) + slips[:, 3:].sum(-1) * (1 - batch["real"])  # a photo's edges are unknown
-    pips = functional.cross_entropy(whole[:, Whole.PIP_COUNT], batch["pips"].long(), reduction="none")
-    flaws = functional.binary_cross_entropy_with_logits(whole[:, Whole.FLAWS], batch["flaws"], reduction="none")
-    return {
-        "shape": functional.cross_entropy(whole[:, Whole.SHAPE], shape, label_smoothing=0.005) * 1.5,
-        "pips": _mean(pips, clear * (0.1 + (shape == Shape.PIPPED))) * 0.7,
-        "flaws": _mean((flaws * batch["flaws known"]).sum(-1), die) * 1.2,
-        "outline": _mean(outline_error, die * trust) * 1.5,
-        "top": _mean(top, topped) * 0.6,
-        "top offset": _mean(top_error, topped) * 0.6,
-        "stretch": _mean(stretch_error, topped * (1 - d4)) * 1.5,
-        "corner": _mean(corner + corner_error, d4 * trust) * 0.25,
+    scores = (_focal(facets[..., Facet.SCORE] - Facet.COLD, target) * ~either_way).sum(1)
+    geometry = _facet_loss(
+        facets, _of(centres, owners) - cells, _of(_facet_targets(batch), owners), target.square() * trust[:, None], d4
+    )
+    rivals = _odds_of_up(cues, batch["ups"]) - 1e4 * (places >= batch["up_count"][:, None].clamp(min=1))
+    # Against every other tilt too: it is a weaker lesson, but every sample teaches it.
+    anywhere = _odds_of_up(cues, _cue_tilts().expand(len(cues), -1, -1))
+    upright = batch["up_count"] > 0
+    cueing = {
+        "up": _mean(-rivals.log_softmax(-1)[:, 0], upright) * 2,
+        "up anywhere": _mean(torch.cat([rivals[:, :1], anywhere], 1).logsumexp(-1) - rivals[:, 0], upright) * 0.15,
     }
+    return _whole_loss(whole, batch) | geometry | cueing | {"faces": _mean(scores, trust) * 0.5}
 
 
 def face_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
-    glyphs, shapes = outputs[0][..., : len(GLYPHS)], outputs[0][..., len(GLYPHS) :].mean(1)
-    joint = glyphs.flatten(1).log_softmax(-1).view(glyphs.shape)
-    by_turn = (joint + (batch["allowed"][:, None] - 1) * 1e4).logsumexp(-1)
+    sides, shape, glyph, hidden = outputs[0], batch["shape"], batch["glyphs"], batch["hidden"]
+    d4, clear, lost, drawn = shape == Shape.D4, hidden < 0.02, hidden > 0.15, batch["real"] == 0
+    classes = torch.arange(len(GLYPHS), device=DEVICE)
+    allowed = (classes == glyph[:, None]) & ~(lost | d4)[:, None] | (classes == OTHER_GLYPH) & (d4 | ~clear)[:, None]
+    allowed |= (classes == 10) & (~drawn & ~lost & (shape == Shape.D10) & (glyph == 0))[
+        :, None
+    ]  # a label's 10 is either
+    joint = sides[..., Side.GLYPH].flatten(1).log_softmax(-1).view(len(sides), TURNS, -1)
+    by_turn = (joint - 1e4 * ~allowed[:, None]).logsumexp(-1)
     right = by_turn.logsumexp(-1)
-    apart = (torch.arange(TURNS) - batch["turn"][:, None] + TURNS / 2) % TURNS - TURNS / 2
-    turn = -((1 - apart.abs()).clamp(min=0) * (by_turn - right[:, None])).sum(-1)
+    past = (torch.arange(TURNS, device=DEVICE) - batch["turn"][:, None]) % TURNS
+    upright = (1 - torch.minimum(past, TURNS - past)).clamp(min=0)
+    turn = -(upright * (by_turn - right[:, None])).sum(-1)
+
+    thirds = past * (3 / TURNS)
+    values = batch["corner_values"].gather(1, thirds.round().long() % 3)
+    unreadable = (~d4 | lost | (glyph == OTHER_GLYPH))[:, None]
+    tips = _surprise(sides[..., Side.D4].mT, torch.where(unreadable, 4, (values - 1).clamp(min=0)))
+    counted = ((thirds - thirds.round()).abs() < 0.24) * torch.where(unreadable, 0.03 + 0.3 * d4[:, None], values > 0)
     return {
-        "glyph": -right.mean() - 0.005 * joint.logsumexp(1).mean(),
-        "turn": (turn * (batch["turn"] >= 0)).mean() * 0.4,
-        "shape": functional.cross_entropy(shapes, batch["shape"].long(), label_smoothing=0.005) * 0.5,
+        "glyph": -right.mean() - 0.002 * joint.logsumexp(1).mean(),
+        "turn": (turn * (drawn & clear & ~d4 & (glyph < _FIRST_PIP))).mean() * 0.3,
+        "shape": _surprise(sides[..., Side.SHAPE].mean(1), shape).mean() * 0.4,
+        "d4": _mean(tips, counted) * 0.8,
     }
-
-
-def d4_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
-    return {"value": functional.cross_entropy(outputs[0], batch["label"].long(), label_smoothing=0.005)}

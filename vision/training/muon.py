@@ -1,4 +1,4 @@
-"""The Muon optimiser. PyTorch's own spends ten times as long on a step, on an ARM processor, as the gradient takes."""
+"""The Muon optimiser. PyTorch's own takes no convolutions."""
 
 from collections.abc import Iterable
 
@@ -20,16 +20,16 @@ def _orthogonal(matrix: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, matrices: Iterable[Tensor], weight_decay: float) -> None:
-        super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
+    def __init__(self, matrices: Iterable[Tensor], lr: Tensor, weight_decay: float) -> None:
+        super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         (group,) = self.param_groups
+        rate, kept = group["lr"], 1 - group["lr"] * group["weight_decay"]
         for weight in group["params"]:
-            momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight)).lerp_(weight.grad, 0.05)
-            weight.mul_(1 - group["lr"] * group["weight_decay"])
+            if not (state := self.state[weight]):
+                state["momentum"] = torch.zeros_like(weight)
+            step = _orthogonal(weight.grad.lerp(state["momentum"].lerp_(weight.grad, 0.05), 0.95).flatten(1))
             # Scaled to move as far as Adam would at the same rate.
-            weight.sub_(
-                _orthogonal(weight.grad.lerp(momentum, 0.95)), alpha=group["lr"] * 0.2 * max(weight.shape) ** 0.5
-            )
+            weight.mul_(kept).addcmul_(step.reshape(weight.shape), rate, value=-0.2 * max(step.shape) ** 0.5)

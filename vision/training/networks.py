@@ -1,11 +1,23 @@
-"""The four networks. Each takes channels-last pictures and gives channels-last scores."""
+"""The four networks. Each takes channels-last pictures, from 0 to 255, and gives channels-last scores."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vision.labels import D4_CLASSES, GLYPHS, TURNS, Cell, Shape, Spot, Whole
-from vision.training.layers import Block, Mix, doubled
+from vision.detection.labels import CUE_TILTS, PIP_CLASSES, TURNS, Facet, Side, Spot, Whole
+from vision.training.layers import Block, Head, Normalise, Residual, RingBlock
+
+_CELL = (1, 1)
+
+
+def _doubled(maps: Tensor) -> Tensor:
+    return functional.interpolate(maps, scale_factor=2.0)
+
+
+def _trunk() -> tuple[nn.Module, nn.Module]:
+    """A die's crop to maps an eighth and a sixteenth as wide."""
+    fine = nn.Sequential(Block(3, 24, 2), Block(24, 40, 2), Block(40, 40), Block(40, 64, 2), Residual(Block(64, 64)))
+    return fine, nn.Sequential(Block(64, 96, 2), Residual(Block(96, 96), Block(96, 96)))
 
 
 class Finder(nn.Module):
@@ -15,64 +27,61 @@ class Finder(nn.Module):
         super().__init__()
         self.fine = nn.Sequential(Block(3, 16, 2), Block(16, 24, 2), Block(24, 32, 2), Block(32, 32))
         self.middle = nn.Sequential(Block(32, 48, 2), Block(48, 48))
-        self.coarse = nn.Sequential(Block(48, 64, 2), Block(64, 64), Mix(64, 48))
+        self.coarse = nn.Sequential(Block(48, 64, 2), Block(64, 64), Block(64, 48, window=_CELL))
         self.join = Block(48, 32)
-        self.head = nn.Sequential(Block(32, 32), Mix(32, 4 * Spot.COUNT, head=True))
+        self.head = nn.Sequential(Block(32, 32), Head(32, 4 * Spot.COUNT))
 
     def forward(self, frames: Tensor) -> tuple[Tensor]:
-        fine = self.fine(frames.permute(0, 3, 1, 2))
+        fine = self.fine((frames.float() - 128).permute(0, 3, 1, 2))
         middle = self.middle(fine)
-        middle = self.join(middle + doubled(self.coarse(middle)))
-        return (functional.pixel_shuffle(self.head(fine + doubled(middle)), 2).permute(0, 2, 3, 1),)
+        middle = self.join(middle + _doubled(self.coarse(middle)))
+        return (functional.pixel_shuffle(self.head(fine + _doubled(middle)), 2).permute(0, 2, 3, 1),)
+
+
+class Counter(nn.Module):
+    """A small crop to its `Whole`, and the `Facet` and pips of the face that points most at the camera."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.normalise = Normalise()
+        head = Head(160, Whole.COUNT + Facet.COUNT + PIP_CLASSES)
+        self.layers = nn.Sequential(*_trunk(), Block(96, 48, window=_CELL), Block(48, 160, window=(3, 3)), head)
+
+    def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
+        return self.layers(self.normalise(crops)).flatten(1).split([Whole.COUNT, Facet.COUNT, PIP_CLASSES], 1)
 
 
 class Poser(nn.Module):
-    """A crop of one die to its `Whole` and a map of `Cell`s."""
+    """A crop of one die to its `Whole`, a map of `Facet`s, and its cues to which way is up."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.fine = nn.Sequential(Block(3, 24, 2), Block(24, 40, 2), Block(40, 40), Block(40, 64, 2))
-        self.fine_again = Block(64, 64)
-        self.coarse = Block(64, 96, 2)
-        self.coarse_again = nn.Sequential(Block(96, 96), Block(96, 96))
-        self.whole = nn.Sequential(Mix(96, 48), Mix(48, 160, (4, 4)), Mix(160, Whole.COUNT, head=True))
-        self.back = Mix(96, 64)
-        self.cells = nn.Sequential(Block(64, 64), Mix(64, 4 * Cell.COUNT, head=True))
+        self.normalise = Normalise()
+        self.fine, self.coarse = _trunk()
+        head = Head(160, Whole.COUNT + len(CUE_TILTS))
+        self.whole = nn.Sequential(Block(96, 48, window=_CELL), Block(48, 160, window=(4, 4)), head)
+        self.back = Block(96, 64, window=_CELL)
+        self.cells = nn.Sequential(Block(64, 64), Residual(Block(64, 64, window=_CELL)), Head(64, 4 * Facet.COUNT))
 
-    def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
-        fine = self.fine(crops.permute(0, 3, 1, 2))
-        fine = fine + self.fine_again(fine)
+    def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
+        fine = self.fine(self.normalise(crops))
         coarse = self.coarse(fine)
-        coarse = coarse + self.coarse_again(coarse)
-        cells = functional.pixel_shuffle(self.cells(fine + doubled(self.back(coarse))), 2)
-        return self.whole(coarse).flatten(1), cells.permute(0, 2, 3, 1)
+        whole, cues = self.whole(coarse).flatten(1).split([Whole.COUNT, len(CUE_TILTS)], 1)
+        cells = functional.pixel_shuffle(self.cells(fine + _doubled(self.back(coarse))), 2)
+        return whole, cells.permute(0, 2, 3, 1), cues
 
 
 class FaceReader(nn.Module):
-    """A face unrolled about its centre to scores, at each turn, for every glyph and then every shape."""
+    """A face unrolled about its centre to a `Side` for each turn."""
 
     def __init__(self) -> None:
         super().__init__()
-        sizes = [(3, 24, 2), (24, 40, 1), (40, 64, 2), (64, 64, 1)]
-        self.strokes = nn.Sequential(*(Block(*size, wraps=True) for size in sizes))
-        self.spokes = nn.Sequential(Mix(64, 160, (6, 1)), Mix(160, 64))
-        self.wheel = Mix(64, 192, (1, TURNS))
-        self.again = Mix(192, 192)
-        self.head = Mix(192, len(GLYPHS) + len(Shape), head=True)
+        self.normalise = Normalise()
+        self.strokes = nn.Sequential(RingBlock(3, 24, 2), RingBlock(24, 40), RingBlock(40, 64, 2), RingBlock(64, 64))
+        self.spokes = nn.Sequential(Block(64, 160, window=(6, 1)), Block(160, 64, window=_CELL))
+        self.wheel = Block(64, 192, window=(1, TURNS))
+        self.head = nn.Sequential(Residual(Block(192, 192, window=_CELL)), Head(192, Side.COUNT))
 
     def forward(self, faces: Tensor) -> tuple[Tensor]:
-        spokes = self.spokes(self.strokes(faces.permute(0, 3, 1, 2)))
-        wheel = self.wheel(torch.cat([spokes, spokes[..., :-1]], 3))
-        return (self.head(wheel + self.again(wheel)).flatten(2).transpose(1, 2),)
-
-
-class D4Reader(nn.Module):
-    """One straightened side of a d4 to scores for 1 to 4, then for anything else."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        blocks = [Block(3, 24, 2), Block(24, 48, 2), Block(48, 48), Block(48, 64, 2), Block(64, 64)]
-        self.layers = nn.Sequential(*blocks, Mix(64, 32), Mix(32, 96, (5, 5)), Mix(96, D4_CLASSES, head=True))
-
-    def forward(self, sides: Tensor) -> tuple[Tensor]:
-        return (self.layers(sides.permute(0, 3, 1, 2)).flatten(1),)
+        spokes = self.spokes(self.strokes(self.normalise(faces)))
+        return (self.head(self.wheel(torch.cat([spokes, spokes[..., :-1]], 3))).flatten(2).transpose(1, 2),)

@@ -1,6 +1,7 @@
-"""Rebuilds the shipped models: python -m vision.training --photos FOLDER. A stopped run goes on from where it was."""
+"""Trains the models: python -m vision.training --photos FOLDER. A stopped run goes on from where it was."""
 
 import os
+import time
 from argparse import ArgumentParser
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -8,52 +9,80 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import cv2
-import torch
 
-from vision.reading.models import SHIPPED, Models
-from vision.training.export import export
-from vision.training.real import prepare_photos
-from vision.training.renders import render_batch
-from vision.training.trainer import train
+from vision.detection.models import SHIPPED
+from vision.training import real
+from vision.training.renders import gather_fonts, render_batch
 
-BATCHES = 46
-STEPS = {"poser": 22000, "face": 26000, "finder": 17400, "d4": 11000}
-PHOTOS_FROM = (0.3, 0.65)
-"""At these shares of the training, the networks so far place the real photos' dice afresh."""
+BATCHES = 12
+STEPS = 14000
+PHOTOS_FROM = 0.2
+"""At this share of the training, the networks so far place the real photos' dice."""
+STAGES = ("gather", "render", "train", "fit")
 
 
-def _on_one_core() -> None:
-    cv2.setNumThreads(1)
-    torch.set_num_threads(1)
+def _workers() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=cv2.setNumThreads, initargs=(1,))
 
 
-def _train_and_export(name: str, work: Path, share: float, effort: float, models: Path) -> None:
-    last_step = round(STEPS[name] * effort)
-    train(name, work, round(last_step * share), last_step)
-    export(name, work, models)
+def _gather(work: Path, photos: Path) -> None:
+    gather_fonts(work)
+    real.gather_photos(photos / "train", work)
+
+
+def _render(work: Path, effort: float) -> None:
+    count = max(round(BATCHES * effort), 1)
+    with _workers() as pool:
+        job = partial(render_batch, work, share=BATCHES * effort / count)
+        for done, _ in enumerate(pool.map(job, range(count)), 1):
+            print(f"rendered {done} of {count}", end="\r", flush=True)
+
+
+def _train(work: Path, effort: float, start: Path | None, models: Path) -> None:
+    if not (placed := work / "photos.done").exists():
+        _train_until(PHOTOS_FROM, work, effort, start, work / "drafts")
+        with _workers() as pool:
+            labelled, used = zip(
+                *pool.map(partial(real.prepare_photos, work, work / "drafts"), range(real.PARTS)), strict=True
+            )
+        print(f"placed {sum(used)} of {sum(labelled)} real dice", flush=True)
+        placed.touch()
+    _train_until(1, work, effort, start, models)
+
+
+def _train_until(share: float, work: Path, effort: float, start: Path | None, models: Path) -> None:
+    from vision.training.export import export  # the workers import this file, and need no PyTorch
+    from vision.training.trainer import open_trainers, train
+
+    trainers = open_trainers(work, round(STEPS * effort), start)
+    train(trainers, round(STEPS * effort * share))
+    for trainer in trainers:
+        export(trainer, work, models)
+
+
+def _fit(work: Path, photos: Path, effort: float, models: Path) -> None:
+    from vision.training.fitting import fit_confidence
+
+    fit_confidence(work, photos / "check", effort, models)
 
 
 def main() -> None:
-    photos = os.environ.get("DICETOWER_PHOTOS")
     parser = ArgumentParser(prog="python -m vision.training", description=__doc__)
-    parser.add_argument(
-        "--photos", type=Path, default=photos and Path(photos, "train"), help="labelled photos to learn"
-    )
-    parser.add_argument("--work", type=Path, default=Path("build/training"), help="for renders and checkpoints (12 GB)")
+    photos = os.environ.get("DICETOWER_PHOTOS")
+    parser.add_argument("--photos", type=Path, default=photos, required=not photos, help="holds train/ and check/")
+    parser.add_argument("--work", type=Path, default=Path("build/training"), help="for renders and checkpoints (4 GB)")
     parser.add_argument("--models", type=Path, default=SHIPPED, help="where the models go")
     parser.add_argument("--effort", type=float, default=1, help="multiplies the renders and the steps")
+    parser.add_argument("--afresh", action="store_true", help="start from nothing, and not from the shipped models")
+    parser.add_argument("--stages", nargs="+", choices=STAGES, default=STAGES, help="to split a run between computers")
     args = parser.parse_args()
-    if not args.photos:
-        print("No real photos were given: these models will learn from renders alone, and be worse for it.")
-    with ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=_on_one_core) as pool:
-        count = max(round(BATCHES * args.effort), 1)
-        for done, _ in enumerate(pool.map(partial(render_batch, args.work), range(count)), 1):
-            print(f"rendered {done} of {count}", flush=True)
-        for share in (*PHOTOS_FROM, 1) if args.photos else (1,):
-            models, finished = args.models if share == 1 else args.work / "drafts", args.work / f"photos-{share}.done"
-            if not finished.exists():
-                job = partial(_train_and_export, work=args.work, share=share, effort=args.effort, models=models)
-                list(pool.map(job, STEPS))
-                if share < 1:
-                    prepare_photos(args.photos, args.work, Models(models))
-                    finished.touch()
+    stages = {
+        "gather": partial(_gather, args.work, args.photos),
+        "render": partial(_render, args.work, args.effort),
+        "train": partial(_train, args.work, args.effort, None if args.afresh else SHIPPED, args.models),
+        "fit": partial(_fit, args.work, args.photos, args.effort, args.models),
+    }
+    for name in filter(args.stages.__contains__, STAGES):
+        started = time.monotonic()
+        stages[name]()
+        print(f"{name} took {time.monotonic() - started:.0f} s", flush=True)

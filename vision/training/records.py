@@ -4,40 +4,50 @@ from pathlib import Path
 
 import numpy as np
 
-from vision.render.solids import Array
+from vision.die import Array
 
-SIDE = 128
-TILE_DIE = 82
+TILE_SIDE, SCENE_SIDE = 144, 128
+TILE_DIE = 76
 """The width of the circle round a tile's die."""
-MAX_DICE = 14
+MOST_DICE, MOST_FACES = 14, 10
+UNKNOWN = -1
 
-_PICTURE = ("picture", np.uint8, (SIDE, SIDE, 3))
 
-# The fields are those of `dice.Drawn`, in the tile's pixels. A real photo's geometry is the models' own estimate.
-TILE = np.dtype(
-    [
-        _PICTURE,
-        ("shape", np.int32),
-        ("value", np.int32),
-        ("glyph", np.int32),
-        ("hull", np.float32, (24, 2)),
-        ("centre", np.float32, 2),
-        ("size", np.float32),
-        ("top", np.float32, 2),
-        ("axes", np.float32, (2, 2)),
-        ("corners", np.float32, (3, 2)),
-        ("corner_values", np.int32, 3),
-        ("tilt", np.float32),
-        ("flaws", np.float32, 3),
-        ("real", np.int32),
-    ]
+def _record(side: int, **fields: int | tuple[int, ...]) -> np.dtype:
+    labels = [(name, np.float32, shape or ()) for name, shape in fields.items()]
+    return np.dtype([("picture", np.uint8, (side, side, 3)), *labels])
+
+
+# One die, in the tile's pixels. A real photo's geometry is the networks' own estimate.
+TILE = _record(
+    TILE_SIDE,
+    shape=0,
+    centre=2,
+    size=0,
+    hull=(24, 2),
+    flaws=3,
+    real=0,
+    value=0,  # or UNKNOWN, where the top is no number
+    table=2,  # its normal, as a tilt
+    ups=(MOST_FACES, 2),  # the tilts that could be up: faces' normals, or a d4's tips. The true one comes first.
+    up_count=0,
+    # The faces in view, the one that points most at the camera first.
+    face_count=0,
+    centres=(MOST_FACES, 2),
+    axes=(MOST_FACES, 2, 2),  # from spans to pixels, with up as its numeral stands
+    corners=(MOST_FACES, 2),  # the way to its first corner
+    tilts=(MOST_FACES, 2),
+    glyphs=MOST_FACES,
+    corner_values=(MOST_FACES, 3),  # a d4's value with each corner as its tip, clockwise
+    hidden=MOST_FACES,  # the share of its marks
+    interest=MOST_FACES,  # how often the face network should be shown it
 )
-# Each die is x, y and size; unused rows have size 0.
-SCENE = np.dtype([_PICTURE, ("dice", np.float32, (MAX_DICE, 3))])
+# Each die is x, y and size. An unused row has size 0, and a die that is mostly hidden a negative size.
+SCENE = _record(SCENE_SIDE, dice=(MOST_DICE, 3))
 
 
 def save(path: Path, records: Array) -> None:
-    """A file appears whole or not at all, since training may be reading the folder."""
+    """A file appears whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.with_suffix(".part").open("wb") as file:
         np.save(file, records)
@@ -45,4 +55,4 @@ def save(path: Path, records: Array) -> None:
 
 
 def load_all(folder: Path) -> list[Array]:
-    return [np.asarray(np.load(path, mmap_mode="r")) for path in sorted(folder.glob("*.npy"))]
+    return [np.load(path, mmap_mode="c") for path in sorted(folder.glob("*.npy"))]

@@ -1,32 +1,59 @@
 """Renders the training set, one seeded batch at a time, so that a stopped run picks up where it was."""
 
-from collections import deque
+import gzip
+import pickle
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from vision.training.dice import Drawn
+from vision.die import Array
+from vision.training.fonts import Fonts
+from vision.training.raytracer import trace
 from vision.training.records import save
-from vision.training.scenes import die_tile, empty_tile, wide_scene
+from vision.training.scenes import scene_of, stage_scene
+from vision.training.staging import Stage
+from vision.training.stock import Stock
+from vision.training.tiles import die_tile, no_die_tile, stage_die, stage_no_die
 
-TILES_A_BATCH = 4000
-SCENES_A_BATCH = 1000
-EMPTY_SHARE = 0.16
+DICE_A_BATCH, NO_DICE_A_BATCH, SCENES_A_BATCH = 2500, 400, 1000
+TILES_A_DESIGN = 7
 
 
-def render_batch(folder: Path, seed: int) -> None:
-    tiles_file = folder / "tiles" / f"{seed:03}.npy"
-    if tiles_file.exists():
+def gather_fonts(work: Path) -> Fonts:
+    """They are kept with the renders, so that a run can go on on another computer."""
+    if not (path := work / "fonts.pickle.gz").exists():
+        work.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(gzip.compress(pickle.dumps(Fonts.installed())))
+    return pickle.loads(gzip.decompress(path.read_bytes()))
+
+
+def traced(stages: Sequence[Stage], stock: Stock) -> list[tuple[Array, Array]]:
+    views, things = map(np.array, zip(*(stage.packed() for stage in stages), strict=True))
+    return list(zip(*trace(views, things, stock.bodies, stock.inks, stock.floors, stages[0].side), strict=True))
+
+
+def render_tiles(stock: Stock, share: float, rng: np.random.Generator) -> Array:
+    count = int(DICE_A_BATCH * share)
+    shots = [stage_die(stock, rng) for _ in range(count)]
+    shots += [stage_no_die(stock, rng) for _ in range(int(NO_DICE_A_BATCH * share))]
+    renders = zip(shots, traced([each.stage for each in shots], stock), strict=True)
+    tiles = [
+        die_tile(shot, picture, owners, rng) if index < count else no_die_tile(shot, picture, stock, rng)
+        for index, (shot, (picture, owners)) in enumerate(renders)
+    ]
+    return np.array([tile for tile in tiles if tile is not None])
+
+
+def new_stock(work: Path, share: float, rng: np.random.Generator) -> Stock:
+    return Stock(gather_fonts(work), int(DICE_A_BATCH * share) // TILES_A_DESIGN + 1, rng)
+
+
+def render_batch(work: Path, seed: int, share: float = 1) -> None:
+    if (tiles_file := work / "tiles" / f"{seed:03}.npy").exists():
         return
-    rng = np.random.default_rng(seed)
-    dice: deque[Drawn] = deque(maxlen=TILES_A_BATCH // 2)
-    tiles = []
-    for _ in range(TILES_A_BATCH):
-        if rng.random() < EMPTY_SHARE:
-            tiles.append(empty_tile(dice, rng))
-        else:
-            tile, die = die_tile(dice, rng)
-            tiles.append(tile)
-            dice.append(die)
-    save(folder / "scenes" / tiles_file.name, np.array([wide_scene(dice, rng) for _ in range(SCENES_A_BATCH)]))
-    save(tiles_file, np.array(tiles))
+    stock = new_stock(work, share, rng := np.random.default_rng(seed))
+    stages = [stage_scene(stock, rng) for _ in range(int(SCENES_A_BATCH * share))]
+    scenes = [scene_of(stage, *render, rng) for stage, render in zip(stages, traced(stages, stock), strict=True)]
+    save(work / "scenes" / tiles_file.name, np.array(scenes))
+    save(tiles_file, render_tiles(stock, share, rng))

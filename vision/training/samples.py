@@ -1,135 +1,177 @@
-"""Turns stored tiles and scenes into training samples: a freshly jittered crop, then its targets."""
+"""Turns stored tiles and scenes into batches: freshly jittered crops, and their labels in the crop's own frame.
 
-import cv2
+It all runs on the training device with shapes that never change, so that a GPU can replay a whole step as one graph.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
 import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
 
-from vision import crops
-from vision.labels import D4_CLASSES, GLYPHS, OTHER_GLYPH, TURNS, Shape, glyphs_for
-from vision.render.solids import Array
-from vision.training.camera import recoloured
-from vision.training.mishaps import covered, glinting, on_a_mat
-from vision.training.records import SIDE
+from vision.detection.labels import TURNS, Shape
+from vision.geometry import crops
+from vision.training.records import SCENE_SIDE, TILE_DIE, TILE_SIDE, load_all
 
-Sample = dict[str, Array | float | int]
-UPRIGHT_FROM = 31
-"""At a steeper slant, which face is on top depends on the way up of the picture, so that must be kept."""
-_CELL_CENTRES = (np.arange(SIDE // crops.FINDER_CELL, dtype=np.float32) + 0.5) * crops.FINDER_CELL - 0.5
+Named = dict[str, Tensor]
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def _squashed(rng: np.random.Generator, scale: float, skew: float) -> Array:
-    return crops.axes_of(rng.standard_normal(3) * (scale, skew, skew))
+class Pool:
+    """All the records of one kind, rendered and real."""
+
+    def __init__(self, work: Path, kind: str) -> None:
+        rendered, real = load_all(work / kind), load_all(work / f"real-{kind}")
+        files, layout = rendered + real, rendered[0].dtype
+        rows = torch.empty((sum(map(len, files)), layout.itemsize), dtype=torch.uint8, device=DEVICE)
+        for part, records in zip(rows.split([len(each) for each in files]), files, strict=True):
+            part.copy_(torch.from_numpy(records.view(np.uint8).reshape(len(records), -1)))
+        self.real = torch.arange(len(rows), device=DEVICE) >= sum(map(len, rendered))
+        self.fields: Named = {}
+        for name, (field, start, *_) in (layout.fields or {}).items():
+            columns = rows[:, start : start + field.itemsize]
+            self.fields[name] = (columns if name == "picture" else columns.view(torch.float32)).view(-1, *field.shape)
+
+    def picker(self, count: int, weights: Tensor, real_share: float) -> Callable[[], Named]:
+        parts = weights * self.real, weights * ~self.real
+        chances = parts[0] * (real_share / (parts[0].sum() + 1e-9)) + parts[1] * ((1 - real_share) / parts[1].sum())
+        ends = chances.double().cumsum(0)
+
+        def pick() -> Named:
+            rows = torch.searchsorted(ends, _uniform(count).double() * ends[-1])
+            return {name: field[rows] for name, field in self.fields.items()}
+
+        return pick
 
 
-def finder_sample(scene: np.void, rng: np.random.Generator) -> Sample:
-    picture, dice = scene["picture"], scene["dice"][scene["dice"][:, 2] > 0]
-    across, down, swap = rng.random(3) < 0.5
-    if across:
-        picture, dice[:, 0] = cv2.flip(picture, 1), SIDE - 1 - dice[:, 0]
-    if down:
-        picture, dice[:, 1] = cv2.flip(picture, 0), SIDE - 1 - dice[:, 1]
-    if swap:
-        picture, dice = cv2.transpose(picture), dice[:, [1, 0, 2]]
-    target = np.zeros((5, len(_CELL_CENTRES), len(_CELL_CENTRES)), np.float32)  # a Spot, then its weight
-    target[4] = 0.25
-    for x, y, size in dice.tolist():
-        spread = max(size * 0.15, 2.2)
-        right, below = x - _CELL_CENTRES, y - _CELL_CENTRES
-        heat = np.outer(np.exp(-0.5 * (below / spread) ** 2), np.exp(-0.5 * (right / spread) ** 2))
-        heat /= heat.max()
-        rows, columns = np.nonzero(heat > np.maximum(target[0], 0.03))
-        target[0, rows, columns] = heat[rows, columns]
-        target[1, rows, columns], target[2, rows, columns] = right[columns] / size, below[rows] / size
-        target[3, rows, columns] = np.log(size / crops.FINDER_CELL)
-        target[4, rows, columns] = (2.2 / spread) ** 1.4  # so that big dice, with their many cells, do not rule
-    return {"picture": crops.for_finder(recoloured(picture, rng, 0.03)), "target": target}
+def _uniform(*shape: int) -> Tensor:
+    return torch.rand(shape, device=DEVICE)
 
 
-def poser_sample(tile: np.void, rng: np.random.Generator) -> Sample:
-    shape, size, glyph = int(tile["shape"]), float(tile["size"]), int(tile["glyph"])
-    loose = 2 if rng.random() < 0.2 else 1
-    turn = rng.normal(0, 7) if tile["tilt"] > UPRIGHT_FROM else rng.uniform(0, 360)
-    linear = crops.turned(turn) @ _squashed(rng, 0.075 * loose, 0.02) * (size * crops.POSE_MARGIN)
-    if shape != Shape.D4 and rng.random() < 0.3:
-        linear[:, 0] *= -1
-    middle = tile["centre"] + rng.normal(0, 0.03 * loose * size, 2)
-    if shape != Shape.NO_DIE and rng.random() < (0.06 if shape == Shape.D4 else 0.015):  # a part is not a die
-        linear *= rng.uniform(0.35, 0.5)
-        shape, middle = Shape.NO_DIE, middle + (tile["top"] - middle) * rng.uniform() + rng.normal(0, size * 0.1, 2)
-    frame = crops.square_frame(middle, linear, crops.POSE_SIDE)
-    picture, flaws = glinting(tile, rng), tile["flaws"].copy()
-    if shape != Shape.NO_DIE and rng.random() < 0.035:
-        picture, flaws[1] = covered(tile, rng), 1
-    elif shape != Shape.NO_DIE and rng.random() < 0.05:
-        picture = on_a_mat(picture, tile["centre"], size, rng)
-    picture = recoloured(crops.warped(picture, frame, crops.POSE_SIDE, cv2.BORDER_REPLICATE), rng, 0.03)
-    (a, b), (c, d) = linear.tolist()
-    inverse = np.array([[d, -b], [-c, a]]) / (a * d - b * c)
-    points = (np.vstack([tile["centre"], tile["top"], tile["corners"], tile["hull"]]) - middle) @ inverse.T
-    log_size = np.log(size / abs(a * d - b * c) ** 0.5)
-    return {
-        "picture": crops.levelled(picture),
-        "shape": int(shape),
-        "pips": int(tile["value"]) - 1 if shape == Shape.PIPPED and glyph != OTHER_GLYPH else 6,
-        "outline": np.concatenate([points[0], [log_size], points[5:].min(axis=0), points[5:].max(axis=0)]),
-        "points": points[1:5],
-        "stretch": crops.stretch_of(inverse @ tile["axes"]),
-        "flaws": flaws,
-        # A die photographed from the side lies flat, yet looks just like one that leans.
-        "flaws known": np.array([not tile["real"] or tile["tilt"] <= UPRIGHT_FROM or shape == Shape.D4, 1, 1]),
-        "real": int(tile["real"]),
+def _normal(*shape: int) -> Tensor:
+    return torch.randn(shape, device=DEVICE)
+
+
+@cache
+def lattice(side: int) -> Tensor:
+    """The x and y of each cell of a square, from its middle."""
+    steps = torch.arange(side, device=DEVICE) - (side - 1) / 2
+    return torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1)
+
+
+@cache
+def _polar() -> Tensor:
+    return torch.from_numpy(crops.POLAR).to(DEVICE)
+
+
+def _matrices(a: Tensor, b: Tensor, c: Tensor, d: Tensor) -> Tensor:
+    return torch.stack([a, b, c, d], -1).unflatten(-1, (2, 2))
+
+
+def applied(matrices: Tensor, points: Tensor) -> Tensor:
+    """Each sample's 2 by 2 matrix, on each of its points."""
+    return (matrices.view(len(points), *[1] * (points.ndim - 2), 2, 2) * points[..., None, :]).sum(-1)
+
+
+def _turns(angles: Tensor, mirror: Tensor | float = 1) -> Tensor:
+    return _matrices(angles.cos() * mirror, -angles.sin(), angles.sin() * mirror, angles.cos())
+
+
+def _squashes(scale: Tensor, skew: Tensor) -> Tensor:
+    along, across = _normal(2, len(skew)) * skew
+    return _matrices(1 + along, across, across, 1 - along) * (_normal(len(skew)) * scale).exp()[:, None, None]
+
+
+def _sampled(pictures: Tensor, points: Tensor) -> Tensor:
+    grid = (points + 0.5) * (2 / pictures.shape[1]) - 1
+    return functional.grid_sample(pictures.permute(0, 3, 1, 2).float(), grid, "bilinear", "reflection", False)
+
+
+def _developed(maps: Tensor, inverted: float = 0) -> Tensor:
+    """Another focus, hue, saturation, exposure and tone curve."""
+    count = len(maps)
+    chances = _uniform(14, count, 1, 1, 1)
+    soft = functional.avg_pool2d(maps, 3, 1, 1, count_include_pad=False)
+    maps = maps.lerp(soft, (chances[0] * 1.8 - 0.8) * (chances[1] < 0.35))
+    saturation = (0.55 + chances[2] * torch.where(chances[3] < 0.2, 1.6, 0.7)) * (chances[4] > 0.05)
+    order = torch.where(chances[5, :, 0] < 0.5, _uniform(count, 1, 3), torch.arange(3.0, device=DEVICE)).argsort(-1)
+    maps = maps.gather(1, order.view(count, 3, 1, 1).expand_as(maps))
+    maps = maps.mean(1, keepdim=True).lerp(maps, saturation).clamp(min=0)
+    gain = ((chances[6] - 0.62) * torch.where(chances[7] < 0.25, 2.2, 0.5)).exp() * (1 + _normal(count, 3, 1, 1) * 0.04)
+    gamma = ((chances[8] - 0.35) * torch.where(chances[9] < 0.35, 1.1, 0.3)).exp()
+    haze = chances[10] * 50 * (chances[11] < 0.2)
+    maps = (maps / 190) ** gamma * ((190 - haze) * gain) + haze * gain
+    maps = (maps + torch.randn_like(maps) * (chances[12] ** 4 * 5)).clamp(0, 255).round()
+    return torch.where(chances[13] < inverted, 255 - maps, maps).permute(0, 2, 3, 1)
+
+
+def finder_batch(scenes: Named) -> Named:
+    count, middle = len(scenes["dice"]), (SCENE_SIDE - 1) / 2
+    turn = _turns((_uniform(count) * 4).floor() * (math.pi / 2), _normal(count).sign())
+    picture = _sampled(scenes["picture"], applied(turn, lattice(SCENE_SIDE)[None].expand(count, -1, -1, -1)) + middle)
+    centres = applied(turn.mT, scenes["dice"][..., :2] - middle)
+    return {"picture": _developed(picture, 0.02), "centres": centres, "sizes": scenes["dice"][..., 2]}
+
+
+def _die_batch(tiles: Named, side: int, margin: float, slip: float) -> Named:
+    """Lengths are in crop widths from the crop's middle."""
+    count = len(tiles["shape"])
+    loose = torch.where(_uniform(count) < 0.2, 2.0, 1.0) * slip
+    turn = _turns(_uniform(count) * (2 * math.pi), torch.where(_uniform(count) < 0.3, -1.0, 1.0))
+    linear = turn @ _squashes(loose * 2, loose * 0 + 0.018) * (tiles["size"] * margin)[:, None, None]
+    middle = tiles["centre"] + _normal(count, 2) * (loose * tiles["size"])[:, None]
+    points = applied(linear / side, lattice(side)[None].expand(count, -1, -1, -1)) + middle[:, None, None]
+    # Now and then the photo ends just beyond the die.
+    edges = (0.52 + _uniform(2, count, 1, 1, 2) * 0.9 + (_uniform(count, 1, 1, 1) > 0.2) * 9) * TILE_DIE
+    within = points - (TILE_SIDE - 1) / 2
+    beyond = ((within > edges[0]) | (within < -edges[1])).any(-1)
+    a, b, c, d = linear.flatten(1).T
+    inverse = _matrices(d, -b, -c, a) / (a * d - b * c)[:, None, None]
+    hull = applied(inverse, tiles["hull"] - middle[:, None])
+    log_size = (tiles["size"] / (a * d - b * c).abs().sqrt()).log()
+    return tiles | {
+        "picture": torch.where(beyond[:, None], crops.BEYOND[0], _sampled(tiles["picture"], points)),
+        "outline": torch.cat(
+            [applied(inverse, tiles["centre"] - middle), log_size[:, None], hull.amin(1), hull.amax(1)], 1
+        ),
+        "centres": applied(inverse, tiles["centres"] - middle[:, None]),
+        "axes": applied(inverse, tiles["axes"].mT).mT,
+        "corners": applied(inverse, tiles["corners"]),
+        "tilts": applied(turn.mT, tiles["tilts"]),
+        "ups": applied(turn.mT, tiles["ups"]),
     }
 
 
-def face_sample(tile: np.void, rng: np.random.Generator) -> Sample | None:
-    shape, glyph, chance = Shape(tile["shape"]), int(tile["glyph"]), rng.random()
-    if shape in (Shape.D4, Shape.NO_DIE) and chance > (0.12 if shape is Shape.D4 else 0.5):
-        return None
-    loose, turn = (2 if chance < 0.15 else 1) * (0.7 if tile["real"] else 1), rng.uniform(0, 360)
-    picture, slip = glinting(tile, rng), rng.normal(0, 0.026 * loose, 2)
-    if rng.random() < 0.02:
-        picture, glyph = covered(tile, rng), OTHER_GLYPH
-    if rng.random() < 0.025:  # the poser missed the face: the answer is to read nothing
-        slip, glyph = crops.turned(turn * 7)[:, 0] * rng.uniform(0.33, 0.45), OTHER_GLYPH
-    axes = tile["axes"] @ crops.turned(turn) @ _squashed(rng, 0.055 * loose, 0.035 * loose)
-    picture = crops.polar_face(picture, tile["top"] + tile["axes"] @ slip, axes)
-    allowed = np.zeros(len(GLYPHS), np.float32)
-    if shape in (Shape.D4, Shape.NO_DIE):
-        allowed[OTHER_GLYPH] = 1
-    elif shape is Shape.ODD or tile["flaws"][1]:
-        allowed[:] = 1
-    else:
-        allowed[glyphs_for(shape, tile["value"]) if tile["real"] and glyph != OTHER_GLYPH else glyph] = 1
-    has_turn = allowed.sum() == 1 and not allowed[OTHER_GLYPH] and shape is not Shape.PIPPED and not tile["real"]
-    return {
-        "picture": crops.levelled(recoloured(picture, rng, 0.12)),
-        "shape": int(shape),
-        "allowed": allowed,
-        "turn": -turn / 360 * TURNS % TURNS if has_turn else -1.0,
-    }
+def counter_batch(tiles: Named) -> Named:
+    batch = _die_batch(tiles, crops.COUNT_SIDE * 2, crops.COUNT_MARGIN, 0.045)
+    return batch | {"picture": _developed(functional.avg_pool2d(batch["picture"], 2), 0.02)}
 
 
-def d4_sample(tile: np.void, rng: np.random.Generator) -> Sample | None:
-    size = float(tile["size"])
-    if tile["shape"] != Shape.D4:
-        if rng.random() > 0.008:
-            return None
-        corners = np.array([crops.turned(degrees + rng.normal(0, 15))[:, 0] for degrees in (0, 120, 240)])
-        side, label = tile["centre"] + corners * size * 0.4, D4_CLASSES - 1
-    else:
-        sides, areas = crops.d4_sides(tile["top"], tile["corners"])
-        index = rng.integers(3)
-        if areas[index] < crops.LEAST_D4_SIDE * size**2 or tile["flaws"][1]:
-            return None
-        side, label = sides[index], int(tile["value"]) - 1
-        if tile["glyph"] == OTHER_GLYPH:
-            label = D4_CLASSES - 1
-        elif not tile["real"] and rng.random() < 0.25:  # the same side, were another corner the tip
-            side = np.roll(side, rng.integers(1, 3), axis=0)
-            label = int(tile["corner_values"][np.abs(tile["corners"] - side[0]).sum(axis=1).argmin()]) - 1
-    # Makers set the numerals nearer to the corners or the middle, and rounded corners are hard to place.
-    side = side + (side - side.mean(axis=0)) * rng.uniform(-0.24, 0.1)
-    side = side + rng.normal(0, size * (0.035 if rng.random() < 0.2 else 0.016), (3, 2))
-    return {
-        "picture": crops.levelled(recoloured(crops.triangle_face(glinting(tile, rng), side), rng, 0.12)),
-        "label": label,
+def poser_batch(tiles: Named) -> Named:
+    batch = _die_batch(tiles, crops.POSE_SIDE, crops.POSE_MARGIN, 0.03)
+    return batch | {"picture": _developed(batch["picture"])}
+
+
+def face_batch(tiles: Named) -> Named:
+    count = len(tiles["shape"])
+    rows, faces = torch.arange(count, device=DEVICE), (tiles["interest"] / -_uniform(count, 10).log()).argmax(1)
+    face = {name: tiles[name][rows, faces] for name in ("centres", "axes", "glyphs", "corner_values", "hidden")}
+    loose, turn = torch.where(_uniform(count) < 0.15, 2.0, 1.0), _uniform(count) * (2 * math.pi)
+    # Where the poser has missed the face, the answer is to read nothing.
+    missed = _uniform(count) < 0.02
+    slip = _normal(count, 2) * (0.018 * loose)[:, None] + _turns(turn * 7)[:, 0] * (missed * 0.42)[:, None]
+    loose_size = torch.where(tiles["shape"] == Shape.D4, 0.08, 0.055) * loose
+    axes = face["axes"] @ _turns(turn) @ _squashes(loose_size, loose_size * 0.55)
+    points = applied(axes, _polar()[None].expand(count, -1, -1, -1))
+    points = points + (face["centres"] + applied(face["axes"], slip) + _normal(count, 2) * 0.5)[:, None, None]
+    return face | {
+        "picture": _developed(_sampled(tiles["picture"], points), 0.1),
+        "shape": tiles["shape"],
+        "real": tiles["real"],
+        "hidden": face["hidden"] + missed,
+        "turn": -turn / (2 * math.pi) * TURNS % TURNS,
     }

@@ -3,11 +3,10 @@
 import cv2
 import numpy as np
 
-from vision.crops import turned
-from vision.die import Image
+from vision.die import Array, Image
+from vision.geometry.crops import turned
 from vision.render.materials import from_hsv, random_colour
 from vision.render.noise import blend, noise, ramp
-from vision.render.solids import Array
 
 SURFACES = {"plain": 0.3, "felt": 0.17, "wood": 0.25, "cloth": 0.08, "stone": 0.08, "patches": 0.06, "carpet": 0.06}
 

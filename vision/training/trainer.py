@@ -1,107 +1,163 @@
-"""The training loop. It keeps a checkpoint, and a stopped run goes on from there."""
+"""The training loop. It keeps checkpoints, and a stopped run goes on from there."""
 
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from vision.detection.labels import Shape
 from vision.training import losses, networks, samples
-from vision.training.layers import Mix
+from vision.training.layers import Convolution
 from vision.training.muon import Muon
-from vision.training.records import load_all
+from vision.training.samples import DEVICE, Named, Pool
+from vision.training.warm_start import start_from
 
-RATE = 0.004
+RATE = 0.0025
 WARM_UP = 100
-CHECKPOINT_EVERY = 500
+CHECKPOINT_EVERY = 2000
+ON_GPU = DEVICE.type == "cuda"
 
 
 @dataclass(frozen=True)
 class Subject:
     network: Callable[[], nn.Module]
     records: str
-    sample: Callable[[np.void, np.random.Generator], samples.Sample | None]
-    loss: Callable[[tuple[Tensor, ...], losses.Named], losses.Named]
+    weights: Callable[[Named], Tensor]
+    """How often each record is picked."""
+    sample: Callable[[Named], Named]
+    loss: Callable[[tuple[Tensor, ...], Named], Named]
     real_share: float
-    batch: int = 64
+    batch: int
+    """A GPU takes eight times as many."""
 
 
 SUBJECTS = {
-    "finder": Subject(networks.Finder, "scenes", samples.finder_sample, losses.finder_loss, 0.2, batch=24),
-    "poser": Subject(networks.Poser, "tiles", samples.poser_sample, losses.poser_loss, 0.14),
-    "face": Subject(networks.FaceReader, "tiles", samples.face_sample, losses.face_loss, 0.08),
-    "d4": Subject(networks.D4Reader, "tiles", samples.d4_sample, losses.d4_loss, 0.04),
+    "finder": Subject(
+        networks.Finder,
+        "scenes",
+        lambda scenes: torch.ones_like(scenes["dice"][:, 0, 0]),
+        samples.finder_batch,
+        losses.finder_loss,
+        real_share=0.15,
+        batch=16,
+    ),
+    "counter": Subject(
+        networks.Counter,
+        "tiles",
+        lambda tiles: 1.0 + 2 * (tiles["shape"] == Shape.PIPPED),
+        samples.counter_batch,
+        losses.counter_loss,
+        real_share=0.14,
+        batch=48,
+    ),
+    "poser": Subject(
+        networks.Poser,
+        "tiles",
+        lambda tiles: 1 - 0.5 * (tiles["shape"] == Shape.PIPPED),
+        samples.poser_batch,
+        losses.poser_loss,
+        real_share=0.08,
+        batch=48,
+    ),
+    "face": Subject(
+        networks.FaceReader,
+        "tiles",
+        lambda tiles: tiles["interest"].sum(1).clamp(max=1.5) * (1 + (tiles["shape"] == Shape.D4)),
+        samples.face_batch,
+        losses.face_loss,
+        real_share=0.05,
+        batch=48,
+    ),
 }
 
 
-def batches(subject: Subject, work: Path, rng: np.random.Generator) -> Iterator[losses.Named]:
-    rendered, real = load_all(work / subject.records), load_all(work / f"real-{subject.records}")
-    while True:
-        chosen: list[samples.Sample] = []
-        while len(chosen) < subject.batch:
-            files = real if real and rng.random() < subject.real_share else rendered
-            records = files[int(rng.random() * len(files))]
-            if sample := subject.sample(records[int(rng.random() * len(records))], rng):
-                chosen.append(sample)
-        yield {key: torch.from_numpy(np.array([each[key] for each in chosen], np.float32)) for key in chosen[0]}
+class Trainer:
+    def __init__(self, name: str, pool: Pool, work: Path, last_step: int, start: Path | None) -> None:
+        """`start` is a folder of models to go on from. The learning rate falls to nothing at `last_step`."""
+        self.name, self._subject, self._checkpoint = name, SUBJECTS[name], work / f"{name}.pt"
+        subject = self._subject
+        self._pick = pool.picker(subject.batch * (8 if ON_GPU else 1), subject.weights(pool.fields), subject.real_share)
+        self.network = subject.network().to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.step, self._rate, self.last_step = (torch.tensor(each, device=DEVICE) for each in (0, 0.0, last_step))
+        self._losses: Named = {}
+        # Muon learns in far fewer steps than Adam, but suits only the hidden layers.
+        hidden = {id(each.weight): each.weight for each in self.network.modules() if isinstance(each, Convolution)}
+        rest = [weight for weight in self.network.parameters() if id(weight) not in hidden]
+        self._optimisers = [
+            Muon(hidden.values(), self._rate, weight_decay=0.04),
+            torch.optim.AdamW(rest, self._rate, (0.9, 0.98), weight_decay=0.003, capturable=ON_GPU),
+        ]
+        if self._checkpoint.exists():
+            saved = torch.load(self._checkpoint, DEVICE)
+            self.step.copy_(saved["step"])
+            self.network.load_state_dict(saved["network"])
+            for optimiser, state in zip(self._optimisers, saved["optimisers"], strict=True):
+                optimiser.load_state_dict(state)
+                optimiser.param_groups[0]["lr"] = self._rate
+        elif start:
+            start_from(start / f"{name}.onnx", self.network, torch.cat([self.batch()["picture"] for _ in range(6)]))
+
+    def batch(self) -> Named:
+        return self._subject.sample(self._pick())
+
+    def stepper(self) -> Callable[[], None]:
+        """Takes one step. These networks are so small that a GPU is kept busy only by replaying all four at once."""
+        if not ON_GPU:
+            return self._learn
+        stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+        stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(stream):
+            self._learn()
+            self._learn()
+        with torch.cuda.graph(graph, stream=stream):
+            self._learn()
+
+        def replay() -> None:
+            with torch.cuda.stream(stream):
+                graph.replay()
+
+        return replay
+
+    def save(self) -> str:
+        """Gives the recent losses."""
+        states = [optimiser.state_dict() for optimiser in self._optimisers]
+        draft = self._checkpoint.with_suffix(".part")
+        torch.save({"step": self.step, "network": self.network.state_dict(), "optimisers": states}, draft)
+        draft.replace(self._checkpoint)
+        return ", ".join(f"{part} {loss:.3f}" for part, loss in self._losses.items())
+
+    def _learn(self) -> None:
+        self.step += 1
+        self._rate.copy_(RATE * torch.minimum(self.step / WARM_UP, 1.005 - self.step / self.last_step).clamp(min=0))
+        self.network.zero_grad()
+        batch = self.batch()
+        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=ON_GPU, cache_enabled=False):
+            outputs = self.network(batch["picture"])
+        parts = self._subject.loss(outputs, batch)
+        torch.stack(list(parts.values())).sum().backward()
+        for optimiser in self._optimisers:
+            optimiser.step()
+        for part, loss in parts.items():
+            self._losses.setdefault(part, loss.detach().clone()).lerp_(loss.detach(), 0.01)
 
 
-def _optimisers(network: nn.Module) -> list[torch.optim.Optimizer]:
-    """Muon learns in far fewer steps than Adam, but suits only the hidden layers' matrices."""
-    heads = {id(layer.weight) for layer in network.modules() if isinstance(layer, Mix) and layer.bias is not None}
-    hidden = [weight for weight in network.parameters() if weight.ndim == 2 and id(weight) not in heads]
-    rest = [weight for weight in network.parameters() if weight.ndim != 2 or id(weight) in heads]
-    return [
-        Muon(hidden, weight_decay=0.03),
-        torch.optim.AdamW(rest, weight_decay=0.003, betas=(0.9, 0.98), fused=True),
-    ]
+def open_trainers(work: Path, last_step: int, start: Path | None) -> list[Trainer]:
+    torch.backends.cudnn.benchmark = True
+    pools = {kind: Pool(work, kind) for kind in ("tiles", "scenes")}
+    return [Trainer(name, pools[subject.records], work, last_step, start) for name, subject in SUBJECTS.items()]
 
 
-def _with_average(name: str) -> tuple[nn.Module, AveragedModel]:
-    network = SUBJECTS[name].network()
-    return network, AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.96), use_buffers=True)
-
-
-def trained(name: str, work: Path) -> nn.Module:
-    """The running average of the network's weights, ready to export."""
-    _, average = _with_average(name)
-    average.load_state_dict(torch.load(work / f"{name}.pt")["parts"][1])
-    return average.module.eval()
-
-
-def train(name: str, work: Path, until: int, last_step: int) -> None:
-    """Train up to step `until`. The learning rate falls in a straight line, to reach nothing at `last_step`."""
-    torch.manual_seed(0)
-    subject, checkpoint, step = SUBJECTS[name], work / f"{name}.pt", 0
-    network, average = _with_average(name)
-    optimisers = _optimisers(network)
-    parts: list[nn.Module | torch.optim.Optimizer] = [network, average, *optimisers]
-    if checkpoint.exists():
-        saved = torch.load(checkpoint)
-        step = saved["step"]
-        for part, state in zip(parts, saved["parts"], strict=True):
-            part.load_state_dict(state)
-    while step < until:
-        totals: Counter[str] = Counter()
-        started, count = time.process_time(), min(CHECKPOINT_EVERY, until - step)
-        for _, batch in zip(range(count), batches(subject, work, np.random.default_rng(step)), strict=False):
-            step += 1
-            marks = subject.loss(network(batch["picture"].bfloat16()), batch)
-            torch.stack(list(marks.values())).sum().backward()
-            totals.update({part: mark.item() / count for part, mark in marks.items()})
-            for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = RATE * min(step / WARM_UP, 1.01 - step / last_step)
-                optimiser.step()
-                optimiser.zero_grad()
-            if step % 10 == 0:
-                average.update_parameters(network)
-        torch.save({"step": step, "parts": [part.state_dict() for part in parts]}, checkpoint.with_suffix(".part"))
-        checkpoint.with_suffix(".part").replace(checkpoint)
-        rate = count * subject.batch / (time.process_time() - started)
-        report = ", ".join(f"{part} {total:.3f}" for part, total in totals.items())
-        print(f"{name} step {step} of {last_step}, {rate:.0f} samples a second: {report}", flush=True)
+def train(trainers: Sequence[Trainer], until: int) -> None:
+    steppers = [trainer.stepper() for trainer in trainers]
+    while (count := min(CHECKPOINT_EVERY, until - int(trainers[0].step))) > 0:
+        started = time.monotonic()
+        for _ in range(count):
+            for stepper in steppers:
+                stepper()
+        torch.get_device_module(DEVICE).synchronize()
+        print(f"step {int(trainers[0].step)}, {count / (time.monotonic() - started):.1f} a second", flush=True)
+        for trainer in trainers:
+            print(f"  {trainer.name}: {trainer.save()}", flush=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from firmware.activities.calibrate.survey import Survey, surveying
 from firmware.cameras.calibration import Calibration
 from firmware.cameras.pipeline import Pipeline
+from firmware.cameras.viewpoint import tilt_in_words
 from firmware.table.activity import Activity
 from firmware.table.commands import Act, Begin, Refused
 from firmware.table.inbox import Inbox
@@ -47,6 +48,7 @@ class Calibrate(Activity):
             lines=(
                 f"The tray is {area(self._survey.corners):.0%} of the picture.",
                 "Dice outside it are ignored. A phone can drag its corners.",
+                tilt_in_words(self._survey.tilt),
             ),
             warnings=self._warnings,
             corners=self._survey.corners,
@@ -63,7 +65,7 @@ class Calibrate(Activity):
         survey = self._survey
         if action == "survey":
             self._survey, self._frames, self._resizes = None, 0, 0
-            self._surveying = surveying(self._pipeline.camera, self._pipeline.reader)
+            self._surveying = surveying(self._pipeline.camera, self._pipeline.fixed)
             next(self._surveying)
         elif survey is None:
             raise Refused("The tray has not been found yet.")

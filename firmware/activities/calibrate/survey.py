@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 from firmware.cameras import Camera
 from firmware.cameras.calibration import Calibration
+from firmware.cameras.viewpoint import TOO_STEEP, is_too_steep
 from firmware.picamera.messages import Tuning
 from vision.die import Die, Image
-from vision.tracking import DiceReader, Frame
+from vision.fixed_camera import FixedCamera
+from vision.geometry.background import thumbnail
+from vision.tracking import Frame
 from vision.tray import WHOLE_PICTURE, Corners, contains
 from vision.tray.finding import find_tray
-from vision.tray.landmarks import thumbnail
 from vision.tray.quality import flaws, is_burnt
 
 SETTLING_FRAMES = 15
@@ -27,6 +29,8 @@ class Survey:
     corners: Corners
     live: bool
     tuning: Tuning
+    tilt: float | None
+    """The camera's degrees off vertical, if they are known."""
 
     @property
     def dice(self) -> list[Die]:
@@ -35,14 +39,18 @@ class Survey:
     @property
     def warnings(self) -> list[str]:
         no_tray = [NO_TRAY] if self.found is None and self.corners == WHOLE_PICTURE else []
-        return no_tray + [flaw.value for flaw in flaws(self.image, self.corners, self.dice)]
+        return (
+            no_tray
+            + [TOO_STEEP] * is_too_steep(self.tilt)
+            + [flaw.value for flaw in flaws(self.image, self.corners, self.dice)]
+        )
 
     @property
     def calibration(self) -> Calibration:
         return Calibration(self.corners, thumbnail(self.image), self.live, self.tuning)
 
 
-def surveying(camera: Camera, reader: DiceReader) -> Generator[Survey | None, Frame, None]:
+def surveying(camera: Camera, reader: FixedCamera) -> Generator[Survey | None, Frame, None]:
     """Start it with `next`, then send it frames until it answers one with the survey."""
     if not (controls := camera.controls):
         frame = yield from _frame_after(SETTLING_FRAMES if camera.live else 0)
@@ -61,9 +69,9 @@ def surveying(camera: Camera, reader: DiceReader) -> Generator[Survey | None, Fr
         controls.tuning = tuning._replace(stops=tuning.stops - 0.5)
 
 
-def look_at(image: Image, reader: DiceReader, live: bool) -> Survey:
-    found = find_tray(image)
-    return Survey(image, reader.read(image), found, found or WHOLE_PICTURE, live, Tuning())
+def look_at(image: Image, reader: FixedCamera, live: bool) -> Survey:
+    found, dice = find_tray(image), reader.read(image)
+    return Survey(image, dice, found, found or WHOLE_PICTURE, live, Tuning(), reader.tilt_given(dice))
 
 
 def _frame_after(skipped: int) -> Generator[None, Frame, Frame]:

@@ -11,12 +11,13 @@ from firmware.cameras.pipeline import Pipeline
 from firmware.table.activity import Activity
 from firmware.table.commands import Act, Begin, Refused
 from firmware.table.view import Choice, DieView, Panel
-from vision.crops import shrunk
 from vision.die import Doubt, Image
+from vision.geometry.crops import shrunk
 from vision.taught import Shelf, TaughtDie, TaughtError
 from vision.taught.lesson import Lesson
 from vision.tracking import Frame
-from vision.tray import tray_only
+from vision.tray import WHOLE_PICTURE, tray_only
+from vision.tray.outline import tray_mask
 
 STILL_SECONDS = 0.6
 _MOVED_FROM = 28  # grey levels, in any pixel of a small picture
@@ -134,15 +135,20 @@ class TeachAtTower(Activity):
         return tray_only(image, self._pipeline.tray)
 
     def _capture(self, lesson: Lesson, frame: Frame, asked: bool) -> None:
-        image, value = self._in_tray(frame.image), self._kind.faces[len(self._steps)]
-        dice = self._reader.read(image)
+        # The level holds for the whole frame, so the tray is masked and not cut out.
+        image = cv2.copyTo(frame.image, tray_mask(self._pipeline.tray or WHOLE_PICTURE, frame.image))
+        value, level = (
+            self._kind.faces[len(self._steps)],
+            self._pipeline.fixed.level_of(frame.image, self._reader.find(image)),
+        )
+        dice = self._reader.read(image, level)
         if len(dice) > 1:
             self.warnings = ["Take the other dice out of the tray."]
             return
         if not asked and (not dice or dice[0].doubt is Doubt.COVERED):
             return
         try:
-            faults = lesson.show(image, value)
+            faults = lesson.show(image, value, level)
         except TaughtError as error:
             self.warnings = [f"That picture is no use: {error}."]
             return

@@ -17,7 +17,7 @@ from vision.die import Box, Image
 from vision.reader import Reader
 from vision.taught import Shelf
 from vision.taught.corrections import corrected, lacking, uncorrected
-from vision.taught.lesson import sighting_at
+from vision.taught.lesson import prediction_at
 from vision.taught.portrait import Portrait
 
 _REMEMBERED = 100
@@ -78,5 +78,5 @@ def unpacked(jpeg: bytes) -> tuple[Image, Box]:
 
 
 def portrait_of(reader: Reader, die: RolledDie, jpeg: bytes) -> Portrait:
-    seen = sighting_at(reader, *unpacked(jpeg))
+    seen = prediction_at(reader, *unpacked(jpeg))
     return Portrait.of(seen, die.kind, die.value, None if die.doubt else die.read_as, key_of(jpeg))

@@ -23,9 +23,9 @@ from tests.pi.fixtures import TRAY, table_with_tray
 from tests.tables import NoCamera, TrayReader, die
 from vision.die import Box
 from vision.files import replace_file
+from vision.geometry.background import thumbnail
 from vision.tracking import Frame
 from vision.tray import WHOLE_PICTURE
-from vision.tray.landmarks import thumbnail
 from vision.tray.quality import Flaw
 
 INSIDE = replace(die("d12=7"), box=Box(280, 200, 80, 80))

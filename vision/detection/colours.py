@@ -7,9 +7,8 @@ import cv2
 import numpy as np
 
 from engine.kinds import Colour
-from vision import crops
-from vision.labels import Shape
-from vision.reading.posing import Sighting
+from vision.detection.labels import Shape
+from vision.detection.posing import Prediction
 
 _SIDE = 12
 _DISC = np.hypot(*np.mgrid[:_SIDE, :_SIDE] - (_SIDE - 1) / 2) < _SIDE / 2
@@ -36,11 +35,10 @@ def colour_word(hue: float, saturation: float, brightness: float) -> Colour:
     return word
 
 
-def name_colour(sighting: Sighting) -> tuple[Colour, frozenset[Colour]]:
+def name_colour(prediction: Prediction) -> tuple[Colour, frozenset[Colour]]:
     """The best word, and every word that would be fair."""
-    patch, width = sighting.patch, sighting.size * (0.45 if sighting.shape is Shape.D4 else 0.72)
-    middle = patch.within(sighting.centre)
-    square = crops.warped(patch.pixels, crops.square_frame(middle, np.eye(2) * width * patch.scale, _SIDE), _SIDE)
+    patch, width = prediction.patch, prediction.size * (0.45 if prediction.shape is Shape.D4 else 0.72)
+    square = patch.square(prediction.centre, np.eye(2) * width, _SIDE)
     pixels = square[_DISC].astype(np.float32)
     # The body is the commonest colour: ink, glare and specks are each a smaller share.
     seeds = pixels[::4]

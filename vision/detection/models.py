@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from vision.render.solids import Array
+from vision.die import Array
 
 SHIPPED = Path(__file__).parent.parent / "models"
 
@@ -26,9 +26,9 @@ class Network:
 class Models:
     def __init__(self, folder: Path = SHIPPED) -> None:
         self.finder = Network(folder / "finder.onnx")
+        self.counter = Network(folder / "counter.onnx")
         self.poser = Network(folder / "poser.onnx")
         self.face = Network(folder / "face.onnx")
-        self.d4 = Network(folder / "d4.onnx")
 
 
 def softmax(scores: Array) -> Array:

@@ -18,7 +18,7 @@ def without_repeats(dice: Sequence[Die]) -> list[Die]:
     dice = [die for die in dice if not _is_a_tray(die, dice)]
     wholes = [die for die in dice if not any(_explains(other, die) for other in dice if other is not die)]
     kept: list[Die] = []
-    for die in sorted(wholes, key=lambda die: (die.sure, die.name is not None, die.confidence), reverse=True):
+    for die in sorted(wholes, key=lambda die: (die.sure, die.name is not None, die.clarity), reverse=True):
         for index, other in enumerate(kept):
             if _apart(die, other) < 0.42:
                 if die.sure and (die.name or not other.name) and (die.kind, die.value) != (other.kind, other.value):
@@ -44,6 +44,6 @@ def _explains(winner: Die, loser: Die) -> bool:
         return False
     if loser.box.size < winner.box.size * _SAME_DIE:
         if loser.sure:
-            return loser.box.size > winner.box.size * _A_FACE and winner.confidence > 0.4
-        return winner.confidence > loser.confidence or loser.confidence < 0.3
+            return loser.box.size > winner.box.size * _A_FACE and winner.clarity > 0.4
+        return winner.clarity > loser.clarity or loser.clarity < 0.3
     return winner.sure and winner.box.size < loser.box.size * _A_FACE

@@ -1,0 +1,116 @@
+"""Step 4: the chance that a reading is right.
+
+It is the product of a few logistic factors, one for each way of being wrong. `vision.training.fitting` fits them.
+"""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from vision.detection.labels import FUDGE_READINGS, READINGS, Shape
+from vision.detection.posing import Prediction
+from vision.die import FACES, Array, Doubt, log_odds
+
+CONFIDENCE_FILE = "confidence.json"
+NO_DIE = "no die"
+FACTORS: dict[str, tuple[str, ...]] = {
+    NO_DIE: ("is a die", "passed for a die", "finder's score", "has a value"),
+    Doubt.UNREADABLE: ("value", "worst look", "small", "only counted"),
+    Doubt.TILT: ("on top",),
+    Doubt.COCKED: ("flat",),
+    Doubt.COVERED: ("uncovered",),
+    Doubt.STACKED: ("on the table",),
+    Doubt.CUT_OFF: ("in the frame",),
+}
+FEATURES = [name for names in FACTORS.values() for name in names]
+MEMBERS = np.array([[name in names for names in FACTORS.values()] for name in FEATURES], float)
+TO_FACES = np.array([[(shape.kind, value) == face for face in FACES] for shape, value in READINGS], np.float32)
+TO_FACES[FUDGE_READINGS] = 0
+
+
+@dataclass(eq=False)
+class Evidence:
+    """All that has been seen of one thing that may be a die."""
+
+    score: float
+    """The finder's."""
+    counted: Prediction
+    posed: list[Prediction] = field(default_factory=list)
+
+    @property
+    def predictions(self) -> list[Prediction]:
+        """The counter's stands only until the poser has looked."""
+        return self.posed or [self.counted]
+
+    @property
+    def steadiest(self) -> Prediction:
+        """The look that is nearest to the others on where the top is, with the box of the unturned one."""
+        if len(looks := self.predictions) < 3:
+            return looks[0]
+        tops = [each.top.tolist() for each in looks]
+        apart = [sum(math.dist(top, other) for other in tops) for top in tops]
+        return replace(looks[apart.index(min(apart))], box=looks[0].box)
+
+    @property
+    def chances(self) -> Array:
+        """For each of READINGS, given that it is a die and lies flat."""
+        return np.mean([each.tops @ each.values / each.tops.sum() for each in self.predictions], axis=0)
+
+    def features(self, readings: Array) -> Array:
+        """FEATURES, for the claim that it shows one of these READINGS."""
+        looks, shown = [], readings.astype(float)
+        for each in self.predictions:
+            flat, values = float(each.tops.sum()), each.values @ shown
+            top = int((each.tops * (values + 1e-4)).argmax())
+            # Two faces that show the same leave no doubt about the tilt.
+            on_top = max(each.tops[top], each.tops @ values / (values[top] + 1e-4)) / flat
+            looks.append((1 - each.shapes[Shape.NO_DIE], values[top], on_top, flat, *(1 - each.flaws[1:])))
+        is_die, value, on_top, flat, uncovered, on_table = np.mean(looks, axis=0).tolist()
+        first = self.predictions[0]
+        passed = 1 - self.counted.shapes[Shape.NO_DIE]
+        chances = (is_die, passed, self.score, max(value, 0.1), value, min(each[1] for each in looks))
+        return np.array(
+            [
+                *map(log_odds, chances),
+                max(math.log(40 / first.size), 0),
+                not self.posed,
+                *map(log_odds, (on_top, flat, uncovered, on_table)),
+                min(-first.beyond, 0.1) * 50,
+            ]
+        )
+
+
+@dataclass(frozen=True)
+class Confidence:
+    weights: Array
+    """For each of FEATURES."""
+    biases: Array
+    """For each of FACTORS."""
+
+    @classmethod
+    def load(cls, path: Path) -> "Confidence":
+        fit = json.loads(path.read_bytes())
+        return cls(
+            np.array([fit["weights"][name] for name in FEATURES]), np.array([fit["biases"][name] for name in FACTORS])
+        )
+
+    def save(self, path: Path) -> None:
+        def named(names: Sequence[str], numbers: Array) -> dict[str, float]:
+            return dict(zip(names, numbers.round(3).tolist(), strict=True))
+
+        fit = {"weights": named(FEATURES, self.weights), "biases": named(list(FACTORS), self.biases)}
+        path.write_text(json.dumps(fit, indent=2) + "\n")
+
+    def factors(self, features: Array) -> Array:
+        """For each of FACTORS, the chance that it is not the trouble."""
+        return 0.5 + 0.5 * np.tanh(((features * self.weights) @ MEMBERS + self.biases) / 2)
+
+
+UNFITTED = Confidence(
+    np.array([0.6, 0.3, 3.5, 0.6, 0.7, 0.3, -1, -1, 1, 1, 1, 1, 1]), np.array([-1.5, 0, 0, 0, 0, 0, 3.5])
+)
+"""It takes the networks at their word, and is where the fit starts."""

@@ -1,0 +1,79 @@
+"""Step 3: reads the faces that may be on top."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from vision.detection.labels import FUDGE, FUDGE_READINGS, GLYPHS, READINGS, TURNS, Shape, Side, glyphs_for
+from vision.detection.models import Network, softmax
+from vision.detection.posing import Face, Prediction, corners_of
+from vision.die import Array
+from vision.geometry import crops
+
+LEAST_TOP = 0.01
+"""A face with less chance of being on top is not read."""
+_SHAPE_OF = np.array([shape for shape, _ in READINGS])
+_D4, _PIPPED = _SHAPE_OF == Shape.D4, _SHAPE_OF == Shape.PIPPED
+_MEANS = np.zeros((len(GLYPHS), len(READINGS)), np.float32)
+for _index, (_shape, _value) in enumerate(READINGS[: FUDGE_READINGS.start]):
+    _MEANS[glyphs_for(_shape, _value), _index] = _shape is not Shape.D4
+for _shape in (Shape.D6, Shape.D8):  # with no 9 on the die, its 6 needs no mark
+    _MEANS[GLYPHS.index("9"), READINGS.index((_shape, 6))] = 1
+_MEANS[[GLYPHS.index(sign) for sign in FUDGE], FUDGE_READINGS] = np.eye(len(FUDGE))
+
+
+def take_count(prediction: Prediction, pips: Array) -> None:
+    """Fill in the values from the counter's pips."""
+    prediction.values = np.zeros((len(prediction.tops), len(READINGS)))
+    prediction.values[0, _PIPPED] = pips[:6] * prediction.shapes[Shape.PIPPED] / (1 - prediction.shapes[Shape.NO_DIE])
+
+
+def read_faces(predictions: Sequence[Prediction], network: Network) -> None:
+    """Fill in their values, given that each is a die."""
+    wanted = [_worth_reading(each) for each in predictions]
+    pictures = [
+        unrolled(each, each.faces[index]) for each, faces in zip(predictions, wanted, strict=True) for index in faces
+    ]
+    sides: Iterator[Array] = iter(network(pictures)[0] if pictures else ())
+    for prediction, faces in zip(predictions, wanted, strict=True):
+        prediction.values = np.zeros((len(prediction.tops), len(READINGS)))
+        read = [(index, next(sides)) for index in faces]
+        if prediction.shape is Shape.D4:
+            prediction.values[:, _D4] = (
+                _d4_values(prediction, read) * prediction.shapes[Shape.D4] / prediction.shapes[1:].sum()
+            )
+            continue
+        for index, side in read:
+            glyphs = softmax(side[:, Side.GLYPH].ravel()).reshape(TURNS, -1).sum(axis=0)
+            # Either network may be sure and wrong about the shape, and the other must then be heard.
+            shapes = (prediction.shapes + 0.01) * (softmax(side[:, Side.SHAPE].mean(axis=0)) + 0.01)
+            prediction.values[index] = glyphs @ _MEANS * shapes[_SHAPE_OF] / shapes[1:].sum()
+
+
+def unrolled(prediction: Prediction, face: Face) -> Array:
+    patch = prediction.patch
+    return crops.polar_face(patch.pixels, patch.within(face.centre), face.axes * patch.scale)
+
+
+def _worth_reading(prediction: Prediction) -> list[int]:
+    if prediction.shape is Shape.D4:
+        return list(range(min(len(prediction.faces), 3)))
+    return np.flatnonzero(prediction.tops >= prediction.tops.max() * LEAST_TOP).tolist()
+
+
+def _d4_values(prediction: Prediction, read: Sequence[tuple[int, Array]]) -> Array:
+    """For each tip. Every side that meets there shows the value, and they vote by how well they are seen."""
+    tips = prediction.pose.ups
+    votes, weights = np.zeros((len(read), len(tips), 5)), np.zeros((len(read), len(tips), 1))
+    for row, (index, side) in enumerate(read):
+        face = prediction.faces[index]
+        for tip, corner in np.argwhere(tips @ corners_of(face).T > 0.85).tolist():
+            turn, share = divmod((face.spin / math.tau + corner / 3 + 0.25) * TURNS, 1)
+            scores = side[int(turn) % TURNS, Side.D4] * (1 - share) + side[int(turn + 1) % TURNS, Side.D4] * share
+            votes[row, tip], weights[row, tip] = softmax(scores), -face.normal[2] * face.score
+    weights /= weights.max(axis=0) + 1e-9
+    # A side that cannot be read abstains, and a split vote is a weak one.
+    support = (weights * votes).sum(axis=0)[:, :4] / weights.sum(axis=0)
+    agreed = softmax((weights * np.log(votes[..., :4] + votes[..., 4:] / 4 + 2e-3)).sum(axis=0))
+    return agreed * np.minimum(support / 0.6, 1)

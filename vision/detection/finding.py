@@ -1,0 +1,114 @@
+"""Step 1: where in a frame there may be dice."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from vision.detection.labels import Spot
+from vision.detection.models import Network, sigmoid
+from vision.die import Box, Image
+from vision.geometry.crops import FINDER_CELL, Crop, shrunk
+
+WIDTH = 320
+"""The finder knows dice from 7 to 80 pixels, so this shows it one that is 1/40 of the frame."""
+LONGEST = 640
+MIDDLE_SIDE, COARSE_SIDE = 128, 64
+"""Further passes, with the short side at these sizes, find larger dice, up to one that fills the frame."""
+LEAST_SCORE = 0.33
+DEFAULT_SCORE = 0.75
+"""For a place that a caller asks about."""
+_HUNCH = 0.42
+SMALLEST = 17
+MAX_DICE = 100
+_BOX_SHARE = 0.88  # of the circle round a die
+
+
+class Proposal(NamedTuple):
+    x: float
+    y: float
+    size: float
+    """The width of the circle round the die."""
+    score: float
+
+    @classmethod
+    def of(cls, box: Box) -> "Proposal":
+        return cls(*box.centre, max(box.size, 4) / _BOX_SHARE, DEFAULT_SCORE)
+
+    @property
+    def box(self) -> Box:
+        side = self.size * _BOX_SHARE
+        return Box(round(self.x - side / 2), round(self.y - side / 2), round(side), round(side))
+
+    @property
+    def crop(self) -> Crop:
+        return Crop(np.array(self[:2]), self.size)
+
+    def repeats(self, other: "Proposal") -> bool:
+        small, large = sorted((self.size, other.size))
+        return large < small * 1.5 and math.dist(self[:2], other[:2]) < large * 0.4
+
+    def holds(self, other: "Proposal") -> bool:
+        return math.dist(self[:2], other[:2]) < self.size / 2
+
+    def suppresses(self, other: "Proposal") -> bool:
+        """Whether the other is a small and unlikely thing within this one. A likely one may be a die in a tray."""
+        return self.holds(other) and self.size > other.size * 1.5 and other.score < min(self.score, 0.5)
+
+
+def propose(image: Image, finder: Network, zoom: int = 1) -> list[Proposal]:
+    """The likeliest first. A small one may lie within a large one: only a closer look can tell which is the die."""
+    height, width = image.shape[:2]
+    fine = shrunk(image, min(WIDTH / width, LONGEST / height) * zoom)
+    step = width / fine.shape[1]
+    found = [each for each in _peaks(fine, 0, image, finder) if each.size > max(SMALLEST, 7 * step)]
+    plainly_small = sum(each.score > 0.72 and each.size < 60 * step for each in found) > 2
+    if min(fine.shape[:2]) > COARSE_SIDE and not plainly_small:
+        # Near its limit, the fine pass takes part of a die for the whole.
+        found = [each._replace(score=each.score * 0.8) if each.size > 50 * step else each for each in found]
+        coarse = _peaks(shrunk(fine, COARSE_SIDE / min(fine.shape[:2])), 16, image, finder)
+        found += [each for each in coarse if each.size > 45 * step]
+    return _distinct(found)
+
+
+def coarse_proposals(image: Image, parts: Sequence[Proposal], finder: Network) -> list[Proposal]:
+    """Large dice that would explain these unread things. On a table of its own colour, a die shows as its numerals."""
+    levels = [shrunk(image, side / min(image.shape[:2])) for side in (MIDDLE_SIDE, COARSE_SIDE)]
+    wholes = [each for level in levels for each in _peaks(level, 16, image, finder) if each.size > image.shape[1] / 7]
+    for part in sorted(parts, key=lambda each: -each.size)[:6]:
+        if len(near := [each for each in parts if math.dist(each[:2], part[:2]) < part.size * 3]) > 1:
+            (x, y), radius = cv2.minEnclosingCircle(np.array([each[:2] for each in near], np.float32))
+            wholes.append(Proposal(x, y, radius * 2 + part.size * (0.8 if len(near) > 2 else 1), _HUNCH))
+    return _distinct(wholes)
+
+
+def _distinct(found: Sequence[Proposal]) -> list[Proposal]:
+    kept: list[Proposal] = []
+    for proposal in sorted(found, key=lambda each: -each.score)[: MAX_DICE * 2]:
+        if not any(proposal.repeats(other) for other in kept):
+            kept.append(proposal)
+    return kept[:MAX_DICE]
+
+
+def needs_zoom(image: Image, found: Sequence[Proposal]) -> bool:
+    """Whether a large photo may hold dice too distant for the usual pass: it shows none, or only tiny ones."""
+    width = image.shape[1]
+    return width > 5 * WIDTH and all(each.size < width / 32 for each in found)
+
+
+def _peaks(level: Image, margin: int, image: Image, finder: Network) -> list[Proposal]:
+    height, width = level.shape[:2]
+    below, beside = margin + -(height + 2 * margin) % 32, margin + -(width + 2 * margin) % 32
+    padded = cv2.copyMakeBorder(level, margin, below, margin, beside, cv2.BORDER_REPLICATE)
+    spots = finder(padded[None])[0][0, margin // FINDER_CELL :, margin // FINDER_CELL :]
+    spots = spots[: math.ceil(height / FINDER_CELL), : math.ceil(width / FINDER_CELL)]
+    scores = sigmoid(spots[..., Spot.SCORE] - Spot.COLD)
+    rows, columns = np.nonzero((scores >= cv2.dilate(scores, np.ones((3, 3), np.uint8))) & (scores > LEAST_SCORE))
+    peaks = spots[rows, columns]
+    sizes = np.exp(peaks[:, Spot.LOG_SIZE]) * FINDER_CELL
+    centres = (np.column_stack([columns, rows]) + 0.5) * FINDER_CELL + peaks[:, Spot.OFFSET] * sizes[:, None]
+    scales = np.array([image.shape[1] / width, image.shape[0] / height])
+    numbers = np.column_stack([centres * scales - 0.5, sizes * scales.mean(), scores[rows, columns]])
+    return [Proposal(*each) for each in numbers.tolist()]

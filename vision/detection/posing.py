@@ -1,0 +1,250 @@
+"""Step 2: a die's shape and outline, and every face that it shows. No top is chosen here."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from vision.detection.labels import CUE_GAIN, CUE_TILTS, CUE_WIDTH, Facet, Shape, Whole
+from vision.detection.models import Network, sigmoid, softmax
+from vision.die import Array, Box, Image
+from vision.geometry import crops
+from vision.geometry.crops import Crop, Patch
+from vision.geometry.directions import direction_of, in_plane, tilt_of
+from vision.geometry.level import Pose
+
+LEAST_FACE_SCORE = 0.22
+CUE_LIMIT = 5.5
+"""The most that shadow and shading can say for or against a way up, as a log of odds."""
+_LEANING_SHARE = 0.034  # of the training dice
+_STEPS = np.arange(crops.POSE_CELLS, dtype=np.float32) - (crops.POSE_CELLS - 1) / 2
+_CELLS = np.stack(np.meshgrid(_STEPS, _STEPS), -1)
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
+_THIRDS, _QUARTERS = np.arange(3) * math.tau / 3, np.arange(4) * math.tau / 4
+
+
+class Face(NamedTuple):
+    centre: Array
+    axes: Array
+    """Takes spans on the face to pixels."""
+    normal: Array
+    spin: float
+    """The radians clockwise from its right to a corner. Known only for a d4, and from the counter."""
+    score: float
+
+
+@dataclass(eq=False)
+class Prediction:
+    """What the networks make of one crop. Points and lengths are in the pixels of `image`."""
+
+    image: Image
+    patch: Patch
+    crop: Crop
+    centre: Array
+    size: float
+    """The width of the circle round the die."""
+    box: Box
+    """It may reach beyond the image."""
+    shapes: Array
+    """The chance of each `Shape`."""
+    flaws: Array
+    """The chances that the die leans, is covered, and lies on another."""
+    faces: list[Face]
+    """Those in view, the plainest first."""
+    pose: Pose
+    tops: Array
+    """The chance that each of the pose's ups is up, once the level has been taken into account."""
+    cues: Array | None
+    """The poser's scores for CUE_TILTS, as they lie in its crop."""
+    values: Array
+    """For each of those, the chance of each of `labels.READINGS`, once that face has been read."""
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(int(self.shapes.argmax()))
+
+    @property
+    def top_share(self) -> float:
+        return float(self.tops.max())
+
+    @property
+    def top_face(self) -> Face:
+        """For a d4, its plainest side."""
+        index = int(self.tops.argmax())
+        return self.faces[index if index < len(self.faces) and self.shape is not Shape.D4 else 0]
+
+    @property
+    def top(self) -> Array:
+        """The centre of the top face, or a d4's tip."""
+        return self._vertices()[0] if self.shape is Shape.D4 else self.top_face.centre
+
+    @property
+    def corners(self) -> Array | None:
+        """A d4's base corners."""
+        return self._vertices()[1:] if self.shape is Shape.D4 else None
+
+    @property
+    def inside(self) -> Box:
+        """The part of its box that is in the frame."""
+        (x, y, width, height), (rows, columns) = self.box, self.image.shape[:2]
+        left, top = min(max(x, 0), columns - 1), min(max(y, 0), rows - 1)
+        return Box(left, top, max(min(x + width, columns) - left, 1), max(min(y + height, rows) - top, 1))
+
+    @property
+    def beyond(self) -> float:
+        """The share of its width that is out of the frame."""
+        (x, y, width, height), (rows, columns) = self.box, self.image.shape[:2]
+        return max(-x, -y, x + width - columns, y + height - rows) / self.size
+
+    def _vertices(self) -> Array:
+        """The tip first."""
+        tips = np.roll(self.pose.ups[:3], -int(self.tops[:3].argmax()), axis=0)
+        tips = np.vstack([tips, -tips.sum(axis=0)])
+        # A tetrahedron's corners are 0.93 spans from its middle, and its sides 0.31.
+        spans = [np.linalg.norm(face.axes, 2) for face in self.faces]
+        middles = [face.centre - face.normal[:2] * 0.31 * span for face, span in zip(self.faces, spans, strict=True)]
+        return np.mean(middles, axis=0) + tips[:, :2] * 0.93 * np.mean(spans)
+
+
+def count(image: Image, wanted: Sequence[Crop], counter: Network) -> list[tuple[Prediction, Array]]:
+    """A quick look, which sees only the face that points most at the camera, and the chance of each count of pips."""
+    if not wanted:
+        return []
+    patches, linears, pictures = _cut(image, wanted, crops.COUNT_MARGIN, crops.COUNT_SIDE * 2)
+    wholes, facets, pips = counter([cv2.resize(each, (crops.COUNT_SIDE,) * 2) for each in pictures])
+    found = []
+    for crop, patch, linear, whole, facet in zip(wanted, patches, linears, wholes, facets, strict=True):
+        if whole[Whole.SHAPE].argmax() != Shape.PIPPED:
+            facet = _facing(whole)
+        face = _face(facet, crop, linear, corners=4, score=1)
+        ups = np.vstack([face.normal, in_plane(face.normal, face.spin + math.pi / 4 + _QUARTERS)])
+        found.append(_prediction(image, patch, crop, linear, whole, [face], ups))
+    return list(zip(found, softmax(pips), strict=True))
+
+
+def pose(image: Image, wanted: Sequence[Crop], poser: Network) -> list[Prediction]:
+    if not wanted:
+        return []
+    patches, linears, pictures = _cut(image, wanted, crops.POSE_MARGIN, crops.POSE_SIDE)
+    found = []
+    for crop, patch, linear, whole, cells, cues in zip(wanted, patches, linears, *poser(pictures), strict=True):
+        d4 = whole[Whole.SHAPE].argmax() == Shape.D4
+        faces = [_face(facet, crop, linear, 3, facet[Facet.SCORE]) for facet in _facets(cells) or [_facing(whole)]]
+        faces.sort(key=lambda face: face.normal[2] * face.score)
+        ups = _tips(faces) if d4 else np.array([face.normal for face in faces])
+        found.append(_prediction(image, patch, crop, linear, whole, faces, ups, cues))
+    return found
+
+
+def _cut(
+    image: Image, wanted: Sequence[Crop], margin: float, side: int
+) -> tuple[list[Patch], list[Array], list[Image]]:
+    patches = [Patch(image, crop.centre, crop.size) for crop in wanted]
+    linears = [crops.turned(crop.turn) * (crop.size * margin) for crop in wanted]
+    parts = zip(patches, wanted, linears, strict=True)
+    return patches, linears, [patch.square(crop.centre, linear, side) for patch, crop, linear in parts]
+
+
+def _prediction(
+    image: Image,
+    patch: Patch,
+    crop: Crop,
+    linear: Array,
+    whole: Array,
+    faces: list[Face],
+    ups: Array,
+    cues: Array | None = None,
+) -> Prediction:
+    width, (rows, columns) = math.hypot(*linear[0]), image.shape[:2]
+    left, top, right, bottom = (whole[Whole.EDGES].reshape(2, 2) * width + crop.centre + 0.5).ravel().tolist()
+    centre, shapes, flaws = (
+        crop.centre + linear @ whole[Whole.CENTRE],
+        softmax(whole[Whole.SHAPE]),
+        sigmoid(whole[Whole.FLAWS]),
+    )
+    (x, y), diagonal = centre.tolist(), math.hypot(rows, columns)
+    leaning = math.sqrt(flaws[0] / (1.01 - flaws[0]) / _LEANING_SHARE + 0.02)
+    place = ((x - columns / 2) / diagonal, (y - rows / 2) / diagonal)
+    return Prediction(
+        image=image,
+        patch=patch,
+        crop=crop,
+        centre=centre,
+        size=math.exp(whole[Whole.LOG_SIZE]) * width,
+        box=Box(round(left), round(top), round(right - left), round(bottom - top)),
+        shapes=shapes,
+        flaws=flaws,
+        faces=faces,
+        pose=Pose(ups, np.ones(len(ups)), leaning, len(Shape(int(shapes.argmax())).kind.faces), place),
+        tops=np.full(len(ups), 1 / len(ups)),
+        cues=cues,
+        values=np.zeros((len(ups), 0)),
+    )
+
+
+def _facets(cells: Array) -> list[Array]:
+    """One for each peak of the poser's map, averaged over the cells round it. Offsets become crop widths."""
+    scores = sigmoid(cells[..., Facet.SCORE] - Facet.COLD)
+    cells[..., Facet.OFFSET] = (cells[..., Facet.OFFSET] + _CELLS) * (crops.POSE_CELL / crops.POSE_SIDE)
+    facets = []
+    for row, column in np.argwhere((scores >= cv2.dilate(scores, _NEIGHBOURS)) & (scores > LEAST_FACE_SCORE)).tolist():
+        near = np.s_[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
+        weights = scores[near].ravel() ** 3
+        facets.append(weights @ cells[near].reshape(-1, Facet.COUNT) / weights.sum())
+        facets[-1][Facet.SCORE] = scores[row, column]
+    return facets
+
+
+def _facing(whole: Array) -> Array:
+    """A stand-in where no face was found: the middle of the thing, square to the camera."""
+    facet = np.zeros(Facet.COUNT)
+    facet[Facet.SCORE], facet[Facet.OFFSET], facet[Facet.STRETCH.start] = (
+        0.05,
+        whole[Whole.CENTRE],
+        whole[Whole.LOG_SIZE] - 0.7,
+    )
+    return facet
+
+
+def _face(facet: Array, crop: Crop, linear: Array, corners: int, score: float) -> Face:
+    turn, (cosine, sine) = crops.turned(crop.turn), facet[Facet.SPIN].tolist()
+    return Face(
+        centre=crop.centre + linear @ facet[Facet.OFFSET],
+        axes=linear @ crops.axes_of(facet[Facet.STRETCH]) @ turn.T,
+        normal=direction_of(turn @ facet[Facet.TILT]),
+        spin=math.atan2(sine, cosine) / corners + math.radians(crop.turn),
+        score=float(score),
+    )
+
+
+def corners_of(side: Face) -> Array:
+    """The ways from a d4's middle to the corners of one side, clockwise from its spin."""
+    return side.normal / 3 + in_plane(side.normal, side.spin + _THIRDS) * (8**0.5 / 3)
+
+
+def _tips(sides: Sequence[Face]) -> Array:
+    """The corners of the plainest side, as all the sides place them. The fourth points away from the camera."""
+    first = corners_of(sides[0])
+    tips = sum((first @ corners.T > 0.85) @ corners * side.score for side in sides for corners in [corners_of(side)])
+    return tips / np.linalg.norm(tips, axis=1, keepdims=True)
+
+
+def heed_cues(looks: Sequence[Prediction]) -> None:
+    """Give each look at one die the odds of its ups, by the shadow and shading that they all saw."""
+    for look in looks:
+        tilts = tilt_of(look.pose.ups)
+        scores = np.mean([_cue_scores(each, tilts) for each in looks], axis=0)
+        # They are relative to the way that suits both the cues and an ordinary camera best.
+        best = scores[(scores - 3 * (tilts**2).sum(axis=1)).argmax()]
+        odds = np.exp(np.clip(scores - best, -CUE_LIMIT, CUE_LIMIT))
+        if look.shape is not Shape.D4:  # a faint face may be none
+            odds *= np.minimum([face.score * 2 for face in look.faces], 1) ** 2
+        look.pose.odds = odds
+
+
+def _cue_scores(look: Prediction, tilts: Array) -> Array:
+    apart = (tilts @ crops.turned(look.crop.turn))[:, None] - CUE_TILTS
+    return softmax((apart**2).sum(axis=2) / (-2 * CUE_WIDTH**2)) @ look.cues * CUE_GAIN

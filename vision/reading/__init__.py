@@ -1,1 +1,0 @@
-"""The steps of reading a frame. `vision.reader` puts them together."""

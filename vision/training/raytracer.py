@@ -1,0 +1,423 @@
+"""Ray traces convex things on a floor, with soft shadows, reflections and refraction.
+
+Numba compiles it for the GPU where there is one. The world's z points down into the floor, which is z = 0. Colours are
+linear: the square of what a picture stores.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numba
+import numpy as np
+from numba import cuda
+
+from vision.die import Array
+
+MOST_FACES, MOST_THINGS, LAMPS = 26, 20, 3
+INK_SIDE, FLOOR_SIDE = 96, 256
+SAMPLES = 12 if cuda.is_available() else 3
+NOTHING, FLOOR = -2, -1
+ON_GPU = cuda.is_available()
+
+
+def _record(**fields: int | tuple[int, ...]) -> np.dtype:
+    return np.dtype([(name, np.float64, shape or ()) for name, shape in fields.items()], align=True)
+
+
+BODY = _record(
+    faces=0,
+    planes=(MOST_FACES, 3),  # the inside is where planes @ point <= 1
+    to_ink=(MOST_FACES, 2, 4),  # from a point to the pixels of its face's ink
+    inks=MOST_FACES,
+    ink_colours=(MOST_FACES, 3),
+    sharpness=0,
+    ball=0,
+    reach=0,
+    colour=3,
+    accent=3,
+    fleck=3,
+    grain=3,
+    swirl=0,
+    marbling=0,
+    speckle=0,
+    speckle_grain=0,
+    speckle_from=0,
+    glitter=0,
+    metal=0,
+    clarity=0,
+    haze=0,
+    gloss=0,
+    roughness=0,
+    engraving=0,
+    ink_shine=0,
+    wear=0,
+)
+THING = _record(body=0, centre=3, inward=(3, 3), reach=0, seed=0)  # `inward` takes the world's axes to the body's
+VIEW = _record(
+    things=0,
+    eye=3,
+    axes=(3, 3),
+    focal=0,
+    focus=0,
+    aperture=0,
+    floor=0,
+    to_floor=(2, 3),
+    floor_gloss=0,
+    lamps=(LAMPS, 3),
+    lamp_sizes=LAMPS,  # radians
+    lamp_colours=(LAMPS, 3),
+    sky=3,
+    window=3,  # the way in which the sky is brighter
+    shadows=0,
+    exposure=0,
+)
+
+Vector: TypeAlias = tuple[float, float, float]
+_NOISE = np.random.default_rng(0).normal(0, 1.5, (32, 32, 32))
+_compiled: Callable[[Any], Any] = (
+    cuda.jit(device=True, fastmath=True) if ON_GPU else numba.njit(fastmath=True, error_model="numpy", forceinline=True)
+)
+
+
+@_compiled
+def _vector(a: Array) -> Vector:
+    return a[0], a[1], a[2]
+
+
+@_compiled
+def _dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@_compiled
+def _scaled(a: Vector, k: float) -> Vector:
+    return a[0] * k, a[1] * k, a[2] * k
+
+
+@_compiled
+def _plus(a: Vector, b: Vector, k: float) -> Vector:
+    return a[0] + b[0] * k, a[1] + b[1] * k, a[2] + b[2] * k
+
+
+@_compiled
+def _times(a: Vector, b: Vector) -> Vector:
+    return a[0] * b[0], a[1] * b[1], a[2] * b[2]
+
+
+@_compiled
+def _mixed(a: Vector, b: Vector, share: float) -> Vector:
+    return _plus(_scaled(a, 1 - share), b, share)
+
+
+@_compiled
+def _unit(a: Vector) -> Vector:
+    return _scaled(a, 1 / math.sqrt(_dot(a, a) + 1e-18))
+
+
+@_compiled
+def _into(matrix: Array, a: Vector) -> Vector:
+    return _dot(_vector(matrix[0]), a), _dot(_vector(matrix[1]), a), _dot(_vector(matrix[2]), a)
+
+
+@_compiled
+def _out_of(matrix: Array, a: Vector) -> Vector:
+    return _plus(_plus(_scaled(_vector(matrix[0]), a[0]), _vector(matrix[1]), a[1]), _vector(matrix[2]), a[2])
+
+
+@_compiled
+def _ramp(value: float, low: float, high: float) -> float:
+    return min(max((value - low) / (high - low), 0.0), 1.0)
+
+
+@_compiled
+def _on_sphere(u: float, v: float) -> Vector:
+    z = 2 * u - 1
+    ring = math.sqrt(max(1 - z * z, 0.0))
+    return ring * math.cos(2 * math.pi * v), ring * math.sin(2 * math.pi * v), z
+
+
+@_compiled
+def _noise(volume: Array, p: Vector) -> float:
+    x, y, z = p[0] + 4096, p[1] + 4096, p[2] + 4096
+    i, j, k = int(x), int(y), int(z)
+    total = 0.0
+    for corner in range(8):
+        a, b, c = corner & 1, corner >> 1 & 1, corner >> 2
+        weight = (1 - abs(x - i - a)) * (1 - abs(y - j - b)) * (1 - abs(z - k - c))
+        total += weight * volume[(i + a) & 31, (j + b) & 31, (k + c) & 31]
+    return total
+
+
+@_compiled
+def _texel(picture: Array, x: float, y: float, channel: int) -> float:
+    last = picture.shape[0] - 1.001
+    x, y = min(max(x, 0.0), last), min(max(y, 0.0), last)
+    i, j = int(x), int(y)
+    upper = picture[j, i, channel] * (1 - x + i) + picture[j, i + 1, channel] * (x - i)
+    lower = picture[j + 1, i, channel] * (1 - x + i) + picture[j + 1, i + 1, channel] * (x - i)
+    return (upper * (1 - y + j) + lower * (y - j)) / 255
+
+
+@_compiled
+def _floor_colour(view: Any, floors: Array, p: Vector) -> Vector:
+    x, y = _dot(_vector(view.to_floor[0]), (p[0], p[1], 1.0)), _dot(_vector(view.to_floor[1]), (p[0], p[1], 1.0))
+    x, y = abs(x % (2 * FLOOR_SIDE) - FLOOR_SIDE), abs(y % (2 * FLOOR_SIDE) - FLOOR_SIDE)  # mirrored, so seamless
+    picture = floors[int(view.floor)]
+    colour = _texel(picture, x, y, 0), _texel(picture, x, y, 1), _texel(picture, x, y, 2)
+    return _times(colour, colour)
+
+
+@_compiled
+def _span(body: Any, start: Vector, way: Vector) -> tuple[float, float]:
+    """Where a ray enters and leaves a body with sharp edges."""
+    square, middle = _dot(way, way), -_dot(start, way)
+    chord = middle * middle - square * (_dot(start, start) - body.reach * body.reach)
+    if chord < 0:
+        return 1.0, 0.0
+    near, far = (middle - math.sqrt(chord)) / square, (middle + math.sqrt(chord)) / square
+    for face in range(int(body.faces)):
+        plane = _vector(body.planes[face])
+        speed, gap = _dot(plane, way), 1 - _dot(plane, start)
+        if speed < 0:
+            near = max(near, gap / speed)
+        else:
+            far = min(far, gap / (speed + 1e-12))
+    return near, far
+
+
+@_compiled
+def _surface(body: Any, p: Vector) -> tuple[float, Vector, int]:
+    """How far outside the rounded body a point is, the gradient of that, and the nearest face."""
+    radius = math.sqrt(_dot(p, p))
+    total = math.exp(min(3 * body.sharpness * (radius / body.ball - 1), 50.0))
+    gradient, best, nearest = _scaled(p, 3 * total / (radius * body.ball)), -1e9, 0
+    for face in range(int(body.faces)):
+        plane = _vector(body.planes[face])
+        height = (_dot(plane, p) - 1) * body.sharpness
+        if height > best:
+            best, nearest = height, face
+        if height > -9:
+            weight = math.exp(min(height, 50.0))
+            total, gradient = total + weight, _plus(gradient, plane, weight)
+    total += 1e-30
+    return math.log(total) / body.sharpness, _scaled(gradient, 1 / total), nearest
+
+
+@_compiled
+def _hit(view: Any, things: Array, bodies: Array, start: Vector, way: Vector, skip: int, exact: bool) -> Any:
+    """The first thing that a ray meets, and how far along. Only an `exact` ray sees rounded edges."""
+    found, travel = (FLOOR, -start[2] / way[2]) if way[2] > 1e-6 else (NOTHING, 1e9)
+    for index in range(int(view.things)):
+        thing = things[index]
+        offset = _plus(start, _vector(thing.centre), -1.0)
+        if index == skip or _dot(offset, offset) - min(_dot(offset, way), 0.0) ** 2 > thing.reach * thing.reach:
+            continue
+        body, origin, heading = bodies[int(thing.body)], _into(thing.inward, offset), _into(thing.inward, way)
+        near, far = _span(body, origin, heading)
+        for _ in range(8 if exact else 0):  # Newton's method, which cannot overshoot a convex body
+            if near >= far:
+                break
+            outside, gradient, _face = _surface(body, _plus(origin, heading, near))
+            if outside < 0.002:
+                break
+            near -= outside / min(_dot(gradient, heading), -1e-9)
+        if near < far and far > 1e-3 and near < travel:
+            found, travel = index, max(near, 0.0)
+    return found, travel
+
+
+@_compiled
+def _sky(view: Any, way: Vector) -> Vector:
+    return _scaled(_vector(view.sky), max(1 + _dot(_vector(view.window), way), 0.0))
+
+
+@_compiled
+def _seen(view: Any, things: Array, bodies: Array, floors: Array, start: Vector, way: Vector, skip: int) -> Vector:
+    """Roughly the light that comes from one way. The lamps are scaled to light the open floor at 1."""
+    found, travel = _hit(view, things, bodies, start, way, skip, False)
+    if found == NOTHING:
+        return _sky(view, way)
+    if found != FLOOR:
+        body = bodies[int(things[found].body)]
+        return _mixed(_sky(view, way), _scaled(_vector(body.colour), 0.3 + 0.4 * body.clarity), view.shadows)
+    p = _plus(start, way, travel)
+    shaded = _hit(view, things, bodies, p, _unit(_plus(_vector(view.lamps[0]), p, -1.0)), NOTHING, False)[0] >= 0
+    return _scaled(_floor_colour(view, floors, p), 0.1 + 0.6 * view.sky[1] if shaded else 0.9)
+
+
+@_compiled
+def _lit(view: Any, things: Array, bodies: Array, floors: Array, p: Vector, normal: Vector, skip: int, ray: Any) -> Any:
+    """The light that falls on a point, and the lamps as a mirror there shows them."""
+    mirrored, roughness, u, v = ray
+    light = _seen(view, things, bodies, floors, p, _unit(_plus(normal, _on_sphere(u, v), 0.999)), skip)
+    glare, jitter = (0.0, 0.0, 0.0), _on_sphere(v, u)
+    for lamp in range(LAMPS):
+        colour, size = _vector(view.lamp_colours[lamp]), view.lamp_sizes[lamp]
+        if colour[1] <= 0:
+            continue
+        towards = _unit(_plus(_vector(view.lamps[lamp]), p, -1.0))
+        way = _unit(_plus(towards, jitter, size))
+        if _dot(way, normal) <= 0:
+            continue
+        blocker = _hit(view, things, bodies, p, way, skip, False)[0]
+        if blocker >= 0:
+            body = bodies[int(things[blocker].body)]
+            passes = _scaled(_vector(body.colour), body.clarity * 0.6)
+            colour = _times(colour, _mixed((1.0, 1.0, 1.0), passes, view.shadows))
+        light = _plus(light, colour, _dot(way, normal))
+        spread = size * size + roughness * roughness
+        away = 2 * (1 - _dot(mirrored, towards)) / spread
+        glare = _plus(glare, colour, 1 / (spread * (1 + away * away * (1 + away))))
+    return light, glare
+
+
+@_compiled
+def _resin(body: Any, volume: Array, p: Vector, seed: float) -> Vector:
+    q = _plus(_times(p, _vector(body.grain)), (seed, seed, seed), 1.0)
+    swirl = _noise(volume, q)
+    swirl = 0.8 * swirl + 0.45 * _noise(volume, _plus(_scaled(q, 2.3), (swirl, swirl, swirl), 0.7))
+    colour = _scaled(_vector(body.colour), math.exp(swirl * body.swirl))
+    if body.marbling > 0:
+        colour = _mixed(colour, _vector(body.accent), _ramp(math.sin(swirl * body.marbling), -0.1, 0.8))
+    if body.speckle + body.glitter > 0:
+        q = _plus((seed, 0.0, 0.0), (p[0] + 0.4 * p[1], p[1] + 0.4 * p[2], p[2] - 0.4 * p[0]), body.speckle_grain)
+        speck, start = _noise(volume, q), body.speckle_from
+        colour = _mixed(colour, _vector(body.accent), _ramp(speck, start, start + 0.6) * body.speckle)
+        colour = _mixed(colour, _vector(body.fleck), _ramp(-speck, start, start + 0.6) * body.speckle)
+        colour = _plus(colour, _vector(body.fleck), _ramp(speck, start + 0.4, start + 1.5) * body.glitter)
+    return colour
+
+
+@_compiled
+def _on_face(body: Any, face: int, p: Vector) -> tuple[float, float]:
+    to_ink = body.to_ink[face]
+    return _dot(_vector(to_ink[0]), p) + to_ink[0, 3], _dot(_vector(to_ink[1]), p) + to_ink[1, 3]
+
+
+@_compiled
+def _refracted(way: Vector, normal: Vector, ratio: float) -> tuple[Vector, bool]:
+    """The ray beyond a surface whose normal opposes it, or its reflection if it cannot pass."""
+    cosine = -_dot(way, normal)
+    square = 1 - ratio * ratio * (1 - cosine * cosine)
+    if square < 0:
+        return _plus(way, normal, 2 * cosine), False
+    return _plus(_scaled(way, ratio), normal, ratio * cosine - math.sqrt(square)), True
+
+
+@_compiled
+def _through(view: Any, things: Array, bodies: Array, inks: Array, floors: Array, index: int, ray: Any) -> Vector:
+    """What shows through a clear die: the backs of its other faces, and what lies beyond them."""
+    thing = things[index]
+    body, (p, way, outer) = bodies[int(thing.body)], ray
+    tint = (math.sqrt(body.colour[0]), math.sqrt(body.colour[1]), math.sqrt(body.colour[2]))
+    colour, left = (0.0, 0.0, 0.0), tint
+    for _ in range(3):
+        travel, face = 9.0, 0
+        for each in range(int(body.faces)):
+            speed = _dot(_vector(body.planes[each]), way)
+            if speed > 1e-6 and (1 - _dot(_vector(body.planes[each]), p)) / speed < travel:
+                travel, face = (1 - _dot(_vector(body.planes[each]), p)) / speed, each
+        p, left = _plus(p, way, travel), _times(left, _mixed((1.0, 1.0, 1.0), tint, min(travel, 1.0)))
+        x, y = _on_face(body, face, p)
+        ink = _texel(inks[int(body.inks[face])], x, y, 0)
+        colour, left = _plus(colour, _times(left, _vector(body.ink_colours[face])), ink * 0.6), _scaled(left, 1 - ink)
+        way, escaped = _refracted(way, _scaled(_unit(_vector(body.planes[face])), -1.0), 1.5)
+        if escaped:
+            beyond = _seen(view, things, bodies, floors, outer, _unit(_out_of(thing.inward, way)), index)
+            return _plus(colour, _times(left, beyond), 1.3)
+    return _plus(colour, left, 0.4)
+
+
+@_compiled
+def _shade(view: Any, things: Array, bodies: Array, inks: Array, floors: Array, volume: Array, ray: Any) -> Any:
+    start, way, u, v = ray
+    index, travel = _hit(view, things, bodies, start, way, NOTHING, True)
+    if index == NOTHING:
+        return _sky(view, way), index
+    p = _plus(start, way, travel)
+    if index == FLOOR:
+        mirrored = (way[0], way[1], -way[2])
+        light, glare = _lit(view, things, bodies, floors, p, (0.0, 0.0, -1.0), NOTHING, (mirrored, 0.3, u, v))
+        colour = _times(_floor_colour(view, floors, p), light)
+        if view.floor_gloss > 0:
+            image = _seen(view, things, bodies, floors, p, _unit(_plus(mirrored, _on_sphere(u, v), 0.06)), NOTHING)
+            colour = _plus(colour, _plus(image, glare, 0.3), view.floor_gloss)
+        return colour, index
+
+    thing = things[index]
+    body, local = bodies[int(thing.body)], _into(thing.inward, _plus(p, _vector(thing.centre), -1.0))
+    _, gradient, face = _surface(body, local)
+    (x, y), picture, smooth = _on_face(body, face, local), inks[int(body.inks[face])], _unit(gradient)
+    ink, depth = _texel(picture, x, y, 0), _texel(picture, x, y, 1)
+    # The walls of engraved marks catch light like any other slope.
+    bumpy = _plus(smooth, _unit(_vector(body.to_ink[face, 0])), (_texel(picture, x + 1, y, 1) - depth) * body.engraving)
+    bumpy = _plus(bumpy, _unit(_vector(body.to_ink[face, 1])), (_texel(picture, x, y + 1, 1) - depth) * body.engraving)
+    normal = _unit(_out_of(thing.inward, bumpy))
+    if body.wear > 0:
+        ink *= 1 - body.wear * _ramp(_noise(volume, _plus((thing.seed, 0.0, 0.0), local, 7.0)), -0.3, 1.0)
+    cosine = min(max(-_dot(way, normal), 0.0), 1.0)
+    mirrored = _plus(way, normal, 2 * cosine)
+    light, glare = _lit(view, things, bodies, floors, p, normal, index, (mirrored, body.roughness, u, v))
+    resin = _resin(body, volume, local, thing.seed)
+    colour = _times(resin, light)
+    if body.clarity > 0:
+        inward = _refracted(_unit(_into(thing.inward, way)), smooth, 1 / 1.5)[0]
+        inner = (_scaled(local, 0.999), _unit(_plus(inward, _on_sphere(v, u), body.haze)), p)
+        colour = _mixed(colour, _through(view, things, bodies, inks, floors, index, inner), body.clarity)
+    room = _seen(view, things, bodies, floors, p, _unit(_plus(mirrored, _on_sphere(u, v), body.roughness)), index)
+    room = _scaled(room, math.exp(0.7 * _noise(volume, _plus((thing.seed, 0.0, 0.0), mirrored, 3.0))))
+    glare = _scaled(glare, 1 / (1 + glare[1] * 0.02))
+    mirror = _plus(room, glare, 1.0)
+    colour = _mixed(colour, _times(resin, _plus(room, glare, 0.25 / (1 + glare[1] * 0.1))), body.metal)
+    paint = _times(_vector(body.ink_colours[face]), _mixed(light, _plus(room, glare, 0.1), body.ink_shine))
+    fresnel = body.gloss * (0.04 + 0.6 * (1 - cosine) ** 5) * (1 - 0.75 * ink)
+    return _plus(_mixed(colour, paint, ink), mirror, fresnel), index
+
+
+@_compiled
+def _pixel(number: int, scenery: Any, pictures: Array, owners: Array) -> None:
+    views, things, bodies, inks, floors, volume = scenery
+    side = pictures.shape[1]
+    scene, row, column = number // (side * side), number // side % side, number % side
+    view, total, owner = views[scene], (0.0, 0.0, 0.0), NOTHING
+    scramble = (number * 747796405 + 2891336453) & 0xFFFFFFF
+    scramble = ((scramble ^ scramble >> 13) * 277803737) & 0xFFFFFFFF
+    for sample in range(SAMPLES):
+        u = (sample + (scramble >> 8 & 255) / 256) / SAMPLES
+        v = (sample * 0.618034 + (scramble >> 16 & 255) / 256) % 1
+        x = column + (0.5 + sample * 0.754878) % 1 - side / 2
+        y = row + (0.5 + sample * 0.569840) % 1 - side / 2
+        target = _plus(_vector(view.eye), _out_of(view.axes, (x, y, view.focal)), view.focus / view.focal)
+        start = _plus(_vector(view.eye), _on_sphere(v, u), view.aperture if sample else 0.0)
+        ray = (start, _unit(_plus(target, start, -1.0)), u, v)
+        colour, found = _shade(view, things[scene], bodies, inks, floors, volume, ray)
+        total, owner = _plus(total, colour, view.exposure / SAMPLES), owner if sample else found
+    for channel in range(3):
+        pictures[scene, row, column, channel] = int(min(math.sqrt(max(total[channel], 0.0)), 1.0) * 255 + 0.5)
+    owners[scene, row, column] = owner
+
+
+def _on_gpu(views: Any, things: Any, bodies: Any, inks: Any, floors: Any, volume: Any, out: Any, owners: Any) -> None:
+    number: int = cuda.grid(1)  # type: ignore[call-arg]
+    if number < owners.size:
+        _pixel(number, (views, things, bodies, inks, floors, volume), out, owners)
+
+
+def _on_cpu(views: Any, things: Any, bodies: Any, inks: Any, floors: Any, volume: Any, out: Any, owners: Any) -> None:
+    for number in range(owners.size):
+        _pixel(number, (views, things, bodies, inks, floors, volume), out, owners)
+
+
+_kernel: Any = cuda.jit(_on_gpu, fastmath=True) if ON_GPU else numba.njit(_on_cpu)
+
+
+def trace(views: Array, things: Array, bodies: Array, inks: Array, floors: Array, side: int) -> tuple[Array, Array]:
+    """A square picture for each view, and which of its things shows at each pixel."""
+    scenery, shape = (views, things, bodies, inks, floors, _NOISE), (len(views), side, side)
+    if not ON_GPU:
+        _kernel(*scenery, pictures := np.empty((*shape, 3), np.uint8), owners := np.empty(shape, np.int8))
+        return pictures, owners
+    outputs = cuda.device_array((*shape, 3), np.uint8), cuda.device_array(shape, np.int8)
+    _kernel[math.ceil(math.prod(shape) / 128), 128](*map(cuda.to_device, scenery), *outputs)
+    return outputs[0].copy_to_host(), outputs[1].copy_to_host()
