@@ -1,6 +1,5 @@
 """Writes a trained network as the small 8-bit ONNX file that ships."""
 
-import copy
 from pathlib import Path
 
 import onnx
@@ -22,11 +21,11 @@ class _Examples(quantization.CalibrationDataReader):
 
 
 def export(trainer: Trainer, work: Path, models: Path) -> None:
-    examples = torch.cat([trainer.batch()["picture"] for _ in range(16)])[:CALIBRATION_PICTURES].byte().cpu()
+    examples = torch.cat([trainer.batch()["picture"] for _ in range(16)])[:CALIBRATION_PICTURES].byte()
     pictures, exact = examples.contiguous().split(8), work / f"{trainer.name}.onnx"
     free = {0: "count", 1: "height", 2: "width"} if trainer.name == "finder" else {0: "count"}
     torch.onnx.export(
-        copy.deepcopy(trainer.network).cpu().eval(),
+        trainer.network.eval(),
         (pictures[0],),
         exact,
         input_names=["pictures"],

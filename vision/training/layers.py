@@ -43,10 +43,10 @@ class _Convolve(torch.autograd.Function):
 
 
 class Convolution(nn.Conv2d):
-    """Training on a processor, it multiplies bfloat16 matrices, which is several times as fast as PyTorch's own way."""
+    """In training it multiplies bfloat16 matrices, which is several times as fast as PyTorch's own way."""
 
     def forward(self, maps: Tensor) -> Tensor:
-        if maps.is_cuda or not self.training:
+        if not self.training:
             return super().forward(maps)
         pixels, weight = maps.permute(0, 2, 3, 1).bfloat16(), self.weight.permute(0, 2, 3, 1).flatten(1)
         if self.kernel_size == (3, 3):
@@ -89,10 +89,8 @@ class Head(nn.Conv2d):
     def forward(self, maps: Tensor) -> Tensor:
         if not self.training:
             return super().forward(maps)
-        with torch.autocast(maps.device.type, enabled=False):
-            return functional.linear(maps.permute(0, 2, 3, 1).float(), self.weight.flatten(1), self.bias).permute(
-                0, 3, 1, 2
-            )
+        pixels = maps.permute(0, 2, 3, 1).float()
+        return functional.linear(pixels, self.weight.flatten(1), self.bias).permute(0, 3, 1, 2)
 
 
 class Normalise(nn.Module):

@@ -10,7 +10,7 @@ from vision.detection import labels
 from vision.detection.labels import GLYPHS, OTHER_GLYPH, PIPS, TURNS, Facet, Shape, Side, Spot, Whole
 from vision.geometry.crops import FINDER_CELL, POSE_CELL, POSE_CELLS, POSE_SIDE
 from vision.training.records import MOST_FACES
-from vision.training.samples import DEVICE, Named, lattice
+from vision.training.samples import Named, lattice
 from vision.training.staging import STEEPEST, TILTS
 
 _FIRST_PIP = GLYPHS.index(PIPS[0])
@@ -109,7 +109,7 @@ def counter_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
 
 @cache
 def _cue_tilts() -> Tensor:
-    return torch.from_numpy(labels.CUE_TILTS).to(DEVICE)
+    return torch.from_numpy(labels.CUE_TILTS)
 
 
 def _odds_of_up(cues: Tensor, tilts: Tensor) -> Tensor:
@@ -122,7 +122,7 @@ def _odds_of_up(cues: Tensor, tilts: Tensor) -> Tensor:
 
 def poser_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
     whole, facets, cues, shape = outputs[0], outputs[1].flatten(1, 2), outputs[2], batch["shape"]
-    places, cells = torch.arange(MOST_FACES, device=DEVICE), lattice(POSE_CELLS).view(-1, 2)
+    places, cells = torch.arange(MOST_FACES), lattice(POSE_CELLS).view(-1, 2)
     centres, in_view = batch["centres"] * (POSE_SIDE / POSE_CELL), places < batch["face_count"][:, None]
     d4 = (shape == Shape.D4)[:, None]
     wanted = in_view & (batch["tilts"].norm(dim=-1) < torch.where(d4, _STEEPEST_D4_SIDE, _STEEPEST_FACE))
@@ -153,7 +153,7 @@ def poser_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
 def face_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
     sides, shape, glyph, hidden = outputs[0], batch["shape"], batch["glyphs"], batch["hidden"]
     d4, clear, lost, drawn = shape == Shape.D4, hidden < 0.02, hidden > 0.15, batch["real"] == 0
-    classes = torch.arange(len(GLYPHS), device=DEVICE)
+    classes = torch.arange(len(GLYPHS))
     allowed = (classes == glyph[:, None]) & ~(lost | d4)[:, None] | (classes == OTHER_GLYPH) & (d4 | ~clear)[:, None]
     allowed |= (classes == 10) & (~drawn & ~lost & (shape == Shape.D10) & (glyph == 0))[
         :, None
@@ -161,7 +161,7 @@ def face_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
     joint = sides[..., Side.GLYPH].flatten(1).log_softmax(-1).view(len(sides), TURNS, -1)
     by_turn = (joint - 1e4 * ~allowed[:, None]).logsumexp(-1)
     right = by_turn.logsumexp(-1)
-    past = (torch.arange(TURNS, device=DEVICE) - batch["turn"][:, None]) % TURNS
+    past = (torch.arange(TURNS) - batch["turn"][:, None]) % TURNS
     upright = (1 - torch.minimum(past, TURNS - past)).clamp(min=0)
     turn = -(upright * (by_turn - right[:, None])).sum(-1)
 

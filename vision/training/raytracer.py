@@ -1,7 +1,7 @@
 """Ray traces convex things on a floor, with soft shadows, reflections and refraction.
 
-Numba compiles it for the GPU where there is one. The world's z points down into the floor, which is z = 0. Colours are
-linear: the square of what a picture stores.
+Numba compiles it. The world's z points down into the floor, which is z = 0. Colours are linear: the square of what a
+picture stores.
 """
 
 import math
@@ -10,15 +10,13 @@ from typing import Any, TypeAlias
 
 import numba
 import numpy as np
-from numba import cuda
 
 from vision.die import Array
 
 MOST_FACES, MOST_THINGS, LAMPS = 26, 20, 3
 INK_SIDE, FLOOR_SIDE = 96, 256
-SAMPLES = 12 if cuda.is_available() else 3
+SAMPLES = 3
 NOTHING, FLOOR = -2, -1
-ON_GPU = cuda.is_available()
 
 
 def _record(**fields: int | tuple[int, ...]) -> np.dtype:
@@ -75,9 +73,7 @@ VIEW = _record(
 
 Vector: TypeAlias = tuple[float, float, float]
 _NOISE = np.random.default_rng(0).normal(0, 1.5, (32, 32, 32))
-_compiled: Callable[[Any], Any] = (
-    cuda.jit(device=True, fastmath=True) if ON_GPU else numba.njit(fastmath=True, error_model="numpy", forceinline=True)
-)
+_compiled: Callable[[Any], Any] = numba.njit(fastmath=True, error_model="numpy", forceinline=True)
 
 
 @_compiled
@@ -398,26 +394,14 @@ def _pixel(number: int, scenery: Any, pictures: Array, owners: Array) -> None:
     owners[scene, row, column] = owner
 
 
-def _on_gpu(views: Any, things: Any, bodies: Any, inks: Any, floors: Any, volume: Any, out: Any, owners: Any) -> None:
-    number: int = cuda.grid(1)  # type: ignore[call-arg]
-    if number < owners.size:
-        _pixel(number, (views, things, bodies, inks, floors, volume), out, owners)
-
-
-def _on_cpu(views: Any, things: Any, bodies: Any, inks: Any, floors: Any, volume: Any, out: Any, owners: Any) -> None:
+@numba.njit
+def _pixels(scenery: Any, pictures: Array, owners: Array) -> None:
     for number in range(owners.size):
-        _pixel(number, (views, things, bodies, inks, floors, volume), out, owners)
-
-
-_kernel: Any = cuda.jit(_on_gpu, fastmath=True) if ON_GPU else numba.njit(_on_cpu)
+        _pixel(number, scenery, pictures, owners)
 
 
 def trace(views: Array, things: Array, bodies: Array, inks: Array, floors: Array, side: int) -> tuple[Array, Array]:
     """A square picture for each view, and which of its things shows at each pixel."""
-    scenery, shape = (views, things, bodies, inks, floors, _NOISE), (len(views), side, side)
-    if not ON_GPU:
-        _kernel(*scenery, pictures := np.empty((*shape, 3), np.uint8), owners := np.empty(shape, np.int8))
-        return pictures, owners
-    outputs = cuda.device_array((*shape, 3), np.uint8), cuda.device_array(shape, np.int8)
-    _kernel[math.ceil(math.prod(shape) / 128), 128](*map(cuda.to_device, scenery), *outputs)
-    return outputs[0].copy_to_host(), outputs[1].copy_to_host()
+    pictures, owners = np.empty((len(views), side, side, 3), np.uint8), np.empty((len(views), side, side), np.int8)
+    _pixels((views, things, bodies, inks, floors, _NOISE), pictures, owners)
+    return pictures, owners

@@ -1,6 +1,6 @@
 """Turns labelled photos into tiles and scenes.
 
-Their labels give only kinds and values, so the half-trained networks supply the geometry: where each die and its faces
+Their labels give only kinds and values, so the shipped networks supply the geometry: where each die and its faces
 lie. The face that reads as the labelled value is taken for the top, which teaches the poser real shadows.
 """
 
@@ -164,9 +164,9 @@ def _is_no_die(proposal: Proposal, dice: Array) -> bool:
     return bool((away | (sizes > proposal.size * 2.6) | (sizes < proposal.size / 3.5)).all())
 
 
-def prepare_photos(work: Path, drafts: Path, part: int) -> tuple[int, int]:
+def prepare_photos(work: Path, part: int) -> tuple[int, int]:
     """One of PARTS. Gives the numbers of labelled dice, and of those that could be used."""
-    sets, rng, models = defaultdict(list), np.random.default_rng(part), Models(drafts)
+    sets, rng, models = defaultdict(list), np.random.default_rng(part), Models()
     for photo in load_labels(work / "photos"):
         sets[photo.set].append(photo)
     tiles: list[Array] = []

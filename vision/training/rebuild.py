@@ -14,11 +14,10 @@ from vision.detection.models import SHIPPED
 from vision.training import real
 from vision.training.renders import gather_fonts, render_batch
 
-BATCHES = 12
-STEPS = 14000
-PHOTOS_FROM = 0.2
-"""At this share of the training, the networks so far place the real photos' dice."""
-STAGES = ("gather", "render", "train", "fit")
+BATCHES = 18
+STEPS = {"poser": 18000, "face": 14000, "finder": 8000, "counter": 8000}
+"""The slowest first, since each takes one core."""
+STAGES = ("gather", "render", "place", "train", "fit")
 
 
 def _workers() -> ProcessPoolExecutor:
@@ -38,26 +37,29 @@ def _render(work: Path, effort: float) -> None:
             print(f"rendered {done} of {count}", end="\r", flush=True)
 
 
-def _train(work: Path, effort: float, start: Path | None, models: Path) -> None:
+def _place(work: Path) -> None:
     if not (placed := work / "photos.done").exists():
-        _train_until(PHOTOS_FROM, work, effort, start, work / "drafts")
         with _workers() as pool:
-            labelled, used = zip(
-                *pool.map(partial(real.prepare_photos, work, work / "drafts"), range(real.PARTS)), strict=True
-            )
+            labelled, used = zip(*pool.map(partial(real.prepare_photos, work), range(real.PARTS)), strict=True)
         print(f"placed {sum(used)} of {sum(labelled)} real dice", flush=True)
         placed.touch()
-    _train_until(1, work, effort, start, models)
 
 
-def _train_until(share: float, work: Path, effort: float, start: Path | None, models: Path) -> None:
-    from vision.training.export import export  # the workers import this file, and need no PyTorch
-    from vision.training.trainer import open_trainers, train
+def _train(work: Path, effort: float, start: Path | None, models: Path) -> None:
+    with _workers() as pool:
+        list(pool.map(partial(train_one, work, effort, start, models), STEPS))
 
-    trainers = open_trainers(work, round(STEPS * effort), start)
-    train(trainers, round(STEPS * effort * share))
-    for trainer in trainers:
-        export(trainer, work, models)
+
+def train_one(work: Path, effort: float, start: Path | None, models: Path, name: str) -> None:
+    import torch  # the other workers import this file, and need no PyTorch
+
+    from vision.training.export import export
+    from vision.training.trainer import Trainer
+
+    torch.set_num_threads(1)
+    trainer = Trainer(name, work, start)
+    trainer.train(round(STEPS[name] * effort))
+    export(trainer, work, models)
 
 
 def _fit(work: Path, photos: Path, effort: float, models: Path) -> None:
@@ -70,7 +72,7 @@ def main() -> None:
     parser = ArgumentParser(prog="python -m vision.training", description=__doc__)
     photos = os.environ.get("DICETOWER_PHOTOS")
     parser.add_argument("--photos", type=Path, default=photos, required=not photos, help="holds train/ and check/")
-    parser.add_argument("--work", type=Path, default=Path("build/training"), help="for renders and checkpoints (4 GB)")
+    parser.add_argument("--work", type=Path, default=Path("build/training"), help="for renders and checkpoints (6 GB)")
     parser.add_argument("--models", type=Path, default=SHIPPED, help="where the models go")
     parser.add_argument("--effort", type=float, default=1, help="multiplies the renders and the steps")
     parser.add_argument("--afresh", action="store_true", help="start from nothing, and not from the shipped models")
@@ -79,6 +81,7 @@ def main() -> None:
     stages = {
         "gather": partial(_gather, args.work, args.photos),
         "render": partial(_render, args.work, args.effort),
+        "place": partial(_place, args.work),
         "train": partial(_train, args.work, args.effort, None if args.afresh else SHIPPED, args.models),
         "fit": partial(_fit, args.work, args.photos, args.effort, args.models),
     }

@@ -1,7 +1,4 @@
-"""Turns stored tiles and scenes into batches: freshly jittered crops, and their labels in the crop's own frame.
-
-It all runs on the training device with shapes that never change, so that a GPU can replay a whole step as one graph.
-"""
+"""Turns stored tiles and scenes into batches: freshly jittered crops, and their labels in the crop's own frame."""
 
 import math
 from collections.abc import Callable
@@ -18,7 +15,6 @@ from vision.geometry import crops
 from vision.training.records import SCENE_SIDE, TILE_DIE, TILE_SIDE, load_all
 
 Named = dict[str, Tensor]
-DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 class Pool:
@@ -27,10 +23,10 @@ class Pool:
     def __init__(self, work: Path, kind: str) -> None:
         rendered, real = load_all(work / kind), load_all(work / f"real-{kind}")
         files, layout = rendered + real, rendered[0].dtype
-        rows = torch.empty((sum(map(len, files)), layout.itemsize), dtype=torch.uint8, device=DEVICE)
+        rows = torch.empty((sum(map(len, files)), layout.itemsize), dtype=torch.uint8)
         for part, records in zip(rows.split([len(each) for each in files]), files, strict=True):
             part.copy_(torch.from_numpy(records.view(np.uint8).reshape(len(records), -1)))
-        self.real = torch.arange(len(rows), device=DEVICE) >= sum(map(len, rendered))
+        self.real = torch.arange(len(rows)) >= sum(map(len, rendered))
         self.fields: Named = {}
         for name, (field, start, *_) in (layout.fields or {}).items():
             columns = rows[:, start : start + field.itemsize]
@@ -49,23 +45,23 @@ class Pool:
 
 
 def _uniform(*shape: int) -> Tensor:
-    return torch.rand(shape, device=DEVICE)
+    return torch.rand(shape)
 
 
 def _normal(*shape: int) -> Tensor:
-    return torch.randn(shape, device=DEVICE)
+    return torch.randn(shape)
 
 
 @cache
 def lattice(side: int) -> Tensor:
     """The x and y of each cell of a square, from its middle."""
-    steps = torch.arange(side, device=DEVICE) - (side - 1) / 2
+    steps = torch.arange(side) - (side - 1) / 2
     return torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1)
 
 
 @cache
 def _polar() -> Tensor:
-    return torch.from_numpy(crops.POLAR).to(DEVICE)
+    return torch.from_numpy(crops.POLAR)
 
 
 def _matrices(a: Tensor, b: Tensor, c: Tensor, d: Tensor) -> Tensor:
@@ -74,7 +70,7 @@ def _matrices(a: Tensor, b: Tensor, c: Tensor, d: Tensor) -> Tensor:
 
 def applied(matrices: Tensor, points: Tensor) -> Tensor:
     """Each sample's 2 by 2 matrix, on each of its points."""
-    return (matrices.view(len(points), *[1] * (points.ndim - 2), 2, 2) * points[..., None, :]).sum(-1)
+    return (points.flatten(1).unflatten(1, (-1, 2)) @ matrices.mT).view(points.shape)
 
 
 def _turns(angles: Tensor, mirror: Tensor | float = 1) -> Tensor:
@@ -98,14 +94,14 @@ def _developed(maps: Tensor, inverted: float = 0) -> Tensor:
     soft = functional.avg_pool2d(maps, 3, 1, 1, count_include_pad=False)
     maps = maps.lerp(soft, (chances[0] * 1.8 - 0.8) * (chances[1] < 0.35))
     saturation = (0.55 + chances[2] * torch.where(chances[3] < 0.2, 1.6, 0.7)) * (chances[4] > 0.05)
-    order = torch.where(chances[5, :, 0] < 0.5, _uniform(count, 1, 3), torch.arange(3.0, device=DEVICE)).argsort(-1)
+    order = torch.where(chances[5, :, 0] < 0.5, _uniform(count, 1, 3), torch.arange(3.0)).argsort(-1)
     maps = maps.gather(1, order.view(count, 3, 1, 1).expand_as(maps))
     maps = maps.mean(1, keepdim=True).lerp(maps, saturation).clamp(min=0)
     gain = ((chances[6] - 0.62) * torch.where(chances[7] < 0.25, 2.2, 0.5)).exp() * (1 + _normal(count, 3, 1, 1) * 0.04)
     gamma = ((chances[8] - 0.35) * torch.where(chances[9] < 0.35, 1.1, 0.3)).exp()
     haze = chances[10] * 50 * (chances[11] < 0.2)
-    maps = (maps / 190) ** gamma * ((190 - haze) * gain) + haze * gain
-    maps = (maps + torch.randn_like(maps) * (chances[12] ** 4 * 5)).clamp(0, 255).round()
+    maps = (maps / 190 + 1e-6).log_().mul_(gamma).exp_() * ((190 - haze) * gain) + haze * gain
+    maps = (maps + (torch.rand_like(maps) - 0.5) * (chances[12] ** 4 * 17)).clamp(0, 255).round()
     return torch.where(chances[13] < inverted, 255 - maps, maps).permute(0, 2, 3, 1)
 
 
@@ -158,7 +154,7 @@ def poser_batch(tiles: Named) -> Named:
 
 def face_batch(tiles: Named) -> Named:
     count = len(tiles["shape"])
-    rows, faces = torch.arange(count, device=DEVICE), (tiles["interest"] / -_uniform(count, 10).log()).argmax(1)
+    rows, faces = torch.arange(count), (tiles["interest"] / -_uniform(count, 10).log()).argmax(1)
     face = {name: tiles[name][rows, faces] for name in ("centres", "axes", "glyphs", "corner_values", "hidden")}
     loose, turn = torch.where(_uniform(count) < 0.15, 2.0, 1.0), _uniform(count) * (2 * math.pi)
     # Where the poser has missed the face, the answer is to read nothing.

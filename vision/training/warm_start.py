@@ -43,7 +43,7 @@ def start_from(path: Path, network: nn.Module, pictures: Tensor) -> None:
     for module in network.modules():
         layer: Any = module[0] if isinstance(module, Block) else module
         if isinstance(module, Block | Head) and (same_shape := stored[tuple(layer.weight.shape)]):
-            weight, bias = (each.to(pictures.device) for each in same_shape.pop(0))
+            weight, bias = same_shape.pop(0)
             if isinstance(module, Head):
                 module.load_state_dict({"weight": weight, "bias": bias})
             else:

@@ -5,13 +5,13 @@ import asyncio
 import cv2
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import Response
+from vision.annotate import annotated
 
 from firmware.table.commands import ThrowPhoto
 from firmware.web import limits
 from firmware.web.guard import PHOTO_PATH
 from firmware.web.routes.watch import Jpeg
 from firmware.web.site import Table, TheSite
-from vision.annotate import annotated
 from vision.die import Die, Image
 from vision.photos import PhotoError, decode_photo
 
