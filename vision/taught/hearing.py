@@ -51,11 +51,12 @@ class Known:
         """The networks do not know its shape, so their word on it counts for little."""
         self.shapes = np.array([shape in usual or shape in self.seen_as for shape in Shape], np.float32)
 
-    def may_mean_otherwise(self, die: Die, body: Array) -> bool:
+    def may_mean_otherwise(self, die: Die, shape: Shape, body: Array) -> bool:
         """Whether a die that matches no picture could still be this one, showing marks that the reader misreads."""
         if die.kind is not self.die.kind:
             return False
-        misread = [each.body for each in self.die.portraits if each.read_as == die.value != each.value]
+        alike = [each for each in self.die.portraits if each.seen_as is shape]
+        misread = [each.body for each in alike if each.read_as == die.value != each.value]
         return any(
             np.linalg.norm(tints(each) - tints(body)) < _SAME_TINT and 0.5 < (each.max() + 16) / (body.max() + 16) < 2
             for each in misread

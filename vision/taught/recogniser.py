@@ -74,7 +74,11 @@ class Recogniser:
         findings = [found for each in likely if (found := Hearing(candidates[each], figure, prediction, die).finding())]
         if findings:
             return _reading(findings, prediction, die)
-        if die and die.sure and any(each.may_mean_otherwise(die, figure.body) for each in candidates.values()):
+        if (
+            die
+            and die.sure
+            and any(each.may_mean_otherwise(die, prediction.shape, figure.body) for each in candidates.values())
+        ):
             return replace(die, confidence=die.confidence / 2, doubt=Doubt.UNREADABLE)
         return die
 

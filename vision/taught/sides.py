@@ -53,9 +53,18 @@ _SAME_LAYOUT = 0.5
 _LEAST_SIDE = 0.06  # of the base
 
 
+def _triangles(tip: Array, base: Array) -> tuple[Array, Array]:
+    """The three upper sides, each clockwise from the tip, and their areas: negative where turned away."""
+    spokes = base - base.mean(axis=0)
+    first = base[np.argsort(np.arctan2(spokes[:, 1], spokes[:, 0]))]
+    second = first[_NEXT]
+    (x1, y1), (x2, y2) = (first - tip).T, (second - tip).T
+    return np.stack([np.broadcast_to(tip, first.shape), first, second], axis=1), (x1 * y2 - y1 * x2) / 2
+
+
 def side_details(pixels: Image, corners: Array) -> Array:
     """How the colour of each pixel on the sides differs from that of its side. The rounded edges are left out."""
-    triangles, areas = crops.d4_sides(corners[0], corners[1:])
+    triangles, areas = _triangles(corners[0], corners[1:])
     middles = [_strip(pixels, each)[_CLEAR_OF_EDGES] for each in triangles[areas >= np.median(areas)]]
     return np.concatenate([each - np.median(each, axis=0) for each in middles])
 
@@ -77,7 +86,7 @@ class Sides:
 
     def __init__(self, pixels: Image, corners: Array, ink: Array, trust_tip: bool = False) -> None:
         self._pixels, self._ink = pixels, ink
-        self._triangles, areas = crops.d4_sides(corners[0] if trust_tip else _tip(pixels, corners, ink), corners[1:])
+        self._triangles, areas = _triangles(corners[0] if trust_tip else _tip(pixels, corners, ink), corners[1:])
         self.corners = np.vstack([self._triangles[0, 0], self._triangles[:, 1]])
         """The tip, then each side's first base corner."""
         self.shares = _in_view(areas)
@@ -177,7 +186,7 @@ def _unit(cuts: Array) -> Array:
 
 def _tip(pixels: Image, corners: Array, ink: Array) -> Array:
     """The poser often misplaces the tip among unknown marks. It lies where the three sides get the same layout."""
-    triangles, areas = crops.d4_sides(corners[0], corners[1:])
+    triangles, areas = _triangles(corners[0], corners[1:])
     base, middle = triangles[:, 1], corners[1:].mean(axis=0)
     scale = np.linalg.norm(base - middle, axis=1).mean() / _PLAN_RADIUS
     if areas.min() < 0 or scale < 0.1:  # seen from the side, where the tip is plain
