@@ -7,7 +7,7 @@ import cv2
 from engine.kinds import Kind
 from tests import odd_dice
 from vision.reader import Reader
-from vision.taught import Shelf
+from vision.taught import Gallery
 from vision.taught.lesson import Lesson
 
 
@@ -15,7 +15,7 @@ def teach(folder, name, kind, faces):
     lesson = Lesson(Reader(), name, Kind(kind))
     for value, image in faces:
         lesson.show(image, value)
-    Shelf(folder).put(lesson.die)
+    Gallery(folder).put(lesson.die)
 
 
 def faces_of(design):

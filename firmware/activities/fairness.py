@@ -38,7 +38,7 @@ class ThrowOneDie(Activity):
         self._warning = ""
         self._panel: Panel | None = None
         self.report: Report | None = None
-        taught = {die.name: die.id for die in context.shelf.dice()}
+        taught = {die.name: die.id for die in context.gallery.dice()}
         with context.log.reader() as log:
             tests = {each.test: each for each in tallies(log, taught=taught) if each.test and not each.forgotten}
         self._earlier = tests.get(resume or max(tests, default=0))
@@ -54,9 +54,9 @@ class ThrowOneDie(Activity):
         if len(throw.dice) != 1:
             self._warning = "Throw one die at a time."
             return
-        die = without_set_name(throw.dice[0], self._context.shelf)
+        die = without_set_name(throw.dice[0], self._context.gallery)
         if not self._tally and die.sure:
-            self._tally = Tally(die.kind, die.colour, die.name, taught_id(self._context.shelf, die) or "")
+            self._tally = Tally(die.kind, die.colour, die.name, taught_id(self._context.gallery, die) or "")
         tally = self._tally
         if tally and die.sure and not _may_be(die, tally):
             self._warning = f"That is not the {tally.die}, so it does not count."

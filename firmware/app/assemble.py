@@ -39,7 +39,7 @@ from firmware.table.table import Table
 from firmware.text.console import complain
 from firmware.text.plurals import counted
 from vision.reader import Reader
-from vision.taught import Shelf
+from vision.taught import Gallery
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,8 @@ def assemble(
             pipeline.calibrate(calibration)
     except CalibrationError as error:
         inbox.fault("calibration", str(error))
-    names, shelf = Names(settings), Shelf(paths.taught)
-    context = Context(settings, names, log, Calendar(log, clock), clock, shelf, options.simulated, options.check)
+    names, gallery = Names(settings), Gallery(paths.taught)
+    context = Context(settings, names, log, Calendar(log, clock), clock, gallery, options.simulated, options.check)
     table = Table(context, inbox.delegate)
     register_activities(inbox, pipeline, context, paths)
     pins = _open_pins(options, inbox)

@@ -8,6 +8,6 @@ from vision.taught import load_taught
 
 def open_reader(paths: Paths) -> Reader:
     taught = load_taught(paths.taught)
-    for problem in taught.shelf.damaged:
+    for problem in taught.gallery.damaged:
         complain(problem)
     return Reader(taught)

@@ -11,7 +11,7 @@ from firmware.records.fairness.tally import Tally
 from firmware.records.log.reader import LogReader
 from firmware.text.console import CommandError, emit, say, whole_number
 from firmware.text.plurals import counted
-from vision.taught import Shelf
+from vision.taught import Gallery
 
 _WIDTH = 36
 _KINDS = {kind.value: kind for kind in Kind}
@@ -32,14 +32,14 @@ def run(args: Namespace) -> int:
         return _throw(args)
     if args.camera or args.resume:
         raise CommandError(f"--{'camera' if args.camera else 'resume'} goes with --throw.")
-    shelf = Shelf(Paths.find().taught)
+    gallery = Gallery(Paths.find().taught)
     name, kind, colour = " ".join(" ".join(args.die).split()) or None, args.kind, COLOUR_NAMES.get(args.colour)
     with LogReader(Paths.find().log) as log:
         which = filter_of(args, log)
-        found = reports(log, shelf, which, name, kind, colour)
+        found = reports(log, gallery, which, name, kind, colour)
         if name and not found:
-            name, kind, colour = _understood(shelf, name, kind, colour)
-            found = [] if name else reports(log, shelf, which, None, kind, colour)
+            name, kind, colour = _understood(gallery, name, kind, colour)
+            found = [] if name else reports(log, gallery, which, None, kind, colour)
     if kind and not found:
         found = [Report(Tally(kind, colour, name))]
     for report in found:
@@ -50,13 +50,13 @@ def run(args: Namespace) -> int:
 
 
 def _understood(
-    shelf: Shelf, text: str, kind: Kind | None, colour: Colour | None
+    gallery: Gallery, text: str, kind: Kind | None, colour: Colour | None
 ) -> tuple[str | None, Kind | None, Colour | None]:
     """Words that name no die in the log: a taught die that has not been thrown, or a kind and colour."""
     words = text.lower().split()
-    if not shelf.find(text) and len(words) <= 2 and words[-1] in _KINDS and set(words[:-1]) <= set(COLOUR_NAMES):
+    if not gallery.find(text) and len(words) <= 2 and words[-1] in _KINDS and set(words[:-1]) <= set(COLOUR_NAMES):
         return None, _KINDS[words[-1]], COLOUR_NAMES.get(words[0], colour)
-    taught = shelf.get(text)
+    taught = gallery.get(text)
     return taught.name, taught.kind, None
 
 

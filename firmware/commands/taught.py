@@ -7,8 +7,8 @@ from firmware.board.paths import Paths
 from firmware.text.console import CommandError, complain, emit, say
 from firmware.text.plurals import counted
 from vision.files import replace_file
-from vision.taught import Shelf, TaughtDie
-from vision.taught.shelf import read_die_file
+from vision.taught import Gallery, TaughtDie
+from vision.taught.gallery import read_die_file
 
 _USAGE = {"list": "", "forget": "NAME", "export": "NAME [FILE]", "import": "FILE [NAME]"}
 
@@ -20,31 +20,31 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    shelf = Shelf(Paths.find().taught)
+    gallery = Gallery(Paths.find().taught)
 
     def tell(verb: str, die: TaughtDie) -> None:
         emit(die.to_json()) if args.json else say(f"{verb}{_described(die)}")
 
     match args.action, *args.words:
         case ["list"]:
-            for die in shelf.dice():
+            for die in gallery.dice():
                 tell("", die)
-            if not (shelf.dice() or args.json):
+            if not (gallery.dice() or args.json):
                 say("No dice have been taught. Start with: dicetower teach --help")
-            for problem in shelf.damaged:
+            for problem in gallery.damaged:
                 complain(problem)
-            return int(bool(shelf.damaged))
+            return int(bool(gallery.damaged))
         case "forget", name:
-            die = shelf.get(name)
-            shelf.forget(name)
+            die = gallery.get(name)
+            gallery.forget(name)
             tell("Forgot ", die)
         case "export", name:
-            say(shelf.export(name).decode().strip())
+            say(gallery.export(name).decode().strip())
         case "export", name, file:
-            _export(shelf.get(name), Path(file))
-            tell(f"Wrote {file}: ", shelf.get(name))
+            _export(gallery.get(name), Path(file))
+            tell(f"Wrote {file}: ", gallery.get(name))
         case "import", file, *name if len(name) < 2:
-            tell("Imported ", shelf.receive(read_die_file(Path(file)), *name))
+            tell("Imported ", gallery.receive(read_die_file(Path(file)), *name))
         case _:
             usage = f"dicetower taught {args.action} {_USAGE[args.action]}".strip()
             raise CommandError(f"Use: {usage}. A name with spaces needs quotes.")
@@ -60,4 +60,4 @@ def _export(die: TaughtDie, path: Path) -> None:
 def _described(die: TaughtDie) -> str:
     missing = f"; no picture of {', '.join(map(die.kind.printed, die.missing))}" if die.missing else ""
     missing = "; one face of a whole set" if die.whole_set else missing
-    return f'"{die.name}": {die.colour} {die.kind.words}, {counted(len(die.portraits), "picture")}{missing}'
+    return f'"{die.name}": {die.colour} {die.kind.words}, {counted(len(die.templates), "picture")}{missing}'

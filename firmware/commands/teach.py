@@ -10,7 +10,7 @@ from firmware.text.console import CommandError, complain, emit, say
 from firmware.text.plurals import counted
 from vision.photos import PhotoError
 from vision.reader import Reader
-from vision.taught import Shelf, TaughtDie
+from vision.taught import Gallery, TaughtDie
 from vision.taught.die import tidy_name
 from vision.taught.lesson import Lesson
 
@@ -29,20 +29,20 @@ def run(args: Namespace) -> int:
         emit(die.to_json() | {"warnings": warnings})
     else:
         faces = f"{len(die.kind.faces) - len(die.missing)} of {len(die.kind.faces)} faces"
-        say(f'Taught "{die.name}", a {die.kind.words}: {faces}, {counted(len(die.portraits), "picture")}.')
+        say(f'Taught "{die.name}", a {die.kind.words}: {faces}, {counted(len(die.templates), "picture")}.')
     return status
 
 
 def _from_photos(args: Namespace) -> tuple[TaughtDie, list[str], int]:
     paths = Paths.find()
-    shelf = Shelf(paths.taught)
-    lesson = Lesson(Reader(), args.name, args.kind, shelf.find(args.name))
+    gallery = Gallery(paths.taught)
+    lesson = Lesson(Reader(), args.name, args.kind, gallery.find(args.name))
     faults: list[str | PhotoError] = []
     for stage in (lambda: show_photos(lesson, args.photos), lesson.review):
         for fault in stage():
             complain(f"warning: {fault}")
             faults.append(fault)
-    shelf.put(lesson.die)
+    gallery.put(lesson.die)
     return lesson.die, list(map(str, faults)), int(any(isinstance(fault, PhotoError) for fault in faults))
 
 

@@ -8,7 +8,7 @@ from firmware.records.log.calendar import Calendar
 from firmware.records.log.store import RollLog
 from firmware.settings import Settings
 from firmware.table.names import Names
-from vision.taught import Shelf
+from vision.taught import Gallery
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Context:
     log: RollLog
     calendar: Calendar
     clock: Clock
-    shelf: Shelf
+    gallery: Gallery
     """The taught dice."""
     simulated: bool = False
     check: str | None = None

@@ -89,7 +89,7 @@ class Game:
 
     def take(self, throw: Throw) -> None:
         self.events.append(Thrown(throw.id, throw.frame, throw.dice))
-        dice = [as_read(die, throw.image, self._context.shelf, self.state.coming.wants_fudge) for die in throw.dice]
+        dice = [as_read(die, throw.image, self._context.gallery, self.state.coming.wants_fudge) for die in throw.dice]
         state = self.state.thrown(dice, [die.could_be | {die.colour} for die in throw.dice])
         self.events += [Ask(throw.id, ask.reason, ask.text) for ask in wording.asks(state.open_roll)]
         self._step(state)

@@ -7,11 +7,11 @@ from engine.slots import FUDGE_FACES, FUDGE_KEY, as_fudge
 from firmware.records.log.records import RolledDie, Use
 from firmware.table.pictures import picture_of
 from vision.die import SURE_FROM, Die, Doubt, Image
-from vision.taught import Shelf
+from vision.taught import Gallery
 
 
-def as_read(die: Die, image: Image, shelf: Shelf, wants_fudge: bool = False) -> RolledDie:
-    die = without_set_name(die, shelf)
+def as_read(die: Die, image: Image, gallery: Gallery, wants_fudge: bool = False) -> RolledDie:
+    die = without_set_name(die, gallery)
     fudge = _as_fudge_die(die) if wants_fudge else None
     die = fudge or die
     return RolledDie(
@@ -24,14 +24,14 @@ def as_read(die: Die, image: Image, shelf: Shelf, wants_fudge: bool = False) -> 
         colour=die.colour,
         name=die.name,
         doubt=die.doubt,
-        taught_id=taught_id(shelf, die),
+        taught_id=taught_id(gallery, die),
         picture=picture_of(image, die.box),
     )
 
 
-def without_set_name(die: Die, shelf: Shelf) -> Die:
+def without_set_name(die: Die, gallery: Gallery) -> Die:
     """Logged under its set's name, a logo would seem to be a die that only ever rolls sixes."""
-    taught = shelf.find(die.name) if die.name else None
+    taught = gallery.find(die.name) if die.name else None
     return replace(die, name=None) if taught and taught.whole_set else die
 
 
@@ -50,8 +50,8 @@ def _as_fudge_die(die: Die) -> Die | None:
     return replace(die, kind=Kind.D6, value=sign, confidence=confidence, doubt=doubt)
 
 
-def taught_id(shelf: Shelf, die: Die) -> str | None:
-    taught = shelf.find(die.name) if die.name else None
+def taught_id(gallery: Gallery, die: Die) -> str | None:
+    taught = gallery.find(die.name) if die.name else None
     return taught.id or None if taught else None
 
 

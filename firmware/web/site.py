@@ -19,7 +19,7 @@ from firmware.web.hub import Hub
 from firmware.web.pairings import Phone
 from firmware.web.preview import Preview
 from firmware.web.streams import Streams
-from vision.taught import Shelf
+from vision.taught import Gallery
 
 T = TypeVar("T")
 _REPLY_SECONDS = 10
@@ -35,7 +35,7 @@ class Site:
         self.streams = Streams(hub, control.pairings)
         self.preview = Preview(tower)
         self.foundry = Desk()
-        self.shelf = Shelf(tower.paths.taught)
+        self.gallery = Gallery(tower.paths.taught)
         """For reports."""
         self._reporter = ThreadPoolExecutor(1, "web-reports")
         self._waiting: set[asyncio.Future[Any]] = set()

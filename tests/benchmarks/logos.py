@@ -15,23 +15,23 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from engine.kinds import Kind
-from firmware.activities.teach.tutor import portrait_of
+from firmware.activities.teach.tutor import template_of
 from firmware.table.reading import as_read
 from tests import odd_dice
 from tests.teaching import scored
 from vision.die import Box
 from vision.photos import load_photo
 from vision.reader import Reader
-from vision.taught import Shelf, load_taught
+from vision.taught import Gallery, load_taught
 from vision.taught.logos import with_logo
 
 COLOURS = ("red", "blue", "white", "black", "green", "purple", "yellow", "orange")
 
 
 def remember(folder, image, die, value):
-    shelf = Shelf(folder)
-    rolled = replace(as_read(die, image, shelf), kind=Kind.D6, value=value)
-    shelf.put(with_logo(shelf.dice(), Kind.D6, die.colour, portrait_of(Reader(), rolled, rolled.picture)))
+    gallery = Gallery(folder)
+    rolled = replace(as_read(die, image, gallery), kind=Kind.D6, value=value)
+    gallery.put(with_logo(gallery.dice(), Kind.D6, die.colour, template_of(Reader(), rolled, rolled.picture)))
 
 
 def drawn(folder):

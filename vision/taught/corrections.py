@@ -6,39 +6,39 @@ import numpy as np
 
 from engine.kinds import Kind
 from vision.taught.die import MAX_CORRECTIONS, TaughtDie
-from vision.taught.likeness import OVERRULES, OWN_TINT, Likeness
-from vision.taught.portrait import Portrait, tints
+from vision.taught.matcher import OVERRULES, OWN_TINT, Matcher
+from vision.taught.template import Template, tints
 
 
-def corrected(die: TaughtDie, portrait: Portrait) -> TaughtDie:
+def corrected(die: TaughtDie, template: Template) -> TaughtDie:
     """With one more picture, and without those that it shows to be wrong.
 
     One correction may be a slip, so against a taught picture it only makes the tower ask. A second one settles it.
     """
-    others = uncorrected(die, portrait.correction).portraits
-    alike = [each for each in others if _are_alike(each, portrait)]
-    agreeing = [each for each in alike if each.value == portrait.value]
+    others = uncorrected(die, template.correction).templates
+    alike = [each for each in others if _are_alike(each, template)]
+    agreeing = [each for each in alike if each.value == template.value]
     outvoted = bool(agreeing) and all(each.correction for each in agreeing)  # else two faces really do look alike
-    wrong = [each for each in alike if each.value != portrait.value and (each.correction or outvoted)]
-    stale = [each for each in others if each.correction and each.value == portrait.value][: 1 - MAX_CORRECTIONS]
-    return replace(die, portraits=(*(each for each in others if each not in wrong + stale), portrait))
+    wrong = [each for each in alike if each.value != template.value and (each.correction or outvoted)]
+    stale = [each for each in others if each.correction and each.value == template.value][: 1 - MAX_CORRECTIONS]
+    return replace(die, templates=(*(each for each in others if each not in wrong + stale), template))
 
 
 def uncorrected(die: TaughtDie, correction: str) -> TaughtDie:
-    return replace(die, portraits=tuple(each for each in die.portraits if each.correction != correction))
+    return replace(die, templates=tuple(each for each in die.templates if each.correction != correction))
 
 
-def lacking(dice: list[TaughtDie], kind: Kind, portrait: Portrait) -> TaughtDie | None:
+def lacking(dice: list[TaughtDie], kind: Kind, template: Template) -> TaughtDie | None:
     """The one taught die of this kind and colour that has never been shown this face."""
     found = [
         die
         for die in dice
-        if die.kind is kind and portrait.value in die.missing and not die.whole_set
-        if min(np.linalg.norm(tints(each.body) - tints(portrait.body)) for each in die.portraits) < OWN_TINT / 2
+        if die.kind is kind and template.value in die.missing and not die.whole_set
+        if min(np.linalg.norm(tints(each.body) - tints(template.body)) for each in die.templates) < OWN_TINT / 2
     ]
     return found[0] if len(found) == 1 else None
 
 
-def _are_alike(taught: Portrait, seen: Portrait) -> bool:
-    likeness = Likeness([taught])
-    return any(map(OVERRULES.passes, likeness.matches(seen.figure, likeness.route)))
+def _are_alike(taught: Template, seen: Template) -> bool:
+    matcher = Matcher([taught])
+    return any(map(OVERRULES.passes, matcher.matches(seen.figure, matcher.route)))

@@ -13,8 +13,8 @@ import numpy as np
 from engine.kinds import Colour, Kind
 from vision.detection.labels import Shape
 from vision.die import Array
-from vision.taught.likeness import Index, Likeness, Route
-from vision.taught.portrait import Portrait
+from vision.taught.matcher import Index, Matcher, Route
+from vision.taught.template import Template
 from vision.taught.windows import Rings
 
 FORMAT = "dicetower taught die"
@@ -45,26 +45,26 @@ class TaughtDie:
     name: str
     kind: Kind
     colour: Colour
-    portraits: tuple[Portrait, ...] = field(repr=False)
+    templates: tuple[Template, ...] = field(repr=False)
     id: str = ""
-    """Given by the shelf. It tells this die from a forgotten one of the same name. The first release gave none."""
+    """Given by the gallery. It tells this die from a forgotten one of the same name. The first release gave none."""
     whole_set: bool = False
     """It is one face that many dice share, such as a logo, and so names no one die."""
     _stored_index: Any = field(default=None, init=False, repr=False)
 
     @cached_property
-    def likeness(self) -> Likeness:
-        return Likeness(self.portraits, _index(self._stored_index))
+    def matcher(self) -> Matcher:
+        return Matcher(self.templates, _index(self._stored_index))
 
     @property
     def missing(self) -> list[int]:
         """The faces that it has no picture of."""
-        return sorted(set(self.kind.faces) - {each.value for each in self.portraits})
+        return sorted(set(self.kind.faces) - {each.value for each in self.templates})
 
     def picture(self, value: int | None = None) -> bytes | None:
         """A JPEG of one face: by default the highest."""
-        value = max(each.value for each in self.portraits) if value is None else value
-        return next((each.jpeg for each in self.portraits if each.value == value), None)
+        value = max(each.value for each in self.templates) if value is None else value
+        return next((each.jpeg for each in self.templates if each.value == value), None)
 
     def to_json(self) -> dict[str, Any]:
         """A description, without the pictures."""
@@ -72,9 +72,9 @@ class TaughtDie:
             "name": self.name,
             "kind": self.kind,
             "colour": self.colour,
-            "pictures": len(self.portraits),
+            "pictures": len(self.templates),
             "missing": [] if self.whole_set else self.missing,
-            "corrections": sum(bool(each.correction) for each in self.portraits),
+            "corrections": sum(bool(each.correction) for each in self.templates),
         } | ({"whole_set": True} if self.whole_set else {})
 
     def to_file(self) -> bytes:
@@ -89,12 +89,12 @@ class TaughtDie:
                 "correction": each.correction,
                 "jpeg": base64.b64encode(each.jpeg).decode(),
             }
-            for each in self.portraits
+            for each in self.templates
         ]
         head = {"format": FORMAT, "version": VERSION, "name": self.name, "kind": self.kind, "colour": self.colour}
         head |= {"id": self.id} if self.id else {}
         head |= {"whole_set": True} if self.whole_set else {}
-        ink, rings = Likeness(self.portraits).index
+        ink, rings = Matcher(self.templates).index
         packed = {route.name: base64.b64encode(each.to_bytes()).decode() for route, each in rings.items()}
         index = {"version": INDEX_VERSION, "ink": ink.astype(float).round(4).tolist(), "rings": packed}
         return json.dumps(head | {"pictures": pictures, "index": index}).encode() + b"\n"
@@ -114,9 +114,9 @@ class TaughtDie:
             most = len(kind.faces) * (MAX_TAUGHT_PICTURES + MAX_CORRECTIONS)
             if not 0 < len(pictures) <= most:
                 raise ValueError(f"a {kind.words} has 1 to {most} pictures")
-            portraits = tuple(_portrait(each, kind) for each in pictures)
+            templates = tuple(_template(each, kind) for each in pictures)
             identity, whole_set = str(data.get("id", ""))[:32], data.get("whole_set") is True
-            die = cls(tidy_name(data["name"]), kind, Colour(data["colour"]), portraits, identity, whole_set)
+            die = cls(tidy_name(data["name"]), kind, Colour(data["colour"]), templates, identity, whole_set)
             object.__setattr__(die, "_stored_index", data.get("index"))
             return die
         except TaughtError:
@@ -126,7 +126,7 @@ class TaughtDie:
             raise TaughtError(f"it is not a taught die, or is damaged ({cause})") from None
 
     def check_pictures(self) -> None:
-        for each in self.portraits:
+        for each in self.templates:
             if not each.pixels.any():
                 raise TaughtError(f"its picture of face {each.value} is damaged")
 
@@ -139,7 +139,7 @@ def _index(data: Any) -> Index | None:
     return None
 
 
-def _portrait(data: dict[str, Any], kind: Kind) -> Portrait:
+def _template(data: dict[str, Any], kind: Kind) -> Template:
     if type(data["value"]) is not int or data["value"] not in kind.faces:
         raise ValueError(f"a {kind.words} has no such face")
     face = _numbers(data["face"], (2, 3))
@@ -148,7 +148,7 @@ def _portrait(data: dict[str, Any], kind: Kind) -> Portrait:
     corners = None if data["corners"] is None else _numbers(data["corners"], (4, 2))
     jpeg, seen_as = base64.b64decode(data["jpeg"]), Shape[data["seen_as"].upper()]
     body, read_as = np.abs(_numbers(data["body"], (3,))), data["read_as"] and int(data["read_as"])
-    return Portrait(data["value"], jpeg, face, corners, body, seen_as, read_as, str(data["correction"]))
+    return Template(data["value"], jpeg, face, corners, body, seen_as, read_as, str(data["correction"]))
 
 
 def _numbers(data: Any, shape: tuple[int, ...]) -> Array:

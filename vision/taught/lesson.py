@@ -17,9 +17,9 @@ from vision.die import Box, Die, Image
 from vision.geometry.level import ANY_PHOTO, STEEPEST, Level
 from vision.reader import Reader
 from vision.taught.die import MAX_TAUGHT_PICTURES, TaughtDie, TaughtError, tidy_name
-from vision.taught.likeness import FLAWLESS, RESEMBLES, Likeness, Route
-from vision.taught.portrait import Portrait, is_usual, tints
+from vision.taught.matcher import FLAWLESS, RESEMBLES, Matcher, Route
 from vision.taught.recogniser import CUT_OFF_FROM, MOST_TINT
+from vision.taught.template import Template, is_usual, tints
 
 SMALL_BELOW = 45
 """Pixels across the die."""
@@ -39,23 +39,23 @@ class Lesson:
         self.name, self.kind = tidy_name(name), kind
         self._reader, self._earlier = copy(reader), earlier
         self._reader.taught = None  # what the general reader makes of each face is part of the lesson
-        self._shown: list[tuple[Portrait, Colour]] = []
+        self._shown: list[tuple[Template, Colour]] = []
 
     def show(self, image: Image, value: int, level: Level = ANY_PHOTO) -> list[str]:
         """Add a picture of one face, and give its faults. Raises `TaughtError` if it is no use at all."""
-        if sum(portrait.value == value for portrait, _ in self._shown) >= MAX_TAUGHT_PICTURES:
+        if sum(template.value == value for template, _ in self._shown) >= MAX_TAUGHT_PICTURES:
             raise TaughtError(f"a face has at most {MAX_TAUGHT_PICTURES} pictures")
         prediction, reading, others = _find_the_die(self._reader, image, level)
         read_as = reading.value if reading and reading.sure and reading.kind is self.kind else None
-        portrait = Portrait.of(prediction, self.kind, value, read_as)
-        self._shown.append((portrait, name_colour(prediction)[0]))
-        faults = _faults(prediction, portrait)
+        template = Template.of(prediction, self.kind, value, read_as)
+        self._shown.append((template, name_colour(prediction)[0]))
+        faults = _faults(prediction, template)
         if others:
             faults.append("it shows several dice, and the one nearest the middle was used")
         return faults
 
     @property
-    def latest(self) -> tuple[Portrait, Colour] | None:
+    def latest(self) -> tuple[Template, Colour] | None:
         return self._shown[-1] if self._shown else None
 
     def take_back(self) -> None:
@@ -65,43 +65,43 @@ class Lesson:
     def die(self) -> TaughtDie:
         if not self._shown:
             raise TaughtError(f'Nothing was taught: there is no usable picture of "{self.name}".')
-        fresh = [portrait for portrait, _ in self._shown]
+        fresh = [template for template, _ in self._shown]
         values = {each.value for each in fresh}
-        kept = [each for each in self._earlier.portraits if each.value not in values] if self._earlier else []
+        kept = [each for each in self._earlier.templates if each.value not in values] if self._earlier else []
         colour = Counter(colour for _, colour in self._shown).most_common(1)[0][0]
         return TaughtDie(self.name, self.kind, colour, tuple(sorted(kept + fresh, key=lambda each: each.value)))
 
     def looks_like(self) -> list[int]:
         """The other faces that the latest picture cannot be told from."""
         latest = self._shown[-1][0]
-        return _look_alikes(Likeness([portrait for portrait, _ in self._shown]), latest)
+        return _look_alikes(Matcher([template for template, _ in self._shown]), latest)
 
     def review(self) -> list[str]:
         """Faults of the die as a whole."""
         die, faults = self.die, []
-        likeness = die.likeness
+        matcher = die.matcher
         if die.missing:
             faults.append(f"missing {self._faces(die.missing)}: there is no picture")
-        shapes = [each.seen_as for each in die.portraits]
+        shapes = [each.seen_as for each in die.templates]
         if others := [each.kind for each in shapes if is_usual(each, None) and not is_usual(each, self.kind)]:
             kind, times = Counter(others).most_common(1)[0]
             if times > len(shapes) / 2:
                 faults.append(f"it looks like a {kind.words}, not a {self.kind.words}: check its kind")
-        if likeness.partly_shown:
-            faults.append(f"a side is hidden on {self._faces(likeness.partly_shown)}; look straight down at the tip")
-        pairs = {frozenset((each.value, other)) for each in die.portraits for other in _look_alikes(likeness, each)}
+        if matcher.partly_shown:
+            faults.append(f"a side is hidden on {self._faces(matcher.partly_shown)}; look straight down at the tip")
+        pairs = {frozenset((each.value, other)) for each in die.templates for other in _look_alikes(matcher, each)}
         for pair in combinations(self.kind.faces, 2):
             if frozenset(pair) in pairs:
                 faults.append(f"{self._faces(list(pair))} look alike, so the tower may ask which it is")
-        agreed = sum(each.read_as == each.value for each in die.portraits)
-        for each in die.portraits if agreed > len(die.portraits) / 2 else ():
+        agreed = sum(each.read_as == each.value for each in die.templates)
+        for each in die.templates if agreed > len(die.templates) / 2 else ():
             if each.read_as is not None and each.read_as != each.value:
                 faults.append(f"a picture of {self._faces([each.value])} seems to show {self._faces([each.read_as])}")
-        if faint := sorted({each.value for each in die.portraits if likeness.contrast(each) < _FAINT_BELOW}):
+        if faint := sorted({each.value for each in die.templates if matcher.contrast(each) < _FAINT_BELOW}):
             faults.append(f"the marks are too faint or blurred on {self._faces(faint)}")
-        colours = tints(np.array([each.body for each in die.portraits]))
+        colours = tints(np.array([each.body for each in die.templates]))
         apart = np.linalg.norm(colours - np.median(colours, axis=0), axis=1)
-        if stray := sorted({each.value for each, far in zip(die.portraits, apart > MOST_TINT, strict=True) if far}):
+        if stray := sorted({each.value for each, far in zip(die.templates, apart > MOST_TINT, strict=True) if far}):
             faults.append(f"the colour is not the same on {self._faces(stray)}: it may be another die")
         return faults
 
@@ -134,8 +134,8 @@ def _find_the_die(reader: Reader, image: Image, level: Level) -> tuple[Predictio
     return guess, None, 0
 
 
-def _faults(prediction: Prediction, portrait: Portrait) -> list[str]:
-    grey = cv2.cvtColor(portrait.pixels[42:102, 42:102], cv2.COLOR_BGR2GRAY).astype(np.float32)
+def _faults(prediction: Prediction, template: Template) -> list[str]:
+    grey = cv2.cvtColor(template.pixels[42:102, 42:102], cv2.COLOR_BGR2GRAY).astype(np.float32)
     fine, middle, coarse = (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (0.8, 1.6, 5))
     sharpness = np.std(fine - middle) / (np.std(middle - coarse) + 1e-3)
     usual = is_usual(prediction.shape, None) and prediction.shape is not Shape.D4
@@ -143,7 +143,7 @@ def _faults(prediction: Prediction, portrait: Portrait) -> list[str]:
     faults = {
         f"the die is only {prediction.size:.0f} pixels wide; move closer": small,
         "the die is cut off by the edge": prediction.beyond > CUT_OFF_FROM,
-        "it is too dark; add light": np.quantile(portrait.pixels[42:102, 42:102], 0.99) < _DARK_BELOW,
+        "it is too dark; add light": np.quantile(template.pixels[42:102, 42:102], 0.99) < _DARK_BELOW,
         "it is blurred": sharpness < _BLURRED_BELOW and not small,
         "the die is seen from the side; look straight down at it": usual
         and -prediction.top_face.normal[2] < _SLANTED_FROM,
@@ -151,12 +151,12 @@ def _faults(prediction: Prediction, portrait: Portrait) -> list[str]:
     return [fault for fault, holds in faults.items() if holds]
 
 
-def _look_alikes(likeness: Likeness, portrait: Portrait) -> list[int]:
-    matches = likeness.matches(portrait.figure, likeness.route)
-    own = next((match for match in matches if match.value == portrait.value), None)
+def _look_alikes(matcher: Matcher, template: Template) -> list[int]:
+    matches = matcher.matches(template.figure, matcher.route)
+    own = next((match for match in matches if match.value == template.value), None)
     if not own:
         return []
     rivals = [match for match in matches if match is not own and RESEMBLES.passes(match)]
-    if likeness.route is Route.SIDES:  # there a lead is a ratio of misfits, and a picture fits itself exactly
+    if matcher.route is Route.SIDES:  # there a lead is a ratio of misfits, and a picture fits itself exactly
         return [match.value for match in rivals if FLAWLESS.passes(match)]
-    return [match.value for match in rivals if likeness.lead(portrait.figure, own, match) < _ALIKE_BELOW]
+    return [match.value for match in rivals if matcher.lead(template.figure, own, match) < _ALIKE_BELOW]

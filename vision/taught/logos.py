@@ -8,33 +8,33 @@ import numpy as np
 
 from engine.kinds import Colour, Kind
 from vision.taught.die import MAX_CORRECTIONS, TaughtDie
-from vision.taught.likeness import OWN_TINT, RESEMBLES
-from vision.taught.portrait import Portrait, tints
+from vision.taught.matcher import OWN_TINT, RESEMBLES
+from vision.taught.template import Template, tints
 
 
-def with_logo(dice: list[TaughtDie], kind: Kind, colour: Colour, portrait: Portrait) -> TaughtDie:
+def with_logo(dice: list[TaughtDie], kind: Kind, colour: Colour, template: Template) -> TaughtDie:
     """The set that already has this face, with one more picture of it, or else a new set."""
-    for die in _sets_like(dice, kind, portrait):
-        if die.portraits[0].value == portrait.value and _resembling(die, portrait):
-            return replace(die, portraits=(*die.portraits[1 - MAX_CORRECTIONS :], portrait))
+    for die in _sets_like(dice, kind, template):
+        if die.templates[0].value == template.value and _resembling(die, template):
+            return replace(die, templates=(*die.templates[1 - MAX_CORRECTIONS :], template))
     taken = {die.name.casefold() for die in dice}
-    names = (f"{colour} {kind.words} logo {kind.printed(portrait.value)}" + f" no. {n}" * (n > 1) for n in count(1))
-    return TaughtDie(next(name for name in names if name not in taken), kind, colour, (portrait,), whole_set=True)
+    names = (f"{colour} {kind.words} logo {kind.printed(template.value)}" + f" no. {n}" * (n > 1) for n in count(1))
+    return TaughtDie(next(name for name in names if name not in taken), kind, colour, (template,), whole_set=True)
 
 
-def contradicted(dice: list[TaughtDie], kind: Kind, portrait: Portrait) -> list[TaughtDie]:
+def contradicted(dice: list[TaughtDie], kind: Kind, template: Template) -> list[TaughtDie]:
     """The sets that have this face under another value. It took one press to remember, so one correction forgets it."""
-    others = (die for die in _sets_like(dice, kind, portrait) if die.portraits[0].value != portrait.value)
-    return [die for die in others if _resembling(die, portrait)]
+    others = (die for die in _sets_like(dice, kind, template) if die.templates[0].value != template.value)
+    return [die for die in others if _resembling(die, template)]
 
 
-def _sets_like(dice: list[TaughtDie], kind: Kind, portrait: Portrait) -> Iterator[TaughtDie]:
+def _sets_like(dice: list[TaughtDie], kind: Kind, template: Template) -> Iterator[TaughtDie]:
     for die in dice:
         if die.whole_set and die.kind is kind:
-            apart = (np.linalg.norm(tints(each.body) - tints(portrait.body)) for each in die.portraits)
+            apart = (np.linalg.norm(tints(each.body) - tints(template.body)) for each in die.templates)
             if min(apart) < OWN_TINT:
                 yield die
 
 
-def _resembling(die: TaughtDie, portrait: Portrait) -> bool:
-    return any(map(RESEMBLES.passes, die.likeness.matches(portrait.figure, die.likeness.route)))
+def _resembling(die: TaughtDie, template: Template) -> bool:
+    return any(map(RESEMBLES.passes, die.matcher.matches(template.figure, die.matcher.route)))

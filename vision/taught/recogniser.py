@@ -12,11 +12,11 @@ from vision.detection.labels import Shape
 from vision.detection.posing import Prediction
 from vision.die import SURE_FROM, Die, Doubt
 from vision.taught.die import TaughtDie
-from vision.taught.hearing import Finding, Hearing, Known
-from vision.taught.likeness import OWN_TINT, Match
-from vision.taught.portrait import Figure, body_colour, outline_contrast, tints
-from vision.taught.shelf import Shelf
+from vision.taught.gallery import Gallery
+from vision.taught.matcher import OWN_TINT, Match
 from vision.taught.shortlist import Shortlist
+from vision.taught.template import Figure, body_colour, outline_contrast, tints
+from vision.taught.verifier import Finding, Known, Verifier
 
 MOST_TINT = 0.38
 """How far a die's colour may stray, since the lamp may not be the one that it was taught under."""
@@ -27,7 +27,7 @@ CUT_OFF_FROM = 0.025
 
 
 class _Stock:
-    """One state of the shelf."""
+    """One state of the gallery."""
 
     def __init__(self, dice: list[TaughtDie], before: list[Known]) -> None:
         kept = {each.die: each for each in before}
@@ -35,7 +35,7 @@ class _Stock:
         self.known = [kept.get(die) or Known(die) for die in dice]
         self.shortlist = Shortlist()
         self._tints = np.vstack([np.zeros((0, 3)), *(each.tints for each in self.known)])
-        self._starts = np.cumsum([0, *(len(die.portraits) for die in dice)])[:-1]
+        self._starts = np.cumsum([0, *(len(die.templates) for die in dice)])[:-1]
         self._shapes = np.array([each.shapes for each in self.known])
         self._kinds = np.array([die.kind for die in dice], str)
         self._odd = np.array([each.odd for each in self.known])
@@ -55,23 +55,25 @@ class _Stock:
 
 
 class Recogniser:
-    def __init__(self, shelf: Shelf) -> None:
-        self.shelf = shelf
-        self._stock = _Stock(shelf.dice(), [])
+    def __init__(self, gallery: Gallery) -> None:
+        self.gallery = gallery
+        self._stock = _Stock(gallery.dice(), [])
 
     def recognise(self, prediction: Prediction, die: Die | None) -> Die | None:
         stock = self._stock
-        if (dice := self.shelf.dice()) is not stock.dice and (dice or stock.dice):
+        if (dice := self.gallery.dice()) is not stock.dice and (dice or stock.dice):
             stock = self._stock = _Stock(dice, stock.known)
         if not (dice and (stock.any_odd or _may_be_die(prediction, die))) or prediction.box.size < SMALLEST:
             return die
         if die is None and outline_contrast(prediction) < _LEAST_OUTLINE:
             return None  # a speck of dust, with no die round it
-        if not (candidates := {each.die.likeness: each for each in stock.candidates(prediction, die)}):
+        if not (candidates := {each.die.matcher: each for each in stock.candidates(prediction, die)}):
             return die
         figure = Figure.of(prediction)
         likely = stock.shortlist.of(list(candidates), figure)
-        findings = [found for each in likely if (found := Hearing(candidates[each], figure, prediction, die).finding())]
+        findings = [
+            found for each in likely if (found := Verifier(candidates[each], figure, prediction, die).finding())
+        ]
         if findings:
             return _reading(findings, prediction, die)
         if (
@@ -126,7 +128,7 @@ def _reading(findings: list[Finding], prediction: Prediction, die: Die | None) -
 
 def _moved_to(match: Match, prediction: Prediction) -> Prediction:
     """If the poser saw only part of the die, say where all of it lies, so that its two ends are not two dice."""
-    taught, patch = match.portrait, prediction.patch
+    taught, patch = match.template, prediction.patch
     x, y = (match.across @ (*taught.centre, 1))[:2] / patch.scale + patch.origin
     size = taught.size * abs(np.linalg.det(match.across)) ** 0.5 / patch.scale
     if math.dist((x, y), prediction.centre.tolist()) < size * 0.1 and 0.85 < size / prediction.size < 1.2:
@@ -136,4 +138,4 @@ def _moved_to(match: Match, prediction: Prediction) -> Prediction:
 
 def load_taught(folder: Path) -> Recogniser:
     """What `Reader` takes as `taught`. It follows changes to the folder, which need not exist."""
-    return Recogniser(Shelf(folder))
+    return Recogniser(Gallery(folder))

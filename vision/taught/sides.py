@@ -1,4 +1,4 @@
-"""Compares a tetrahedral d4 with its portraits, side by side.
+"""Compares a tetrahedral d4 with its templates, side by side.
 
 From above, each side is a steep sliver with three small marks, and every side has the same layout. So the sides are
 straightened at full detail, each is fitted to every taught side, and all that are in view decide together.
@@ -70,7 +70,7 @@ def side_details(pixels: Image, corners: Array) -> Array:
 
 
 def _in_view(areas: Array) -> Array:
-    """Each side's share of the largest. That one always counts, so that a damaged portrait is only a poor match."""
+    """Each side's share of the largest. That one always counts, so that a damaged template is only a poor match."""
     shares = (areas - areas.max()) / max(areas.max(), 1) + 1
     return np.where(shares > _LEAST_SHARE, shares, 0)
 
@@ -110,25 +110,25 @@ class _Patterns(NamedTuple):
 class SideFit(NamedTuple):
     row: int
     misfit: float
-    """The share of the seen marks that the portrait leaves unexplained."""
+    """The share of the seen marks that the template leaves unexplained."""
     across: Array
-    """The 2 by 3 map from the portrait's pixels to those of the die that was seen."""
+    """The 2 by 3 map from the template's pixels to those of the die that was seen."""
 
 
 class TaughtSides:
-    def __init__(self, portraits: Sequence[Sides]) -> None:
-        self._corners = [each.corners for each in portraits]
-        self._in_view = np.array([each.shares > 0 for each in portraits])
+    def __init__(self, templates: Sequence[Sides]) -> None:
+        self._corners = [each.corners for each in templates]
+        self._in_view = np.array([each.shares > 0 for each in templates])
         self.all_in_view: Array = self._in_view.sum(axis=1) == 3
-        """For each portrait."""
-        patterns = [_pattern(each.marks(side)) for each in portraits for side in np.flatnonzero(each.shares).tolist()]
+        """For each template."""
+        patterns = [_pattern(each.marks(side)) for each in templates for side in np.flatnonzero(each.shares).tolist()]
         self._patterns = _Patterns(*(np.array(each, np.float32) for each in zip(*patterns, strict=True)))
         layout = np.zeros(_INSIDE.shape, np.float32)
         layout[_INSIDE] = np.mean([span[0] for _, span in patterns], axis=0) * _WEIGHTS
         self._layout = layout[_SLIDE:-_SLIDE, _SLIDE:-_SLIDE]
 
     def fits(self, seen: Sides) -> Iterator[SideFit]:
-        """Each portrait that comes near, at the best of its three turns."""
+        """Each template that comes near, at the best of its three turns."""
         logs, weights = np.zeros((2, len(self._in_view), 3))
         for side in np.argsort(-seen.shares)[: np.count_nonzero(seen.shares)].tolist():
             by_side = np.full(self._in_view.shape, NO_MATCH)

@@ -13,7 +13,7 @@ from firmware.table.commands import Act, Begin, Refused
 from firmware.table.view import Choice, DieView, Panel
 from vision.die import Doubt, Image
 from vision.geometry.crops import shrunk
-from vision.taught import Shelf, TaughtDie, TaughtError
+from vision.taught import Gallery, TaughtDie, TaughtError
 from vision.taught.lesson import Lesson
 from vision.tracking import Frame
 from vision.tray import WHOLE_PICTURE, tray_only
@@ -39,7 +39,7 @@ class TeachAtTower(Activity):
     def __init__(self, pipeline: Pipeline, paths: Paths, asked: StartLesson, simulated: bool) -> None:
         if simulated:
             raise Refused("The demo's dice are not real, so it cannot be taught one.")
-        self._pipeline, self._reader, self._shelf = pipeline, pipeline.reader, Shelf(paths.taught)
+        self._pipeline, self._reader, self._gallery = pipeline, pipeline.reader, Gallery(paths.taught)
         kind = asked.kind
         self._name = asked.name or None
         self._kind = kind or Kind.D12
@@ -53,7 +53,7 @@ class TeachAtTower(Activity):
         self.warnings: list[str] = []
         self.taught: TaughtDie | None = None
         try:
-            earlier = self._shelf.find(self._name) if self._name else None
+            earlier = self._gallery.find(self._name) if self._name else None
         except TaughtError as error:
             raise Refused(str(error)) from None
         if earlier and not asked.again:
@@ -113,7 +113,7 @@ class TeachAtTower(Activity):
 
     def _start(self, kind: Kind) -> None:
         try:
-            earlier = self._shelf.find(self._name) if self._name else None
+            earlier = self._gallery.find(self._name) if self._name else None
             self._lesson = Lesson(self._reader, self._name or kind.words, kind, earlier)
         except TaughtError as error:
             raise Refused(str(error)) from None
@@ -165,7 +165,7 @@ class TeachAtTower(Activity):
             return
         try:
             lesson.name = self._name or self._saved_as or self._free_name(lesson.die)
-            self._shelf.put(lesson.die)
+            self._gallery.put(lesson.die)
         except (TaughtError, OSError) as error:
             self.act("Back", None)
             self.warnings = [str(error) if isinstance(error, TaughtError) else f"Not saved: {error.strerror}."]
@@ -175,14 +175,14 @@ class TeachAtTower(Activity):
 
     def _free_name(self, die: TaughtDie) -> str:
         names = (f"{die.colour} {die.kind.words}" + (f" no. {number}" if number > 1 else "") for number in count(1))
-        return next(name for name in names if not self._shelf.find(name))
+        return next(name for name in names if not self._gallery.find(name))
 
     def _last_picture(self, lesson: Lesson) -> tuple[DieView, ...]:
         if not (shown := lesson.latest):
             return ()
-        portrait, colour = shown
-        face = self._kind.printed(portrait.value)
-        return (DieView(self._kind, portrait.value, face, colour=colour, note="taken", picture=portrait.jpeg),)
+        template, colour = shown
+        face = self._kind.printed(template.value)
+        return (DieView(self._kind, template.value, face, colour=colour, note="taken", picture=template.jpeg),)
 
 
 def _buttons(*labels: str) -> tuple[Choice, ...]:

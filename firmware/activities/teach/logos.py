@@ -2,14 +2,14 @@
 
 from collections import deque
 
-from firmware.activities.teach.tutor import key_of, portrait_of, unpacked
+from firmware.activities.teach.tutor import key_of, template_of, unpacked
 from firmware.outputs.output import Output
 from firmware.outputs.tower import Tower
 from firmware.records.log.records import RolledDie
 from firmware.table.commands import Reread
 from firmware.table.events import Corrected, Event, Remembered
 from vision.reader import Reader
-from vision.taught import Shelf, TaughtDie, TaughtError
+from vision.taught import Gallery, TaughtDie, TaughtError
 from vision.taught.logos import contradicted, with_logo
 
 _UNDO_STEPS = 100
@@ -23,7 +23,7 @@ class LogoKeeper(Output):
     def __init__(self, tower: Tower, reader: Reader) -> None:
         super().__init__(tower)
         self._reader = reader
-        self._shelf = Shelf(tower.paths.taught)
+        self._gallery = Gallery(tower.paths.taught)
         self._before: deque[tuple[str, dict[str, TaughtDie | None]]] = deque(maxlen=_UNDO_STEPS)
         """For each event, its picture's key and what was stored under each name that it changed."""
 
@@ -44,16 +44,16 @@ class LogoKeeper(Output):
         before: dict[str, TaughtDie | None] = {}
         self._before.append((key_of(picture), before))
         die = event.die
-        if isinstance(event, Corrected) and not any(each.whole_set for each in self._shelf.dice()):
+        if isinstance(event, Corrected) and not any(each.whole_set for each in self._gallery.dice()):
             return
-        portrait = portrait_of(self._reader, die, picture)
-        for wrong in contradicted(self._shelf.dice(), die.kind, portrait):
+        template = template_of(self._reader, die, picture)
+        for wrong in contradicted(self._gallery.dice(), die.kind, template):
             before[wrong.name] = wrong
-            self._shelf.forget(wrong.name)
+            self._gallery.forget(wrong.name)
         if isinstance(event, Remembered) and die.colour:
-            logo = with_logo(self._shelf.dice(), die.kind, die.colour, portrait)
-            before.setdefault(logo.name, self._shelf.find(logo.name))
-            self._shelf.put(logo)
+            logo = with_logo(self._gallery.dice(), die.kind, die.colour, template)
+            before.setdefault(logo.name, self._gallery.find(logo.name))
+            self._gallery.put(logo)
             self._look_again(event.others, logo)
 
     def _look_again(self, dice: tuple[RolledDie, ...], logo: TaughtDie) -> None:
@@ -69,6 +69,6 @@ class LogoKeeper(Output):
     def _restore(self, before: dict[str, TaughtDie | None]) -> None:
         for name, die in before.items():
             if die:
-                self._shelf.put(die)
-            elif self._shelf.find(name):
-                self._shelf.forget(name)
+                self._gallery.put(die)
+            elif self._gallery.find(name):
+                self._gallery.forget(name)

@@ -15,10 +15,10 @@ from firmware.table.events import Corrected, Event
 from firmware.table.pictures import MARGIN
 from vision.die import Box, Image
 from vision.reader import Reader
-from vision.taught import Shelf
+from vision.taught import Gallery
 from vision.taught.corrections import corrected, lacking, uncorrected
 from vision.taught.lesson import prediction_at
-from vision.taught.portrait import Portrait
+from vision.taught.template import Template
 
 _REMEMBERED = 100
 
@@ -26,7 +26,7 @@ _REMEMBERED = 100
 class _Learned(NamedTuple):
     key: str
     name: str
-    displaced: list[Portrait]
+    displaced: list[Template]
     """The pictures that the correction pushed out. An undo brings them back."""
 
 
@@ -36,7 +36,7 @@ class Tutor(Output):
     def __init__(self, tower: Tower, reader: Reader) -> None:
         super().__init__(tower)
         self._reader = reader
-        self._shelf = Shelf(tower.paths.taught)
+        self._gallery = Gallery(tower.paths.taught)
         self._learned: deque[_Learned] = deque(maxlen=_REMEMBERED)
 
     def handle(self, event: Event) -> None:
@@ -50,19 +50,19 @@ class Tutor(Output):
     def _learn(self, die: RolledDie, jpeg: bytes, key: str) -> None:
         earlier = self._learned[-1].name if self._learned and self._learned[-1].key == key else None
         name = die.name or earlier
-        if not (name or any(each.missing and not each.whole_set for each in self._shelf.dice())):
+        if not (name or any(each.missing and not each.whole_set for each in self._gallery.dice())):
             return
-        portrait = portrait_of(self._reader, die, jpeg)
-        taught = self._shelf.find(name) if name else lacking(self._shelf.dice(), die.kind, portrait)
+        template = template_of(self._reader, die, jpeg)
+        taught = self._gallery.find(name) if name else lacking(self._gallery.dice(), die.kind, template)
         if taught and taught.kind is die.kind:
-            self._shelf.put(changed := corrected(taught, portrait))
-            displaced = [each for each in taught.portraits if each not in changed.portraits]
+            self._gallery.put(changed := corrected(taught, template))
+            displaced = [each for each in taught.templates if each not in changed.templates]
             self._learned.append(_Learned(key, taught.name, displaced))
 
     def _unlearn(self, learned: _Learned) -> None:
-        taught = self._shelf.find(learned.name)
-        if taught and len(kept := uncorrected(taught, learned.key).portraits) < len(taught.portraits):
-            self._shelf.put(replace(taught, portraits=(*kept, *learned.displaced)))
+        taught = self._gallery.find(learned.name)
+        if taught and len(kept := uncorrected(taught, learned.key).templates) < len(taught.templates):
+            self._gallery.put(replace(taught, templates=(*kept, *learned.displaced)))
 
 
 def key_of(jpeg: bytes) -> str:
@@ -77,6 +77,6 @@ def unpacked(jpeg: bytes) -> tuple[Image, Box]:
     return picture, Box(edge, edge, side, side)
 
 
-def portrait_of(reader: Reader, die: RolledDie, jpeg: bytes) -> Portrait:
+def template_of(reader: Reader, die: RolledDie, jpeg: bytes) -> Template:
     seen = prediction_at(reader, *unpacked(jpeg))
-    return Portrait.of(seen, die.kind, die.value, None if die.doubt else die.read_as, key_of(jpeg))
+    return Template.of(seen, die.kind, die.value, None if die.doubt else die.read_as, key_of(jpeg))

@@ -11,7 +11,7 @@ from firmware.records.fairness.evidence import intervals, is_biased, is_fair, th
 from firmware.records.fairness.tally import Tally, tallies
 from firmware.records.log.reader import Filter, LogReader
 from firmware.text.plurals import counted
-from vision.taught import Shelf
+from vision.taught import Gallery
 
 
 class Verdict(StrEnum):
@@ -99,11 +99,11 @@ class Report:
 
 def reports(
     log: LogReader,
-    shelf: Shelf,
+    gallery: Gallery,
     which: Filter | None = None,
     name: str | None = None,
     kind: Kind | None = None,
     colour: Colour | None = None,
 ) -> list[Report]:
-    taught = {die.name: die.id for die in shelf.dice()}
+    taught = {die.name: die.id for die in gallery.dice()}
     return [Report(tally) for tally in tallies(log, which, name, kind, colour, taught)]

@@ -12,7 +12,7 @@ from firmware.table.commands import Act, Refused
 from firmware.web.routes.play import DONE, OptionalNumber, Text
 from firmware.web.routes.watch import Jpeg
 from firmware.web.site import Paired, Table, TheSite
-from vision.taught import Shelf, TaughtError
+from vision.taught import Gallery, TaughtError
 
 router = APIRouter(prefix="/api", tags=["activities"])
 
@@ -59,13 +59,13 @@ async def move_corners(
 
 @router.get("/taught")
 def taught_dice(site: TheSite) -> list[dict[str, object]]:
-    return [die.to_json() for die in Shelf(site.tower.paths.taught).dice()]
+    return [die.to_json() for die in Gallery(site.tower.paths.taught).dice()]
 
 
 @router.get("/taught/picture", response_class=Jpeg)
 def taught_picture(site: TheSite, name: str) -> Response:
     try:
-        jpeg = Shelf(site.tower.paths.taught).get(name).picture()
+        jpeg = Gallery(site.tower.paths.taught).get(name).picture()
     except TaughtError:
         jpeg = None
     if not jpeg:
@@ -80,6 +80,6 @@ def forget(site: TheSite, phone: Paired, name: Text) -> None:
     if site.tower.options.simulated:
         raise Refused("The demo cannot forget a real die.")
     try:
-        Shelf(site.tower.paths.taught).forget(name)
+        Gallery(site.tower.paths.taught).forget(name)
     except TaughtError as error:
         raise Refused(str(error)) from None

@@ -23,7 +23,7 @@ from firmware.web import limits
 from firmware.web.pairings import id_of
 from firmware.web.routes.watch import Jpeg
 from firmware.web.site import Caller, Paired, TheSite
-from vision.taught import Shelf
+from vision.taught import Gallery
 
 router = APIRouter(tags=["records"])
 _LARGEST_ID = 2**62
@@ -133,8 +133,8 @@ def _summary_page(log: LogReader, which: Filter) -> str:
 @router.get("/api/fairness")
 async def fairness(site: TheSite, which: Which) -> JSONResponse:
     """A histogram with intervals and a verdict for each die, most thrown first."""
-    return JSONResponse(await site.report(_fairness, site.shelf, which))
+    return JSONResponse(await site.report(_fairness, site.gallery, which))
 
 
-def _fairness(log: LogReader, shelf: Shelf, which: Filter) -> list[dict[str, Any]]:
-    return [report.to_json() for report in reports(log, shelf, which)]
+def _fairness(log: LogReader, gallery: Gallery, which: Filter) -> list[dict[str, Any]]:
+    return [report.to_json() for report in reports(log, gallery, which)]

@@ -10,7 +10,7 @@ from firmware.cameras.reading import open_reader
 from firmware.records.fairness.tally import tallies
 from firmware.table.commands import BeginSecret, Correct, Refused, RememberFace, Undo
 from tests import odd_dice
-from vision.taught import Shelf
+from vision.taught import Gallery
 from vision.tracking import Frame
 
 BRANDED = odd_dice.with_logo("blue", seed=1)
@@ -35,7 +35,7 @@ def land(table, *faces):
 
 
 def shelved():
-    return [(die.name, len(die.portraits)) for die in Shelf(Paths.find().taught).dice()]
+    return [(die.name, len(die.templates)) for die in Gallery(Paths.find().taught).dice()]
 
 
 def test_one_press_settles_the_other_logos_in_the_tray_and_those_to_come(start):

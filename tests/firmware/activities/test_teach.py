@@ -16,7 +16,7 @@ from firmware.table.commands import Cancel, Correct, Refused, Undo
 from tests import odd_dice
 from tests.pictures import lay
 from tests.pictures import table as bare_table
-from vision.taught import Shelf
+from vision.taught import Gallery
 from vision.tracking import Frame
 
 RUNES = odd_dice.runic("d6", "purple", 3)
@@ -157,7 +157,7 @@ def test_a_lesson_that_is_cancelled_or_refused_changes_nothing(tables):
     table.send(StartLesson("r", Kind.D6))
     hold(table, odd_dice.photo_of(RUNES, 1))
     table.send(Cancel())
-    assert Shelf(Paths.find().taught).dice() == []
+    assert Gallery(Paths.find().taught).dice() == []
 
 
 def test_the_lesson_and_the_fairness_test_from_the_command_line(cli, faces):
@@ -186,27 +186,27 @@ def land(table, value, turn):
 
 
 def test_a_correction_teaches_a_missing_face_and_an_undo_takes_it_back(tutored, read):
-    table, shelf = tutored({value: value for value in range(1, 6)}), Shelf(Paths.find().taught)
-    before = shelf.export("r")
+    table, gallery = tutored({value: value for value in range(1, 6)}), Gallery(Paths.find().taught)
+    before = gallery.export("r")
     land(table, 6, turn=100).send(Correct(0, 6))
     assert read(6) == [(6, "r")]
     table.send(Correct(0, 4)).send(Undo())
     assert read(6) == [(6, "r")]
     table.send(Undo())
-    assert (shelf.export("r"), read(6)) == (before, [])
+    assert (gallery.export("r"), read(6)) == (before, [])
 
 
 def test_a_wrongly_taught_face_is_doubted_after_one_correction_and_mended_after_two(tutored, read):
     table = tutored({1: 2, 2: 1, 3: 3, 4: 4, 5: 5, 6: 6})
-    shelf = Shelf(Paths.find().taught)
+    gallery = Gallery(Paths.find().taught)
     assert read(1) == [(2, "r")]
     land(table, 1, turn=100).send(Correct(0, 1))
     assert (2, "r") not in read(1)
-    assert shelf.get("r").missing == []
+    assert gallery.get("r").missing == []
     land(table, 1, turn=200).send(Correct(0, 1))
-    assert (read(1), shelf.get("r").missing) == ([(1, "r")], [2])
+    assert (read(1), gallery.get("r").missing) == ([(1, "r")], [2])
     table.send(Undo())
-    assert shelf.get("r").missing == []
+    assert gallery.get("r").missing == []
 
 
 def test_a_slip_is_mended_by_the_next_answer(tutored, read):
@@ -236,9 +236,9 @@ def test_a_die_of_another_shape_is_warned_of(cli, tmp_path):
 def test_teaching_a_die_again_keeps_its_identity_and_a_new_die_gets_its_own(taught, cli, faces):
     def teach():
         cli("teach", "rúna", "--kind", "d6", "--photos", faces)
-        return Shelf(Paths.find().taught).get("Rúna").id
+        return Gallery(Paths.find().taught).get("Rúna").id
 
-    first = Shelf(Paths.find().taught).get("Rúna").id
+    first = Gallery(Paths.find().taught).get("Rúna").id
     assert teach() == first
     cli("taught", "forget", "Rúna")
     assert teach() not in (first, "")

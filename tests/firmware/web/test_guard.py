@@ -154,7 +154,7 @@ def test_odd_reads_are_refused_plainly(served):
 
 def test_a_crowd_shares_one_report(served, monkeypatch):
     asked = []
-    monkeypatch.setattr(records, "reports", lambda log, shelf, which: asked.append(which) or [])
+    monkeypatch.setattr(records, "reports", lambda log, gallery, which: asked.append(which) or [])
     web = served()
     with ThreadPoolExecutor(limits.WAITING_REPORTS * 2) as crowd:
         answers = list(crowd.map(web.spectator.get, ["/api/fairness"] * limits.WAITING_REPORTS * 2))

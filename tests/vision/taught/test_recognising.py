@@ -11,7 +11,7 @@ from tests.teaching import altered, faces_of, scored, teach
 from vision.photos import load_photo
 from vision.reader import Reader
 from vision.render import plain_die
-from vision.taught import Shelf, load_taught
+from vision.taught import Gallery, load_taught
 from vision.taught.lesson import Lesson
 
 
@@ -76,9 +76,9 @@ def test_a_face_that_was_never_shown_is_not_taken_for_one_that_was(reader, tmp_p
 def test_a_taught_face_beats_a_sure_reading_of_a_face_that_is_missing(reader, tmp_path):
     photo = odd_dice.photo_of(plain_die(Kind.D12, Colour.RED), 7)
     teach(tmp_path, "mine", "d12", [(3, photo)])
-    shelf = Shelf(tmp_path)
-    (die,) = shelf.dice()  # as if the reader had been unsure of that photo
-    shelf.put(replace(die, portraits=tuple(replace(each, read_as=None) for each in die.portraits)))
+    gallery = Gallery(tmp_path)
+    (die,) = gallery.dice()  # as if the reader had been unsure of that photo
+    gallery.put(replace(die, templates=tuple(replace(each, read_as=None) for each in die.templates)))
     assert seen(reader, altered(photo, np.random.default_rng(0))) == [("d12", 3, "mine")]
 
 
@@ -127,7 +127,7 @@ def test_many_dice_of_one_colour_are_told_apart_until_they_are_forgotten(reader,
         teach(tmp_path, str(number), "d6", faces_of(design))
     photos = [odd_dice.photo_of(design, 3, turn=100, radius=60) for design in designs]
     assert [seen(reader, photo) for photo in photos] == [[("d6", 3, str(number))] for number in range(4)]
-    Shelf(tmp_path).forget("2")
+    Gallery(tmp_path).forget("2")
     assert [die.name for die in reader.read(photos[2])] in ([None], [])
 
 

@@ -1,4 +1,4 @@
-"""A die in a picture: one seen just now, or a portrait kept of a taught face."""
+"""A die in a picture: one seen just now, or a template kept of a taught face."""
 
 import io
 import math
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 SIDE = 144
 DIE_WIDTH = 96
-"""A portrait is SIDE pixels square, with the circle round the die this wide in its middle."""
+"""A template is SIDE pixels square, with the circle round the die this wide in its middle."""
 _MIDDLE = np.full(2, (SIDE - 1) / 2)
 _FACE_REACH = 0.56  # in spans: as far as a six's outer pips
 _PLAIN_REACH = 0.3  # in die widths
@@ -107,7 +107,7 @@ def tints(bodies: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Portrait:
+class Template:
     """Only pixels and geometry, so that it outlives any retraining of the reader."""
 
     centre: ClassVar[Array] = _MIDDLE

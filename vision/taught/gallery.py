@@ -26,7 +26,7 @@ def _new_id() -> str:
     return secrets.token_hex(8)
 
 
-class Shelf:
+class Gallery:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.damaged: list[str] = []

@@ -10,8 +10,8 @@ import numpy as np
 
 from vision.detection.labels import Shape
 from vision.die import Array
-from vision.taught.portrait import Figure, Portrait
 from vision.taught.sides import Sides, TaughtSides, side_details
+from vision.taught.template import Figure, Template
 from vision.taught.windows import DISC, RIM, Canvas, Pattern, Rings, details, ink_of, preference, squared
 
 _WHOLE_REACH = 0.45
@@ -33,25 +33,25 @@ class Route(Enum):
     SIDES = auto()  # of a tetrahedron
     WHOLE = auto()  # needs no more than a rough centre and size, so it serves any shape
 
-    def window(self, figure: Figure | Portrait) -> Array:
+    def window(self, figure: Figure | Template) -> Array:
         if self is Route.WHOLE:
             return np.column_stack([np.eye(2) * figure.size * _WHOLE_REACH, figure.centre])
         return figure.face
 
 
 class Match(NamedTuple):
-    portrait: Portrait
+    template: Template
     score: float
     flaw: float
     route: Route
     window: Array
-    """Where the portrait's marks lie on the die that was seen."""
+    """Where the template's marks lie on the die that was seen."""
     across: Array
-    """The 3 by 3 map from the portrait's pixels to those of the die that was seen."""
+    """The 3 by 3 map from the template's pixels to those of the die that was seen."""
 
     @property
     def value(self) -> int:
-        return self.portrait.value
+        return self.template.value
 
 
 class Bar(NamedTuple):
@@ -76,22 +76,22 @@ OWN_TINT = 0.28
 
 
 class Index(NamedTuple):
-    """What it takes to turn a stranger away without opening a picture. It can be made again from the portraits."""
+    """What it takes to turn a stranger away without opening a picture. It can be made again from the templates."""
 
     ink: Array
     rings: dict[Route, Rings]
 
 
-class Likeness:
-    def __init__(self, portraits: Sequence[Portrait], index: Index | None = None) -> None:
-        self._portraits = portraits
-        self._cornered = [(each, each.corners) for each in portraits if each.corners is not None]
-        tetrahedron = sum(each.seen_as is Shape.D4 for each, _ in self._cornered) > len(portraits) / 2
+class Matcher:
+    def __init__(self, templates: Sequence[Template], index: Index | None = None) -> None:
+        self._templates = templates
+        self._cornered = [(each, each.corners) for each in templates if each.corners is not None]
+        tetrahedron = sum(each.seen_as is Shape.D4 for each, _ in self._cornered) > len(templates) / 2
         self.route = Route.SIDES if tetrahedron else Route.FACE
         """The one to try first."""
         self._indexed_routes = [Route.WHOLE] if tetrahedron else [Route.FACE, Route.WHOLE]
         self._patterns: dict[tuple[Route, int], Pattern] = {}
-        fits = index and all(len(index.rings.get(route, ())) == len(portraits) for route in self._indexed_routes)
+        fits = index and all(len(index.rings.get(route, ())) == len(templates) for route in self._indexed_routes)
         self.index = index if index and fits else self._indexed()
         self.ink = self.index.ink
 
@@ -111,7 +111,7 @@ class Likeness:
         best: dict[int, Match] = {}
         reach, promising = _CLOSE_BEHIND, NEAR if sure_of is None else OVERRULES.score
         for rank, row in enumerate(np.argsort(-rough)[:_MOST_TRIES].tolist()):
-            value, read_as = self._portraits[row].value, self._portraits[row].read_as
+            value, read_as = self._templates[row].value, self._templates[row].read_as
             if rough[row] < top - (_FAR_BEHIND if sure_of is not None and read_as == sure_of else reach):
                 continue
             for place in Rings.placings(scores[row]):
@@ -141,45 +141,45 @@ class Likeness:
             return 1
         window = squared(best.window)
         first, second = (
-            Canvas(each.portrait.pixels, (np.linalg.inv(each.across) @ window)[:2], self.ink) for each in (best, rival)
+            Canvas(each.template.pixels, (np.linalg.inv(each.across) @ window)[:2], self.ink) for each in (best, rival)
         )
         return preference(Canvas(seen.pixels, best.window, self.ink), first, second)
 
     def whole_score(self, seen: Figure, match: Match) -> float:
         """How well the rest of the die agrees: its outline, edges and other faces."""
-        window, taught = Route.WHOLE.window(seen), Route.WHOLE.window(match.portrait)
-        pattern = Pattern(Canvas(match.portrait.pixels, taught, None), RIM)
+        window, taught = Route.WHOLE.window(seen), Route.WHOLE.window(match.template)
+        pattern = Pattern(Canvas(match.template.pixels, taught, None), RIM)
         place = np.linalg.inv(squared(window)) @ match.across @ squared(taught)
         return pattern.align(Canvas(seen.pixels, window, None), place, steps=3).score
 
-    def contrast(self, portrait: Portrait) -> float:
+    def contrast(self, template: Template) -> float:
         """Of its marks, in grey levels."""
-        return self._pattern(Route.FACE, self._portraits.index(portrait)).contrast
+        return self._pattern(Route.FACE, self._templates.index(template)).contrast
 
     @cached_property
     def partly_shown(self) -> list[int]:
-        """A tetrahedron's values that have no portrait with all three sides in view."""
+        """A tetrahedron's values that have no template with all three sides in view."""
         if self.route is not Route.SIDES:
             return []
         shown = {each.value for each, _ in compress(self._cornered, self._sides.all_in_view)}
-        return sorted({each.value for each in self._portraits} - shown)
+        return sorted({each.value for each in self._templates} - shown)
 
     def _indexed(self) -> Index:
-        some = self._portraits[:: len(self._portraits) // 8 + 1]
+        some = self._templates[:: len(self._templates) // 8 + 1]
         if self.route is Route.SIDES:
             ink = ink_of(np.concatenate([side_details(each.pixels, corners) for each, corners in self._cornered]))
         else:
             ink = ink_of(np.concatenate([details(each.pixels, each.face) for each in some]))
         canvases = {
-            route: [Canvas(each.pixels, route.window(each), ink) for each in self._portraits]
+            route: [Canvas(each.pixels, route.window(each), ink) for each in self._templates]
             for route in self._indexed_routes
         }
         return Index(ink, {route: Rings.of(own) for route, own in canvases.items()})
 
     def _pattern(self, route: Route, row: int) -> Pattern:
         if (route, row) not in self._patterns:
-            portrait = self._portraits[row]
-            self._patterns[route, row] = Pattern(Canvas(portrait.pixels, route.window(portrait), self.ink), DISC)
+            template = self._templates[row]
+            self._patterns[route, row] = Pattern(Canvas(template.pixels, route.window(template), self.ink), DISC)
         return self._patterns[route, row]
 
     @cached_property
@@ -189,24 +189,24 @@ class Likeness:
     def _side_matches(self, seen: Sides) -> list[Match]:
         best: dict[int, Match] = {}
         for row, misfit, across in sorted(self._sides.fits(seen), key=lambda fit: fit.misfit):
-            portrait, score = self._cornered[row][0], 1 - misfit * _SCORE_PER_MISFIT
-            match = Match(portrait, score, 0, Route.SIDES, across @ squared(portrait.face), squared(across))
-            best.setdefault(portrait.value, match)
+            template, score = self._cornered[row][0], 1 - misfit * _SCORE_PER_MISFIT
+            match = Match(template, score, 0, Route.SIDES, across @ squared(template.face), squared(across))
+            best.setdefault(template.value, match)
         return list(best.values())
 
     def _corners_by_whole(self, seen: Figure) -> Array | None:
-        """Those of the portrait that fits best as a whole. Its faces are too alike for that to tell them apart."""
+        """Those of the template that fits best as a whole. Its faces are too alike for that to tell them apart."""
         canvas = Canvas(seen.pixels, Route.WHOLE.window(seen), self.ink)
         scores = self.index.rings[Route.WHOLE].compare(canvas.waves())
         row = int(scores.max(axis=1).argmax())
-        if (corners := self._portraits[row].corners) is None or scores[row].max() < NEAR:
+        if (corners := self._templates[row].corners) is None or scores[row].max() < NEAR:
             return None
         pattern = self._pattern(Route.WHOLE, row)
         across = canvas.window @ pattern.align(canvas, next(Rings.placings(scores[row]))).place @ pattern.from_picture
         return corners @ across[:, :2].T + across[:, 2]
 
     def _align(self, seen: Figure, route: Route, canvas: Canvas, row: int, place: Array) -> Match | None:
-        portrait, pattern = self._portraits[row], self._pattern(route, row)
+        template, pattern = self._templates[row], self._pattern(route, row)
         if route is Route.WHOLE:  # the top face alone gives the score, as on the other routes
             fit = pattern.align(canvas, place, steps=3)
             if fit.score < LEAST_ROUGH:
@@ -217,11 +217,11 @@ class Likeness:
         window = canvas.window @ fit.place
         across = squared(window) @ pattern.from_picture
         (a, b), (c, d) = across[:2, :2].tolist()
-        zoom = abs(a * d - b * c) ** 0.5 * portrait.size / seen.size
+        zoom = abs(a * d - b * c) ** 0.5 * template.size / seen.size
         if not 1 / _MOST_ZOOM < zoom < _MOST_ZOOM:
             return None
         # Ink and body grow bright or dim together, and only so far.
-        brighter = (seen.body.max() + 16) / (portrait.body.max() + 16)
+        brighter = (seen.body.max() + 16) / (template.body.max() + 16)
         if not (1 / 5 < brighter < 5 and 1 / 3.5 < fit.gain / brighter < 3.5):
             return None
-        return Match(portrait, fit.score, fit.flaw, route, window, across)
+        return Match(template, fit.score, fit.flaw, route, window, across)
