@@ -29,7 +29,7 @@ from firmware.table.game import Game
 from firmware.table.names import Names
 from firmware.table.state import State
 from vision.die import Box, Die
-from vision.taught import Shelf
+from vision.taught import Gallery
 from vision.tracking import Throw
 
 CHECKS = ("d11 easy", "d11 average", "d11 average", "d11 challenging", "d11 tough +1", "d8 vs d10", "2d6+3")
@@ -42,7 +42,7 @@ class SimulatedTower:
     def __init__(self, number: int, connect: Connect, seed: int | None = None) -> None:
         self.id, self._number, self._random = new_id(), number, random.Random(seed)
         self._log, clock, settings = RollLog.in_memory(), Clock(), Settings()
-        calendar, no_taught_dice = Calendar(self._log, clock), Shelf(Path(self.id))
+        calendar, no_taught_dice = Calendar(self._log, clock), Gallery(Path(self.id))
         context = Context(settings, Names(settings), self._log, calendar, clock, no_taught_dice, simulated=True)
         self._game = Game(context, State(settings.rulebook.parse(CHECKS[0])))
         outbox = Outbox(None, self.id, self._log.reader, simulated=True)
