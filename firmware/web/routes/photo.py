@@ -5,7 +5,6 @@ import asyncio
 import cv2
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import Response
-from vision.annotate import annotated
 
 from firmware.table.commands import ThrowPhoto
 from firmware.web import limits
@@ -14,6 +13,7 @@ from firmware.web.routes.watch import Jpeg
 from firmware.web.site import Table, TheSite
 from vision.die import Die, Image
 from vision.photos import PhotoError, decode_photo
+from vision.scoring.annotate import annotated
 
 router = APIRouter(tags=["play"])
 _SHOWN_SIDE = 1280
