@@ -3,7 +3,8 @@
 import numpy as np
 
 from engine.kinds import Colour, Kind
-from vision.render import Lens, cast_shadow, draw_die, paste, plain_die
+from vision.geometry.level import Pose
+from vision.render import Lens, cast_shadow, draw_die, paste, plain_die, rotation_about
 
 
 def table(width=960, height=720, colour=(70, 105, 60)):
@@ -41,3 +42,12 @@ def slanted(kind, value, tilt, rng, scenery=0, turn=None):
     cast_shadow(picture, sprite, (at[0], at[1] + np.sin(np.radians(tilt)) * 26), (6, 4), 5)
     paste(picture, sprite, at)
     return picture
+
+
+def exact_pose(kind, value, turn, tilt, lean=0):
+    """With the index of its top."""
+    die = plain_die(kind, Colour.RED)
+    normals = die.solid.normals @ (rotation_about((-1, 0, 0), tilt) @ die.resting(value, turn, lean, turn * 7)).T
+    seen = np.flatnonzero(normals[:, 2] < -0.3)
+    pose = Pose(normals[seen], np.ones(len(seen)), 1, len(normals), (0, 0), tuple(die.faces[i].value for i in seen))
+    return pose, pose.shows.index(value)

@@ -3,9 +3,13 @@
 from collections.abc import Generator
 
 from firmware.cameras.camera import Camera, CameraError
-from vision.die import Die
+from vision.die import SURE_FROM, Die, Doubt
+from vision.geometry.level import ANY_PHOTO
 from vision.reader import Reader
 from vision.tracking import Frame
+
+SLANTED_FROM = 35
+"""Degrees off vertical. Less than a fixed camera may be, since a lone photo has only its own dice to level it."""
 
 
 class PhoneCamera(Camera):
@@ -23,4 +27,15 @@ def dice_in_photo(reader: Reader, frame: Frame) -> tuple[Die, ...]:
     dice = tuple(reader.read(frame.image))
     if not dice:
         raise CameraError("No dice were found in that photo. Move closer, and shoot from above.")
+    if _is_too_steep(dice):
+        raise CameraError("Not every die can be read from that angle. Leave them lying, and shoot from above.")
     return dice
+
+
+def _is_too_steep(dice: tuple[Die, ...]) -> bool:
+    """Then the photo is at fault and not the throw, which must not be lost to "throw again"."""
+    doubts = {die.doubt for die in dice if not die.sure and max(die.fudge) < SURE_FROM}
+    if not doubts:
+        return False
+    level = ANY_PHOTO.given([die.pose.likelihood() for die in dice if die.pose])
+    return Doubt.TILT in doubts or level.chance_beyond(SLANTED_FROM) > 0.5

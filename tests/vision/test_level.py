@@ -8,14 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.kinds import Colour, Kind
-from tests.pictures import slanted
+from engine.kinds import Kind
+from tests.pictures import exact_pose, slanted
 from vision.die import Doubt
 from vision.fixed_camera import FixedCamera
 from vision.geometry.directions import FACING, direction_of, swung, tilt_of
-from vision.geometry.level import ANY_FIXED_CAMERA, PRINTED_TOWER, Pose
+from vision.geometry.level import ANY_FIXED_CAMERA, PRINTED_TOWER
 from vision.reader import Reader
-from vision.render import plain_die, rotation_about
 
 tilts = st.tuples(st.floats(-1, 1), st.floats(-1, 1)).map(np.array)
 
@@ -23,15 +22,6 @@ tilts = st.tuples(st.floats(-1, 1), st.floats(-1, 1)).map(np.array)
 @pytest.fixture(scope="module")
 def reader():
     return Reader()
-
-
-def exact_pose(kind, value, turn, tilt, lean=0):
-    """With the index of its top."""
-    die = plain_die(kind, Colour.RED)
-    normals = die.solid.normals @ (rotation_about((-1, 0, 0), tilt) @ die.resting(value, turn, lean, turn * 7)).T
-    seen = np.flatnonzero(normals[:, 2] < -0.3)
-    pose = Pose(normals[seen], np.ones(len(seen)), 1, len(normals), (0, 0), tuple(die.faces[i].value for i in seen))
-    return pose, pose.shows.index(value)
 
 
 @settings(derandomize=True, max_examples=30)

@@ -88,6 +88,10 @@ class Level:
         odds = (pose.cautious_odds if self.fixed and pose.sides == 20 else pose.odds) * (pose.closeness @ self.weights)
         return odds / (odds.sum() + COCKED_SHARE * pose.leaning)
 
+    def chance_beyond(self, degrees: float) -> float:
+        """That the camera is further than this off vertical."""
+        return float(self.weights.reshape(-1, len(TILTS))[:, np.hypot(*TILTS.T) > math.radians(degrees)].sum())
+
     @property
     def tilt(self) -> float | None:
         """The camera's degrees off vertical, or None while they are not known."""

@@ -2,17 +2,21 @@
 
 import io
 import re
+from dataclasses import replace
 from threading import Thread
 
 import cv2
 import httpx
 import numpy as np
+import pytest
 
+from engine.kinds import Kind
 from firmware.app.assemble import play
 from firmware.settings import read_settings
 from firmware.settings.options import Options
 from firmware.table import commands
 from firmware.web import limits, network
+from tests.pictures import exact_pose
 from tests.tables import TRAY, die
 
 PHOTO = cv2.imencode(".jpg", TRAY)[1].tobytes()
@@ -46,6 +50,24 @@ def test_a_photo_that_cannot_be_used_counts_nothing(served, monkeypatch):
     monkeypatch.setattr(limits, "PHOTO_BYTES", len(PHOTO) - 1)
     assert shoot(web, phone, "d6=1").status_code == 413
     assert (web.table.throws, web.view.result) == (0, None)
+
+
+@pytest.mark.parametrize(
+    ("tilt", "last", "phase"),
+    [
+        (55, "unreadable d12=3", "ready"),
+        (0, "tilt d12=3", "ready"),
+        (55, "d12=3", "result"),
+        (10, "cocked d12=3", "ask"),
+    ],
+)
+def test_a_steep_photo_is_taken_again_unless_every_die_is_sure(served, tilt, last, phase):
+    web = served("4d12")
+    phone, dice = web.pair(), [die(text, place) for place, text in enumerate(("d12=1", "d12=2", "d12=7", last))]
+    web.reader.dice = [replace(each, pose=exact_pose(Kind.D12, each.value, 47 * each.value, tilt)[0]) for each in dice]
+    answer = phone.post("/api/photo", content=PHOTO)
+    assert (web.view.phase, answer.is_success) == (phase, phase != "ready")
+    assert answer.is_success or "shoot from above" in answer.text
 
 
 def test_a_secret_roll_takes_only_its_owners_photo_and_keeps_it(served):
