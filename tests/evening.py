@@ -57,6 +57,11 @@ def roll(table, turn, random):
     assert table.view.result.player == turn.player
 
 
+def in_repeats(counts, turns):
+    """The counts of those turns in which the same player makes the same check again."""
+    return [count for count, turn, last in zip(counts[1:], turns[1:], turns, strict=False) if turn == last]
+
+
 def _leads_to(check, choice, player=None):
     """It sets the same d11 skill, and then offers the difficulties."""
     command = choice.command

@@ -9,18 +9,20 @@ from itertools import product
 from random import Random
 from statistics import mean, median
 
-from tests.evening import D11_SHARES, SETTINGS, SKILLS, AtTheButtons, roll, script
+from firmware.table.commands import StartTour
+from tests.evening import D11_SHARES, SETTINGS, SKILLS, AtTheButtons, in_repeats, roll, script
 from tests.phones import CHROMIUM, PHONE, Served
 from tests.tables import Sitting
 
 SEEDS = range(300, 305)
+VISITORS, THROW_SECONDS = 300, 5
 
 
 @contextmanager
-def sitting():
+def sitting(settings=SETTINGS):
     with (
         tempfile.TemporaryDirectory() as os.environ["DICETOWER_HOME"],
-        closing(Sitting(None, SETTINGS, port=0)) as table,
+        closing(Sitting(None, settings, port=0)) as table,
     ):
         yield table
 
@@ -69,13 +71,35 @@ def on_phones(browser, owners):
         return counts
 
 
+def at_the_buttons(kind, habits):
+    counts, repeats = [], []
+    for seed in SEEDS:
+        with sitting() as table:
+            turns = list(script(kind, seed, habits))
+            counts += (presses := AtTheButtons(table).play(turns, seed))
+            repeats += in_repeats(presses, turns)
+    report(f"buttons, {kind}{', with habits' * habits}", counts)
+    if kind == "two-dice":
+        report(f"  {len(repeats)} repeats of a skill, with any difficulty die", repeats)
+
+
+def at_the_booth():
+    random, lucky = Random(SEEDS[0]), 0
+    with sitting("[convention]\nenabled = true") as table:
+        for _ in range(VISITORS):
+            faces = []
+            table.send(StartTour("d11"))
+            while None in table.view.convention.marks:
+                faces.append(random.randint(1, 12))
+                table.wait(THROW_SECONDS).throw(f"d12={faces[-1]}")
+            lucky += 12 in faces[: 60 // THROW_SECONDS]
+    print(f"booth: {lucky} of {VISITORS} challenges have a 12 within a minute, at {THROW_SECONDS} s a throw")
+
+
 def main():
     for kind, habits in product(D11_SHARES, (False, True)):
-        counts = []
-        for seed in SEEDS:
-            with sitting() as table:
-                counts += AtTheButtons(table).play(script(kind, seed, habits), seed)
-        report(f"buttons, {kind}{', with habits' * habits}", counts)
+        at_the_buttons(kind, habits)
+    at_the_booth()
     if "--phones" in sys.argv:
         from playwright.sync_api import sync_playwright
 

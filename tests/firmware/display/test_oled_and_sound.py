@@ -33,7 +33,7 @@ def test_each_is_off_until_asked_for(tables, output, monkeypatch):
         ("fault", Card("! Not saving rolls: the disk is full.", "Success", "Better", "8")),
         (
             "tour-result",
-            Card("Next: Slip past the guard", "Success", "7 against 4", "7"),
+            Card("Next: Cross the moat", "Success", "7 against 4", "7"),
         ),
         ("quality", Card("Ada d12 vs d10 +1", "Quality", "Success", "8")),
         ("two-dice-failure", Card("d8 vs d10", "Failure", "2 against 7")),

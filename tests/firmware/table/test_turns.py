@@ -112,6 +112,6 @@ def test_an_allys_effect_is_offered_as_the_turn_passes_and_one_press_takes_it(ta
 def test_a_turn_of_the_scripted_evening_takes_a_median_of_two_presses(tables, kind, habits):
     turns = list(evening.script(kind, 1, habits))
     presses = evening.AtTheButtons(tables(settings=evening.SETTINGS)).play(turns, seed=1)
-    repeats = [count for count, turn, last in zip(presses[1:], turns[1:], turns, strict=False) if turn == last]
+    repeats = evening.in_repeats(presses, turns)
     assert len(presses) == 100 and median(presses) <= 2
     assert repeats and not any(repeats)
