@@ -4,23 +4,36 @@ set -euo pipefail
 [[ $(systemd-detect-virt --container) == systemd-nspawn ]] || exit 2 # it uninstalls the tower and shuts down
 trap 'echo "FAILED at line $LINENO: $BASH_COMMAND"' ERR
 set -E
-install=/src/hardware/pi/install.sh
 python=/opt/dicetower/venv/bin/python
 data=/var/lib/dicetower
 
 passed() { echo "passed: $*"; }
+# As docs/setup.md has it: with sudo, from a checkout in a home folder that is closed to the tower's user.
+as_owner() { runuser -u owner -- env --chdir /home/owner/dicetower "$@"; }
+installer() { as_owner sudo --preserve-env=PIP_NO_INDEX,PIP_FIND_LINKS hardware/pi/install.sh "$@"; }
+dicetower() { as_owner sudo dicetower "$@"; }
 property() { systemctl show --value --property "$1" dicetower; }
 soon() { timeout 120 bash -c "until $1; do sleep 1; done"; }
 journal_says() { soon "journalctl -q _SYSTEMD_INVOCATION_ID=$(property InvocationID) | grep -i '$1' >/dev/null"; }
 
+add_owner() {
+    id owner &>/dev/null || useradd owner
+    echo 'owner ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/owner
+    rm -rf /home/owner
+    install -d -m 700 /home/owner
+    cp -r /src /home/owner/dicetower
+    install -m 600 /photos/check/burks/d12-07.jpg /home/owner/7.jpg
+    chown -R owner: /home/owner
+}
+
 image() {
-    $install
+    add_owner
+    installer
     [[ $($python -c 'import numpy; print(numpy.__file__)') == /usr/lib/* ]]
     passed "installs on $($python -c 'import cv2, numpy, sys; print(sys.version[:4], numpy.__version__, cv2.__version__)')"
 
-    # A folder like a home, which the tower's user cannot enter.
-    install -D -m 600 /photos/check/burks/d12-07.jpg /root/private/7.jpg
-    dicetower read /root/private/7.jpg --json | grep '"value": 7' >/dev/null
+    dicetower read ../7.jpg --json | grep '"value": 7' >/dev/null
+    as_owner dicetower read tests/vision/sideways.heic ../7.jpg --json | grep '"value": 7' >/dev/null
     mkdir -p /tmp/throws
     for throw in 1-12 2-12 3-07; do install -m 644 "/photos/check/burks/d12-${throw#*-}.jpg" "/tmp/throws/$throw.jpg"; done
     dicetower run --camera /tmp/throws --check "d11 average" --fast --json >/tmp/events
@@ -30,9 +43,9 @@ image() {
     dicetower doctor --camera /photos/rig
     passed "reads photos as its own user"
 
-    $install hotspot gb
+    installer hotspot gb
     password=$(grep -o 'psk=.*' /etc/NetworkManager/system-connections/dicetower.nmconnection)
-    $install hotspot GB >/dev/null
+    installer hotspot GB >/dev/null
     nmcli --offline connection modify </etc/NetworkManager/system-connections/dicetower.nmconnection \
         connection.autoconnect yes | grep -x "$password" >/dev/null
     passed "NetworkManager accepts the hotspot, and its password stays"
@@ -76,12 +89,12 @@ booted() {
     dicetower settings camera.source pi >/dev/null
     rolls=$(dicetower history --all --json)
     [[ -n $rolls ]]
-    PIP_NO_INDEX=1 PIP_FIND_LINKS=/wheels $install upgrade 2>&1 | grep -v '^W:'
+    PIP_NO_INDEX=1 PIP_FIND_LINKS=/wheels installer upgrade 2>&1 | grep -v '^W:'
     [[ $(dicetower history --all --json) == "$rolls" && $(find /opt/dicetower -maxdepth 1 -name 'release-*' | wc -l) == 1 ]]
     passed "upgrades while it runs, and keeps the data"
 
     tower=$(property MainPID)
-    if PIP_NO_INDEX=1 $install upgrade &>/dev/null; then false; fi
+    if PIP_NO_INDEX=1 installer upgrade &>/dev/null; then false; fi
     [[ $(property MainPID) == "$tower" ]] && dicetower --version
     sleep 35
     [[ $(property MainPID) == "$tower" && $(cat "/proc/$tower"/task/*/children | wc -w) == 1 ]]
@@ -104,10 +117,10 @@ booted() {
     umount $data
     passed "stops cleanly, and starts on a read-only disk"
 
-    $install uninstall
-    $install uninstall >/dev/null
+    installer uninstall
+    installer uninstall >/dev/null
     [[ -s $data/rolls.sqlite3 && -z $(find /etc /opt /usr/local -name '*dicetower*') ]]
-    PIP_NO_INDEX=1 PIP_FIND_LINKS=/wheels $install &>/dev/null
+    PIP_NO_INDEX=1 PIP_FIND_LINKS=/wheels installer &>/dev/null
     [[ $(dicetower history --all --json) == "$rolls" ]]
     passed "uninstalls all but the data, which a new install finds"
 

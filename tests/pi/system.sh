@@ -6,7 +6,7 @@ set -euo pipefail
 release=$1 root=$(readlink -m "$2")
 repository=$(dirname "$(readlink -f "$0")")/../..
 
-[[ -d $root ]] || debootstrap --variant=minbase --include=systemd-sysv,udev,dbus,ca-certificates "$release" "$root"
+[[ -d $root ]] || debootstrap --variant=minbase --include=systemd-sysv,udev,dbus,ca-certificates,sudo "$release" "$root"
 rm -rf "$root/src" "$root/passed"
 mkdir "$root/src"
 git -C "$repository" ls-files -z | tar -C "$repository" --null -T - -c | tar -C "$root/src" -x
