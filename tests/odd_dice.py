@@ -56,10 +56,10 @@ def odd_shaped(kind, colour, seed=0):
     return Design(None, solid, faces, plain_die(Kind.D6, Colour(colour)).material, 40)
 
 
-def photo_of(design, value, turn=0, tilt=3, radius=55, at=(200, 150), brightness=1, ground=(70, 80, 75)):
+def photo_of(design, value, turn=0, tilt=3, radius=55, at=(200, 150), brightness=1, ground=(70, 80, 75), towards=None):
     picture, sprite = (
         table(400, 300, ground),
-        draw_die(design, design.resting(value, turn, tilt, turn * 3), Lens(radius)),
+        draw_die(design, design.resting(value, turn, tilt, turn * 3 if towards is None else towards), Lens(radius)),
     )
     cast_shadow(picture, sprite, at, (radius / 8, radius / 8), radius / 8)
     paste(picture, sprite, at)

@@ -6,6 +6,7 @@ import cv2
 
 from engine.kinds import Kind
 from tests import odd_dice
+from vision.fixed_camera import FixedCamera
 from vision.reader import Reader
 from vision.taught import Gallery
 from vision.taught.lesson import Lesson
@@ -33,11 +34,18 @@ def altered(image, rng):
     return cv2.imdecode(cv2.imencode(".jpg", cv2.convertScaleAbs(image, alpha=gain))[1], cv2.IMREAD_COLOR)
 
 
+def at_a_slant(design, value, degrees, rng):
+    """Through a camera that looks forwards and down."""
+    return odd_dice.photo_of(design, value, rng.uniform(0, 360), degrees, towards=0)
+
+
 def scored(reader, trials):
-    """Each trial is a picture of one die, and its kind and value."""
+    """Each trial is a picture of one die, and its kind and value. A fixed camera learns, and is given no answers."""
     score = Counter()
     for image, truth in trials:
         dice = reader.read(image)
+        if isinstance(reader, FixedCamera):
+            reader.learn(dice)
         score["dice"] += 1
         score["right"] += any((die.kind, die.value) == truth for die in dice)
         score["accepted"] += any((die.kind, die.value) == truth and die.sure for die in dice)

@@ -20,7 +20,7 @@ _READ_FROM = 0.6
 
 
 class Taught(Protocol):
-    def recognise(self, prediction: Prediction, die: Die | None) -> Die | None:
+    def recognise(self, prediction: Prediction, die: Die | None, level: Level) -> Die | None:
         """The die to report, given the general reading. That is None where the networks see no die."""
 
 
@@ -81,7 +81,7 @@ class Reader:
         found = {}
         for proposal, evidence in zip(proposals, self.detector.examine(image, proposals, level), strict=True):
             die = self.detector.judge(evidence)
-            if die := self.taught.recognise(evidence.steadiest, die) if self.taught else die:
+            if die := self.taught.recognise(evidence.steadiest, die, level) if self.taught else die:
                 found[proposal] = die
         return found
 

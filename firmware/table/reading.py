@@ -26,6 +26,7 @@ def as_read(die: Die, image: Image, gallery: Gallery, wants_fudge: bool = False)
         doubt=die.doubt,
         taught_id=taught_id(gallery, die),
         picture=picture_of(image, die.box),
+        up=die.up,
     )
 
 

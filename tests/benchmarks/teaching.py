@@ -17,7 +17,8 @@ import numpy as np
 from engine.kinds import Colour, Kind
 from tests import odd_dice
 from tests.pictures import spread
-from tests.teaching import altered, faces_of, scored, teach
+from tests.teaching import altered, at_a_slant, faces_of, scored, teach
+from vision.fixed_camera import FixedCamera
 from vision.photos import load_photo
 from vision.reader import Reader
 from vision.render import plain_die
@@ -33,10 +34,11 @@ def row(title, score):
     )
 
 
-def taught_alone(kind, faces, trials):
+def taught_alone(kind, faces, trials, fixed=False):
     with tempfile.TemporaryDirectory() as folder:
         teach(Path(folder), "die", kind, faces)
-        return scored(Reader(load_taught(Path(folder))), trials)
+        reader = Reader(load_taught(Path(folder)))
+        return scored(FixedCamera(reader) if fixed else reader, trials)
 
 
 def drawn_dice():
@@ -81,6 +83,12 @@ def measure_taught(photos, rng):
         scores[f"drawn, {title}, altered copies"] += taught_alone(kind, faces, copies)
         throws = ((odd_dice.thrown(design, value, rng), (kind, value)) for value, _ in some)
         scores[f"drawn, {title}, thrown afresh"] += taught_alone(kind, faces, throws)
+        if title == "made-up script":
+            slanted = ((at_a_slant(design, value, rng.uniform(35, 60), rng), (kind, value)) for value, _ in some)
+            scores[f"drawn, {title}, lone photos at 35 to 60 degrees"] += taught_alone(kind, faces, slanted)
+            for slant in (0, 35):
+                throws = ((at_a_slant(design, value, slant, rng), (kind, value)) for value, _ in some)
+                scores[f"drawn, {title}, fixed camera at {slant} degrees"] += taught_alone(kind, faces, throws, True)
     for kind, faces in real_dice(photos).items() if photos else ():
         # Each face is taught under its neighbour's value, so that the general reader is no help.
         faces = [(faces[index - 1][0], image) for index, (_, image) in enumerate(faces)]
@@ -88,7 +96,7 @@ def measure_taught(photos, rng):
         scores["real, values swapped, altered copies"] += taught_alone(kind, faces, copies)
     for kind, faces in scattered_dice(photos) if photos else ():
         faces = [(value % len(Kind(kind).faces) + 1, image) for value, image in faces]
-        copies = ((altered(image, rng), (kind, value)) for value, image in faces * 40)
+        copies = ((altered(image, rng), (kind, value)) for value, image in faces * 20)
         scores["real, some faces, values swapped, altered copies"] += taught_alone(kind, faces, copies)
     if photos:
         bar = photos / "teach"

@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from engine.kinds import Kind
 from vision.taught.die import MAX_CORRECTIONS, TaughtDie
-from vision.taught.matcher import OVERRULES, OWN_TINT, Matcher
-from vision.taught.template import Template, tints
+from vision.taught.matcher import OVERRULES, Matcher
+from vision.taught.template import OWN_TINT, Template, tint_gap
 
 
 def corrected(die: TaughtDie, template: Template) -> TaughtDie:
@@ -34,11 +32,10 @@ def lacking(dice: list[TaughtDie], kind: Kind, template: Template) -> TaughtDie 
         die
         for die in dice
         if die.kind is kind and template.value in die.missing and not die.whole_set
-        if min(np.linalg.norm(tints(each.body) - tints(template.body)) for each in die.templates) < OWN_TINT / 2
+        if tint_gap(die.templates, template.body) < OWN_TINT / 2
     ]
     return found[0] if len(found) == 1 else None
 
 
 def _are_alike(taught: Template, seen: Template) -> bool:
-    matcher = Matcher([taught])
-    return any(map(OVERRULES.passes, matcher.matches(seen.figure, matcher.route)))
+    return any(map(OVERRULES.passes, Matcher([taught]).matches(seen.probe)))

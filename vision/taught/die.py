@@ -3,7 +3,6 @@
 import base64
 import json
 import unicodedata
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -13,14 +12,11 @@ import numpy as np
 from engine.kinds import Colour, Kind
 from vision.detection.labels import Shape
 from vision.die import Array
-from vision.taught.matcher import Index, Matcher, Route
+from vision.taught.matcher import Matcher
 from vision.taught.template import Template
-from vision.taught.windows import Rings
 
 FORMAT = "dicetower taught die"
 VERSION = 1
-INDEX_VERSION = 1
-"""Raise it when `windows` changes. A file with another index, or none, works as well and only starts slower."""
 MAX_NAME = 40
 MAX_TAUGHT_PICTURES = 8
 MAX_CORRECTIONS = 4
@@ -50,16 +46,20 @@ class TaughtDie:
     """Given by the gallery. It tells this die from a forgotten one of the same name. The first release gave none."""
     whole_set: bool = False
     """It is one face that many dice share, such as a logo, and so names no one die."""
-    _stored_index: Any = field(default=None, init=False, repr=False)
 
     @cached_property
     def matcher(self) -> Matcher:
-        return Matcher(self.templates, _index(self._stored_index))
+        return Matcher(self.templates)
 
     @property
     def missing(self) -> list[int]:
         """The faces that it has no picture of."""
         return sorted(set(self.kind.faces) - {each.value for each in self.templates})
+
+    @cached_property
+    def legible(self) -> bool:
+        """Its marks mean what the general reader takes them to."""
+        return sum(each.read_as == each.value for each in self.templates) > len(self.templates) / 2
 
     def picture(self, value: int | None = None) -> bytes | None:
         """A JPEG of one face: by default the highest."""
@@ -94,10 +94,7 @@ class TaughtDie:
         head = {"format": FORMAT, "version": VERSION, "name": self.name, "kind": self.kind, "colour": self.colour}
         head |= {"id": self.id} if self.id else {}
         head |= {"whole_set": True} if self.whole_set else {}
-        ink, rings = Matcher(self.templates).index
-        packed = {route.name: base64.b64encode(each.to_bytes()).decode() for route, each in rings.items()}
-        index = {"version": INDEX_VERSION, "ink": ink.astype(float).round(4).tolist(), "rings": packed}
-        return json.dumps(head | {"pictures": pictures, "index": index}).encode() + b"\n"
+        return json.dumps(head | {"pictures": pictures}).encode() + b"\n"
 
     @classmethod
     def from_file(cls, content: bytes) -> Self:
@@ -116,9 +113,7 @@ class TaughtDie:
                 raise ValueError(f"a {kind.words} has 1 to {most} pictures")
             templates = tuple(_template(each, kind) for each in pictures)
             identity, whole_set = str(data.get("id", ""))[:32], data.get("whole_set") is True
-            die = cls(tidy_name(data["name"]), kind, Colour(data["colour"]), templates, identity, whole_set)
-            object.__setattr__(die, "_stored_index", data.get("index"))
-            return die
+            return cls(tidy_name(data["name"]), kind, Colour(data["colour"]), templates, identity, whole_set)
         except TaughtError:
             raise
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
@@ -129,14 +124,6 @@ class TaughtDie:
         for each in self.templates:
             if not each.pixels.any():
                 raise TaughtError(f"its picture of face {each.value} is damaged")
-
-
-def _index(data: Any) -> Index | None:
-    with suppress(KeyError, TypeError, ValueError, AttributeError):
-        if data["version"] == INDEX_VERSION:
-            rings = {Route[name]: Rings.from_bytes(base64.b64decode(text)) for name, text in data["rings"].items()}
-            return Index(_numbers(data["ink"], (3,)).astype(np.float32), rings)
-    return None
 
 
 def _template(data: dict[str, Any], kind: Kind) -> Template:

@@ -13,17 +13,17 @@ from vision.detection.colours import name_colour
 from vision.detection.finding import Proposal
 from vision.detection.labels import Shape
 from vision.detection.posing import Prediction
-from vision.die import Box, Die, Image
+from vision.die import SURE_FROM, Box, Die, Image
 from vision.geometry.level import ANY_PHOTO, STEEPEST, Level
 from vision.reader import Reader
 from vision.taught.die import MAX_TAUGHT_PICTURES, TaughtDie, TaughtError, tidy_name
-from vision.taught.matcher import FLAWLESS, RESEMBLES, Matcher, Route
-from vision.taught.recogniser import CUT_OFF_FROM, MOST_TINT
-from vision.taught.template import Template, is_usual, tints
+from vision.taught.matcher import CLEAR_LEAD, FLAWLESS, RESEMBLES, Matcher
+from vision.taught.recogniser import CUT_OFF_FROM
+from vision.taught.template import MOST_TINT, Template, is_usual, tints
 
 SMALL_BELOW = 45
 """Pixels across the die."""
-_ALIKE_BELOW = 0.55
+UNCLEAR_TOP = "it is not clear which face is on top"
 _DARK_BELOW = 40
 _FAINT_BELOW = 2.5
 _BLURRED_BELOW = 0.2
@@ -93,8 +93,7 @@ class Lesson:
         for pair in combinations(self.kind.faces, 2):
             if frozenset(pair) in pairs:
                 faults.append(f"{self._faces(list(pair))} look alike, so the tower may ask which it is")
-        agreed = sum(each.read_as == each.value for each in die.templates)
-        for each in die.templates if agreed > len(die.templates) / 2 else ():
+        for each in die.templates if die.legible else ():
             if each.read_as is not None and each.read_as != each.value:
                 faults.append(f"a picture of {self._faces([each.value])} seems to show {self._faces([each.read_as])}")
         if faint := sorted({each.value for each in die.templates if matcher.contrast(each) < _FAINT_BELOW}):
@@ -112,6 +111,11 @@ class Lesson:
 
 def prediction_at(reader: Reader, image: Image, box: Box, level: Level = ANY_PHOTO) -> Prediction:
     return reader.detector.examine(image, [Proposal.of(box)], level, careful=True)[0].steadiest
+
+
+def has_clear_top(prediction: Prediction) -> bool:
+    """A side face that was learned as the top would give wrong numbers ever after. An odd shape is learned whole."""
+    return not is_usual(prediction.shape, None) or prediction.top_share >= SURE_FROM * prediction.tops.sum()
 
 
 def _find_the_die(reader: Reader, image: Image, level: Level) -> tuple[Prediction, Die | None, int]:
@@ -144,6 +148,7 @@ def _faults(prediction: Prediction, template: Template) -> list[str]:
         f"the die is only {prediction.size:.0f} pixels wide; move closer": small,
         "the die is cut off by the edge": prediction.beyond > CUT_OFF_FROM,
         "it is too dark; add light": np.quantile(template.pixels[42:102, 42:102], 0.99) < _DARK_BELOW,
+        UNCLEAR_TOP: not has_clear_top(prediction),
         "it is blurred": sharpness < _BLURRED_BELOW and not small,
         "the die is seen from the side; look straight down at it": usual
         and -prediction.top_face.normal[2] < _SLANTED_FROM,
@@ -152,11 +157,11 @@ def _faults(prediction: Prediction, template: Template) -> list[str]:
 
 
 def _look_alikes(matcher: Matcher, template: Template) -> list[int]:
-    matches = matcher.matches(template.figure, matcher.route)
+    matches = matcher.matches(template.probe)
     own = next((match for match in matches if match.value == template.value), None)
     if not own:
         return []
     rivals = [match for match in matches if match is not own and RESEMBLES.passes(match)]
-    if matcher.route is Route.SIDES:  # there a lead is a ratio of misfits, and a picture fits itself exactly
+    if matcher.tetrahedron:  # there a lead is a ratio of misfits, and a picture fits itself exactly
         return [match.value for match in rivals if FLAWLESS.passes(match)]
-    return [match.value for match in rivals if matcher.lead(template.figure, own, match) < _ALIKE_BELOW]
+    return [match.value for match in rivals if matcher.lead(template.probe, own, match) < CLEAR_LEAD]

@@ -1,15 +1,12 @@
 """One face that a whole set of dice shares, such as a logo for the six. It is a taught die with no other face."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
-import numpy as np
-
 from engine.kinds import Colour, Kind
 from vision.taught.die import MAX_CORRECTIONS, TaughtDie
-from vision.taught.matcher import OWN_TINT, RESEMBLES
-from vision.taught.template import Template, tints
+from vision.taught.matcher import RESEMBLES
+from vision.taught.template import OWN_TINT, Template, tint_gap
 
 
 def with_logo(dice: list[TaughtDie], kind: Kind, colour: Colour, template: Template) -> TaughtDie:
@@ -28,13 +25,10 @@ def contradicted(dice: list[TaughtDie], kind: Kind, template: Template) -> list[
     return [die for die in others if _resembling(die, template)]
 
 
-def _sets_like(dice: list[TaughtDie], kind: Kind, template: Template) -> Iterator[TaughtDie]:
-    for die in dice:
-        if die.whole_set and die.kind is kind:
-            apart = (np.linalg.norm(tints(each.body) - tints(template.body)) for each in die.templates)
-            if min(apart) < OWN_TINT:
-                yield die
+def _sets_like(dice: list[TaughtDie], kind: Kind, template: Template) -> list[TaughtDie]:
+    sets = [die for die in dice if die.whole_set and die.kind is kind]
+    return [die for die in sets if tint_gap(die.templates, template.body) < OWN_TINT]
 
 
 def _resembling(die: TaughtDie, template: Template) -> bool:
-    return any(map(RESEMBLES.passes, die.matcher.matches(template.figure, die.matcher.route)))
+    return any(RESEMBLES.passes(each) for whole in (False, True) for each in die.matcher.matches(template.probe, whole))

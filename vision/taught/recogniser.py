@@ -11,118 +11,87 @@ from vision.detection.finding import SMALLEST, Proposal
 from vision.detection.labels import Shape
 from vision.detection.posing import Prediction
 from vision.die import SURE_FROM, Die, Doubt
-from vision.taught.die import TaughtDie
+from vision.geometry.level import Level
 from vision.taught.gallery import Gallery
-from vision.taught.matcher import OWN_TINT, Match
-from vision.taught.shortlist import Shortlist
-from vision.taught.template import Figure, body_colour, outline_contrast, tints
-from vision.taught.verifier import Finding, Known, Verifier
+from vision.taught.matcher import Match
+from vision.taught.template import Probe, body_colour, outline_contrast
+from vision.taught.verifier import Finding, Verifier
 
-MOST_TINT = 0.38
-"""How far a die's colour may stray, since the lamp may not be the one that it was taught under."""
-_ODD_TINT = 0.45
-_LEAST_OUTLINE = 12  # grey levels
 CUT_OFF_FROM = 0.025
 """The share of a die's width that may seem to lie beyond the frame."""
-
-
-class _Stock:
-    """One state of the gallery."""
-
-    def __init__(self, dice: list[TaughtDie], before: list[Known]) -> None:
-        kept = {each.die: each for each in before}
-        self.dice = dice
-        self.known = [kept.get(die) or Known(die) for die in dice]
-        self.shortlist = Shortlist()
-        self._tints = np.vstack([np.zeros((0, 3)), *(each.tints for each in self.known)])
-        self._starts = np.cumsum([0, *(len(die.templates) for die in dice)])[:-1]
-        self._shapes = np.array([each.shapes for each in self.known])
-        self._kinds = np.array([die.kind for die in dice], str)
-        self._odd = np.array([each.odd for each in self.known])
-        self.any_odd = bool(self._odd.any())
-
-    def candidates(self, prediction: Prediction, die: Die | None) -> list[Known]:
-        """Those of about this colour and shape, the nearest in colour first."""
-        apart = self._tints - tints(body_colour(prediction))
-        nearest = np.minimum.reduceat(np.einsum("pc,pc->p", apart, apart), self._starts)
-        possible = self._odd & (nearest < _ODD_TINT**2)
-        if _may_be_die(prediction, die):
-            shape_may_fit = self._shapes @ prediction.shapes > 0.02 * (1 - prediction.shapes[Shape.NO_DIE])
-            if die:  # the face may tell the kind where the outline misleads
-                shape_may_fit |= self._kinds == die.kind
-            possible |= shape_may_fit & (nearest < (OWN_TINT if die and die.sure else MOST_TINT) ** 2)
-        return [self.known[index] for index in sorted(possible.nonzero()[0].tolist(), key=nearest.__getitem__)]
+_LEAST_OUTLINE = 12  # grey levels
+_SHORTLIST = 3
+"""Of many dice of one colour and shape, only so many get a close look."""
 
 
 class Recogniser:
     def __init__(self, gallery: Gallery) -> None:
         self.gallery = gallery
-        self._stock = _Stock(gallery.dice(), [])
+        self._verifiers = {die: Verifier(die) for die in gallery.dice()}
 
-    def recognise(self, prediction: Prediction, die: Die | None) -> Die | None:
-        stock = self._stock
-        if (dice := self.gallery.dice()) is not stock.dice and (dice or stock.dice):
-            stock = self._stock = _Stock(dice, stock.known)
-        if not (dice and (stock.any_odd or _may_be_die(prediction, die))) or prediction.box.size < SMALLEST:
+    def recognise(self, prediction: Prediction, die: Die | None, level: Level) -> Die | None:
+        if die and prediction.top_share >= SURE_FROM:
+            die = replace(die, up=tuple(prediction.pose.ups[prediction.tops.argmax()].tolist()))
+        known = self._verifiers = {each: self._verifiers.get(each) or Verifier(each) for each in self.gallery.dice()}
+        may_be_die = die is not None or prediction.shapes[Shape.NO_DIE] < 0.5
+        possible = [each for each in known.values() if may_be_die or each.odd]
+        if not possible or prediction.box.size < SMALLEST:
             return die
         if die is None and outline_contrast(prediction) < _LEAST_OUTLINE:
             return None  # a speck of dust, with no die round it
-        if not (candidates := {each.die.matcher: each for each in stock.candidates(prediction, die)}):
+        body = body_colour(prediction)
+        if not (likely := [each for each in possible if each.may_be(prediction, die, body)]):
             return die
-        figure = Figure.of(prediction)
-        likely = stock.shortlist.of(list(candidates), figure)
-        findings = [
-            found for each in likely if (found := Verifier(candidates[each], figure, prediction, die).finding())
-        ]
-        if findings:
-            return _reading(findings, prediction, die)
-        if (
-            die
-            and die.sure
-            and any(each.may_mean_otherwise(die, prediction.shape, figure.body) for each in candidates.values())
-        ):
-            return replace(die, confidence=die.confidence / 2, doubt=Doubt.UNREADABLE)
+        probe = Probe.of(prediction)
+        if len(likely) > _SHORTLIST:
+            likely.sort(key=lambda each: -each.die.matcher.rough_score(probe))
+        if findings := [found for each in likely[:_SHORTLIST] if (found := each.verify(probe, prediction, die, level))]:
+            return _reading(_best_of(findings), prediction, die)
+        if die and die.sure and any(each.may_mean_otherwise(die, prediction.shape, body) for each in likely):
+            pose = die.pose and replace(die.pose, shows=())
+            return replace(die, confidence=die.confidence / 2, doubt=Doubt.UNREADABLE, pose=pose)
         return die
 
 
-def _may_be_die(prediction: Prediction, die: Die | None) -> bool:
-    return die is not None or prediction.shapes[Shape.NO_DIE] < 0.5
-
-
-def _reading(findings: list[Finding], prediction: Prediction, die: Die | None) -> Die | None:
+def _best_of(findings: list[Finding]) -> Finding:
+    """It is not sure if another taught die fits nearly as well, and says otherwise."""
     best, *others = sorted(findings, key=lambda each: (each.sure, each.match.score), reverse=True)
-    taught, match = best.known.die, best.match
-    if die is None and not best.sure:
-        return None
     contested = any(
-        (each.known.die.kind, each.match.value) != (taught.kind, match.value)
+        (each.verifier.die.kind, each.match.value) != (best.verifier.die.kind, best.match.value)
         and each.sure
-        and 1 - each.match.score < 2 * (1 - match.score) + 0.005
+        and 1 - each.match.score < 2 * (1 - best.match.score) + 0.005
         for each in others
     )
-    if best.known.odd and best.sure:
+    return best._replace(doubt=Doubt.UNREADABLE) if contested else best
+
+
+def _reading(found: Finding, prediction: Prediction, die: Die | None) -> Die | None:
+    taught, match, odd = found.verifier.die, found.match, found.verifier.odd
+    if die is None and not found.sure:
+        return None
+    if die and die.sure and (die.kind, die.value) == (taught.kind, match.value) and (found.sure or taught.legible):
+        return replace(die, name=taught.name)
+    if odd and found.sure:
         prediction = _moved_to(match, prediction)
-    box = prediction.inside
-    doubt: Doubt | None = die.doubt if die and die.doubt is not Doubt.UNREADABLE and not best.as_taught else None
-    if prediction.beyond > CUT_OFF_FROM:
-        doubt = Doubt.CUT_OFF
-    elif doubt is None and (contested or not best.sure):
-        doubt = Doubt.UNREADABLE
-    confidence = min(SURE_FROM + (1 - SURE_FROM) * match.score, 1) if best.sure and not contested else match.score * 0.7
+    flaw = die.doubt if die and die.doubt not in (Doubt.UNREADABLE, Doubt.TILT) and not found.as_taught else None
+    doubt = Doubt.CUT_OFF if prediction.beyond > CUT_OFF_FROM else flaw or found.doubt
+    confidence = match.score * 0.7 if doubt else min(SURE_FROM + (1 - SURE_FROM) * match.score, 1)
     if die is None:
         colour, could_be = name_colour(prediction)
-        return Die(taught.kind, match.value, confidence, colour, box, doubt, could_be, taught.name)
-    if die.sure and (die.kind, die.value) == (taught.kind, match.value) and (best.sure or best.known.legible):
-        return replace(die, name=taught.name)
+        die = Die(taught.kind, match.value, confidence, colour, prediction.inside, could_be=could_be)
+    # A fixed camera learns its level from the pose, and from which face a person's answer belongs to.
+    top = prediction.tops.argmax()
+    shows = tuple(match.value if face == top else None for face in range(len(prediction.tops)))
     return replace(
         die,
         kind=taught.kind,
         value=match.value,
         confidence=confidence,
-        box=box,
+        box=prediction.inside,
         doubt=doubt,
         name=taught.name,
         chances=None,
+        pose=None if odd else replace(prediction.pose, shows=shows),
     )
 
 

@@ -2,10 +2,11 @@
 
 import io
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -13,24 +14,28 @@ from PIL import Image as Pillow
 
 from engine.kinds import Kind
 from vision.detection.labels import Shape
+from vision.detection.posing import Prediction
 from vision.die import Array, Image
 from vision.geometry import crops
-
-if TYPE_CHECKING:
-    from vision.detection.posing import Prediction
 
 SIDE = 144
 DIE_WIDTH = 96
 """A template is SIDE pixels square, with the circle round the die this wide in its middle."""
+OWN_TINT, MOST_TINT = 0.28, 0.38
+"""How far a die's colour may stray: to contradict the general reading, as dice of one make share their marks; and at
+all, as the lamp may not be the one that it was taught under."""
 _MIDDLE = np.full(2, (SIDE - 1) / 2)
 _FACE_REACH = 0.56  # in spans: as far as a six's outer pips
 _PLAIN_REACH = 0.3  # in die widths
+_BODY_POINTS = np.array([(x, y) for x in range(-5, 6) for y in range(-5, 6) if math.hypot(x, y) <= 5]) * 0.06
+_DARK = 16
+"""Added to every colour, so that very dark ones tend to grey: their hue is mostly noise."""
 _OUTLINE_SIDE = 96
 _TEN_SIDED = {Kind.D10, Kind.D100}
 _SPECK = np.ones((3, 3), np.uint8)
 
 
-class Figure(NamedTuple):
+class Probe(NamedTuple):
     """Points and lengths are in the pixels of `pixels`."""
 
     pixels: Image
@@ -44,14 +49,13 @@ class Figure(NamedTuple):
     """Blue, green and red in the middle of the die, leaving out ink and glare."""
 
     @classmethod
-    def of(cls, prediction: "Prediction", kind: Kind | None = None) -> Self:
+    def of(cls, prediction: Prediction, kind: Kind | None = None) -> Self:
         """Where the poser does not know the shape, or takes it for another `kind`, its top face is not trusted."""
         patch = prediction.patch
         centre, size, top = patch.within(prediction.centre), prediction.size * patch.scale, patch.within(prediction.top)
         face = np.column_stack([prediction.top_face.axes * (patch.scale * _FACE_REACH), top])
         if (shape := prediction.shape) is Shape.D4 or not is_usual(shape, kind):
-            plausible = shape is Shape.D4 or math.dist(top, centre) < size * 0.13
-            face = _plain_face(top if plausible else centre, size)
+            face = _plain_face(top, top if shape is Shape.D4 else centre, size)
         corners = None if prediction.corners is None else np.vstack([top, patch.within(prediction.corners)])
         return cls(patch.pixels, centre, size, face, corners, body_colour(prediction))
 
@@ -69,21 +73,20 @@ class Figure(NamedTuple):
             holds_centre = cv2.pointPolygonTest(contour, (_OUTLINE_SIDE / 2,) * 2, True) > -2
             if holds_centre and 0.6 < size / self.size < 2.2:
                 centre = frame @ (middle[0] - 0.5, middle[1] - 0.5, 1)
-                top = self.face[:, 2] if math.dist(self.face[:, 2], centre) < size * 0.13 else centre
-                return self._replace(centre=centre, size=size, face=_plain_face(top, size), corners=None)
+                face = _plain_face(self.face[:, 2], centre, size)
+                return self._replace(centre=centre, size=size, face=face, corners=None)
         return None
 
 
-def body_colour(prediction: "Prediction") -> Array:
-    """The median of a grid over the die's middle. Quick, as every die that lands needs it."""
+def body_colour(prediction: Prediction) -> Array:
+    """The median over the die's middle, which is wide enough for a bold logo to be the lesser part."""
     patch = prediction.patch
-    (x, y), reach = patch.within(prediction.centre).tolist(), prediction.size * patch.scale * 0.22
-    step, left, top = int(reach / 4) + 1, max(int(x - reach), 0), max(int(y - reach), 0)
-    grid = patch.pixels[top : max(int(y + reach), 0) : step, left : max(int(x + reach), 0) : step].reshape(-1, 3)
-    return np.sort(grid, axis=0)[len(grid) // 2].astype(float) if len(grid) else np.zeros(3)
+    points = patch.within(prediction.centre) + _BODY_POINTS * (prediction.size * patch.scale)
+    x, y = points.astype(int).clip(0, np.array(patch.pixels.shape[1::-1]) - 1).T
+    return np.sort(patch.pixels[y, x], axis=0)[len(points) // 2].astype(float)
 
 
-def outline_contrast(prediction: "Prediction") -> float:
+def outline_contrast(prediction: Prediction) -> float:
     """How much the picture changes on the way out of the die, in most directions."""
     patch, reach = prediction.patch, prediction.size * 0.55
     rays = crops.polar_face(patch.pixels, patch.within(prediction.centre), np.eye(2) * reach * patch.scale)
@@ -91,8 +94,9 @@ def outline_contrast(prediction: "Prediction") -> float:
     return float(np.median(np.ptp(smooth, axis=0).max(axis=1)))
 
 
-def _plain_face(top: Array, size: float) -> Array:
-    return np.column_stack([np.eye(2) * size * _PLAIN_REACH, top])
+def _plain_face(top: Array, centre: Array, size: float) -> Array:
+    """Square to the camera, and at `top` only if that is near the die's middle."""
+    return np.column_stack([np.eye(2) * size * _PLAIN_REACH, top if math.dist(top, centre) < size * 0.13 else centre])
 
 
 def is_usual(shape: Shape, kind: Kind | None) -> bool:
@@ -100,10 +104,18 @@ def is_usual(shape: Shape, kind: Kind | None) -> bool:
     return shape not in (Shape.NO_DIE, Shape.ODD) and (kind in (None, shape.kind) or {kind, shape.kind} == _TEN_SIDED)
 
 
+def brightness(body: Array) -> float:
+    return float(body.max() + _DARK)
+
+
 def tints(bodies: Array) -> Array:
-    """Colours without their brightness. Very dark ones tend to grey, as their hue is mostly noise."""
-    lifted = bodies + 16
-    return lifted / lifted.max(axis=-1, keepdims=True)
+    """Colours without their brightness."""
+    return (bodies + _DARK) / (bodies.max(axis=-1, keepdims=True) + _DARK)
+
+
+def tint_gap(templates: Sequence["Template"], body: Array) -> float:
+    """How far a die's colour is from that of the nearest template."""
+    return float(np.linalg.norm(tints(np.array([each.body for each in templates])) - tints(body), axis=1).min())
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,8 +138,8 @@ class Template:
     """Identifies the correction that it came from. Empty for one that was taught."""
 
     @classmethod
-    def of(cls, prediction: "Prediction", kind: Kind, value: int, read_as: int | None, correction: str = "") -> Self:
-        seen = Figure.of(prediction, kind)
+    def of(cls, prediction: Prediction, kind: Kind, value: int, read_as: int | None, correction: str = "") -> Self:
+        seen = Probe.of(prediction, kind)
         if not is_usual(prediction.shape, kind):
             seen = seen.outlined() or seen
         zoom = DIE_WIDTH / seen.size
@@ -150,5 +162,5 @@ class Template:
         return np.zeros((SIDE, SIDE, 3), np.uint8)
 
     @property
-    def figure(self) -> Figure:
-        return Figure(self.pixels, self.centre, self.size, self.face, self.corners, self.body)
+    def probe(self) -> Probe:
+        return Probe(self.pixels, self.centre, self.size, self.face, self.corners, self.body)

@@ -1,190 +1,137 @@
 """Weighs the pictures of one taught die against the general reading of a die that has landed."""
 
 import math
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from engine.kinds import Kind
 from vision.detection.labels import Shape
 from vision.detection.posing import Prediction
-from vision.die import Array, Die, Doubt
+from vision.die import SURE_FROM, Array, Die, Doubt
+from vision.geometry.level import TILTS, Level
 from vision.taught.die import TaughtDie
-from vision.taught.matcher import (
-    FLAWLESS,
-    MATCHES,
-    NEAR,
-    OVERRULES,
-    OWN_TINT,
-    RESEMBLES,
-    Bar,
-    Match,
-    Route,
-)
-from vision.taught.template import Figure, is_usual, tints
+from vision.taught.matcher import CLEAR_LEAD, FLAWLESS, MATCHES, OVERRULES, RESEMBLES, Match
+from vision.taught.template import MOST_TINT, OWN_TINT, Probe, brightness, is_usual, tint_gap
 
-SAME_OUTLINE = 0.8
-"""A whole die that agrees this well lies as it was taught, whatever the networks make of it."""
-_VERY_OUTLINE, _LIKE_OUTLINE, _OTHER_OUTLINE = 0.93, 0.65, 0.35
-CLEAR_LEAD = 0.5
-"""The least `Matcher.lead` that settles which of two faces it is."""
-_PLAINLY_ON_TOP = 0.8
-_SAME_TINT = 0.16
-_ASKEW = 0.1  # in dice
+_SAME_OUTLINE, _VERY_OUTLINE = 0.8, 0.93
+_SAME_PLACE = 0.15  # in dice
 _OTHER_SIZES = (0.78, 1.28)
-"""The poser misjudges the size of a shape that it does not know."""
-
-
-class Known:
-    """A taught die, and what the networks made of its shape."""
-
-    def __init__(self, die: TaughtDie) -> None:
-        self.die = die
-        self.missing = die.missing
-        self.misread_as = {each.read_as for each in die.templates if each.read_as not in (None, each.value)}
-        self.tints = tints(np.array([each.body for each in die.templates]))
-        self.legible = sum(each.read_as == each.value for each in die.templates) > len(die.templates) / 2
-        self.seen_as = {each.seen_as for each in die.templates}
-        usual = {shape for shape in Shape if is_usual(shape, die.kind)}
-        self.odd = not self.seen_as <= usual
-        """The networks do not know its shape, so their word on it counts for little."""
-        self.shapes = np.array([shape in usual or shape in self.seen_as for shape in Shape], np.float32)
-
-    def may_mean_otherwise(self, die: Die, shape: Shape, body: Array) -> bool:
-        """Whether a die that matches no picture could still be this one, showing marks that the reader misreads."""
-        if die.kind is not self.die.kind:
-            return False
-        alike = [each for each in self.die.templates if each.seen_as is shape]
-        misread = [each.body for each in alike if each.read_as == die.value != each.value]
-        return any(
-            np.linalg.norm(tints(each) - tints(body)) < _SAME_TINT and 0.5 < (each.max() + 16) / (body.max() + 16) < 2
-            for each in misread
-        )
 
 
 class Finding(NamedTuple):
-    known: Known
+    verifier: "Verifier"
     match: Match
-    sure: bool
+    doubt: Doubt | None = None
     as_taught: bool = False
-    """The whole die agrees, and not just its top face."""
+    """An odd shape lies just as it was taught, so the general reader's doubts are set aside."""
+
+    @property
+    def sure(self) -> bool:
+        return self.doubt is None
+
+
+class _View(NamedTuple):
+    """One way of lining the die up with the templates."""
+
+    probe: Probe
+    matches: list[Match]
+    outline: float
+    """How well the rest of the die agrees with the best match."""
 
 
 class Verifier:
-    def __init__(self, known: Known, figure: Figure, prediction: Prediction, die: Die | None) -> None:
-        self._known, self._matcher, self._figure, self._prediction = known, known.die.matcher, figure, prediction
-        self._die = die
-        self._came_near = False
-        self._sure = bool(die and die.sure)
-        self._guess = die.value if die and die.kind is known.die.kind else None
-        # A tetrahedron's faces share their marks. If those are not numerals, a sure general reading is a fluke.
-        self._fluke = self._matcher.route is Route.SIDES and not known.legible
+    def __init__(self, die: TaughtDie) -> None:
+        self.die, self._matcher = die, die.matcher
+        self._misread = [each for each in die.templates if each.read_as not in (None, each.value)]
+        seen_as, usual = {each.seen_as for each in die.templates}, {each for each in Shape if is_usual(each, die.kind)}
+        self.odd = sum(each.seen_as not in usual for each in die.templates) > len(die.templates) / 4
+        """The networks do not know its shape, so their word on it counts for little."""
+        self._shapes = np.array([shape in usual | seen_as for shape in Shape], np.float32)
 
-    def finding(self) -> Finding | None:
-        """Tries further ways of lining the dice up, until one is beyond doubt. Ways that disagree leave a doubt."""
-        best = None
-        for route, seen in self._ways():
-            if not (found := self._by(route, seen)):
-                continue
-            contradicts = best and best.sure and self._is_askew(best.match) and best.match.value != found.match.value
-            flawless = FLAWLESS.passes(found.match) and not self._is_askew(found.match)
-            if found.sure and not contradicts and (flawless or found.match.value == self._guess):
-                return found
-            if not best or best.match.value == found.match.value:
-                best = best if best and best.sure else found
-            elif abs(lead := found.match.score - best.match.score) < 0.03 or (best.sure and found.sure):
-                return (found if lead > 0 else best)._replace(sure=False)
-            elif lead > 0:
-                best = found
+    def may_be(self, prediction: Prediction, die: Die | None, body: Array) -> bool:
+        """Whether a die has about this one's shape and colour."""
+        same_kind = die is not None and die.kind is self.die.kind
+        if not (self.odd or same_kind or self._shapes @ prediction.shapes > 0.02):
+            return False
+        return tint_gap(self.die.templates, body) < (OWN_TINT if die and die.sure and not self.odd else MOST_TINT)
+
+    def may_mean_otherwise(self, die: Die, shape: Shape, body: Array) -> bool:
+        """Whether a die that matches no picture could still be this one, showing marks that the reader misreads."""
+        if die.kind is not self.die.kind or self.die.whole_set:  # a logo's set also has the face that it is taken for
+            return False
+        renumbered = len({each.value for each in self._misread}) > len(die.kind.faces) / 2
+        return any(
+            tint_gap([each], body) < OWN_TINT / 2 and 0.5 < brightness(each.body) / brightness(body) < 2
+            for each in self._misread
+            if each.seen_as is shape and (renumbered or each.read_as == die.value)
+        )
+
+    def verify(self, probe: Probe, prediction: Prediction, die: Die | None, level: Level) -> Finding | None:
+        matcher, taught = self._matcher, self.die
+        guess, sure = die.value if die and die.kind is taught.kind else None, bool(die and die.sure)
+        misread = any(each.read_as == guess for each in self._misread)
+        # A tetrahedron's faces share their marks. If those are not numerals, a sure general reading is a fluke.
+        trusted = sure and not misread and (taught.legible or not matcher.tetrahedron)
+        matches = matcher.matches(probe)
+        if trusted and matches and matches[0].value == guess and MATCHES.passes(matches[0]):
+            return Finding(self, matches[0])
+        if not (view := self._best_view(probe, matches, search=self.odd or not (sure and taught.legible))):
+            return None
+        (best, *rivals), same_outline = view.matches, view.outline >= _SAME_OUTLINE
+        if die and die.confidence > 0.5 and best.value != guess:  # the better the reading, the more it takes
+            if not (misread or (OVERRULES if trusted else MATCHES).passes(best)):
+                return None
+            # A face that was never shown may look much like one that was, but the faces round it then differ.
+            if trusted and guess in taught.missing and (taught.legible or view.outline < _VERY_OUTLINE):
+                return None
+        if not (same_outline or (guess is not None if sure else self._shape_fits(prediction, die))):
+            return None  # another die of the same set has the same marks
+        close = [rival for rival in rivals if matcher.lead(view.probe, best, rival) < CLEAR_LEAD]
+        if trusted and (agreeing := [each for each in close if each.value == guess]):
+            return Finding(self, agreeing[0])
+        unshown = (taught.missing or matcher.partly_shown) and best.value != guess
+        one_pip_of_many = prediction.shape is Shape.PIPPED and best.value != guess and view.outline < 0.35
+        if close or one_pip_of_many or not (OVERRULES if sure or unshown or not die else MATCHES).passes(best):
+            return Finding(self, best, Doubt.UNREADABLE)
+        # A lone photo just like a taught one was probably taken from the same side. A d20 looks alike from too many.
+        same_side = view.outline >= _VERY_OUTLINE and not level.fixed and taught.kind is not Kind.D20
+        if self._chance_on_top(best, view.probe, prediction, level) < (0.5 if same_side else SURE_FROM):
+            return Finding(self, best, Doubt.TILT)
+        return Finding(self, best, as_taught=same_outline and self.odd)
+
+    def _best_view(self, probe: Probe, matches: list[Match], search: bool) -> _View | None:
+        """The poser may misplace the top face. With `search`, whole dice are lined up until one is beyond doubt."""
+        best = self._view(probe, matches)
+        for other in self._other_probes(probe) if search else ():
+            if best and FLAWLESS.passes(best.matches[0]) and (best.outline >= _SAME_OUTLINE or not self.odd):
+                break
+            views = filter(None, (best, self._view(other, self._matcher.matches(other, whole=True))))
+            best = max(views, key=lambda view: view.matches[0].score + view.outline / 5, default=None)
         return best
 
-    def _ways(self) -> Iterator[tuple[Route, Figure]]:
-        figure, odd = self._figure, self._known.odd
-        yield self._matcher.route, figure
-        if odd or not self._sure or self._came_near or self._may_be_misread():
-            yield Route.WHOLE, figure
-        if odd and (outlined := figure.outlined()):
-            yield Route.WHOLE, outlined
-        if odd and not self._sure:
-            yield from ((Route.WHOLE, figure._replace(size=figure.size * factor)) for factor in _OTHER_SIZES)
+    def _view(self, probe: Probe, matches: list[Match]) -> _View | None:
+        if matches and RESEMBLES.passes(matches[0]):
+            return _View(probe, matches, self._matcher.outline_score(probe, matches[0]))
+        return None
 
-    def _by(self, route: Route, seen: Figure) -> Finding | None:
-        matcher, known = self._matcher, self._known
-        settled = self._guess if self._sure and not self._fluke else None
-        if not (matches := matcher.matches(seen, route, settled)):
-            return None
-        best = matches[0]
-        self._came_near = best.score >= NEAR and self._is_askew(best)
-        if best.value == settled:
-            return Finding(known, best, sure=True) if MATCHES.passes(best) else None
-        outline = cache(lambda: matcher.whole_score(seen, best))
-        if not self._is_credible(best, seen, outline):
-            return None
-        flawed = self._die is None or self._die.doubt not in (None, Doubt.UNREADABLE)
-        shape_fits = self._shape_fits(outline)
-        as_taught = (flawed or not shape_fits) and outline() >= SAME_OUTLINE
-        if not (shape_fits or as_taught):
-            # Another die of the same set has the same marks. Only one that has fooled the networks leaves a doubt.
-            fooled = self._prediction.shape in known.seen_as and OVERRULES.passes(best)
-            return Finding(known, best, sure=False) if fooled else None
-        close = [rival for rival in matches[1:] if matcher.lead(seen, best, rival) < CLEAR_LEAD]
-        for rival in close:
-            if rival.value == settled:
-                return Finding(known, rival, sure=True)
-        sure = not close and self._bar(best, shape_fits).passes(best) and self._is_on_top(best, outline)
-        return Finding(known, best, sure, as_taught)
+    def _other_probes(self, probe: Probe) -> Iterator[Probe]:
+        yield probe
+        if self.odd:  # the poser also misjudges the middle and size of a shape that it does not know
+            yield from filter(None, [probe.outlined()])
+            yield from (probe._replace(size=probe.size * factor) for factor in _OTHER_SIZES)
 
-    def _may_be_misread(self) -> bool:
-        """The reader made this mistake in the lesson, or may have read a side face among marks it does not know."""
-        known, off_top = self._known, self._prediction.top_share < _PLAINLY_ON_TOP
-        return self._fluke or self._guess in known.misread_as or (off_top and not known.legible)
+    def _shape_fits(self, prediction: Prediction, die: Die | None) -> bool:
+        shapes = prediction.shapes
+        return (self.odd and not die) or self._shapes @ shapes + shapes[Shape.ODD] * self.odd > 0.3
 
-    def _is_credible(self, match: Match, seen: Figure, outline: Callable[[], float]) -> bool:
-        """The better the general reading, the more it takes to set it aside."""
-        die, known = self._die, self._known
-        if not (die and die.confidence > 0.5 and match.value != self._guess):
-            return RESEMBLES.passes(match)
-        misread_before = self._guess is not None and match.template.read_as == self._guess
-        # A face that was never shown may look much like one that was, but the faces round it then differ.
-        unshown = self._sure and self._guess in known.missing and not misread_before
-        if unshown and (known.legible or not OVERRULES.passes(match) or outline() < _VERY_OUTLINE):
-            return False
-        own_colour = known.odd or np.linalg.norm(known.tints - tints(seen.body), axis=1).min() <= OWN_TINT
-        trusted = self._sure and not (misread_before or self._fluke)
-        return bool(own_colour) and (OVERRULES if trusted else MATCHES).passes(match)
-
-    def _bar(self, match: Match, shape_fits: bool) -> Bar:
-        unshown = (self._known.missing or self._matcher.partly_shown) and match.value != self._guess
-        return OVERRULES if self._sure or unshown or not (self._die and shape_fits) else MATCHES
-
-    def _is_on_top(self, match: Match, outline: Callable[[], float]) -> bool:
-        """A side face, or one pip of many, can match too. The rest of the die then does not."""
-        if match.route is Route.SIDES or self._is_odd(match):
-            return True
-        if self._prediction.top_share < _PLAINLY_ON_TOP:
-            return outline() >= SAME_OUTLINE and not self._is_askew(match)
-        if match.value == self._guess:
-            return True
-        return (FLAWLESS.passes(match) and self._prediction.shape is not Shape.PIPPED) or outline() > _OTHER_OUTLINE
-
-    def _is_askew(self, match: Match) -> bool:
-        """Whether the face lies further from the die's middle than it was taught. The poser may have picked a side."""
-        if match.route is not Route.FACE or match.value == self._guess or self._is_odd(match):
-            return False
-        seen, taught = (math.dist(each.face[:, 2], each.centre) / each.size for each in (self._figure, match.template))
-        return seen - taught > _ASKEW
-
-    def _is_odd(self, match: Match) -> bool:
-        """One odd-looking template of an ordinary die does not excuse its other faces."""
-        shapes = (match.template.seen_as, self._prediction.shape)
-        return self._known.odd and not all(is_usual(shape, self._known.die.kind) for shape in shapes)
-
-    def _shape_fits(self, outline: Callable[[], float]) -> bool:
-        known, shape, shapes = self._known, self._prediction.shape, self._prediction.shapes
-        if self._sure:
-            return self._guess is not None
-        if not ((known.odd and not self._die) or known.shapes @ shapes + shapes[Shape.ODD] * known.odd > 0.3):
-            return False
-        another_kind = self._guess is None and is_usual(shape, None) and shape.kind is not known.die.kind
-        return not another_kind or outline() >= _LIKE_OUTLINE
+    def _chance_on_top(self, match: Match, probe: Probe, prediction: Prediction, level: Level) -> float:
+        """A side face matches too."""
+        if self.odd:  # the poser knows none of its faces, but a top lies from the die's middle the way that up leans
+            lean = level.weights.reshape(-1, len(TILTS)).sum(axis=0) @ TILTS
+            return float(not level.fixed or (match.window[:, 2] - probe.centre) @ lean > -0.02 * probe.size)
+        if self._matcher.tetrahedron:
+            return prediction.top_share
+        apart = [math.dist(match.window[:, 2], prediction.patch.within(face.centre)) for face in prediction.faces]
+        return float(prediction.tops[np.argmin(apart)]) if min(apart) < _SAME_PLACE * probe.size else 0

@@ -14,7 +14,7 @@ from firmware.table.view import Choice, DieView, Panel
 from vision.die import Doubt, Image
 from vision.geometry.crops import shrunk
 from vision.taught import Gallery, TaughtDie, TaughtError
-from vision.taught.lesson import Lesson
+from vision.taught.lesson import UNCLEAR_TOP, Lesson
 from vision.tracking import Frame
 from vision.tray import WHOLE_PICTURE, tray_only
 from vision.tray.outline import tray_mask
@@ -137,10 +137,8 @@ class TeachAtTower(Activity):
     def _capture(self, lesson: Lesson, frame: Frame, asked: bool) -> None:
         # The level holds for the whole frame, so the tray is masked and not cut out.
         image = cv2.copyTo(frame.image, tray_mask(self._pipeline.tray or WHOLE_PICTURE, frame.image))
-        value, level = (
-            self._kind.faces[len(self._steps)],
-            self._pipeline.fixed.level_of(frame.image, self._reader.find(image)),
-        )
+        value, fixed = self._kind.faces[len(self._steps)], self._pipeline.fixed
+        level = fixed.level_of(frame.image, self._reader.find(image))
         dice = self._reader.read(image, level)
         if len(dice) > 1:
             self.warnings = ["Take the other dice out of the tray."]
@@ -151,6 +149,11 @@ class TeachAtTower(Activity):
             faults = lesson.show(image, value, level)
         except TaughtError as error:
             self.warnings = [f"That picture is no use: {error}."]
+            return
+        fixed.learn(dice)
+        if not asked and UNCLEAR_TOP in faults:
+            lesson.take_back()
+            self.warnings = ["It is not clear yet which face is on top. Spin the die a little, with the same face up."]
             return
         if not asked and (same := lesson.looks_like()):
             lesson.take_back()

@@ -46,7 +46,12 @@ class LogoKeeper(Output):
         die = event.die
         if isinstance(event, Corrected) and not any(each.whole_set for each in self._gallery.dice()):
             return
-        template = template_of(self._reader, die, picture)
+        try:
+            template = template_of(self._reader, die, picture)
+        except TaughtError:
+            if isinstance(event, Remembered):
+                raise
+            return
         for wrong in contradicted(self._gallery.dice(), die.kind, template):
             before[wrong.name] = wrong
             self._gallery.forget(wrong.name)
@@ -59,9 +64,9 @@ class LogoKeeper(Output):
     def _look_again(self, dice: tuple[RolledDie, ...], logo: TaughtDie) -> None:
         """Other dice of the same roll may show that face too."""
         found = []
-        for jpeg in filter(None, (die.picture for die in dice)):
-            picture, box = unpacked(jpeg)
-            readings = self._reader.read_at(picture, [box])
+        for rolled, jpeg in ((each, each.picture) for each in dice if each.picture):
+            picture, box, level = unpacked(rolled, jpeg)
+            readings = self._reader.read_at(picture, [box], level)
             found += [(jpeg, die.value, die.confidence) for die in readings if die.sure and die.name == logo.name]
         if found:
             self.tower.send(Reread(logo.kind, tuple(found)))

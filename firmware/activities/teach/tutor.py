@@ -14,10 +14,11 @@ from firmware.records.log.records import RolledDie
 from firmware.table.events import Corrected, Event
 from firmware.table.pictures import MARGIN
 from vision.die import Box, Image
+from vision.geometry.level import ANY_PHOTO, FOCAL_LENGTHS, Level, looking
 from vision.reader import Reader
-from vision.taught import Gallery
+from vision.taught import Gallery, TaughtError
 from vision.taught.corrections import corrected, lacking, uncorrected
-from vision.taught.lesson import prediction_at
+from vision.taught.lesson import UNCLEAR_TOP, has_clear_top, prediction_at
 from vision.taught.template import Template
 
 _REMEMBERED = 100
@@ -52,7 +53,10 @@ class Tutor(Output):
         name = die.name or earlier
         if not (name or any(each.missing and not each.whole_set for each in self._gallery.dice())):
             return
-        template = template_of(self._reader, die, jpeg)
+        try:
+            template = template_of(self._reader, die, jpeg)
+        except TaughtError:
+            return
         taught = self._gallery.find(name) if name else lacking(self._gallery.dice(), die.kind, template)
         if taught and taught.kind is die.kind:
             self._gallery.put(changed := corrected(taught, template))
@@ -69,14 +73,17 @@ def key_of(jpeg: bytes) -> str:
     return blake2b(jpeg, digest_size=8).hexdigest()
 
 
-def unpacked(jpeg: bytes) -> tuple[Image, Box]:
-    """A rolled die's picture, and where in it the die lies."""
+def unpacked(die: RolledDie, jpeg: bytes) -> tuple[Image, Box, Level]:
+    """A rolled die's picture, where in it the die lies, and which way is up."""
     picture = np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR))
     side = round(len(picture) / MARGIN)
     edge = (len(picture) - side) // 2
-    return picture, Box(edge, edge, side, side)
+    level = looking(np.array(die.up), FOCAL_LENGTHS.max()) if die.up else ANY_PHOTO
+    return picture, Box(edge, edge, side, side), level
 
 
 def template_of(reader: Reader, die: RolledDie, jpeg: bytes) -> Template:
-    seen = prediction_at(reader, *unpacked(jpeg))
+    seen = prediction_at(reader, *unpacked(die, jpeg))
+    if not has_clear_top(seen):
+        raise TaughtError(f"{UNCLEAR_TOP}.")
     return Template.of(seen, die.kind, die.value, None if die.doubt else die.read_as, key_of(jpeg))

@@ -70,6 +70,8 @@ class RolledDie:
     """Tells apart the taught dice that have had that name."""
     picture: bytes | None = field(default=None, repr=False)
     """A square JPEG, centred on the die and `firmware.table.pictures.MARGIN` times as wide."""
+    up: tuple[float, ...] | None = field(default=None, compare=False, repr=False)
+    """Which way is up in the picture. It is not stored."""
 
     @property
     def fudge(self) -> bool:
@@ -79,14 +81,15 @@ class RolledDie:
     @property
     def shows_a_face(self) -> bool:
         """Its picture could teach its value. A cocked or covered die is no likeness of any face."""
-        return bool(self.picture) and self.doubt in (None, "unreadable") and not self.fudge
+        lies_fairly = self.doubt in (None, "unreadable") or (self.doubt == "tilt" and self.up is not None)
+        return bool(self.picture) and lies_fairly and not self.fudge
 
     @property
     def face(self) -> str:
         return printed(self.kind, self.slot, self.value)
 
     def to_json(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("picture", "slot", "taught_id")}
+        return {name: value for name, value in vars(self).items() if name not in ("picture", "slot", "taught_id", "up")}
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,7 @@ CREATE TEMP VIEW dice AS SELECT *, NULL AS taught_id FROM main.dice;
 """Only the tower migrates a log. Until it has, a reader sees the old one through these."""
 
 ROLL_COLUMNS = [each.name for each in fields(RollRecord) if each.name != "dice"]
-DIE_COLUMNS = [each.name for each in fields(RolledDie) if each.name != "picture"]
+DIE_COLUMNS = [each.name for each in fields(RolledDie) if each.name not in ("picture", "up")]
 _AS_JSON = ("outcome", "notes", "effects")
 
 

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import cv2
+import numpy as np
 import pytest
 
 from engine.kinds import Kind
@@ -16,6 +17,7 @@ from firmware.table.commands import Cancel, Correct, Refused, Undo
 from tests import odd_dice
 from tests.pictures import lay
 from tests.pictures import table as bare_table
+from tests.teaching import at_a_slant
 from vision.taught import Gallery
 from vision.tracking import Frame
 
@@ -148,6 +150,20 @@ def test_the_lesson_from_the_buttons(tables, read):
     assert (panel.title, panel.warnings) == ("Taught: purple d6", ("Missing face 6: there is no picture.",))
     assert table.press("Done").logged() == []
     assert read(2) == [(2, "purple d6")]
+
+
+def test_a_lesson_through_a_slanted_camera_learns_the_top_faces(tables):
+    design, table = odd_dice.runic("d20", "purple", 4), tables("d11", reader=open_reader(Paths.find()))
+    table.send(StartLesson("r", Kind.D20))
+    value, rng = 1, np.random.default_rng(0)
+    for _ in range(12):
+        hold(table, at_a_slant(design, value, 41, rng))
+        value += f"showing {value + 1}." in table.view.panel.lines[0]
+    table.press(*["Skip"] * (21 - value))
+    assert value > 4
+    for shown in range(1, value):
+        (die,) = table.reader.read(odd_dice.photo_of(design, shown))
+        assert (die.name, die.value) == ("r", shown)
 
 
 def test_a_lesson_that_is_cancelled_or_refused_changes_nothing(tables):

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -7,7 +8,8 @@ from engine.kinds import Colour, Kind
 from tests import odd_dice
 from tests.cameras import real_photos
 from tests.pictures import lay, table
-from tests.teaching import altered, faces_of, scored, teach
+from tests.teaching import altered, at_a_slant, faces_of, scored, teach
+from vision.fixed_camera import FixedCamera
 from vision.photos import load_photo
 from vision.reader import Reader
 from vision.render import plain_die
@@ -53,6 +55,37 @@ def test_a_sure_general_reading_gives_way_on_the_taught_die_alone(reader, tmp_pa
     for other in (plain_die(Kind.D6, Colour.BLUE, seed=1), plain_die(Kind.D6, Colour.RED, pips=True)):
         assert seen(reader, odd_dice.photo_of(other, 2)) == [("d6", 2, None)]
     assert seen(reader, odd_dice.photo_of(plain_die(Kind.D8, Colour.RED, seed=1), 2)) == [("d8", 2, None)]
+
+
+def test_marks_that_mean_something_else_are_not_read_as_numerals_when_no_picture_matches(reader, tmp_path):
+    mine = plain_die(Kind.D12, Colour.RED, seed=1)
+    teach(tmp_path, "mine", "d12", [(3, odd_dice.photo_of(mine, 7))])
+    gallery = Gallery(tmp_path)
+    (die,) = gallery.dice()
+    unlike = cv2.imencode(".jpg", cv2.flip(die.templates[0].pixels, 1))[1].tobytes()
+    gallery.put(replace(die, templates=(replace(die.templates[0], jpeg=unlike),)))
+    assert seen(Reader(), odd_dice.photo_of(mine, 7, turn=100)) == [("d12", 7, None)]
+    assert [(die.name, die.doubt) for die in reader.read(odd_dice.photo_of(mine, 7, turn=100))] == [
+        (None, "unreadable")
+    ]
+    assert seen(reader, odd_dice.photo_of(mine, 5)) == [("d12", 5, None)]
+    assert seen(reader, odd_dice.photo_of(plain_die(Kind.D12, Colour.BLUE, seed=1), 7)) == [("d12", 7, None)]
+
+
+@pytest.mark.parametrize(("kind", "slant"), [("d6", 40), ("d12", 35), ("d20", 42)])
+def test_a_die_taught_from_above_is_read_by_its_top_face_through_a_slanted_camera(reader, tmp_path, kind, slant):
+    design, rng, camera = odd_dice.runic(kind, "purple", 4), np.random.default_rng(0), FixedCamera(reader)
+    teach(tmp_path, "mine", kind, faces_of(design))
+    score = scored(camera, [(at_a_slant(design, value, slant, rng), (kind, value)) for value in (3, 1, 4, 2, 6, 5) * 2])
+    assert score["silent"] == 0
+    assert score["accepted"] >= 6
+
+
+def test_a_lone_photo_of_a_d20_at_a_slant_is_not_read_by_the_face_that_points_at_the_camera(reader, tmp_path):
+    design, rng = odd_dice.runic("d20", "purple", 4), np.random.default_rng(0)
+    teach(tmp_path, "mine", "d20", faces_of(design))
+    trials = [(at_a_slant(design, value, 41, rng), ("d20", value)) for value in range(1, 13)]
+    assert scored(reader, trials)["silent"] == 0
 
 
 def test_dice_that_only_share_its_colour_are_left_alone(reader, tmp_path):
