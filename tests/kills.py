@@ -20,15 +20,15 @@ from firmware.records.log.reader import LogReader
 from firmware.records.log.store import RollLog
 from firmware.settings import Settings
 from firmware.settings.options import Options
-from tests.tables import TRAY, die
+from tests.tables import TRAY, TrayReader, die
 from vision.tracking import Frame
 
 
-class EndlessDice(Camera):
+class EndlessDice(Camera, TrayReader):
     def frames(self):
         return (Frame(TRAY, number, photo=True) for number in count())
 
-    def read(self, image):
+    def read(self, image, *hints):
         return [die(f"d12={random.choice([12, random.randint(1, 11)])}")]
 
 
