@@ -9,7 +9,7 @@ from engine.kinds import Colour, Kind
 from engine.slots import Slot
 
 
-class Landed(NamedTuple):
+class ThrownDie(NamedTuple):
     kind: Kind
     sure: bool = True
     could_be: frozenset[Colour] = frozenset()
@@ -31,7 +31,9 @@ class Sorted(NamedTuple):
     objections: dict[Objection, Kind | None]
 
 
-def sort_dice(dice: Sequence[Landed], slots: Sequence[Slot], needed: Sequence[Slot], in_turn: bool = False) -> Sorted:
+def sort_dice(
+    dice: Sequence[ThrownDie], slots: Sequence[Slot], needed: Sequence[Slot], in_turn: bool = False
+) -> Sorted:
     """`slots` are all of the check's and `needed` the open ones. `in_turn`: twins were asked for in turn."""
     if dice and any(slot.open for slot in needed):
         return _sort_open(dice, slots, needed, in_turn)
@@ -89,7 +91,7 @@ def slot_for(key: str, kind: Kind, needed: Sequence[Slot]) -> Slot | None:
     return next(filter(None, (*given, *likely, *options)), None)
 
 
-def _with_d10_for_tens(dice: Sequence[Landed], needed: Sequence[Slot], in_turn: bool) -> Sequence[Slot]:
+def _with_d10_for_tens(dice: Sequence[ThrownDie], needed: Sequence[Slot], in_turn: bool) -> Sequence[Slot]:
     """With no tens die in the throw, a d10 that cannot be the units stands in for it."""
     digits = [slot for slot in needed if slot.kind in (Kind.D100, Kind.D10)]
     d10s = [die for die in dice if die.kind is Kind.D10]
@@ -102,7 +104,7 @@ def _with_d10_for_tens(dice: Sequence[Landed], needed: Sequence[Slot], in_turn: 
     return [(tens.taking(Kind.D10) or tens) if slot == tens else slot for slot in needed]
 
 
-def _sort_open(dice: Sequence[Landed], slots: Sequence[Slot], needed: Sequence[Slot], in_turn: bool) -> Sorted:
+def _sort_open(dice: Sequence[ThrownDie], slots: Sequence[Slot], needed: Sequence[Slot], in_turn: bool) -> Sorted:
     """Two dice, of which the player picks one or both."""
     places = [place for place, die in enumerate(dice) if any(slot.taking(die.kind) for slot in needed)]
     if not _fittings(dice, places, needed):  # An unsure die's kind is only a guess.
@@ -128,14 +130,14 @@ def _sort_open(dice: Sequence[Landed], slots: Sequence[Slot], needed: Sequence[S
     return Sorted(filled, {Objection.WRONG_KIND: wrong[0]} if wrong and len(filled) < len(needed) else {})
 
 
-def _fittings(dice: Sequence[Landed], places: list[int], needed: Sequence[Slot]) -> list[tuple[Slot, ...]]:
+def _fittings(dice: Sequence[ThrownDie], places: list[int], needed: Sequence[Slot]) -> list[tuple[Slot, ...]]:
     """Each way to give these dice a slot that takes their kind."""
     orders = permutations(needed, len(places))
     return [order for order in orders if all(slot.taking(dice[p].kind) for slot, p in zip(order, places, strict=True))]
 
 
 def _choose(
-    dice: list[Landed], twins: list[Slot], open_slots: list[Slot], in_turn: bool, strays: int
+    dice: list[ThrownDie], twins: list[Slot], open_slots: list[Slot], in_turn: bool, strays: int
 ) -> list[Slot] | Objection:
     named = {slot.colour for slot in twins}
     if len(named) > 1 and not (in_turn and len(dice) == 1):
@@ -150,7 +152,7 @@ def _choose(
     return Objection.TWINS if len(first) < len(open_slots) and len(dice) + strays > len(first) else first
 
 
-def _by_colour(die: Landed, twins: list[Slot]) -> Slot | None:
+def _by_colour(die: ThrownDie, twins: list[Slot]) -> Slot | None:
     """The one slot whose colour the die matches. A slot with no colour takes a die that matches none."""
     matches = [slot for slot in twins if slot.colour in die.could_be] or [slot for slot in twins if not slot.colour]
     return matches[0] if len(matches) == 1 else None

@@ -10,7 +10,7 @@ from engine.effects import Effect, Opportunity
 from engine.kinds import Colour, Kind
 from engine.outcome import Progress
 from engine.slots import FUDGE_KEY
-from engine.sorting import Landed, Objection, slot_for, sort_dice
+from engine.sorting import Objection, ThrownDie, slot_for, sort_dice
 from engine.text import NamedFace
 from firmware.records.log.records import RolledDie, RollRecord, Source, Use
 from firmware.table.commands import Refused
@@ -306,7 +306,7 @@ class Roll:
         colours = dict(enumerate(self.could_be, self.fresh))
         loose = [place for place in range(self.fresh, len(dice)) if not _has_counted(dice[place])]
         landed = [
-            Landed(dice[p].kind, dice[p].use is not Use.UNSURE, colours.get(p, frozenset()), dice[p].fudge)
+            ThrownDie(dice[p].kind, dice[p].use is not Use.UNSURE, colours.get(p, frozenset()), dice[p].fudge)
             for p in loose
         ]
         slots, objections = sort_dice(landed, list(self.slots.values()), self.needed, self.in_turn)

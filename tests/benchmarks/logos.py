@@ -8,6 +8,7 @@ import json
 import math
 import os
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,7 +23,7 @@ from tests.teaching import scored
 from vision.die import Box
 from vision.photos import load_photo
 from vision.reader import Reader
-from vision.taught import Gallery, load_taught
+from vision.taught import Gallery, TaughtError, load_taught
 from vision.taught.logos import with_logo
 
 COLOURS = ("red", "blue", "white", "black", "green", "purple", "yellow", "orange")
@@ -31,7 +32,8 @@ COLOURS = ("red", "blue", "white", "black", "green", "purple", "yellow", "orange
 def remember(folder, image, die, value):
     gallery = Gallery(folder)
     rolled = replace(as_read(die, image, gallery), kind=Kind.D6, value=value)
-    gallery.put(with_logo(gallery.dice(), Kind.D6, die.colour, template_of(Reader(), rolled, rolled.picture)))
+    with suppress(TaughtError):  # the tower too refuses a picture whose top face is not clear
+        gallery.put(with_logo(gallery.dice(), Kind.D6, die.colour, template_of(Reader(), rolled, rolled.picture)))
 
 
 def drawn(folder):

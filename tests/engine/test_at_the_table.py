@@ -7,7 +7,7 @@ import pytest
 
 from engine.effects import Effect
 from engine.rulebook import parse
-from engine.sorting import Landed, next_turn, sort_dice
+from engine.sorting import ThrownDie, next_turn, sort_dice
 from firmware.table.commands import Correct, PickEffect, SetCheck, SetPlayer, TypeFaces
 from tests.engine.expressions import seeded
 
@@ -138,7 +138,7 @@ def test_the_order_of_dice_within_a_throw_never_matters():
             slots = random.choice((next_turn(needed), random.sample(needed, random.randint(1, len(needed)))))
             dice = [(slot.kind, random.choice(slot.kind.faces)) for slot in slots]
             for own, order in zip(faces, (dice, dice[::-1]), strict=True):
-                filled, _ = sort_dice([Landed(kind) for kind, _ in order], check.slots(own), check.needs(own))
+                filled, _ = sort_dice([ThrownDie(kind) for kind, _ in order], check.slots(own), check.needs(own))
                 own.update({slot.key: order[place][1] for place, slot in filled.items()})
             assert Counter(faces[0].values()) == Counter(faces[1].values()), text
         assert check.outcome(faces[0]).data == check.outcome(faces[1]).data, text

@@ -5,6 +5,7 @@ import json
 import unicodedata
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -34,6 +35,15 @@ def tidy_name(name: str) -> str:
     if not (joiners_aside and len(name) <= MAX_NAME and joiners_aside.isprintable()):
         raise TaughtError(f"A die's name has 1 to {MAX_NAME} printable characters.")
     return name
+
+
+def free_name(name: str, dice: "list[TaughtDie]") -> str:
+    """This name, numbered if one of the dice has it."""
+    taken, names = (
+        {die.name.casefold() for die in dice},
+        (name + f" no. {number}" * (number > 1) for number in count(1)),
+    )
+    return next(each for each in names if each.casefold() not in taken)
 
 
 @dataclass(frozen=True, eq=False)

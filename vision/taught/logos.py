@@ -1,10 +1,9 @@
 """One face that a whole set of dice shares, such as a logo for the six. It is a taught die with no other face."""
 
 from dataclasses import replace
-from itertools import count
 
 from engine.kinds import Colour, Kind
-from vision.taught.die import MAX_CORRECTIONS, TaughtDie
+from vision.taught.die import MAX_CORRECTIONS, TaughtDie, free_name
 from vision.taught.matcher import RESEMBLES
 from vision.taught.template import OWN_TINT, Template, tint_gap
 
@@ -14,9 +13,8 @@ def with_logo(dice: list[TaughtDie], kind: Kind, colour: Colour, template: Templ
     for die in _sets_like(dice, kind, template):
         if die.templates[0].value == template.value and _resembling(die, template):
             return replace(die, templates=(*die.templates[1 - MAX_CORRECTIONS :], template))
-    taken = {die.name.casefold() for die in dice}
-    names = (f"{colour} {kind.words} logo {kind.printed(template.value)}" + f" no. {n}" * (n > 1) for n in count(1))
-    return TaughtDie(next(name for name in names if name not in taken), kind, colour, (template,), whole_set=True)
+    name = free_name(f"{colour} {kind.words} logo {kind.printed(template.value)}", dice)
+    return TaughtDie(name, kind, colour, (template,), whole_set=True)
 
 
 def contradicted(dice: list[TaughtDie], kind: Kind, template: Template) -> list[TaughtDie]:

@@ -1,7 +1,6 @@
 """The guided lesson: show each face once, and the die is known."""
 
 from dataclasses import dataclass
-from itertools import count
 
 import cv2
 
@@ -14,6 +13,7 @@ from firmware.table.view import Choice, DieView, Panel
 from vision.die import Doubt, Image
 from vision.geometry.crops import shrunk
 from vision.taught import Gallery, TaughtDie, TaughtError
+from vision.taught.die import free_name
 from vision.taught.lesson import UNCLEAR_TOP, Lesson
 from vision.tracking import Frame
 from vision.tray import WHOLE_PICTURE, tray_only
@@ -177,8 +177,7 @@ class TeachAtTower(Activity):
             self.warnings += [f"{fault[0].upper()}{fault[1:]}." for fault in lesson.review()]
 
     def _free_name(self, die: TaughtDie) -> str:
-        names = (f"{die.colour} {die.kind.words}" + (f" no. {number}" if number > 1 else "") for number in count(1))
-        return next(name for name in names if not self._gallery.find(name))
+        return free_name(f"{die.colour} {die.kind.words}", self._gallery.dice())
 
     def _last_picture(self, lesson: Lesson) -> tuple[DieView, ...]:
         if not (shown := lesson.latest):
