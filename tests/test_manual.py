@@ -14,9 +14,11 @@ from engine import rulebook
 from firmware.app import assemble
 from firmware.commands import COMMANDS
 from firmware.settings import Settings
+from tests.cameras import real_photos
 from vision.scoring.labels import load_labels
 
 DOCS = Path(__file__).parents[1] / "docs"
+PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
 
 
 def blocks(page, language):
@@ -50,6 +52,12 @@ def test_the_commands_print_what_the_rules_page_shows(cli, example):
     assert cli(*shlex.split(command)).out == printed
 
 
+def test_the_readme_shows_how_its_real_photos_are_read(cli, monkeypatch):
+    command, _, printed = blocks("../README.md", "console")[0].removeprefix("$ dicetower ").partition("\n")
+    monkeypatch.chdir(real_photos() / "check/burks")
+    assert cli(*shlex.split(command)).out == printed
+
+
 def test_the_labels_example(tmp_path):
     (tmp_path / "labels.jsonl").write_text(blocks("interface.md", "json")[0])
     assert [len(photo.dice) for photo in load_labels(tmp_path)] == [1, 2]
@@ -60,13 +68,35 @@ def test_the_settings_examples(cli):
         assert cli(*shlex.split(line, comments=True)[1:]).status == 0, line
 
 
-@pytest.mark.parametrize("page", [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_commands_shown_take_those_arguments(page, monkeypatch, cli):
     text = page.read_text(encoding="utf-8")
     for line in re.findall(r"^(?:\$ |sudo )?dicetower (.*)", text, re.MULTILINE):
         name, *arguments = shlex.split(line, comments=True)
         monkeypatch.setattr(f"firmware.commands.{name}.run", lambda args: 0)
         assert cli(name, *arguments).status == 0, line
+
+
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_file_and_a_heading(page):
+    for file, anchor in re.findall(r'(?:\]\(|src=")(?!http)([^#)"]*)#?([^)"]*)', prose(page)):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    listed = prose(PAGES[0]).partition("## Manual")[2]
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in listed] == []
 
 
 def test_every_command_and_setting_is_listed():
