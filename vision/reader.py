@@ -17,6 +17,7 @@ from vision.geometry.level import ANY_PHOTO, Level
 
 LIKELY_SCORE = 0.35
 _READ_FROM = 0.6
+_NUMERALS_A_DIE = 2.4
 
 
 class Taught(Protocol):
@@ -59,7 +60,13 @@ class Reader:
 
     def read_at(self, image: Image, boxes: Sequence[Box], level: Level = ANY_PHOTO) -> list[Die]:
         """The dice at these places, from left to right. A box with no die in it gives nothing."""
-        return without_repeats(self._read(image, [Proposal.of(box) for box in boxes], level))
+        places = [Proposal.of(box) for box in boxes]
+        dice = self._read(image, places, level)
+        # On a table of its own colour, a die shows as its numeral.
+        unread = [each for each in places if not any(Proposal.of(die.box).holds(each) for die in dice)]
+        wider = self._read(image, [each._replace(size=each.size * _NUMERALS_A_DIE) for each in unread], level)
+        dice += [die for die in wider if die.sure and any(map(Proposal.of(die.box).holds, unread))]
+        return without_repeats(dice)
 
     def proposals(self, image: Image) -> list[Proposal]:
         """Everything that may be a die, likeliest first."""
@@ -78,7 +85,9 @@ class Reader:
         return list(found.values())
 
     def _judge(self, image: Image, proposals: Sequence[Proposal], level: Level) -> dict[Proposal, Die]:
-        found = {}
+        found: dict[Proposal, Die] = {}
+        if not proposals:
+            return found
         for proposal, evidence in zip(proposals, self.detector.examine(image, proposals, level), strict=True):
             die = self.detector.judge(evidence)
             if die := self.taught.recognise(evidence.steadiest, die, level) if self.taught else die:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from engine.kinds import Kind
 from tests.pictures import exact_pose, slanted
-from vision.die import Doubt
+from vision.die import SURE_FROM, Doubt
 from vision.fixed_camera import FixedCamera
 from vision.geometry.directions import FACING, direction_of, swung, tilt_of
 from vision.geometry.level import ANY_FIXED_CAMERA, PRINTED_TOWER

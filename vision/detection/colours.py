@@ -9,6 +9,7 @@ import numpy as np
 from engine.kinds import Colour
 from vision.detection.labels import Shape
 from vision.detection.posing import Prediction
+from vision.geometry.crops import square_frame, warped
 
 _SIDE = 12
 _DISC = np.hypot(*np.mgrid[:_SIDE, :_SIDE] - (_SIDE - 1) / 2) < _SIDE / 2
@@ -37,12 +38,12 @@ def colour_word(hue: float, saturation: float, brightness: float) -> Colour:
 
 def name_colour(prediction: Prediction) -> tuple[Colour, frozenset[Colour]]:
     """The best word, and every word that would be fair."""
-    patch, width = prediction.patch, prediction.size * (0.45 if prediction.shape is Shape.D4 else 0.72)
-    square = patch.square(prediction.centre, np.eye(2) * width, _SIDE)
+    width = prediction.size * (0.45 if prediction.shape is Shape.D4 else 0.72)
+    square = warped(prediction.image, square_frame(prediction.centre, np.eye(2) * width, _SIDE), _SIDE)
     pixels = square[_DISC].astype(np.float32)
     # The body is the commonest colour: ink, glare and specks are each a smaller share.
     seeds = pixels[::4]
-    alike = np.abs(seeds[:, :, None] - pixels.T).sum(axis=1) < 40 + seeds.sum(axis=1, keepdims=True) * 0.14
+    alike = sum(np.abs(seeds.T[:, :, None] - pixels.T[:, None].copy())) < 40 + seeds.sum(axis=1, keepdims=True) * 0.14
     body = alike[alike.sum(axis=1).argmax()]
     count = np.count_nonzero(body)
     gain = min(max(235 / max(cv2.minMaxLoc(square.reshape(_SIDE, -1))[1], 1), 1), 1.3) / 255

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,7 @@ NO_DIE = "no die"
 FACTORS: dict[str, tuple[str, ...]] = {
     NO_DIE: ("is a die", "passed for a die", "finder's score", "has a value"),
     Doubt.UNREADABLE: ("value", "worst look", "small", "only counted"),
-    Doubt.TILT: ("on top",),
+    Doubt.TILT: ("on top", "on top without shadows"),
     Doubt.COCKED: ("flat",),
     Doubt.COVERED: ("uncovered",),
     Doubt.STACKED: ("on the table",),
@@ -32,6 +33,13 @@ TO_FACES = np.array([[(shape.kind, value) == face for face in FACES] for shape, 
 TO_FACES[FUDGE_READINGS] = 0
 
 
+class Verdict(NamedTuple):
+    chances: Array
+    """For each of FACES."""
+    best: int
+    factors: Array
+
+
 @dataclass(eq=False)
 class Evidence:
     """All that has been seen of one thing that may be a die."""
@@ -40,6 +48,8 @@ class Evidence:
     """The finder's."""
     counted: Prediction
     posed: list[Prediction] = field(default_factory=list)
+    verdict: Verdict | None = None
+    """Kept until the next look at any die in the picture."""
 
     @property
     def predictions(self) -> list[Prediction]:
@@ -58,7 +68,7 @@ class Evidence:
     @property
     def chances(self) -> Array:
         """For each of READINGS, given that it is a die and lies flat."""
-        return np.mean([each.tops @ each.values / each.tops.sum() for each in self.predictions], axis=0)
+        return sum(each.tops @ each.values / each.tops.sum() for each in self.predictions) / len(self.predictions)
 
     def features(self, readings: Array) -> Array:
         """FEATURES, for the claim that it shows one of these READINGS."""
@@ -67,9 +77,12 @@ class Evidence:
             flat, values = float(each.tops.sum()), each.values @ shown
             top = int((each.tops * (values + 1e-4)).argmax())
             # Two faces that show the same leave no doubt about the tilt.
-            on_top = max(each.tops[top], each.tops @ values / (values[top] + 1e-4)) / flat
-            looks.append((1 - each.shapes[Shape.NO_DIE], values[top], on_top, flat, *(1 - each.flaws[1:])))
-        is_die, value, on_top, flat, uncovered, on_table = np.mean(looks, axis=0).tolist()
+            value, (_, covered, stacked) = float(values[top]), each.flaws.tolist()
+            on_top = [
+                max(tops[top], tops @ values / (value + 1e-4)) / tops.sum() for tops in (each.tops, each.cautious_tops)
+            ]
+            looks.append((1 - each.shapes[Shape.NO_DIE], value, *on_top, flat, 1 - covered, 1 - stacked))
+        is_die, value, *lying = (float(sum(column)) / len(looks) for column in zip(*looks, strict=True))
         first = self.predictions[0]
         passed = 1 - self.counted.shapes[Shape.NO_DIE]
         chances = (is_die, passed, self.score, max(value, 0.1), value, min(each[1] for each in looks))
@@ -78,7 +91,7 @@ class Evidence:
                 *map(log_odds, chances),
                 max(math.log(40 / first.size), 0),
                 not self.posed,
-                *map(log_odds, (on_top, flat, uncovered, on_table)),
+                *map(log_odds, lying),
                 min(-first.beyond, 0.1) * 50,
             ]
         )
@@ -111,6 +124,6 @@ class Confidence:
 
 
 UNFITTED = Confidence(
-    np.array([0.6, 0.3, 3.5, 0.6, 0.7, 0.3, -1, -1, 1, 1, 1, 1, 1]), np.array([-1.5, 0, 0, 0, 0, 0, 3.5])
+    np.array([0.6, 0.3, 3.5, 0.6, 0.7, 0.3, -1, -1, 0.5, 0.7, 1, 1, 1, 1]), np.array([-1.5, 0, 0, 0, 0, 0, 3.5])
 )
 """It takes the networks at their word, and is where the fit starts."""

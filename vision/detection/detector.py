@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from vision.detection.colours import name_colour
-from vision.detection.confidence import CONFIDENCE_FILE, FACTORS, TO_FACES, Confidence, Evidence
+from vision.detection.confidence import CONFIDENCE_FILE, FACTORS, TO_FACES, Confidence, Evidence, Verdict
 from vision.detection.faces import read_faces, take_count
 from vision.detection.finding import Proposal
 from vision.detection.labels import FUDGE_READINGS, READINGS, Shape
@@ -25,6 +25,7 @@ LEAST_BELIEF = 0.3
 _NO_DIE_FROM = 0.97
 _VIEWS = ((0, 1.0), (135, 1.06), (250, 0.95))  # the turn and zoom of each look by the poser
 _FUDGE = np.eye(len(READINGS))[FUDGE_READINGS]
+_NO_FUDGE = list(np.zeros((len(_FUDGE), 1)))
 _DOUBTS = [Doubt.UNREADABLE, *map(Doubt, list(FACTORS)[1:])]
 
 
@@ -55,15 +56,14 @@ class Detector:
 
     def judge(self, evidence: Evidence) -> Die | None:
         """None when it shows no die."""
-        chances = evidence.chances @ TO_FACES
-        best, first = int(chances.argmax()), evidence.predictions[0]
-        factors = self._factors(evidence, TO_FACES[:, best])
-        may_be_fudge = evidence.chances[FUDGE_READINGS].sum() > 0.02
-        as_fudge = [self._factors(evidence, sign) for sign in _FUDGE] if may_be_fudge else np.zeros((len(_FUDGE), 1))
+        (chances, best, factors), first = self._verdict(evidence), evidence.predictions[0]
+        may_be_fudge = chances.sum() < 0.98 and evidence.chances[FUDGE_READINGS].sum() > 0.02
+        as_fudge = [self._factors(evidence, sign) for sign in _FUDGE] if may_be_fudge else _NO_FUDGE
         if max(each[0] for each in (factors, *as_fudge)) < LEAST_BELIEF:
             return None
         confidence, (colour, could_be) = float(factors.prod()), name_colour(evidence.predictions[-1])
-        shows = tuple(READINGS[each.argmax()][1] if each.max() > 0.3 else None for each in first.values)
+        likeliest = zip(first.values.argmax(axis=1).tolist(), first.values.max(axis=1).tolist(), strict=True)
+        shows = tuple(READINGS[reading][1] if chance > 0.3 else None for reading, chance in likeliest)
         return Die(
             *FACES[best],
             confidence,
@@ -88,6 +88,12 @@ class Detector:
             take_count(prediction, pips)
         return [prediction for prediction, _ in counts]
 
+    def _verdict(self, evidence: Evidence) -> Verdict:
+        if not evidence.verdict:
+            best = int((chances := evidence.chances @ TO_FACES).argmax())
+            evidence.verdict = Verdict(chances, best, self._factors(evidence, TO_FACES[:, best]))
+        return evidence.verdict
+
     def _factors(self, evidence: Evidence, readings: Array) -> Array:
         return self.confidence.factors(evidence.features(readings))
 
@@ -96,8 +102,7 @@ class Detector:
             return bool(evidence.posed) or evidence.score < 0.5
         if not evidence.posed and evidence.counted.shape is not Shape.PIPPED:
             return False
-        best = int((evidence.chances @ TO_FACES).argmax())
-        return bool(self._factors(evidence, TO_FACES[:, best]).prod() >= SETTLED_FROM)
+        return bool(self._verdict(evidence).factors.prod() >= SETTLED_FROM)
 
 
 def _weigh(found: Sequence[Evidence], level: Level) -> None:
@@ -109,9 +114,10 @@ def _weigh(found: Sequence[Evidence], level: Level) -> None:
         votes.append(1 + posed * (first.pose.likelihood() - 1) if len(found) > 1 else np.ones(1))
     shared = level.given(votes)
     for evidence, vote in zip(found, votes, strict=True):
-        others = shared.reweighted(shared.weights / vote)
+        others, evidence.verdict = shared.reweighted(shared.weights / vote), None
         for prediction in evidence.predictions:
             prediction.tops = others.tops(prediction.pose) + 1e-12
+            prediction.cautious_tops = others.tops(prediction.pose, cautious=True) + 1e-12
 
 
 def _doubt(factors: Array) -> Doubt:

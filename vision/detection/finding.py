@@ -12,8 +12,8 @@ from vision.detection.models import Network, sigmoid
 from vision.die import Box, Image
 from vision.geometry.crops import FINDER_CELL, Crop, shrunk
 
-WIDTH = 320
-"""The finder knows dice from 7 to 80 pixels, so this shows it one that is 1/40 of the frame."""
+WIDTH, TALL_WIDTH = 320, 288
+"""The finder knows dice from 7 to 80 pixels, so these show it one that is 1/40 of the frame. Tall frames cost more."""
 LONGEST = 640
 MIDDLE_SIDE, COARSE_SIDE = 128, 64
 """Further passes, with the short side at these sizes, find larger dice, up to one that fills the frame."""
@@ -61,7 +61,7 @@ class Proposal(NamedTuple):
 def propose(image: Image, finder: Network, zoom: int = 1) -> list[Proposal]:
     """The likeliest first. A small one may lie within a large one: only a closer look can tell which is the die."""
     height, width = image.shape[:2]
-    fine = shrunk(image, min(WIDTH / width, LONGEST / height) * zoom)
+    fine = shrunk(image, min((WIDTH if height < 0.8 * width else TALL_WIDTH) / width, LONGEST / height) * zoom)
     step = width / fine.shape[1]
     found = [each for each in _peaks(fine, 0, image, finder) if each.size > max(SMALLEST, 7 * step)]
     plainly_small = sum(each.score > 0.72 and each.size < 60 * step for each in found) > 2

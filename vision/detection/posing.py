@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import cv2
@@ -22,6 +23,7 @@ CUE_LIMIT = 5.5
 _LEANING_SHARE = 0.034  # of the training dice
 _STEPS = np.arange(crops.POSE_CELLS, dtype=np.float32) - (crops.POSE_CELLS - 1) / 2
 _CELLS = np.stack(np.meshgrid(_STEPS, _STEPS), -1)
+_UNTURNED = np.eye(2)
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _THIRDS, _QUARTERS = np.arange(3) * math.tau / 3, np.arange(4) * math.tau / 4
 
@@ -41,7 +43,6 @@ class Prediction:
     """What the networks make of one crop. Points and lengths are in the pixels of `image`."""
 
     image: Image
-    patch: Patch
     crop: Crop
     centre: Array
     size: float
@@ -57,10 +58,16 @@ class Prediction:
     pose: Pose
     tops: Array
     """The chance that each of the pose's ups is up, once the level has been taken into account."""
+    cautious_tops: Array
+    """The same, were shadows to count for little."""
     cues: Array | None
     """The poser's scores for CUE_TILTS, as they lie in its crop."""
     values: Array
     """For each of those, the chance of each of `labels.READINGS`, once that face has been read."""
+
+    @cached_property
+    def patch(self) -> Patch:
+        return Patch(self.image, self.crop.centre, self.crop.size)
 
     @property
     def shape(self) -> Shape:
@@ -113,44 +120,39 @@ def count(image: Image, wanted: Sequence[Crop], counter: Network) -> list[tuple[
     """A quick look, which sees only the face that points most at the camera, and the chance of each count of pips."""
     if not wanted:
         return []
-    patches, linears, pictures = _cut(image, wanted, crops.COUNT_MARGIN, crops.COUNT_SIDE * 2)
-    wholes, facets, pips = counter([cv2.resize(each, (crops.COUNT_SIDE,) * 2) for each in pictures])
+    wanted, pictures = zip(*(crops.upright(image, crop) for crop in wanted), strict=True)
+    wholes, facets, pips = counter(pictures)
     found = []
-    for crop, patch, linear, whole, facet in zip(wanted, patches, linears, wholes, facets, strict=True):
+    for crop, whole, facet in zip(wanted, wholes, facets, strict=True):
+        linear = _UNTURNED * (crop.size * crops.COUNT_MARGIN)
         if whole[Whole.SHAPE].argmax() != Shape.PIPPED:
             facet = _facing(whole)
         face = _face(facet, crop, linear, corners=4, score=1)
         ups = np.vstack([face.normal, in_plane(face.normal, face.spin + math.pi / 4 + _QUARTERS)])
-        found.append(_prediction(image, patch, crop, linear, whole, [face], ups))
+        found.append(_prediction(image, crop, linear, whole, [face], ups))
     return list(zip(found, softmax(pips), strict=True))
 
 
 def pose(image: Image, wanted: Sequence[Crop], poser: Network) -> list[Prediction]:
     if not wanted:
         return []
-    patches, linears, pictures = _cut(image, wanted, crops.POSE_MARGIN, crops.POSE_SIDE)
+    patches = [Patch(image, crop.centre, crop.size) for crop in wanted]
+    linears = [crops.turned(crop.turn) * (crop.size * crops.POSE_MARGIN) for crop in wanted]
+    parts = zip(patches, wanted, linears, strict=True)
+    pictures = [patch.square(crop.centre, linear, crops.POSE_SIDE) for patch, crop, linear in parts]
     found = []
     for crop, patch, linear, whole, cells, cues in zip(wanted, patches, linears, *poser(pictures), strict=True):
         d4 = whole[Whole.SHAPE].argmax() == Shape.D4
         faces = [_face(facet, crop, linear, 3, facet[Facet.SCORE]) for facet in _facets(cells) or [_facing(whole)]]
         faces.sort(key=lambda face: face.normal[2] * face.score)
         ups = _tips(faces) if d4 else np.array([face.normal for face in faces])
-        found.append(_prediction(image, patch, crop, linear, whole, faces, ups, cues))
+        found.append(_prediction(image, crop, linear, whole, faces, ups, cues))
+        found[-1].patch = patch
     return found
-
-
-def _cut(
-    image: Image, wanted: Sequence[Crop], margin: float, side: int
-) -> tuple[list[Patch], list[Array], list[Image]]:
-    patches = [Patch(image, crop.centre, crop.size) for crop in wanted]
-    linears = [crops.turned(crop.turn) * (crop.size * margin) for crop in wanted]
-    parts = zip(patches, wanted, linears, strict=True)
-    return patches, linears, [patch.square(crop.centre, linear, side) for patch, crop, linear in parts]
 
 
 def _prediction(
     image: Image,
-    patch: Patch,
     crop: Crop,
     linear: Array,
     whole: Array,
@@ -170,7 +172,6 @@ def _prediction(
     place = ((x - columns / 2) / diagonal, (y - rows / 2) / diagonal)
     return Prediction(
         image=image,
-        patch=patch,
         crop=crop,
         centre=centre,
         size=math.exp(whole[Whole.LOG_SIZE]) * width,
@@ -179,7 +180,8 @@ def _prediction(
         flaws=flaws,
         faces=faces,
         pose=Pose(ups, np.ones(len(ups)), leaning, len(Shape(int(shapes.argmax())).kind.faces), place),
-        tops=np.full(len(ups), 1 / len(ups)),
+        tops=(even := np.full(len(ups), 1 / len(ups))),
+        cautious_tops=even,
         cues=cues,
         values=np.zeros((len(ups), 0)),
     )

@@ -82,6 +82,18 @@ class Crop(NamedTuple):
     turn: float = 0
 
 
+def upright(image: Array, crop: Crop) -> tuple[Crop, Array]:
+    """The counter's picture, and the crop as it was cut: to whole pixels, which is several times as quick."""
+    side, (height, width) = max(round(crop.size * COUNT_MARGIN), 2), image.shape[:2]
+    left, top = (round(middle - (side - 1) / 2) for middle in crop.centre.tolist())
+    crop = Crop(np.array([left, top]) + (side - 1) / 2, side / COUNT_MARGIN)
+    if left >= 0 and top >= 0 and left + side <= width and top + side <= height and side < 6 * COUNT_SIDE:
+        picture = cv2.resize(image[top : top + side, left : left + side], (2 * COUNT_SIDE,) * 2)
+    else:
+        picture = Patch(image, crop.centre, crop.size).square(crop.centre, np.eye(2) * side, 2 * COUNT_SIDE)
+    return crop, cv2.resize(picture, (COUNT_SIDE,) * 2)
+
+
 class Patch:
     """The pixels round one die, shrunk if it is large, so that crops of it are not speckled."""
 

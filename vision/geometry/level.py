@@ -53,7 +53,7 @@ class Pose:
     @property
     def cautious_odds(self) -> Array:
         """A light that misleads about one die misleads about them all, so it must not add up to a certainty."""
-        return np.clip(self.odds, 0.3, 3).astype(np.float32)
+        return np.minimum(np.maximum(self.odds, 0.3), 3, dtype=np.float32)
 
     def likelihood(self, value: int | None = None) -> Array:
         """What this die says of each level, perhaps with a person's word for its value."""
@@ -82,10 +82,11 @@ class Level:
     def mixed(self, other: "Level", share: float) -> "Level":
         return self.reweighted(self.weights * (1 - share) + other.weights * share)
 
-    def tops(self, pose: Pose) -> Array:
+    def tops(self, pose: Pose, cautious: bool = False) -> Array:
         """The chance that each of its `ups` is up. What they lack of 1 is the chance that the die is cocked."""
         # From 42 degrees a d20 looks just as it does from above. A fixed camera can wait for more than shadows.
-        odds = (pose.cautious_odds if self.fixed and pose.sides == 20 else pose.odds) * (pose.closeness @ self.weights)
+        cues = pose.cautious_odds if cautious or (self.fixed and pose.sides == 20) else pose.odds
+        odds = cues * (pose.closeness @ self.weights)
         return odds / (odds.sum() + COCKED_SHARE * pose.leaning)
 
     def chance_beyond(self, degrees: float) -> float:
@@ -96,7 +97,7 @@ class Level:
     def tilt(self) -> float | None:
         """The camera's degrees off vertical, or None while they are not known."""
         weights = self.weights.reshape(-1, len(TILTS)).sum(axis=0)
-        near = weights * (np.hypot(*(TILTS - TILTS[weights.argmax()]).T) < 0.21)
+        near = weights * (np.hypot(*(TILTS - TILTS[weights.argmax()]).T) < 0.26)
         return math.degrees(math.hypot(*(near @ TILTS / near.sum()))) if near.sum() > 0.97 else None
 
 

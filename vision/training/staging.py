@@ -161,6 +161,8 @@ class Stage:
         if chances[0] < (0.2 if self.tilt < 0.35 else 0.05):  # a flash, or lamps round the lens
             ways = rng.normal(0, 0.2, (LAMPS, 3)) - self.axes[2]
             ways /= np.linalg.norm(ways, axis=1, keepdims=True)
+        elif chances[7] < 0.2:  # a window, which lights a side more than the top
+            ways[0] = direction_of(heading(rng) * rng.uniform(0.85, 1.35))
         sky = 1 if chances[1] < 0.06 else 0.03 + 0.8 * rng.random() ** 1.6
         strengths = np.array([1, chances[2] * (chances[3] < 0.5), chances[4] * (chances[3] < 0.22)])
         strengths *= (1 - sky) / (strengths @ np.maximum(ways @ FACING, 0.35))
