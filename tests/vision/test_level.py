@@ -61,7 +61,7 @@ def test_one_answer_shows_the_tilt():
 @pytest.mark.parametrize("kind", [Kind.D10, Kind.D20])
 def test_a_die_that_leans_is_not_sure_under_a_known_level(kind):
     for turn in range(0, 360, 23):
-        assert PRINTED_TOWER.tops(exact_pose(kind, 7, turn, 0, lean=18)[0]).max() < 0.85
+        assert PRINTED_TOWER.tops(exact_pose(kind, 7, turn, 0, lean=18)[0]).max() < SURE_FROM
 
 
 def play(camera, tilt, count, kind="d20", table=0):

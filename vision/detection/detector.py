@@ -25,6 +25,7 @@ LEAST_BELIEF = 0.3
 _NO_DIE_FROM = 0.97
 _VIEWS = ((0, 1.0), (135, 1.06), (250, 0.95))  # the turn and zoom of each look by the poser
 _FUDGE = np.eye(len(READINGS))[FUDGE_READINGS]
+_FUDGE[0, READINGS.index((Shape.D6, 1))] = 1  # on a Fudge die, a bar is a minus
 _NO_FUDGE = list(np.zeros((len(_FUDGE), 1)))
 _DOUBTS = [Doubt.UNREADABLE, *map(Doubt, list(FACTORS)[1:])]
 

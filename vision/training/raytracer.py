@@ -50,6 +50,7 @@ BODY = _record(
     engraving=0,
     ink_shine=0,
     wear=0,
+    recess=0,  # sunken ink is hidden where the cosine of the view is below this
 )
 THING = _record(body=0, centre=3, inward=(3, 3), reach=0, seed=0)  # `inward` takes the world's axes to the body's
 VIEW = _record(
@@ -350,6 +351,8 @@ def _shade(view: Any, things: Array, bodies: Array, inks: Array, floors: Array, 
     bumpy = _plus(smooth, _unit(_vector(body.to_ink[face, 0])), (_texel(picture, x + 1, y, 1) - depth) * body.engraving)
     bumpy = _plus(bumpy, _unit(_vector(body.to_ink[face, 1])), (_texel(picture, x, y + 1, 1) - depth) * body.engraving)
     normal = _unit(_out_of(thing.inward, bumpy))
+    if body.recess > 0:
+        ink *= _ramp(-_dot(_unit(_into(thing.inward, way)), smooth), body.recess - 0.15, body.recess + 0.15)
     if body.wear > 0:
         ink *= 1 - body.wear * _ramp(_noise(volume, _plus((thing.seed, 0.0, 0.0), local, 7.0)), -0.3, 1.0)
     cosine = min(max(-_dot(way, normal), 0.0), 1.0)

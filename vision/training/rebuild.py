@@ -14,7 +14,7 @@ from vision.detection.models import SHIPPED
 from vision.training import real
 from vision.training.renders import gather_fonts, render_batch
 
-BATCHES = 18
+BATCHES = 20
 STEPS = {"poser": 14000, "face": 11000, "finder": 9000, "counter": 7000}
 """The slowest first, since each takes one core."""
 STAGES = ("gather", "render", "place", "train", "fit")

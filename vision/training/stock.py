@@ -95,6 +95,7 @@ class Stock:
         pipped = bool(specimen and specimen.shape is Shape.PIPPED)
         softness, two_inks = rng.uniform(1.2, 3) if pipped else rng.uniform(0.6, 1.1), pipped and rng.random() < 0.25
         body["engraving"] *= softness
+        body["recess"] = rng.uniform(0.2, 0.62) * (count > 4 and rng.random() < 0.1)
         body["ink_colours"] = design.material.ink**2
         for index, face in enumerate(design.faces):
             if face.marks:
