@@ -1,7 +1,6 @@
 """Weighs the pictures of one taught die against the general reading of a die that has landed."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,6 @@ from vision.taught.template import MOST_TINT, OWN_TINT, Probe, brightness, is_us
 
 _SAME_OUTLINE, _VERY_OUTLINE = 0.8, 0.93
 _SAME_PLACE = 0.15  # in dice
-_OTHER_SIZES = (0.78, 1.28)
 
 
 class Finding(NamedTuple):
@@ -77,7 +75,7 @@ class Verifier:
         matches = matcher.matches(probe)
         if trusted and matches and matches[0].value == guess and MATCHES.passes(matches[0]):
             return Finding(self, matches[0])
-        if not (view := self._best_view(probe, matches, search=self.odd or not (sure and taught.legible))):
+        if not (view := self._best_view(probe, matches, search=not (sure and taught.legible))):
             return None
         (best, *rivals), same_outline = view.matches, view.outline >= _SAME_OUTLINE
         if die and die.confidence > 0.5 and best.value != guess:  # the better the reading, the more it takes
@@ -102,25 +100,20 @@ class Verifier:
         return Finding(self, best, as_taught=same_outline and self.odd)
 
     def _best_view(self, probe: Probe, matches: list[Match], search: bool) -> _View | None:
-        """The poser may misplace the top face. With `search`, whole dice are lined up until one is beyond doubt."""
+        """The poser may misplace the top face, and an odd shape's middle too. Then the whole dice are lined up."""
         best = self._view(probe, matches)
-        for other in self._other_probes(probe) if search else ():
+        for by_colour in (False, True) if self.odd else (False,) if search else ():
             if best and FLAWLESS.passes(best.matches[0]) and (best.outline >= _SAME_OUTLINE or not self.odd):
                 break
-            views = filter(None, (best, self._view(other, self._matcher.matches(other, whole=True))))
-            best = max(views, key=lambda view: view.matches[0].score + view.outline / 5, default=None)
+            if other := probe.outlined() if by_colour else probe:
+                views = filter(None, (best, self._view(other, self._matcher.matches(other, whole=True))))
+                best = max(views, key=lambda view: view.matches[0].score + view.outline / 5, default=None)
         return best
 
     def _view(self, probe: Probe, matches: list[Match]) -> _View | None:
         if matches and RESEMBLES.passes(matches[0]):
             return _View(probe, matches, self._matcher.outline_score(probe, matches[0]))
         return None
-
-    def _other_probes(self, probe: Probe) -> Iterator[Probe]:
-        yield probe
-        if self.odd:  # the poser also misjudges the middle and size of a shape that it does not know
-            yield from filter(None, [probe.outlined()])
-            yield from (probe._replace(size=probe.size * factor) for factor in _OTHER_SIZES)
 
     def _shape_fits(self, prediction: Prediction, die: Die | None) -> bool:
         shapes = prediction.shapes
