@@ -25,6 +25,8 @@ _WEIGHTS = np.clip((_DEPTH - 0.02) / 0.06, 0, 1)
 _MOST_STRETCH = 1.7
 _TRIES, _BEHIND, _HOPELESS = 3, 3, 0.7
 """How many of the best rough fits are aligned, unless their misfits are this many times the least, or this large."""
+_ROUNDS = 2
+"""The layout sharpens as the templates are fitted to it."""
 _TURNS = (np.arange(3)[:, None] + np.arange(3)) % 3
 
 
@@ -58,10 +60,15 @@ class Sides:
 
 class TaughtSides:
     def __init__(self, templates: list[Sides]) -> None:
-        sides = (side for each in templates for side in zip(each.marks, each.patterns, each.shares, strict=True))
-        layout = np.mean([marks / pattern.contrast * share for marks, pattern, share in sides], axis=0)
-        self._layout = Pattern(layout.astype(np.float32), _WEIGHTS, _MOST_STRETCH)
-        self.templates = [each.fitted(self._layout) for each in templates]
+        for _ in range(_ROUNDS):
+            marks = [
+                each.marks[side] / each.patterns[side].contrast * each.shares[side]
+                for each in templates
+                for side in range(3)
+            ]
+            self._layout = Pattern(np.mean(marks, axis=0).astype(np.float32), _WEIGHTS, _MOST_STRETCH)
+            templates = [each.fitted(self._layout) for each in templates]
+        self.templates = templates
 
     def fits(self, seen: Sides) -> Iterator[tuple[int, float, Array]]:
         """For the likeliest templates: the row, the share of marks left unexplained, and the map from its pixels."""
