@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from importlib import import_module
 
 from engine.check import MAX_DICE, Check, HouseRules
@@ -25,6 +26,9 @@ SYSTEMS = (
     "engine.everyday.games:Savage",
 )
 """Each is offered the text in this order. One line here adds a rule system."""
+
+Texts = tuple[tuple[str, str], ...]
+"""Names, each with what it stands for."""
 
 _MODIFIED = re.compile(r"(.+?) ?([+-]) ?([0-9]{1,3})")
 _CORE_WORDS = {
@@ -51,6 +55,7 @@ class Rulebook:
         self.house = house or HouseRules()
         self.systems = systems()
         self.presets: dict[str, Check] = {}
+        self._preset_texts: Texts = ()
         self._preset_parts: dict[str, list[Part]] = {}
         self._characters: dict[str, dict[str, list[Part]]] = {}
         for name, text in (presets or {}).items():
@@ -63,12 +68,7 @@ class Rulebook:
         """Check text as people type it, with the table's presets and the player's own names. Raises `CheckError`."""
         if len(text) > MAX_CHARACTERS:
             raise CheckError(f"A check has at most {MAX_CHARACTERS} characters, and this has {len(text)}.")
-        own = self._own(player)
-        try:
-            return self._parse(text, own)
-        except TextError as error:
-            error.suggestions = self._suggestions(text, error, own)
-            raise
+        return self._parse_or_suggest(text, self._own(player))
 
     def parse_plain(self, text: str) -> Check:
         """Text with no names in it, such as a check's own `text`. It means the same whatever has been named since."""
@@ -82,12 +82,17 @@ class Rulebook:
         if name in self.presets or (_is_core(name) and self._was_always_a_check(name)):
             raise CheckError(f'"{name}" is already a check or a preset: choose another name.')
         self.presets[name] = check = self.parse(text)
+        self._preset_texts += ((name, text),)
         if not _is_core(name):
             self._preset_parts[name] = self._split(check.text, {})
 
     def add_character(self, player: str, names: Mapping[str, str]) -> dict[str, str]:
         """Gives what is wrong with each name that it leaves out. The names may use each other, in any order."""
-        own = self._characters[tidy(player)] = {}
+        self._characters[tidy(player)], mistakes = _character(self._preset_texts, tuple(names.items()))
+        return dict(mistakes)
+
+    def _read_character(self, names: Mapping[str, str]) -> tuple[dict[str, list[Part]], dict[str, str]]:
+        own: dict[str, list[Part]] = {}
         mistakes, tidied = {}, {}
         for name, text in names.items():
             try:
@@ -101,11 +106,11 @@ class Rulebook:
             except CheckError as error:
                 mistakes[name] = str(error)
         own.update({key: self._split(names[name], own) for name, key in tidied.items()})
-        while bad := {name: why for name, key in tidied.items() if key in own and (why := self._fault(key, player))}:
+        while bad := {name: why for name, key in tidied.items() if key in own and (why := self._fault(key, own))}:
             mistakes |= bad
             for name in bad:
                 del own[tidied[name]]
-        return mistakes
+        return own, mistakes
 
     def refuse_rule_word(self, name: str) -> None:
         """For a name that is being made now. One that is already stored is let be."""
@@ -149,6 +154,13 @@ class Rulebook:
 
     def _own(self, player: str) -> Mapping[str, Sequence[Part]]:
         return self._characters.get(tidy(player), {})
+
+    def _parse_or_suggest(self, text: str, own: Mapping[str, Sequence[Part]]) -> Check:
+        try:
+            return self._parse(text, own)
+        except TextError as error:
+            error.suggestions = self._suggestions(text, error, own)
+            raise
 
     def _parse(self, text: str, own: Mapping[str, Sequence[Part]]) -> Check:
         if not (own or self.presets):
@@ -217,13 +229,12 @@ class Rulebook:
             return text
         return None
 
-    def _fault(self, name: str, player: str) -> str:
+    def _fault(self, name: str, own: Mapping[str, Sequence[Part]]) -> str:
         """A name is good if it is a check, or a modifier for one."""
-        own = self._own(player)
         if any(self._working(f"{check} {name}", own) for check in ("d11", "1d20", "d6 vs")):
             return ""
         try:
-            self.parse(name, player)
+            self._parse_or_suggest(name, own)
         except CheckError as error:
             return str(error)
         return ""
@@ -234,6 +245,17 @@ class Rulebook:
             is_open = any(slot.open for slot in check.slots({}))
             return not (is_open or (check.system == "everyday" and check.judged))
         return False
+
+
+@lru_cache(maxsize=128)
+def _character(presets: Texts, names: Texts) -> tuple[dict[str, list[Part]], dict[str, str]]:
+    """Each edit makes new rulebooks, in which all but one character is as it was."""
+    return _with_presets(presets)._read_character(dict(names))
+
+
+@lru_cache(maxsize=2)
+def _with_presets(presets: Texts) -> Rulebook:
+    return Rulebook(presets=dict(presets))
 
 
 def _mended(text: str, error: TextError, part: str) -> str:

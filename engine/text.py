@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import Self
 
@@ -57,15 +58,17 @@ class NamedFace(int):
 
 def tidy(text: str) -> str:
     """Lower case, single spaces, plain signs for a phone's fancy ones, and no enclosing quotes or closing full stop."""
-    # NFKC would turn ², ₂ and ② into a plain 2, and so 1² into 12.
-    runs = groupby(text, lambda character: unicodedata.category(character) == "No")
-    text = "".join("".join(run) if odd else unicodedata.normalize("NFKC", "".join(run)) for odd, run in runs)
+    if not text.isascii():
+        # NFKC would turn ², ₂ and ② into a plain 2, and so 1² into 12.
+        runs = groupby(text, lambda character: unicodedata.category(character) == "No")
+        text = "".join("".join(run) if odd else unicodedata.normalize("NFKC", "".join(run)) for odd, run in runs)
     text = " ".join("".join(map(_plain, text.casefold())).split()).removesuffix(".")
     if len(text) > 2 and text[0] == text[-1] and text[0] in "'`":
         text = text[1:-1].removesuffix(".")
     return text.strip()
 
 
+@lru_cache(maxsize=512)
 def _plain(character: str) -> str:
     category = unicodedata.category(character)
     if category == "Pd" or character == "−":
