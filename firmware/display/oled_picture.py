@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import segno
@@ -147,7 +147,11 @@ def _write(image: Image.Image, text: str, box: tuple[int, int, int, int], larges
     size, lines = _fitted(text, right - left, bottom - top, largest)
     for row, line in enumerate(lines):
         middle = (top + bottom + (2 * row + 1 - len(lines)) * size) // 2
-        ImageDraw.Draw(image).text(((left + right) // 2, middle), line, 255, _font(size), anchor="mm")
+        draw = partial(ImageDraw.Draw(image).text, fill=255, font=_font(size), anchor="mm")
+        if size == _SMALL and "." in line:  # its full stop is a cross, so 2.4 would read as 2+4
+            draw(((left + right) // 2, middle + 2), "".join("·" if each == "." else " " for each in line))
+            line = line.replace(".", " ")
+        draw(((left + right) // 2, middle), line)
 
 
 def _fitted(text: str, width: int, height: int, largest: int) -> tuple[int, list[str]]:

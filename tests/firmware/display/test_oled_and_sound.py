@@ -56,6 +56,14 @@ def test_the_oled_draws_every_state_whatever_the_name():
         assert draw_oled(replace(view, player="漢\0" + "W" * 40)).getbbox()
 
 
+def test_the_oleds_decimal_point_is_one_dot():
+    def lit(quality):
+        view = every_state()["difficulties"]
+        return np.sum(draw_oled(replace(view, prospects=(replace(view.prospects[0], quality=quality),))))
+
+    assert lit("2.4") - lit("2 4") == 1
+
+
 def test_the_oleds_qr_code_scans():
     view = every_state()["code"]
     seen = cv2.resize(np.array(draw_oled(view).convert("L"))[:, :64], None, fx=6, fy=6, interpolation=cv2.INTER_NEAREST)
