@@ -38,6 +38,9 @@ image() {
     for throw in 1-12 2-12 3-07; do install -m 644 "/photos/check/burks/d12-${throw#*-}.jpg" "/tmp/throws/$throw.jpg"; done
     dicetower run --camera /tmp/throws --check "d11 average" --fast --json >/tmp/events
     grep -q '"result".*"total": 7, "opportunities": \["better", "worse"\]' /tmp/events
+    rolls=$(dicetower history --all --json)
+    as_owner DICETOWER_HOME="$(mktemp -u)" dicetower run --camera /tmp/throws --fast >/dev/null
+    [[ $(dicetower history --all --json) == "$rolls" ]]
     dicetower calibrate --camera /photos/rig
     [[ $(stat -c %U $data/rolls.sqlite3) == dicetower ]]
     dicetower doctor --camera /photos/rig
