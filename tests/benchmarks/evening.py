@@ -16,6 +16,7 @@ from tests.tables import Sitting
 
 SEEDS = range(300, 305)
 VISITORS, THROW_SECONDS = 300, 5
+_TAG_ON_SHOW = "import('/static/session.js').then(({ session }) => session.view?.tag)"
 
 
 @contextmanager
@@ -38,22 +39,23 @@ def taps(web, pages, turn):
     """On the player's own phone if they have one, and otherwise on the one that runs the table."""
     page, count = pages.get(turn.player) or pages[None], 0
 
-    def tap(name):
+    def tap(*names):
+        """The first that is on show. A tap that the page ignores counts too."""
         nonlocal count
-        count, before = count + 1, web.view.tag
-        page.get_by_role("button", name=name, exact=True).last.tap()
-        while web.view.tag == before:
-            page.wait_for_timeout(20)
+        while page.evaluate(_TAG_ON_SHOW) != web.view.tag:
+            page.wait_for_timeout(50)
+        buttons = (page.get_by_role("button", name=name, exact=True) for name in names)
+        next(each for each in buttons if each.count()).last.tap()
+        page.locator("body:not(.pending)").wait_for()
+        count += 1
+        assert count < 20
 
-    if None in pages and web.view.player != turn.player:
+    while None in pages and web.view.player != turn.player:
         tap(turn.player)
     d11 = re.fullmatch(r"d11 (\w+) ?(\w*)", turn.check)
     skill = (d11[2] or "d11") if d11 else turn.check
     while (web.view.player, web.view.check.asked) != turn:
-        page.wait_for_timeout(400)  # for the page to be drawn
-        names = [f"{skill}, {d11[1]}"] if d11 else []
-        on_show = (name for name in (*names, skill) if page.get_by_role("button", name=name, exact=True).count())
-        tap(next(on_show))
+        tap(*([f"{skill}, {d11[1]}"] if d11 else []), skill)
     return count
 
 
@@ -67,7 +69,7 @@ def on_phones(browser, owners):
             web.wait(2)
         for turn in script("mixed", SEEDS[0]):
             counts.append(taps(web, pages, turn))
-            roll(web, turn, random)
+            roll(web.wait(THROW_SECONDS), turn, random)
         return counts
 
 
