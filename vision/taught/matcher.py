@@ -12,7 +12,7 @@ from vision.taught.alignment import DISC, RIM, Canvas, Pattern, details, ink_of,
 from vision.taught.sides import Sides, TaughtSides, side_details
 from vision.taught.template import Probe, Template, brightness
 
-_LEAST_ROUGH = 0.6
+_LEAST_ROUGH, _PROMISING = 0.6, 0.85
 _BEHIND = 0.12
 """How far behind in rough score a face is still aligned."""
 _MOST_TRIES = 4
@@ -64,10 +64,11 @@ class Matcher:
         self._canvas, self._pattern = cache(self._draw), cache(self._make_pattern)
         self._spectra = cache(self._make_spectra)
 
-    def matches(self, probe: Probe, whole: bool = False) -> list[Match]:
+    def matches(self, probe: Probe, whole: bool = False, hurry: bool = False) -> list[Match]:
         """The best match for each value that comes near, best first.
 
         `whole` lines up the whole dice first. That needs no more than a rough centre and size, so it serves any shape.
+        `hurry` aligns only faces that look likely to overrule a sure reading.
         """
         if self.tetrahedron and not whole:
             return [] if probe.corners is None else self._side_matches(probe.pixels, probe.corners)
@@ -75,7 +76,7 @@ class Matcher:
         turns = canvas.turns(self._spectra(whole))
         rough, found = turns.max(axis=(1, 2)), []
         for row in np.argsort(-rough)[:_MOST_TRIES].tolist():
-            if rough[row] < max(rough.max() - _BEHIND, _LEAST_ROUGH):
+            if rough[row] < max(rough.max() - _BEHIND, _PROMISING if hurry else _LEAST_ROUGH):
                 break
             for place in placings(turns[row]):
                 found.append(self._align(probe, whole, canvas, self._templates[row], place))

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.kinds import Kind
 from vision.detection.labels import Shape
 from vision.detection.posing import Prediction
 from vision.die import SURE_FROM, Array, Die, Doubt
@@ -72,10 +71,10 @@ class Verifier:
         misread = any(each.read_as == guess for each in self._misread)
         # A tetrahedron's faces share their marks. If those are not numerals, a sure general reading is a fluke.
         trusted = sure and not misread and (taught.legible or not matcher.tetrahedron)
-        matches = matcher.matches(probe)
+        matches = matcher.matches(probe, hurry=trusted)
         if trusted and matches and matches[0].value == guess and MATCHES.passes(matches[0]):
             return Finding(self, matches[0])
-        if not (view := self._best_view(probe, matches, search=not (sure and taught.legible))):
+        if not (view := self._best_view(probe, matches, search=not trusted)):
             return None
         (best, *rivals), same_outline = view.matches, view.outline >= _SAME_OUTLINE
         if die and die.confidence > 0.5 and best.value != guess:  # the better the reading, the more it takes
@@ -93,9 +92,7 @@ class Verifier:
         one_pip_of_many = prediction.shape is Shape.PIPPED and best.value != guess and view.outline < 0.35
         if close or one_pip_of_many or not (OVERRULES if sure or unshown or not die else MATCHES).passes(best):
             return Finding(self, best, Doubt.UNREADABLE)
-        # A lone photo just like a taught one was probably taken from the same side. A d20 looks alike from too many.
-        same_side = view.outline >= _VERY_OUTLINE and not level.fixed and taught.kind is not Kind.D20
-        if self._chance_on_top(best, view.probe, prediction, level) < (0.5 if same_side else SURE_FROM):
+        if self._chance_on_top(best, view.probe, prediction, level) < SURE_FROM:
             return Finding(self, best, Doubt.TILT)
         return Finding(self, best, as_taught=same_outline and self.odd)
 
