@@ -134,8 +134,9 @@ def _tables_of(text: str) -> dict[str, Any]:
 def _parse(text: str) -> tuple[Settings, list[str]]:
     tables = _tables_of(text)
     mistakes: list[str] = []
-    if tables.pop("version", VERSION) != VERSION:
-        mistakes.append(f"version must be {VERSION}; a later one needs a later dicetower")
+    if (version := tables.pop("version", VERSION)) != VERSION:
+        why = ", with no quotes" if isinstance(version, str) else "; a later one needs a later dicetower"
+        mistakes.append(f"version must be {VERSION}{why}")
     sections: dict[str, Any] = {}
     for name, table in tables.items():
         if name not in (*_SECTIONS, *_NAMES) or not isinstance(table, dict):
