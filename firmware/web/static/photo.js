@@ -7,7 +7,7 @@ import { whilePending } from "./taps.js";
 
 // Never redrawn: the page sleeps while the camera is open, and the photo comes back to this very element.
 const camera = html("input", { type: "file", accept: "image/*", capture: "environment", hidden: true, onchange: send });
-const reading = html("div.camera");
+const reading = html("div.camera.photo");
 let shownWith = null;
 let latest = null;
 let arrived = false; // the answer can come before that view does

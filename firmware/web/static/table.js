@@ -26,7 +26,7 @@ const parts = Object.fromEntries(
   ["panel", "stage", "dice", "prospects", "choices", "unpicked", "reminders", "booth", "recent"].map((name) => [name, html("div.part")]),
 );
 byId("table").append(...Object.values(parts));
-parts.dice.after(photoPart);
+parts.stage.after(photoPart);
 
 /** Above the buttons, so that they stay put while results come and go. */
 export function drawTurn(view, onTable) {

@@ -420,7 +420,7 @@ def test_a_photo_is_a_throw_and_shows_its_readings_until_the_next(served, visit,
     with page.expect_file_chooser() as camera:
         tap(page, "Take a photo of the dice")
     camera.value.set_files(tmp_path / "dice.jpg")
-    expect(photo := page.get_by_alt_text("Your photo")).to_be_visible()
+    expect(photo := page.get_by_alt_text("Your photo")).to_be_in_viewport(ratio=0.99)
     assert web.view.result.number == 7
     web.throw("d12=3")
     expect(photo).to_be_hidden()
