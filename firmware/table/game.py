@@ -16,7 +16,7 @@ from firmware.table.events import Ask, Corrected, Event, Need, Remembered, Throw
 from firmware.table.ledger import Ledger
 from firmware.table.reading import as_read
 from firmware.table.roll import Roll
-from firmware.table.state import State, Turn
+from firmware.table.state import MAX_PLAYERS, State, Turn
 from firmware.table.view import Choice
 from firmware.text.console import plain
 from vision.tracking import Throw
@@ -189,7 +189,7 @@ class Game:
         self.ledger.latest = roll
         state = self.state.revised(roll) if self.state.open_roll else self.state.showing(roll)
         for place in roll.picks:
-            state = state.reminded(roll, place)
+            state = state.reminded(roll, place, already_picked=True)
         self.start_afresh(state)
 
     def say_need(self) -> None:
@@ -209,7 +209,11 @@ class Game:
         """The state with this player in it, and the name as the table spells it."""
         name = _tidy_name(name)
         known = next((each for each in self.players if name_key(each) == name_key(name)), None)
-        return (self.state.seated(name), name) if name and not known else (self.state, known or "")
+        if known or not name:
+            return self.state, known or ""
+        if len(self.state.players) >= MAX_PLAYERS:
+            raise Refused(f"{MAX_PLAYERS} players have been added already. Remove one, or name {name} in the settings.")
+        return self.state.seated(name), name
 
     def _passed(self, state: State, name: str) -> State:
         """The turn passes, and the player's last check comes back, unless one has just been called or begun."""

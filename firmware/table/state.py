@@ -15,6 +15,7 @@ from firmware.table.roll import Reminder, Roll
 
 MAX_REMINDERS = 20
 MAX_PLAYERS = 40
+"""Added at the table."""
 KEPT_CHECKS = 30
 """For each player."""
 RECENT_CHECKS = 6
@@ -128,7 +129,7 @@ class State:
         return replace(self._cleared(), player=name)._with_reminders(self.all_reminders)
 
     def seated(self, name: str) -> Self:
-        return replace(self, players=tuple(dict.fromkeys((*self.players, name)))[-MAX_PLAYERS:])
+        return replace(self, players=tuple(dict.fromkeys((*self.players, name))))
 
     def unseated(self, name: str) -> Self:
         if name not in self.players:
@@ -166,10 +167,12 @@ class State:
         ]
         return replace(self, counter=max(self.counter, roll.serial))._with_reminders(tuple(reminders))
 
-    def reminded(self, roll: Roll, place: int) -> Self:
-        """Of the effect that has just been picked for this Opportunity."""
+    def reminded(self, roll: Roll, place: int, already_picked: bool = False) -> Self:
+        """Of the effect for this Opportunity. Only a new pick can be refused."""
+        if len(self.all_reminders) >= MAX_REMINDERS and not already_picked:
+            raise Refused(f"The tower keeps {MAX_REMINDERS} reminders. Dismiss one, then pick again.")
         reminder = Reminder(self.counter + 1, roll.picks[place], roll.player, roll.serial, place)
-        return replace(self, counter=reminder.id)._with_reminders((*self.all_reminders, reminder)[-MAX_REMINDERS:])
+        return replace(self, counter=reminder.id)._with_reminders((*self.all_reminders, reminder))
 
     def thrown(self, dice: Sequence[RolledDie], could_be: Sequence[frozenset[Colour]]) -> Self:
         roll = self.open_roll

@@ -5,7 +5,7 @@ import unicodedata
 import pytest
 
 from engine.effects import Effect
-from firmware.table.commands import Confirm, ForgetPlayer, LeaveOut, PickEffect, SetCheck, SetPlayer
+from firmware.table.commands import Confirm, ForgetPlayer, LeaveOut, PickEffect, Refused, SetCheck, SetPlayer
 
 PRESETS = '[presets]\naxe = "2d6+3"\nsword = "2d6+3"'
 
@@ -15,6 +15,16 @@ def test_a_player_has_one_name_and_stays_without_having_rolled(tables, names):
     table = tables().send(SetPlayer(names[0])).send(SetPlayer("Bo")).send(SetPlayer(names[1]))
     assert (table.view.player, tables().view.players) == (names[0], (names[0], "Bo"))
     assert tables().send(ForgetPlayer(names[1])).view.players == ("Bo",)
+
+
+def test_a_41st_added_player_is_refused_and_nobody_is_dropped(tables):
+    table, names = tables(), [f"Player {number}" for number in range(40)]
+    for name in names:
+        table.send(SetPlayer(name))
+    with pytest.raises(Refused, match=r"40 players .* Remove one"):
+        table.send(SetPlayer("Ada"))
+    assert table.send(SetPlayer("player 0")).view.players == tuple(names)
+    assert table.send(ForgetPlayer("Player 39")).send(SetPlayer("Ada")).view.players == (*names[:39], "Ada")
 
 
 def test_presets_with_one_formula_keep_their_own_names(tables, cli):

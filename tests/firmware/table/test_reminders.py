@@ -1,7 +1,19 @@
 import pytest
 
 from engine.effects import Effect
-from firmware.table.commands import ApplyReminder, Correct, PickEffect, Refused, SetCheck, SetPlayer, Undo
+from firmware.table.commands import (
+    ApplyReminder,
+    BeginSecret,
+    Correct,
+    DismissReminder,
+    OnRoll,
+    PickEffect,
+    Refused,
+    Reveal,
+    SetCheck,
+    SetPlayer,
+    Undo,
+)
 
 HOUSE = "[house]\neffect_modifier = 2"
 
@@ -43,6 +55,22 @@ def test_other_effects_stay_until_applied(tables):
 def test_dismissing_with_the_buttons(tables):
     table = after_picking(tables, Effect.NARRATE_ADVANTAGE).press("Menu", "Reminders", "Choose", "Dismiss")
     assert reminders(table) == []
+
+
+def test_a_21st_reminder_is_refused_and_none_is_dropped(tables):
+    table, pick = tables("d11"), PickEffect(0, Effect.NARRATE_ADVANTAGE)
+    for _ in range(20):
+        table.throw("d12=12").throw("d12=8").send(pick)
+    kept = table.send(PickEffect(0, Effect.ALLY_EASIER)).view.reminders
+    table.throw("d12=12").throw("d12=8").throw("d12=12").throw("d12=8")
+    for command in (pick, OnRoll(21, pick)):
+        with pytest.raises(Refused, match=r"20 reminders\. Dismiss one"):
+            table.send(command)
+    assert (table.view.reminders, [each.effects for each in table.logged()[20:]]) == (kept, [(None,)] * 2)
+    assert len(table.send(DismissReminder(kept[5].id)).send(pick).view.reminders) == 20
+
+    table.send(BeginSecret(), "gm").throw("d12=12").throw("d12=8").send(pick, "gm").send(Reveal(), "gm")
+    assert (table.view.reminders[0], len(table.view.reminders)) == (kept[0], 21)
 
 
 def test_a_damage_roll_or_a_cancelled_check_does_not_use_it_up(tables):
