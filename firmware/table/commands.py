@@ -225,6 +225,13 @@ class BeginSecret(Command):
 
 
 @dataclass(frozen=True)
+class AskInSecret(Command):
+    """A secret roll of the sender's, which ends by itself once it has settled."""
+
+    ask: AskFor
+
+
+@dataclass(frozen=True)
 class EndSecret(Command):
     """Return to open play, revealing nothing. Anyone may, so that a flat phone cannot stop the game."""
 

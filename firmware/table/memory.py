@@ -43,7 +43,7 @@ class Memory:
         if asked is not None and (wanted := ask_for(settings.rulebook, asked)) != state.asked:
             state = state.with_check(wanted)
         if saved.get("secret_of"):
-            secrets.begin(saved["secret_of"], _unpack(saved.get("secret"), settings))
+            secrets.begin(saved["secret_of"], _unpack(saved.get("secret"), settings), bool(saved.get("one_roll")))
         secrets.leftovers.in_tray = bool(saved.get("secret_in_tray"))
         game = Game(self._context, state)
         game.reread_names()
@@ -70,6 +70,7 @@ class Memory:
             saved |= {"secret_in_tray": left.in_tray, "secret_dice": left.dice}
             if secret:
                 saved |= {"secret_of": secret.secret_of, "secret": _pack(secret.state, settings)}
+                saved["one_roll"] = secrets.one_roll
             self._context.log.remember(self._key, saved)
 
     def reload(self, game: Game, move: Callable[[], None]) -> None:

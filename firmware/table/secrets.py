@@ -20,6 +20,8 @@ class Secrets:
         self._context = context
         self.game: Game | None = None
         """While a secret roll is going on."""
+        self.one_roll = False
+        """It ends as soon as it has no open roll."""
         self._ended: Game | None = None
         """It still takes the dice that were moving or hidden as it ended."""
         self._ended_at = 0.0
@@ -48,18 +50,26 @@ class Secrets:
     def has_waited_enough(self) -> bool:
         return self._context.clock.monotonic() - self._ended_at > SETTLING_SECONDS
 
-    def begin(self, owner: str, state: State) -> None:
+    def begin(self, owner: str, state: State, one_roll: bool = False) -> Game:
         if owner == AT_TOWER:
             raise Refused("A secret roll needs a paired phone to show it on.")
         if self.game and self.game.secret_of != owner:
             raise Refused("Someone else is making a secret roll.")
-        self.game = self.game or Game(self._context, state, owner)
+        if one_roll and self._ended and self._ended.secret_of == owner:
+            self.close()  # or, with a hand still screening the tray, the last roll would take this one's dice
+        self.game, self.one_roll = self.game or Game(self._context, state, owner), one_roll
+        return self.game
+
+    @property
+    def is_done(self) -> bool:
+        return bool(self.one_roll and self.game and not self.game.state.open_roll)
 
     def end(self) -> None:
         if self.game:
             # A new game, so that its rolls can be put right or revealed from the log meanwhile.
             state = replace(self.game.state, roll=self.game.state.open_roll)
             self._ended, self.game = Game(self._context, state, self.game.secret_of), None
+            self.one_roll = False
             self._ended_at = self._context.clock.monotonic()
             self.leftovers.in_tray = True
 

@@ -57,7 +57,7 @@ class Table:
     def open(self, audience: Audience) -> None:
         """Before the first throw or command."""
         self._announcer.audience = audience
-        if self.secrets.game:
+        if self.secrets.game and not self.secrets.is_done:
             self._pass_on("A secret roll is still going on. Press End secret to play in the open.")
         else:
             self._game.say_need()
@@ -211,6 +211,8 @@ class Table:
                 self._end_activity()
             case _ if self.activity:
                 raise Refused(f"Finish or cancel this first: {self.activity.panel().title}.")
+            case commands.ThrowPhoto() if self.secrets.one_roll:
+                self._play(command, sender)  # whoever asked for that roll has no camera
             case _ if self.secrets.game and sender != self.secrets.game.secret_of:
                 raise Refused("A secret roll is going on.")
             case _:
@@ -220,6 +222,8 @@ class Table:
         match command:
             case commands.BeginSecret():
                 self.secrets.begin(sender, self._game.state.afresh())
+            case commands.AskInSecret(ask):
+                self.secrets.begin(sender, self._game.state.afresh(), one_roll=True).obey(ask)
             case commands.Reveal(roll):
                 record = self.secrets.find(sender, roll)
                 self._end_secret()
@@ -288,6 +292,8 @@ class Table:
     def _publish(self) -> None:
         if self.activity and self.activity.done:
             self._end_activity()
+        if self.secrets.is_done:
+            self._end_secret()
         if self._convention:
             self._convention.count(self._game.events)
         self._memory.remember(self._game, self.secrets)

@@ -3,7 +3,7 @@
 
 const hooks = {};
 const stored = (key) => JSON.parse(localStorage.getItem(key));
-const registered = new Map();
+const registered = new Map([["core.rollMode", { default: "publicroll" }]]);
 const later = () => new Promise((resolve) => setTimeout(resolve, 30));
 
 window.notes = [];
@@ -17,6 +17,7 @@ window.game = {
   users: [{ id: "gm", isGM: true }, { id: "ada", isSelf: true }, { id: "bo" }],
   messages: { contents: [] },
   settings: {
+    settings: registered,
     register: (module, key, setting) => registered.set(`${module}.${key}`, setting),
     get: (module, key) => stored(`${module}.${key}`) ?? registered.get(`${module}.${key}`).default,
     async set(module, key, value) {
@@ -91,8 +92,9 @@ window.Roll = class {
   static RESOLVERS = new Map();
 
   /** Such as "2d20kh + 1d6x + 1d8r1 + 5". */
-  constructor(formula) {
+  constructor(formula, data, options = {}) {
     this.formula = formula;
+    this.options = options;
     this.bonus = Number(formula.match(/\+ (\d+)$/)?.[1] ?? 0);
     this.terms = [...formula.matchAll(/(\d+)d(\d+)(\w*)/g)].map(([, number, faces, rule]) => {
       return { number: +number, faces: +faces, denomination: `d${faces}`, rule, results: [] };

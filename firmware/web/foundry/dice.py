@@ -38,25 +38,25 @@ def change_json(change: Change) -> dict[str, Any]:
         "summary": record.summary,
         "number": result.number if result.has_number else None,
         "mark": "demo" if record.simulated else record.mark,
-        "dice": _results(record),
+        "dice": results(record),
     }
 
 
-def _results(record: RollRecord) -> list[dict[str, Any]]:
+def results(record: RollRecord) -> list[dict[str, Any]]:
     """Only dice that have counted, so none is in doubt. The two of a d100 are one result."""
     groups: dict[str, list[RolledDie]] = {}
     for die in record.played:
         is_digit = die.kind is Kind.D10 and die.slot.endswith(_DIGITS)
         groups.setdefault(die.slot[:-1] if is_digit else die.slot, []).append(die)
-    results = []
+    found = []
     for first, *rest in groups.values():
         if rest:
             tens, units = sorted((first, *rest), key=_place)
             value = ((tens.value if tens.kind is Kind.D100 else tens.value * 10) + units.value % 10) % 100 or 100
-            results.append({"faces": 100, "result": value, "active": units.use is Use.COUNTED})
+            found.append({"faces": 100, "result": value, "active": units.use is Use.COUNTED})
         elif first.kind is not Kind.D100 and not first.fudge:
-            results.append({"faces": len(first.kind.faces), "result": first.value, "active": first.use is Use.COUNTED})
-    return results
+            found.append({"faces": len(first.kind.faces), "result": first.value, "active": first.use is Use.COUNTED})
+    return found
 
 
 def _place(die: RolledDie) -> int:

@@ -1,6 +1,7 @@
 """The module's files, and what it asks of the tower."""
 
 import asyncio
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Query, Request
@@ -9,10 +10,11 @@ from pydantic import Field
 
 from engine.check import MAX_DICE
 from firmware.records.log.reader import Filter, LogReader
-from firmware.table.commands import AskFor, Cancel, Command, MovedOn, Provided, Refused
+from firmware.records.log.records import RollRecord
+from firmware.table.commands import AskFor, AskInSecret, Cancel, Command, EndSecret, MovedOn, Provided, Refused
 from firmware.table.view import Phase, View
 from firmware.web.foundry import package
-from firmware.web.foundry.dice import Denomination, change_json, check_for, is_foundrys
+from firmware.web.foundry.dice import Denomination, change_json, check_for, is_foundrys, results
 from firmware.web.origins import FOUNDRY_PAIR_PATH, FOUNDRY_PATH, is_origin
 from firmware.web.pairings import Phone
 from firmware.web.routes.phones import PAIR_BODY, pair_device
@@ -60,15 +62,19 @@ async def ask(
     module: Module,
     dice: Annotated[dict[Denomination, Annotated[int, Field(ge=1, le=MAX_DICE)]], Body(min_length=1)],
     formula: Annotated[str, Body(max_length=1000)] = "",
+    secret: Annotated[bool, Body()] = False,
 ) -> dict[str, Any]:
-    """Ask for these dice, once. The answer is the first roll of `check` among the changes after `after`."""
+    """Ask for these dice, once. The answer is the first roll of `check` after `after`, in `changes` or `secret`."""
     check = site.tower.names.rulebook.parse_plain(check_for(dice, formula)).text
     # The view is taken first, and the command is only for that view. So no roll can slip in between.
     view = site.tower.view
-    after = await site.in_turn(site.read_log, LogReader.newest_change)
+    newest = partial(_last_secret, owner=module.id) if secret else LogReader.newest_change
+    after = await site.in_turn(site.read_log, newest)
     if _asking(view) and site.foundry.asker not in (None, module.id):
         raise Refused("The tower is waiting for another player's dice.")
-    if _asking(view) != check:
+    if secret:
+        await _send(site, module, AskInSecret(AskFor(check, module.player)), view)
+    elif _asking(view) != check:
         await _send(site, module, AskFor(check, module.player), view)
     elif view is not site.tower.view:
         raise MovedOn
@@ -79,8 +85,26 @@ async def ask(
 @router.delete(f"{FOUNDRY_PATH}request", status_code=204)
 async def stop_asking(site: TheSite, module: Module) -> None:
     """Foundry no longer waits. Any other roll is left alone."""
-    if _asking(view := site.tower.view) and site.foundry.asker in (None, module.id):
+    if (view := site.tower.view).phase is Phase.SECRET:
+        await site.answer(site.tower.send(EndSecret(module.id), module.id))
+    elif _asking(view) and site.foundry.asker in (None, module.id):
         await _send(site, module, Cancel(), view)
+
+
+@router.get(f"{FOUNDRY_PATH}secret")
+async def secret_roll(site: TheSite, module: Module, after: Annotated[int, Query(ge=0, lt=2**62)]) -> dict[str, Any]:
+    """How a secret request stands. The tower's screen shows nothing of it, so the module says what is amiss."""
+    # Before the log is read, so that a roll which has just settled is never taken for one that was given up.
+    asking, view = site.tower.view.phase is Phase.SECRET, site.hub.view_for(module.id)
+    record = await site.in_turn(site.read_log, _secret_after, module.id, after)
+    prompt = f"{view.ask.text.rstrip('.')}. {view.prompt}" if view.ask else view.prompt
+    return {
+        "roll": record and {"check": record.check, "summary": record.summary, "dice": results(record)},
+        "asking": asking,
+        "prompt": prompt if view.secret else "",
+        "tag": view.tag,
+        "run": site.foundry.run,
+    }
 
 
 @router.get(f"{FOUNDRY_PATH}changes")
@@ -123,6 +147,16 @@ def _asking(view: View) -> str | None:
     if view.phase in (Phase.SECRET, Phase.ACTIVITY):
         return None
     return view.check.text if view.can_cancel and is_foundrys(view.check.text) else ""
+
+
+def _last_secret(log: LogReader, owner: str) -> int:
+    return max(log.secrets(owner, 1), default=0)
+
+
+def _secret_after(log: LogReader, owner: str, after: int) -> RollRecord | None:
+    """A stray die, as a secret roll ends, is logged under the table's own check."""
+    records = (log.roll(roll, owner) for roll in log.secrets(owner) if roll > after)
+    return next((record for record in records if record and is_foundrys(record.check)), None)
 
 
 def _page(log: LogReader, after: int | None, simulated: bool) -> dict[str, Any]:

@@ -8,8 +8,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
 
+import cv2
 import pytest
 
+from firmware.remote.output import Remote
 from firmware.table.commands import (
     BeginSecret,
     Cancel,
@@ -22,8 +24,10 @@ from firmware.table.commands import (
     SetPlayer,
     Undo,
 )
+from firmware.table.view import Phase
 from tests.discord import until
 from tests.phones import CHROMIUM
+from tests.tables import TRAY, die
 
 ORIGIN = "http://foundry.example:30000"
 
@@ -46,8 +50,17 @@ class Foundry:
     def told(self, words):
         self.until(f"notes.some(note => note.includes({words!r}))")
 
-    def roll(self, formula):
-        self.page.evaluate("formula => void new Roll(formula).evaluate()", formula)
+    def roll(self, formula, **options):
+        self.page.evaluate("([formula, options]) => void new Roll(formula, {}, options).evaluate()", [formula, options])
+
+    def set_mode(self, mode, setting="rollMode"):
+        script = "([key, mode]) => { game.settings.register('core', key, {}); game.settings.set('core', key, mode) }"
+        self.page.evaluate(script, [setting, mode])
+
+    def asked_in_secret(self, words):
+        self.until(f"notes.splice(0).some(note => note.includes('In secret') && note.includes({words!r}))")
+        assert self.web.view.phase is Phase.SECRET
+        return self.web
 
     def asked(self, dice):
         """Waits until the tower asks for these, and gives it to throw at."""
@@ -189,6 +202,85 @@ def test_a_request_outlives_a_restart_of_the_tower(foundry, served):
     foundry.asked("2d6").throw("d6=2")
     foundry.web = served(port=port).throw("d6=3")
     assert foundry.total() == [5]
+
+
+def test_a_private_roll_reaches_foundry_and_nothing_else(foundry, served, channel):
+    web = foundry.web = served(port=foundry.web.output.port, settings=f'[discord]\nwebhook = "{channel.url}"')
+    web.attach(Remote)
+    phone = web.pair()
+    foundry.set("chat", True)
+    with web.listening() as spectator:
+        foundry.set_mode("gmroll")
+        foundry.roll("1d6x + 70")
+        foundry.asked_in_secret("Throw a d6")
+        foundry.set_mode("publicroll")
+        web.throw("cocked d6=2")
+        foundry.asked_in_secret("cocked").throw("d6=6")
+        foundry.asked_in_secret("Throw a d6").throw("d6=3")
+        assert (foundry.total(), web.view.phase) == ([79], Phase.READY)
+
+        for mode, face in [({"rollMode": "blindroll"}, 4), ({"messageMode": "self"}, 5)]:
+            foundry.roll("1d6", **mode)
+            foundry.asked_in_secret("Throw a d6").throw(f"d6={face}")
+            assert foundry.total() == [face]
+        foundry.set_mode("gm", "messageMode")
+        foundry.roll("1d6")
+        foundry.asked_in_secret("Throw a d6").throw("d6=1")
+        assert foundry.total() == [1]
+
+        foundry.set_mode("public", "messageMode")
+        foundry.roll("1d20")
+        foundry.asked("1d20").wait(20).throw("d20=17", at=3)
+        assert foundry.total() == [17]
+        spectator.until("result")
+    assert "1d6" not in str([data for name, data in spectator.heard if name != "view"])
+    assert not any("Foundry: 1d6" in str(view) or "d6" in str(view["dice"]) for view in spectator.all("view"))
+    (line,) = until(lambda: channel.lines)
+    assert "17" in line and foundry.chat(0) == []
+    assert [each["check"] for each in phone.get("/api/history").json()] == ["1d20 # Foundry: 1d20"]
+
+
+def test_a_private_roll_never_leaves_the_tower_in_secret(foundry, served):
+    def in_the_open():
+        return until(lambda: foundry.web.view.phase is Phase.READY)
+
+    foundry.set_mode("selfroll")
+    foundry.roll("1d4")
+    foundry.asked_in_secret("Throw a d4")
+    foundry.page.evaluate("[...Roll.RESOLVERS.values()][0].submit()")
+    assert foundry.total() == [1] and in_the_open()
+
+    foundry.roll("1d4")
+    foundry.asked_in_secret("Throw a d4")
+    foundry.reload()
+    assert in_the_open()
+
+    foundry.roll("2d6")
+    port = foundry.asked_in_secret("Throw 2").output.port
+    foundry.web = served(port=port)
+    foundry.asked_in_secret("Throw 2").throw("d6=2")
+    foundry.web = served(port=port).throw("d6=3", at=3)
+    assert foundry.total() == [5] and in_the_open()
+
+    foundry.roll("1d8")
+    foundry.asked_in_secret("Throw a d8").wait(1).press("End secret")
+    foundry.told("a throw would be public")
+    assert foundry.web.spectator.get("/api/history").json() == []
+
+
+def test_a_private_roll_is_its_askers_alone_but_a_phone_may_be_its_camera(served):
+    web = served("1d6")
+    module, other, phone = paired(web), paired(web, "https://other.example"), web.pair()
+    asking = {"dice": {"d6": 1}, "secret": True}
+    module.put("/api/foundry/request", json=asking).raise_for_status()
+    assert other.put("/api/foundry/request", json=asking).status_code == 409
+    assert other.delete("/api/foundry/request").is_success and web.view.phase is Phase.SECRET
+    assert other.get("/api/foundry/secret?after=0").json()["prompt"] == ""
+    web.reader.dice = [die("d6=4", 0)]
+    phone.post("/api/photo", content=cv2.imencode(".jpg", TRAY)[1].tobytes()).raise_for_status()
+    assert (web.view.phase, phone.get("/api/history").json()) == (Phase.READY, [])
+    mine, theirs = (each.get("/api/foundry/secret?after=0").json()["roll"] for each in (module, other))
+    assert (mine["dice"][0]["result"], theirs) == (4, None)
 
 
 def paired(web, origin=ORIGIN, code=None):

@@ -5,13 +5,16 @@ import { TowerError } from "./tower.js";
 import { Waiting } from "./waiting.js";
 
 const LOOK_MS = 100;
+const SECRET_MS = 150;
 const RETRY_MS = 1000;
 const STOPPED = "It has stopped asking. Press Undo there, or submit the roll here.";
+const ENDED = "The secret roll was ended there, so a throw would be public. Submit the roll here.";
 const SILENT = "It does not answer. Check that it is on, that sharing is on, and that Foundry is still paired.";
 
 /**
  * @typedef {import("./tower.js").Change} Change
- * @typedef {import("./tower.js").Receipt & {waiting: Waiting, need: number, spoiled: Set<number>, asking: string}} Request
+ * @typedef {{waiting: Waiting, need: number, spoiled: Set<number>, asking: string, secret: boolean, told: string}} Wish
+ * @typedef {import("./tower.js").Receipt & Wish} Request
  */
 
 /** @param {number} ms */
@@ -73,13 +76,28 @@ export class Link {
       await this.tower.stopAsking();
       this.#untidy = false;
     } else if (waiting && !this.#request) {
-      const need = waiting.need;
-      const receipt = await this.tower.ask(waiting.dice, waiting.resolver.roll.formula).catch((error) => {
+      const { need, secret } = waiting;
+      const receipt = await this.tower.ask(waiting.dice, waiting.resolver.roll.formula, secret).catch((error) => {
         this.#untidy = !error.status; // it may have got through
         throw error;
       });
-      this.#request = { ...receipt, waiting, need, spoiled: new Set(), asking: receipt.check };
+      this.#request = { ...receipt, waiting, need, spoiled: new Set(), asking: receipt.check, secret, told: "" };
+    } else if (this.#request?.secret) {
+      await this.#followSecret(this.#request);
     }
+  }
+
+  /** A secret roll is not among the changes, and the tower's screen does not say what to throw. @param {Request} request */
+  async #followSecret(request) {
+    const { roll, asking, prompt, tag, run } = await this.tower.secret(request.after);
+    if (roll?.check === request.check) return this.#give(request, roll);
+    if (!asking && run !== request.run) return void (this.#request = null); // it has restarted, so ask again
+    if (!asking && request.told !== ENDED) warn((request.told = ENDED));
+    if (asking && prompt && request.told !== tag) {
+      request.told = tag;
+      inform(`In secret. ${prompt}.`);
+    }
+    await pause(SECRET_MS);
   }
 
   /** @param {Request} request */
@@ -89,7 +107,7 @@ export class Link {
 
   /** @param {string} wasAsking Gives what the tower is asking for now. */
   async #listen(wasAsking) {
-    const earlier = this.#request;
+    const earlier = this.#request?.secret ? null : this.#request;
     const page = await this.tower.changes(this.#after, earlier?.asking ?? wasAsking);
     await this.#asking.catch(() => {});
     for (const change of page.changes) {
@@ -130,12 +148,17 @@ export class Link {
   /** @param {Change} change */
   #answer(change) {
     const request = this.#request;
-    if (!request || change.check !== request.check || change.change <= request.after) return;
+    if (!request || request.secret || change.check !== request.check || change.change <= request.after) return;
     if (change.replaces !== null && !request.spoiled.has(change.replaces)) return; // it puts right some other roll
     if (!change.stands) return void request.spoiled.add(change.roll);
+    if (this.#isWanted(request)) this.#used.add(change.roll);
+    this.#give(request, change);
+  }
+
+  /** @param {Request} request @param {Pick<Change, "dice" | "summary">} roll */
+  #give(request, { dice, summary }) {
     if (!this.#isWanted(request)) return;
     this.#request = null;
-    this.#used.add(change.roll);
-    if (!request.waiting.give(change.dice)) warn(`Foundry did not take every die of this: ${change.summary}`);
+    if (!request.waiting.give(dice)) warn(`Foundry did not take every die of this: ${summary}`);
   }
 }

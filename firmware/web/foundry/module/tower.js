@@ -19,6 +19,8 @@ const ANSWER_MS = 25000; // the tower holds a request for changes for up to 17 s
  * @property {Die[]} dice
  * @typedef {{after: number, changes: Change[], asking: string, run: string}} Page
  * @typedef {{check: string, after: number, run: string}} Receipt
+ * @typedef {Pick<Change, "check" | "summary" | "dice">} SecretRoll
+ * @typedef {{roll: SecretRoll | null, asking: boolean, prompt: string, tag: string, run: string}} Secret
  */
 
 /** Its message is for people. With no status, the tower was not reached. */
@@ -60,8 +62,11 @@ export class Tower {
   /** @type {(code: string, name: string) => Promise<{token: string}>} */
   pair = (code, name) => this.#call("POST", "pair", { code, name });
 
-  /** @type {(dice: Record<string, number>, formula: string) => Promise<Receipt>} */
-  ask = (dice, formula) => this.#call("PUT", "request", { dice, formula: formula.slice(0, 200) });
+  /** @type {(dice: Record<string, number>, formula: string, secret: boolean) => Promise<Receipt>} */
+  ask = (dice, formula, secret) => this.#call("PUT", "request", { dice, formula: formula.slice(0, 200), secret });
+
+  /** @type {(after: number) => Promise<Secret>} */
+  secret = (after) => this.#call("GET", `secret?after=${after}`);
 
   stopAsking = () => this.#call("DELETE", "request");
 

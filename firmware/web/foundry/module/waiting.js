@@ -5,11 +5,24 @@ import { warn } from "./chat.js";
 export const METHOD = "dicetower";
 const DENOMINATIONS = ["d4", "d6", "d8", "d10", "d12", "d20", "d100"];
 const MOST_AT_ONCE = 50;
+/** Any other mode is private, so one that a system or a later Foundry adds cannot leak. "roll" is the user's own. */
+const PUBLIC_MODES = ["publicroll", "public", "ic", "roll"];
 
 /** @typedef {foundry.applications.dice.RollResolver} Resolver */
 
 /** @type {WeakMap<Resolver, Waiting>} */
 const known = new WeakMap();
+
+/** Foundry settles a roll's mode only as it makes the message, so this goes by what there is before. @param {Roll} roll */
+function isPrivate(roll) {
+  const settings = /** @type {foundry.helpers.ClientSettings} */ (game.settings);
+  // v14 renamed the setting, and the old name no longer gives the user's choice.
+  const registered = /** @type {Map<string, unknown>} */ (settings.settings);
+  const name = /** @type {"rollMode"} */ (registered.has("core.messageMode") ? "messageMode" : "rollMode");
+  const options = /** @type {{rollMode?: string, messageMode?: string}} */ (roll.options);
+  const modes = [settings.get("core", name), options.rollMode, options.messageMode];
+  return modes.some((mode) => mode && !PUBLIC_MODES.includes(mode));
+}
 
 export class Waiting {
   /** @type {Set<string>} */
@@ -18,10 +31,12 @@ export class Waiting {
   #owed = [];
   /** Rises whenever other dice are owed, so that a throw for one need never fills the next. */
   need = 0;
+  #secret = false;
 
   /** @param {Resolver} resolver */
   constructor(resolver) {
     this.resolver = resolver;
+    this.#secret = isPrivate(resolver.roll);
     // A reroll or an explosion shows only as a call to this, and comes after every earlier die is in.
     const resolveResult = resolver.resolveResult.bind(resolver);
     resolver.resolveResult = async (term, method, options) => {
@@ -49,6 +64,11 @@ export class Waiting {
       waiting.#look();
     }
     return open.map((resolver) => known.get(resolver)).find((each) => each && each.#owed.length);
+  }
+
+  /** Once it is, so are its rerolls. */
+  get secret() {
+    return (this.#secret ||= isPrivate(this.resolver.roll));
   }
 
   /** How many of each denomination to throw next. */
