@@ -1,4 +1,4 @@
-"""Throws dice in MuJoCo, films them through all sorts of cameras, and scores the tracker with the real reader.
+"""Throws dice in MuJoCo, films them through all sorts of cameras, and scores the tower's own pipeline.
 
 python -m tests.soak                         10,000 throws
 python -m tests.soak --throws 500 --seed 40  a part of them: each seed is one sitting, the same every time
@@ -20,8 +20,8 @@ from engine.kinds import Colour, Kind
 from firmware.cameras.simulated import Toss
 from firmware.cameras.simulated.play import Play
 from firmware.cameras.simulated.rig import TOWER, Rig, Viewpoint
-from vision.reader import Reader
-from vision.tracking import Tracker
+from tests.vision.tracking.watching import pipeline
+from vision.geometry.level import ANY_FIXED_CAMERA, PRINTED_TOWER
 
 THROWS_A_SITTING = 25
 FELTS = [(58, 84, 30), (20, 18, 18), (40, 30, 110), (110, 60, 30), (150, 175, 190)]
@@ -89,10 +89,10 @@ class Sitting:
     mischief = 1
     """How much more often than usual the rare things happen."""
 
-    def __init__(self, seed, reader, tally, physics=mujoco):
+    def __init__(self, seed, tally, physics=mujoco):
         self._seed, self._tally, self._random = seed, tally, random.Random(seed)
-        self._reader = reader
-        self.tracker, self.rig = Tracker(self._reader), random_rig(self._random)
+        self.rig = random_rig(self._random)
+        self._pipeline = pipeline(PRINTED_TOWER if self.rig.tower else ANY_FIXED_CAMERA)
         self.play = Play(seed, FELTS[seed % len(FELTS)], self.rig, physics and physics(self.rig.tower))
         self.never_thrown = []
         dice = self._random.choice([1, 4, 4])  # a bag of one is all twins
@@ -167,6 +167,7 @@ class Sitting:
         over = chance.random() < 0.3
         count = len(play.lying) if way == "scoop" else len(dice) if is_fresh or way == "cut" else 1
         before = {piece: len(piece.moves) for piece in play.stage.pieces}
+        self._level = self._pipeline.fixed.viewpoint.level
         throws = self._watch(way, acts[way](), None if chance.random() < 0.1 else count, patience=1.8)
         knocked = any(len(piece.moves) > moves for piece, moves in before.items())
         self._score(throws, clean=not knocked and way != "gently")
@@ -185,16 +186,20 @@ class Sitting:
             tally.note("doubled", story)
         elif wrong:
             on_thrown = [die for die, _ in dice if self.piece_at(die.box) in landing.pieces]
-            alone = self._reader.read_at(self._last.image, [die.box for die in on_thrown])
+            alone = self._read_at(self._last.image, [die.box for die in on_thrown])
             tally.note("wrong" if wrong - Counter((die.kind, die.value) for die in alone) else "misread", story)
         elif len(dice) > truth.total():
             tally.note("phantom asks" if clean else "asks on knocks", story)
         elif len(throws) > 1:
             tally.note("split", story)
-        elif any(die.sure for each, image in unsure for die in self._reader.read_at(image, [each.box])):
+        elif any(die.sure for each, image in unsure for die in self._read_at(image, [each.box])):
             tally.note("tracking asks" if clean else "asks on knocks", story)
         elif unsure:
             tally.counts["reader asks"] += 1
+
+    def _read_at(self, image, boxes):
+        """What the reader alone makes of these dice, knowing what it knew before they were thrown."""
+        return self._pipeline.reader.read_at(image, boxes, self._level)
 
     def piece_at(self, box):
         stage = self.play.stage
@@ -226,7 +231,7 @@ class Sitting:
     def _see(self, act, wanted):
         throws = []
         for frame in self.play.film(act):
-            throws += filter(None, [self.tracker.see(frame, wanted)])
+            throws += filter(None, [self._pipeline.see(frame, wanted)])
             self._last = frame
         return throws
 
@@ -250,9 +255,9 @@ def arguments(description, throws, seed):
 def soak(options, sitting=Sitting):
     """Gives whether it passed."""
     cv2.setNumThreads(1)
-    tally, reader, memory = Tally(), Reader(), []
+    tally, memory = Tally(), []
     for seed, done in enumerate(range(0, options.throws, THROWS_A_SITTING), options.seed):
-        sitting(seed, reader, tally).run(min(THROWS_A_SITTING, options.throws - done))
+        sitting(seed, tally).run(min(THROWS_A_SITTING, options.throws - done))
         memory.append(peak_megabytes())
         figures = ", ".join(f"{name} {tally.counts[name]}" for name in dict.fromkeys([*tally.counts, *FAULTS]))
         print(*tally.notes, f"to seed {seed}: {figures}, peak {memory[-1]:.0f} MB", sep="\n", flush=True)

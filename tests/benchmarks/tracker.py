@@ -16,8 +16,9 @@ from firmware.cameras.simulated import Toss
 from firmware.cameras.simulated.play import Play
 from firmware.cameras.simulated.rig import TOWER
 from tests.benchmarks.peers import pip_counter
-from vision.reader import Reader
-from vision.tracking import Frame, Tracker
+from tests.vision.tracking.watching import pipeline
+from vision.geometry.level import PRINTED_TOWER
+from vision.tracking import Frame
 
 THROWS = 30
 STILL_SECONDS = 10
@@ -30,9 +31,9 @@ def timed(action, *arguments):
     return action(*arguments), 1000 * (time.process_time() - start)
 
 
-def delay(reader):
+def delay():
     """The wait is all the work from the frame in which the last die lies still to the one that gives the result."""
-    play, tracker, search, kinds = Play(rig=WHOLE_SENSOR), Tracker(reader), pip_counter(), cycle(Kind)
+    play, tracker, search, kinds = Play(rig=WHOLE_SENSOR), pipeline(PRINTED_TOWER), pip_counter(), cycle(Kind)
     delays, costs, waits, searches = Counter(), [], [], []
     for _ in range(THROWS):
         throws = []
@@ -53,22 +54,21 @@ def delay(reader):
     print(f"in play: {mean(costs):.1f} ms a frame, slowest {max(costs):.0f} ms")
 
 
-def still_tray(reader, size, dice):
-    play, tracker = Play(), Tracker(reader)
+def still_tray(size, dice):
+    play, tracker = Play(), pipeline(PRINTED_TOWER)
     play.lay(*[Toss(Kind.D12)] * dice)
     images = [cv2.resize(frame.image, size) for frame in play.film(play.wait(0.2))]
     frames = (Frame(image, number / 30) for number, image in zip(range(30 * STILL_SECONDS), cycle(images)))
-    share = sum(timed(tracker.see, frame)[1] for frame in frames) / 1000 / STILL_SECONDS
+    share = sum(timed(tracker.see, frame, None)[1] for frame in frames) / 1000 / STILL_SECONDS
     print(f"still tray, {size[0]}x{size[1]}, {dice} dice: {share:.1%} of a core")
 
 
 def main():
     cv2.setNumThreads(1)
-    reader = Reader()
-    delay(reader)
+    delay()
     for size in SIZES:
         for dice in (1, 10):
-            still_tray(reader, size, dice)
+            still_tray(size, dice)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from engine.kinds import Colour, Kind
 from tests.fit_costs import assignments
 from tests.soak import Sitting, Tally
-from tests.vision.tracking.watching import at_rate, reader, throws_in
+from tests.vision.tracking.watching import at_rate, throws_in
 from vision.die import Box, Die
 from vision.tracking import association
 from vision.tracking.association import CLOSE, associate
@@ -73,7 +73,7 @@ def test_a_result_with_no_ask_has_no_close_rival(knock):
 @pytest.mark.parametrize("seed", range(5))
 def test_random_play_is_counted_exactly(seed):
     tally = Tally()
-    Sitting(seed, reader(), tally, physics=None).run(throws=4)
+    Sitting(seed, tally, physics=None).run(throws=4)
     assert tally.counts["throws"] == 4
     assert tally.miscounts == []
 

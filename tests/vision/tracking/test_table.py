@@ -4,7 +4,7 @@ import pytest
 
 from firmware.cameras.simulated.rig import TOWER, Rig
 from tests.cameras import toss
-from tests.vision.tracking.watching import reader, seen, throws_in, words
+from tests.vision.tracking.watching import pipeline, reader, seen, throws_in, words
 from vision.tracking import Tracker
 
 BLACK, PALE_WOOD, BROWN_WOOD = (20, 18, 18), (150, 175, 190), (70, 100, 140)
@@ -236,19 +236,19 @@ def test_dice_outside_the_tray_are_ignored(simulated):
 
 
 def test_dice_that_came_during_a_gap_were_not_seen_thrown(simulated):
-    frames, tracker = list(simulated().throw("d8=3").frames()), Tracker(reader())
-    before = [tracker.see(frame) for frame in frames[:5]]
+    frames, tracker = list(simulated().throw("d8=3").frames()), pipeline()
+    before = [tracker.see(frame, None) for frame in frames[:5]]
     tracker.restart()
-    assert not any([*before, *(tracker.see(frame, 1) for frame in frames[-30:]), tracker.finish()])
+    assert not any([*before, *(tracker.see(frame, 1) for frame in frames[-30:]), tracker.flush()])
 
 
 def restarted(camera, at):
     """The throws reported after a restart, `at` frames before the end."""
-    frames, tracker = list(camera.frames()), Tracker(reader())
+    frames, tracker = list(camera.frames()), pipeline()
     for frame in frames[:-at]:
         tracker.see(frame, 1)
-    tracker.finish()
-    return words(filter(None, [*(tracker.see(frame, 1) for frame in frames[-at:]), tracker.finish()]))
+    tracker.flush()
+    return words(filter(None, [*(tracker.see(frame, 1) for frame in frames[-at:]), tracker.flush()]))
 
 
 @pytest.mark.parametrize("rest", [1, 5])

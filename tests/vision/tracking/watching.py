@@ -1,17 +1,32 @@
-"""Runs the tracker and the real reader over frames, and puts what it reports into words."""
+"""Runs frames through the tower's own pipeline, and puts what it reports into words."""
 
 from functools import cache
+from itertools import chain
+from types import SimpleNamespace
 
+from firmware.cameras.calibration import Calibration
+from firmware.cameras.pipeline import Pipeline
+from vision.geometry.background import thumbnail
+from vision.geometry.level import ANY_FIXED_CAMERA
 from vision.reader import Reader
-from vision.tracking import Frame, Tracker
+from vision.tracking import Frame
 
 reader = cache(Reader)
 
 
+def pipeline(level=ANY_FIXED_CAMERA):
+    """As at a first start, with a camera of which only `level` is known."""
+    return Pipeline(SimpleNamespace(level=level, live=False, controls=None), reader())
+
+
 def throws_in(frames, wanted=1, tray=None):
     """A table that wants one die is the quickest to count what it should not, so that is the default."""
-    tracker = Tracker(reader(), tray)
-    return [throw for throw in [*(tracker.see(frame, wanted) for frame in frames), tracker.finish()] if throw]
+    tower, frames = pipeline(), iter(frames)
+    first = next(frames)
+    if tray:
+        tower.calibrate(Calibration(tuple(tray), thumbnail(first.image), live=False))
+    throws = [tower.see(frame, wanted) for frame in chain([first], frames)]
+    return [*filter(None, throws), *iter(tower.flush, None)]
 
 
 def words(throws):
