@@ -17,32 +17,26 @@ from vision.tracking.costs import PAIRINGS, WEIGHTS, Story, arrival_features, is
 from vision.tracking.track import Track
 
 FIRST_SEED = 1_000_000
-DECAY = 0.005
+DECAY = 0.01
 """The penalty on squared weights, which keeps a story that never went wrong from becoming infinitely sure."""
-AT_LEAST = {
-    "other kind": 8,
-    "other colour": 3,
-    "distance": 2,
-    "nowhere to be seen": 12,
-    "carried off": 7,
-    "came back": 12,
-}
-AT_LEAST |= {"hand went further": 0, "long gone": 0}
-AT_LEAST |= dict.fromkeys(("other hue", "other shade", "other face", "flown", "sightings", "delay", "hand roamed"), 0)
-AT_LEAST |= dict.fromkeys(("other kind, unsure", "flown freely", "touched, then flew"), 0)
-AT_MOST = dict.fromkeys(("same face", "looks slid", "looks alike", "looks the same", "beside", "in place"), 0)
-AT_MOST |= {"left as dice rolled": 0, "after the camera moved": 0}
+AGAINST = {"other kind": 8, "other colour": 3, "distance": 2, "nowhere to be seen": 6, "came back": 8}
+AGAINST |= dict.fromkeys(("other face", "flown", "sightings", "delay", "hand moved", "handled"), 0)
+AGAINST |= dict.fromkeys(("came from elsewhere", "long gone", "seen bare", "many vanished"), 0)
+FOR = dict.fromkeys(("same face", "looks slid", "in place", "unchanged", "after the camera moved"), 0)
+FOR |= dict.fromkeys(("left as dice rolled", "came from its place"), 0)
+BY_HAND = Story.PUSHED, Story.TIPPED
+SIGNS_OF_A_DIE = ("seen by the reader", "novelty", "stands out", "marked", "seen moving")
 STORY_BOUNDS = {
     (Story.PUSHED, "other face"): (10, None),
     (Story.SHIFTED, "other face"): (20, None),
-    (Story.SHIFTED, "long gone"): (30, None),
-    (Story.KNOCKED, "long gone"): (12, None),
-    (Story.NOT_NEW, "read"): (9, None),
+    (Story.SHIFTED, "always"): (0, None),
+    **{(story, name): (4, None) for story in BY_HAND for name in ("flown", "came from elsewhere")},
+    (Story.NOT_NEW, "read"): (9, 10),
+    (Story.NOT_NEW, "uncovered"): (None, -15),
     (Story.NOT_NEW, "unchanged"): (None, -15),
-    (Story.PUSHED, "flown freely"): (4, None),
-    (Story.TIPPED, "flown freely"): (4, None),
-    (Story.SHIFTED, "flown freely"): (10, None),
-    (Story.KNOCKED, "left as dice rolled"): (None, -15),
+    **{(Story.NOT_NEW, f"unread, {name}"): (0, None) for name in SIGNS_OF_A_DIE},
+    (Story.NOT_NEW, "unread, flown"): (4, None),
+    (Story.NOT_NEW, "unread, overlaps a die"): (None, -10),
 }
 """Bounds on the weights, for what is certain but too rare in any run to be learned."""
 LARGEST = 30
@@ -63,6 +57,7 @@ class Lesson(Sitting):
     examples = []  # noqa: RUF012
 
     def run(self, throws):
+        self._last_asked = None
         self._pieces, settle = {}, Track.settle
 
         def noting(track, frame, scene):
@@ -77,12 +72,25 @@ class Lesson(Sitting):
         with patch.object(Track, "settle", noting), patch.object(ledger, "associate", self._associate):
             super().run(throws)
 
+    def _throw(self):
+        """The reader sees nearly every simulated die, so now and then it is blinded, to show the others' stories."""
+        fixed = self._pipeline.fixed
+        with patch.object(fixed, "read_at", (lambda *_: []) if self._random.random() < 0.05 else fixed.read_at):
+            super()._throw()
+
     def _associate(self, missing, arrivals, wanted):
+        asked = [(each, each.state) for each in missing + arrivals]
+        if arrivals and asked != self._last_asked:
+            self._note(missing, arrivals, wanted)
+        self._last_asked = asked
+        return association.associate(missing, arrivals, wanted)
+
+    def _note(self, missing, arrivals, wanted):
         features, truth = {}, {}
         for row, new in enumerate(arrivals):
-            features[row, None] = arrival_features(new)
+            features[row, None] = arrival_features(new, arrivals)
             olds = {column: old for column, old in enumerate(missing) if association.may_continue(old, new)}
-            features |= {(row, column): pair_features(old, new, arrivals) for column, old in olds.items()}
+            features |= {(row, column): pair_features(old, new, missing, arrivals) for column, old in olds.items()}
             piece, time, _ = self._pieces[new]
             earlier = [each for each, (was, then, _) in self._pieces.items() if was is piece and then < time]
             earlier = [each for each in earlier if each.die.confidence or each in missing]
@@ -92,12 +100,11 @@ class Lesson(Sitting):
                 truth[row, None] = Story.NOT_NEW if not (piece and earlier) else None
         for cell, story in truth.items():
             if story and not is_possible(story, features[cell]):  # the hand or the other die went unseen
-                truth[cell] = None if features[cell]["long gone"] else Story.SHIFTED
+                truth[cell] = Story.SHIFTED
         columns = [column for _, column in truth if column is not None]
         is_fair = None not in truth.values() and not any(each.is_old for each in arrivals)
         if is_fair and len(set(columns)) == len(columns) and len(features) <= LARGEST:
             self.examples.append(Example(features, truth))
-        return association.associate(missing, arrivals, wanted)
 
     def _story_between(self, old, new):
         (piece, start, was_rolling), end = self._pieces[old], self._pieces[new][1]
@@ -149,13 +156,14 @@ def fit(examples):
 
     paired = np.array([story in PAIRINGS for story in stories])
     penalty = DECAY * (np.eye(len(stories)) - 0.8 * np.outer(paired, paired) / paired.sum())  # pairings share lessons
-    bounds = [STORY_BOUNDS.get((story, n), (AT_LEAST.get(n), AT_MOST.get(n))) for n in names for story in stories]
+    bounds = [STORY_BOUNDS.get((story, n), (AGAINST.get(n), FOR.get(n))) for n in names for story in stories]
     best = optimize.minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds)
     print(
         f"{len(examples)} examples, loss {best.fun:.0f};",
         dict(zip(map(str, stories), true.sum(0).tolist(), strict=True)),
     )
-    weights = best.x.reshape(len(names), -1).T.round(2).tolist()
+    used = (np.abs(x).T @ possible > 0) | np.outer([name == "uncovered" for name in names], ~paired)
+    weights = (best.x.reshape(len(names), -1) * used).T.round(2).tolist()
     return {
         story: {n: w for n, w in zip(names, each, strict=True) if w}
         for story, each in zip(stories, weights, strict=True)

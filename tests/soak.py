@@ -27,7 +27,7 @@ THROWS_A_SITTING = 25
 FELTS = [(58, 84, 30), (20, 18, 18), (40, 30, 110), (110, 60, 30), (150, 175, 190)]
 PLAIN_TRAY = (190, 140)
 RATES = [5, 10, 15, 15, 20, 25, 30, 30, 30, 60]
-AGAIN = {"scoop": 2, "again": 1.5, "same spot": 0.3, "gently": 0.5, "cut": 0.4}
+AGAIN = {"scoop": 2, "again": 1.5, "same spot": 0.6, "gently": 0.5, "cut": 0.4}
 MOST_LYING = 6
 MOST_ASKS = MOST_PHANTOMS = 0.01
 MOST_GROWTH_MB = 20
@@ -66,6 +66,7 @@ def random_rig(chance):
         dropped=chance.choice([0, 0, 0.15]) * (fps > 10),
         auto_exposure=chance.random() < 0.6,
         pumping=chance.choice([0, 0, 0.12]),
+        shadows=chance.choice([0.4, 0.8]),
     )
     corners = np.array([(x * PLAIN_TRAY[0], y * PLAIN_TRAY[1], 20) for x in (-0.5, 0.5) for y in (-0.5, 0.5)])
     half = np.array(rig.size) / 2
@@ -145,9 +146,15 @@ class Sitting:
         ways = {"plain": 14 if self.rig.tower else 5, "apart": 1, "spin": 0.7, "by hand": 1 if self.rig.tower else 4}
         if play.lying:
             ways |= {way: share * self.mischief for way, share in AGAIN.items()}
+        if len(play.lying) > 1:
+            del ways["same spot"]  # that path is steered, so it could end inside another die
         (way,) = chance.choices(list(ways), list(ways.values()))
         is_fresh = way in ("plain", "apart", "spin", "by hand")
-        if is_fresh and play.lying and (len(play.lying) + len(dice) > MOST_LYING or chance.random() < 0.6):
+        if (
+            is_fresh
+            and play.lying
+            and (len(play.lying) + len(dice) > MOST_LYING or chance.random() < 0.6 / self.mischief**0.5)
+        ):
             act = chance.choice(["clear", "vanish"])
             self._quietly(act, getattr(play, act)())
         which = chance.randrange(len(play.lying) or 1)
@@ -168,7 +175,8 @@ class Sitting:
         count = len(play.lying) if way == "scoop" else len(dice) if is_fresh or way == "cut" else 1
         before = {piece: len(piece.moves) for piece in play.stage.pieces}
         self._level = self._pipeline.fixed.viewpoint.level
-        throws = self._watch(way, acts[way](), None if chance.random() < 0.1 else count, patience=1.8)
+        (wanted,) = chance.choices([count, None, count + 1], [85, 10, 5])
+        throws = self._watch(way, acts[way](), wanted, patience=1.8)
         knocked = any(len(piece.moves) > moves for piece, moves in before.items())
         self._score(throws, clean=not knocked and way != "gently")
 
@@ -236,9 +244,13 @@ class Sitting:
         return throws
 
     def _tell(self, throws, truth=""):
-        got = " | ".join(" ".join(f"{die.kind}={die.doubt or die.value}" for die in each.dice) for each in throws)
+        got = " | ".join(" ".join(map(_words, each.dice)) for each in throws)
         camera = f"{'tower' if self.rig.tower else f'tilt {self.rig.tilt:.0f}'}, {self.rig.fps} fps"
         return f"seed {self._seed} ({camera}), act {len(self._story)} ({', '.join(self._story[-2:])}): {truth}got {got}"
+
+
+def _words(die):
+    return f"{die.kind}={die.doubt or die.value} ({die.confidence:.2f})"
 
 
 def peak_megabytes():

@@ -1,7 +1,7 @@
 """Which of the dice that have come to rest were thrown: one assignment of arrivals to missing dice."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeAlias
 
 import lap
@@ -11,32 +11,31 @@ from vision.die import Array, Die, Doubt
 from vision.tracking.costs import IMPOSSIBLE, PAIRINGS, Story, arrival_features, cost, pair_features
 from vision.tracking.track import Track, among
 
-CLOSE, CLOSE_IF_SHORT = 4.0, 10.0
-"""A runner-up that costs less than this much more is too likely to ignore: any, and one that fills a short throw."""
+CLOSE = 4.0
+"""A runner-up that costs less than this much more is too likely to ignore."""
+MISCOUNT = 3.0
+"""The log odds against a throw of more or fewer dice than the table waits for."""
 
 Links: TypeAlias = dict[Track, tuple[Story, Track | None]]
 """The story of each arrival that was not thrown, and the die that it continues."""
 
 
-@dataclass(frozen=True)
-class Verdict:
-    thrown: dict[Track, Die]
-    """The dice to report, each with any doubt that this adds."""
-    continued: set[Track]
-    """The missing dice that have turned up among the arrivals."""
+def associate(missing: list[Track], arrivals: list[Track], wanted: int | None) -> tuple[dict[Track, Die], set[Track]]:
+    """The dice to report, each with any doubt that this adds, and the missing dice that have turned up.
 
-
-def associate(missing: list[Track], arrivals: list[Track], wanted: int | None = None) -> Verdict:
-    """An arrival that has gone missing before being reported is in both lists."""
+    An arrival that has gone missing before being reported is in both lists.
+    """
+    if not arrivals:
+        return {}, set()
     problem = Assignment(missing, arrivals)
     least, links = problem.solve()
     thrown = _outcome(arrivals, links)
     best = dict(thrown)
     for row, new in enumerate(arrivals):
         total, other_links = problem.solve(row, thrown=new in links)
-        would_fill = new in links and new.die.confidence > 0 and 0 < len(thrown) < (wanted or 0)
-        if total - least < (CLOSE_IF_SHORT if would_fill else CLOSE):
-            thrown |= _disputed(best, _outcome(arrivals, other_links), len(thrown))
+        rival = _outcome(arrivals, other_links)
+        if total + _miscount(rival, wanted) < least + _miscount(best, wanted) + CLOSE:
+            thrown |= _disputed(best, rival, len(thrown))
     continued = {old for _, old in links.values() if old}
     buried = [old for old in missing if old.is_buried and old not in continued]
     for new, die in thrown.items():
@@ -46,7 +45,7 @@ def associate(missing: list[Track], arrivals: list[Track], wanted: int | None = 
             new.flew and not new.is_missing and among(new.box, [old.box for old in buried if new.since - old.left < 1])
         ):
             thrown[new] = _doubted(die, Doubt.STACKED)
-    return Verdict(thrown, continued)
+    return thrown, continued
 
 
 def may_continue(old: Track, new: Track) -> bool:
@@ -63,13 +62,13 @@ class Assignment:
         for row, new in enumerate(arrivals):
             for column, old in enumerate(missing):
                 if may_continue(old, new):
-                    features = pair_features(old, new, arrivals)
+                    features = pair_features(old, new, missing, arrivals)
                     costs = np.array([cost(story, features) for story in PAIRINGS])
                     self._costs[row, column] = -np.logaddexp.reduce(-costs)
                     self._stories[row, column] = PAIRINGS[costs.argmin()], old
             column = self._thrown_column(row)
             self._costs[row, column] = IMPOSSIBLE / 2 if new.is_old else 0
-            self._costs[row, column + 1] = cost(Story.NOT_NEW, arrival_features(new))
+            self._costs[row, column + 1] = cost(Story.NOT_NEW, arrival_features(new, arrivals))
             self._stories[row, column + 1] = Story.NOT_NEW, None
 
     def solve(self, row: int | None = None, thrown: bool = False) -> tuple[float, Links]:
@@ -100,6 +99,10 @@ def _outcome(arrivals: list[Track], links: Links) -> dict[Track, Die]:
         elif new not in continued and origin in arrivals:
             thrown[new] = new.die
     return thrown
+
+
+def _miscount(thrown: dict[Track, Die], wanted: int | None) -> float:
+    return MISCOUNT if wanted and len(thrown) not in (0, wanted) else 0
 
 
 def _disputed(best: dict[Track, Die], other: dict[Track, Die], reported: int) -> dict[Track, Die]:

@@ -56,6 +56,8 @@ class Blob:
 
 def blobs_in(background: Image, now: Image, changed: Array, die_width: float) -> list[Blob]:
     """The large ones come first."""
+    if cv2.countNonZero(changed) < SPECK:
+        return []
     solid = beyond_shading(background, now, changed)
     joined = cv2.morphologyEx(solid, cv2.MORPH_CLOSE, BROAD)
     height, width = changed.shape

@@ -1,5 +1,7 @@
 """How the camera has moved, judged by the background's own corners, so that a hand cannot pass for the table."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -9,6 +11,27 @@ from vision.tracking.foreground import NEIGHBOURS, differing
 LEAST_SPREAD = 2.5
 """In dice. Corners closer together than this may all be on one die."""
 MOST_ZOOM = 1.25
+CARRIED = 0.4
+"""Dice that the picture travels in half a second."""
+
+
+class Steadiness:
+    """One jolt is a knock. A camera that keeps travelling is being carried."""
+
+    def __init__(self) -> None:
+        self.knocked_at = self._carried_at = -math.inf
+        self.is_carried = False
+        self._recent: list[tuple[float, Array]] = []
+
+    def note(self, time: float, ways: Array) -> None:
+        """`ways` is a `travel`, in dice."""
+        self._recent = [each for each in (*self._recent, (time, ways)) if time - each[0] < 0.45]
+        moves = sorted((each for _, each in self._recent if each.any()), key=_length)
+        if _length(ways) > 0.03:
+            self.knocked_at = time
+        if len(moves) > 1 and _length(np.sum(moves[:-1], axis=0)) > CARRIED:
+            self._carried_at = time
+        self.is_carried = time - self._carried_at < 0.5
 
 
 def corners_of(background: Image) -> Array:
@@ -40,7 +63,7 @@ def camera_motion(background: Image, corners: Array, now: Image, die_width: floa
     else:
         before, after = (cv2.countNonZero(differing(now, each)) for each in pictures)
         is_better = after < 0.6 * before
-    return move if is_better and length(travel(move, now)) > 0.15 else None
+    return move if is_better and _length(travel(move, now)) > 0.15 else None
 
 
 def travel(move: Array, picture: Array) -> Array:
@@ -49,7 +72,7 @@ def travel(move: Array, picture: Array) -> Array:
     return (cv2.transform(points, move) - points)[0]
 
 
-def length(ways: Array) -> float:
+def _length(ways: Array) -> float:
     return float(np.hypot(*ways.T).mean())
 
 

@@ -15,6 +15,7 @@ DARK = 8
 NEIGHBOURS, BROAD = np.ones((3, 3), np.uint8), np.ones((5, 5), np.uint8)
 
 _PATCH = np.ones((7, 7), np.uint8)
+_REDNESS = np.array([[0.0, -1, 1]])
 _LEVELS = np.arange(256)
 _LOWEST = np.clip(_LEVELS * (1 - SLACK) - NOISE, 0, 255).astype(np.uint8)
 _HIGHEST = np.clip(_LEVELS * (1 + SLACK) + NOISE, 0, 255).astype(np.uint8)
@@ -50,7 +51,9 @@ def beyond_shading(old: Image, now: Image, changed: Array) -> Array:
     before, after = _grey(old), _grey(now)
     shaded = _shaded(old, cv2.blur(before, (7, 7)), cv2.blur(after, (7, 7)))
     sharp, tinted = differing(shaded, now) | differing(now, shaded), _tinted(old, now, before, after)
-    patches: Array = cv2.morphologyEx(tinted, cv2.MORPH_OPEN, _PATCH)  # skin on wood is only a tint
+    redder = cv2.subtract(cv2.transform(now, _REDNESS), cv2.transform(_shaded(old, before, after), _REDNESS))
+    is_skin = cv2.compare(redder, cv2.convertScaleAbs(cv2.absdiff(before, after), alpha=0.05, beta=4), cv2.CMP_GT)
+    patches: Array = cv2.morphologyEx(tinted | is_skin, cv2.MORPH_OPEN, _PATCH)  # on wood it is only a broad tint
     return (changed & (sharp | tinted)) | patches
 
 

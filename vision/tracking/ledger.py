@@ -2,15 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
-from typing import NamedTuple
 
 from vision.die import Die, Doubt, Image
-from vision.tracking.association import Verdict, associate
+from vision.tracking.association import associate
 from vision.tracking.rest import HEARTBEAT, RestDetector
 from vision.tracking.scene import Scene
 from vision.tracking.throw import DiceReader, Frame, Point
-from vision.tracking.track import State, Track, among, box_at
+from vision.tracking.track import State, Track, among
 from vision.tracking.trajectories import LONGEST_SPIN, Trajectories
 
 LATE_DICE = 1.0
@@ -23,120 +21,103 @@ FORGET_AFTER, FORGET_ANYWAY = 5, 10.0
 """A die that is gone is not expected back after so many frames with nowhere that it could be, or so many seconds."""
 MOST_MISSING = 30
 
-
-class Landed(NamedTuple):
-    dice: tuple[Die, ...]
-    image: Image
+Report = Callable[[tuple[Die, ...], Image], None]
 
 
 class Ledger:
     """A track that settles is an arrival. Only `close_throw` moves it on, to the dice that are accounted for."""
 
-    def __init__(
-        self, reader: DiceReader, frame: Frame, in_tray: Callable[[Point], bool], report: Callable[[Landed], None]
-    ) -> None:
+    def __init__(self, reader: DiceReader, frame: Frame, in_tray: Callable[[Point], bool], report: Report) -> None:
         self._in_tray, self._report = in_tray, report
         self._scene, self._trajectories = Scene(frame), Trajectories()
         self._detector = RestDetector(reader, frame, self._scene, self._trajectories)
         self.arrivals: list[Track] = []
         self.accounted: list[Track] = []
         self._wanted: int | None = None
-        self._verdict: tuple[object, Verdict] | None = None
         self._frame, self._blind_until = frame, frame.time
         self._rolling_at = self._followed_at = -math.inf
         self._detector.update(frame, [], prompted=True)
 
-    def see(self, frame: Frame, wanted: int | None, after_gap: bool = False) -> None:
-        scene, elapsed = self._scene, frame.time - self._scene.time
+    def see(self, frame: Frame, wanted: int | None, after_gap: bool) -> None:
+        scene = self._scene
         if not scene.update(frame, after_gap):
             return
-        self._frame, self._blind_until = frame, frame.time + BLIND_FOR if after_gap else self._blind_until
-        self._wanted, has_changed = wanted, self._follow(frame, elapsed)
+        self._frame, self._wanted = frame, wanted
+        if after_gap:
+            self._blind_until = frame.time + BLIND_FOR
+        self._follow(frame)
+        is_carried = scene.steadiness.is_carried
         # Under a camera that is carried, dice change their looks where they lie.
-        lying = self.accounted + self.arrivals + self._detector.tracks if scene.is_carried else []
+        lying = self._settled + self._detector.tracks if is_carried else []
         movers = [mover for mover in scene.movers if all(each.distance_to(mover) > 0.8 for each in lying)]
         if any(map(self._in_tray, self._trajectories.extend(frame.time, movers, scene.die_size))):
             self._rolling_at = frame.time
-        known = [each.box for each in self.accounted + self.arrivals if not each.is_missing]
-        settled = self._detector.update(frame, known, prompted=has_changed)
+        known = [each.box for each in self._settled if not each.is_missing]
+        has_vanished = not (scene.has_hands or scene.movers) and any(each.left == frame.time for each in self._settled)
+        settled = self._detector.update(frame, known, prompted=has_vanished)
         self.arrivals += settled
-        hidden = [each.box for each in self.accounted if each.state is State.HIDDEN and scene.is_carried]
+        hidden = [each.box for each in self.accounted if each.state is State.HIDDEN]
         for track in self._detector.tracks + settled:
-            track.is_old |= among(track.box, hidden)
-            began = min(track.found_at, track.trajectory[0].time if track.trajectory else math.inf)
-            track.is_old |= began <= self._blind_until or (not track.flew and scene.has_lost_sight_of(track.box))
-        if self.arrivals and self._is_complete(wanted):
+            track.is_old |= track.first_seen <= self._blind_until
+            track.is_old |= is_carried and (not track.flew or track.novelty < 0.5 or among(track.box, hidden))
+        if self.arrivals and self._is_complete(frame.time):
             self.close_throw()
         if not (self.arrivals or self._detector.awaited):
             self._forget(frame.time)
 
     def close_throw(self) -> None:
-        verdict = self._associate()
-        thrown = self._reportable(verdict)
+        thrown, continued = self._associate()
         gone = _superseded(list(thrown))
         for dice in filter(None, (gone, [each for each in thrown if each not in gone])):
-            self._report(Landed(tuple(_as_it_lies(each, thrown[each]) for each in dice), self._picture(dice)))
-        in_place = [each.box for each in self.arrivals if each.die.confidence and not each.is_missing]
+            self._report(tuple(thrown[each] for each in dice), self._picture(dice))
+        in_place = [each.box for each in self.arrivals if each.was_read and not each.is_missing]
         replaced = [each for each in self.accounted if each.is_missing and among(each.box, in_place, 0.25)]
         for track in self.arrivals:
             track.image = None
-        kept = self.accounted + [each for each in self.arrivals if each.die.confidence or each in thrown]
-        self.accounted = [each for each in kept if each not in {*verdict.continued, *replaced}]
-        self.arrivals = []
+        kept = self.accounted + [each for each in self.arrivals if each.was_read or each in thrown]
+        self.accounted, self.arrivals = [each for each in kept if each not in {*continued, *replaced}], []
 
-    def _follow(self, frame: Frame, elapsed: float) -> bool:
-        """Gives whether a die has just changed with no hand or rolling die to explain it."""
-        scene, tracks = self._scene, self.accounted + self.arrivals
+    @property
+    def _settled(self) -> list[Track]:
+        return self.accounted + self.arrivals
+
+    def _follow(self, frame: Frame) -> None:
+        scene = self._scene
         if scene.camera is not None:
             self._trajectories.move_with_camera(scene.camera)
-            for track in tracks + self._detector.tracks:
+            for track in self._settled + self._detector.tracks:
                 track.move_with_camera(scene.camera)
-        is_due = frame.time - self._followed_at >= HEARTBEAT or scene.camera is not None
-        self._followed_at = frame.time if is_due else self._followed_at
-        missing = [each for each in tracks if each.is_missing]
-        for track in tracks:
-            if is_due or track.is_missing or scene.stirs(track.box):
-                track.follow(frame, scene, elapsed)
-        for old in (each for each in missing if not each.is_missing and each.die.confidence):  # found afresh meanwhile
-            self.arrivals = [
-                each for each in self.arrivals if each.since <= old.since or not among(each.box, [old.box])
-            ]
-        return not (scene.has_hands or scene.movers) and any(each.left == frame.time for each in tracks)
+        if frame.time - self._followed_at >= HEARTBEAT or scene.camera is not None:
+            self._followed_at = frame.time
+        for track in self._settled:
+            was_missing = track.is_missing
+            if was_missing or self._followed_at == frame.time or scene.stirs(track.box):
+                track.follow(frame, scene)
+            if was_missing and not track.is_missing and track.was_read:  # it may have been found afresh meanwhile
+                self.arrivals = [x for x in self.arrivals if x.since <= track.since or not among(x.box, [track.box])]
 
-    def _is_complete(self, wanted: int | None) -> bool:
-        now = self._frame.time
+    def _is_complete(self, now: float) -> bool:
         awaited = [each for each in self._detector.awaited if now - each.found_at < LONGEST_SPIN]
         if self._rolling_at == now or any(self._in_tray(each.box.centre) for each in awaited):
             return False
-        thrown = self._reportable(self._associate())
+        thrown, _ = self._associate()
         may_clear_up = self._scene.has_hands and any(die.doubt is Doubt.MIXED_UP for die in thrown.values())
-        if not thrown or (wanted is not None and len(thrown) >= wanted and not may_clear_up):
+        if not thrown or (self._wanted is not None and len(thrown) >= self._wanted and not may_clear_up):
             return True
-        is_taken = any(each.state is State.GONE for each in thrown) or bool(_superseded(list(thrown)))
-        return is_taken or (
-            now - max(each.since for each in thrown) >= LATE_DICE and now - self._rolling_at > SPIN_UNSEEN
-        )
+        if any(each.state is State.GONE for each in thrown) or _superseded(list(thrown)):
+            return True
+        return now - max(each.since for each in thrown) >= LATE_DICE and now - self._rolling_at > SPIN_UNSEEN
 
-    def _associate(self) -> Verdict:
-        """It is worked out afresh only when a track has come or changed state."""
-        tracks = self.accounted + self.arrivals
-        states = [(each, each.state) for each in tracks], len(self.arrivals), self._wanted
-        if not self._verdict or self._verdict[0] != states:
-            missing = [each for each in tracks if each.is_missing]
-            self._verdict = (
-                states,
-                associate(missing, self.arrivals, self._wanted) if self.arrivals else Verdict({}, set()),
-            )
-        return self._verdict[1]
-
-    def _reportable(self, verdict: Verdict) -> dict[Track, Die]:
-        in_order = sorted(verdict.thrown, key=lambda each: each.since)
-        return {each: verdict.thrown[each] for each in in_order if self._in_tray(each.box.centre)}
+    def _associate(self) -> tuple[dict[Track, Die], set[Track]]:
+        """The dice thrown into the tray, in the order that they landed, and the missing dice that have turned up."""
+        thrown, continued = associate([each for each in self._settled if each.is_missing], self.arrivals, self._wanted)
+        in_order = sorted(thrown, key=lambda each: each.since)
+        return {each: thrown[each] for each in in_order if self._in_tray(each.box.centre)}, continued
 
     def _forget(self, now: float) -> None:
         """A die is forgotten only once its place has been seen bare. One that is merely hidden may come back."""
         missing = [each for each in self.accounted if each.is_missing]
-        gone = [each for each in missing if each.state is State.GONE or not each.die.confidence]
+        gone = [each for each in missing if each.state is State.GONE or not each.was_read]
         nowhere = [each for each in gone if sum(not absence.is_explained for absence in each.history) >= FORGET_AFTER]
         forgotten = {*nowhere, *(each for each in gone if now - each.left > FORGET_ANYWAY), *missing[:-MOST_MISSING]}
         self.accounted = [each for each in self.accounted if each not in forgotten]
@@ -151,10 +132,6 @@ class Ledger:
             assert each.image is not None
             picture[window] = each.image[window]
         return picture
-
-
-def _as_it_lies(track: Track, die: Die) -> Die:
-    return die if track.is_missing else replace(die, box=box_at(track.box.centre, die.box))
 
 
 def _superseded(dice: list[Track]) -> list[Track]:

@@ -15,8 +15,6 @@ REST_AFTER_FLIGHT, REST_UNANNOUNCED = 0.055, 0.09
 """Seconds of stillness that make a rest: two frames at 30 a second, or three for a die that was not seen rolling."""
 DOUBT_AFTER = 0.3
 MOST_READINGS = 4
-BEYOND_DOUBT = 0.99
-"""A sure reading with this confidence needs no second frame."""
 HEARTBEAT, HEARTBEAT_IN_PLAY = 1.0, 0.25
 """Seconds between searches when nothing prompts one."""
 IN_HAND, AGAINST_HAND, BY_HAND = 0.6, 0.25, 0.12
@@ -38,9 +36,6 @@ class RestDetector:
         self._searched_at = -math.inf
         self._found: list[Box] = []
         self._sizes: deque[int] = deque(maxlen=7)
-        self._adrift: set[Track] = set()
-        """Tracks whose die may have left them. Each must be found again."""
-        self._held: set[Track] = set()
         self._clutter: list[Track] = []
         """Knots in the wood, screws, and whatever else only the finder takes for a die."""
         self.tracks: list[Track] = []
@@ -49,7 +44,7 @@ class RestDetector:
     @property
     def awaited(self) -> list[Track]:
         """The moving tracks that may be part of a throw."""
-        return [each for each in self.tracks if each.novelty > 0.05 and each not in self._held and not each.is_old]
+        return [each for each in self.tracks if each.novelty > 0.05 and not (each.is_held or each.is_old)]
 
     def update(self, frame: Frame, known: list[Box], prompted: bool) -> list[Track]:
         """Gives the tracks that settle in this frame. The `known` dice are in their places."""
@@ -58,19 +53,18 @@ class RestDetector:
         for track in self.tracks:
             self._check_rest(track, frame)
         heartbeat = HEARTBEAT_IN_PLAY if scene.has_hands and frame.time - scene.rolled_at < 0.6 else HEARTBEAT
-        has_stopped = any(each.since < frame.time for each in self._adrift)
-        if prompted or scene.settled or has_stopped or frame.time - self._searched_at >= heartbeat:
+        has_stopped = any(each.is_adrift and each.since < frame.time for each in self.tracks)
+        if prompted or scene.has_news or has_stopped or frame.time - self._searched_at >= heartbeat:
             self._search(frame, known)
             if not self.tracks and frame.time - max(scene.rolled_at, scene.hand_at) > HEARTBEAT:
                 self._calm = frame, known
-        self._held = {each for each in self.tracks if self._hand_round(each) > (AGAINST_HAND if each.flew else BY_HAND)}
         for track in self.tracks:
-            track.novelty = max(track.novelty, scene.novelty(track.box, track not in self._held, track.flew))
-        still = [each for each in self.tracks if each.since < frame.time and each not in self._held]
+            track.is_held = self._hand_round(track) > (AGAINST_HAND if track.flew else BY_HAND)
+            track.novelty = max(track.novelty, scene.novelty(track.box, not track.is_held, track.flew))
+        still = [each for each in self.tracks if each.since < frame.time and not each.is_held]
         self._read(frame, [each for each in still if self._needs_reading(each, frame.time)], known)
         decided = [each for each in still if each in self.tracks and self._is_decided(each, frame.time)]
         self.tracks = [each for each in self.tracks if each not in decided]
-        self._adrift &= set(self.tracks)
         self._previous = frame
         return [each for each in decided if self._settles(each, frame)]
 
@@ -81,12 +75,12 @@ class RestDetector:
             score, shift = track.template.match(now)
             if score >= SIMILAR:
                 track.box = moved(track.box, *(shift * track.box.size))
-            if score < SIMILAR or not (track.stopped or any(track.readings)):
-                self._adrift.add(track)
+            track.is_adrift |= score < SIMILAR or not (track.has_stopped or any(track.readings))
             track.restart_rest(frame)
 
     def _search(self, frame: Frame, known: list[Box]) -> None:
-        scene, self._searched_at, adrift = self._scene, frame.time, [x for x in self.tracks if x in self._adrift]
+        """Tracks whatever the finder marks, and whatever has stopped without its noticing."""
+        scene, self._searched_at, adrift = self._scene, frame.time, [each for each in self.tracks if each.is_adrift]
         self._found = [each for each in self._reader.find(frame.image) if self._may_be_die(each) or not scene.has_hands]
         self._clutter = [each for each in self._clutter if each.template.holds(Template(frame.image, each.box))]
         self.tracks = [each for each in self.tracks if each not in adrift]
@@ -98,31 +92,31 @@ class RestDetector:
         for stop in scene.stops(known + [each.box for each in self.tracks if self._may_be_die(each.box)]):
             box = box_at(stop, Box(0, 0, side, side))
             near = [each for each in self.tracks if gap(box, each.box) < ONE_DIE and self._is_die_sized(each.box)]
-            is_blur = frame.time - scene.knocked_at < 0.3 and not self._trajectories.to(box, side)[2:]
+            is_blur = frame.time - scene.steadiness.knocked_at < 0.3 and not self._trajectories.to(box, side)[2:]
             if not (near or is_blur or among(box, known, ONE_DIE)):
                 near = self._add(box, frame, adrift)
             for track in near:
-                track.stopped = True
+                track.has_stopped = True
 
     def _add(self, box: Box, frame: Frame, adrift: list[Track]) -> list[Track]:
+        """Starts a track, unless the thing is in a hand or still rolling. It inherits from one adrift close by."""
         track = Track(box, self._previous)
         track.found_at, track.trajectory = frame.time, self._trajectories.to(box, self._scene.die_size)
         track.novelty = self._scene.novelty(box, False, track.flew)
         if earlier := next((each for each in adrift if _misfit(each.box, box) < ONE_DIE), None):
             track.found_at, track.novelty = earlier.found_at, max(track.novelty, earlier.novelty)
             track.trajectory = track.trajectory if track.flew or not earlier.flew else earlier.trajectory
-        calm, known = self._calm
-        was_there = Template(calm.image, box).match(Template(frame.image, box))[0] > WAS_THERE
-        track.is_old |= was_there and not (track.flew or among(box, known))
-        is_still = track.template.holds(Template(frame.image, box))
+        (calm, known), now, hand = self._calm, Template(frame.image, box), self._hand_round(track)
+        was_there = Template(calm.image, box).match(now)[0] > WAS_THERE
+        track.is_old = was_there and not (track.flew or among(box, known))
+        is_still = track.template.holds(now)
         # What spins on the spot may hardly show in the downscaled frame, so it is watched here.
-        spins = track.template.match(Template(frame.image, box))[0] > 0.3 and not self._hand_round(track)
-        spins &= self._may_be_die(box)
-        if self._hand_round(track) > IN_HAND or not (is_still or spins):
+        spins = track.template.match(now)[0] > 0.3 and not hand and self._may_be_die(box)
+        if hand > IN_HAND or not (is_still or spins):
             return []
         if not is_still:
             track.restart_rest(frame)
-            self._adrift.add(track)
+            track.is_adrift = True
         self.tracks.append(track)
         return [track]
 
@@ -133,7 +127,7 @@ class RestDetector:
         return self._is_die_sized(box) or not self._sizes
 
     def _has_come(self, track: Track) -> bool:
-        return (track.flew or (track.stopped and len(track.trajectory) > 1)) and self._is_die_sized(track.box)
+        return (track.flew or (track.has_stopped and len(track.trajectory) > 1)) and self._is_die_sized(track.box)
 
     def _hand_round(self, track: Track) -> float:
         others = [box for box in self._found if box.size < 1.5 * track.box.size]
@@ -182,7 +176,7 @@ class RestDetector:
 
 def _is_sure(track: Track) -> bool:
     die = pooled(track.readings)
-    return die is not None and die.sure and (len(track.readings) > 1 or die.confidence >= BEYOND_DOUBT)
+    return die is not None and die.sure
 
 
 def _misfit(first: Box, second: Box) -> float:

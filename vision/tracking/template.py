@@ -1,6 +1,7 @@
 """A small picture of one die, for telling whether it still lies as it did."""
 
 import math
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -56,13 +57,13 @@ class Template:
         x, y, turn, _ = np.linalg.solve(causes @ causes.T + np.eye(4), causes @ (old - new)[_ON_THE_DIE])
         return math.hypot(place[0] - LEEWAY + x, place[1] - LEEWAY + y) < within * SIDE and abs(turn) < TWITCH
 
-    def likeness(self, later: "Template") -> float:
-        """The correlation of the two dice's middles, at the best of the slight turns that a slide may give."""
-        middle = (len(self._detail) - 1) / 2
-        turns = (cv2.getRotationMatrix2D((middle, middle), degrees, 1) for degrees in range(-30, 31, 10))
-        return max(
-            _best(later._detail, cv2.warpAffine(self._detail, turn, self._detail.shape)[_FACE])[0] for turn in turns
-        )
+
+@lru_cache(maxsize=256)
+def likeness(old: Template, new: Template) -> float:
+    """The correlation of the two dice's middles, at the best of the slight turns that a slide may give."""
+    middle = (len(old._detail) - 1) / 2
+    turns = (cv2.getRotationMatrix2D((middle, middle), degrees, 1) for degrees in range(-30, 31, 10))
+    return max(_best(new._detail, cv2.warpAffine(old._detail, turn, old._detail.shape)[_FACE])[0] for turn in turns)
 
 
 def _best(window: Array, pattern: Array) -> tuple[float, tuple[int, ...]]:

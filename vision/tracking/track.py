@@ -1,6 +1,7 @@
 """One die, from when it is first found in a place until it is known to have left."""
 
 import math
+from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -16,8 +17,9 @@ from vision.tracking.trajectories import Trajectory, is_flight
 
 SAME_PLACE = 0.5
 """In dice."""
-BARE = 0.36
-"""A place is bare when it differs from the ground round it by less than this share of what the die did."""
+BARE, BARE_BY_HAND = 0.36, 0.1
+"""A place is bare when it differs from the ground round it by less than this share of what the die did.
+A hand may be much of the ground's colour, so beside one it is this share of the scene's brightness at most."""
 
 
 class State(Enum):
@@ -34,8 +36,6 @@ class Absence(NamedTuple):
     """One frame in which a die was missing."""
 
     time: float
-    clearance: float
-    """From its place to the nearest hand, in dice."""
     hand_travel: float
     is_explained: bool
     """It could have been in that hand, or been something that rolled."""
@@ -47,8 +47,13 @@ class Track:
         self.found_at = frame.time
         self.trajectory: Trajectory = ()
         self.novelty = 0.0
-        self.stopped = False
+        """The share of its box that has lately changed."""
+        self.has_stopped = False
         """Something was seen to come to stay here."""
+        self.is_adrift = False
+        """Its die may have left its box, so it must be found again."""
+        self.is_held = False
+        """A hand is so far round it that it may be lying in the palm."""
         self.is_old = False
         """It was already on the table, at rest or not, when the view began again."""
         self.restart_rest(frame)
@@ -62,13 +67,21 @@ class Track:
         return is_flight(self.trajectory, self.box.size)
 
     @property
+    def first_seen(self) -> float:
+        return min([self.found_at, *(step.time for step in self.trajectory[:1])])
+
+    @property
+    def was_read(self) -> bool:
+        return self.die.confidence > 0
+
+    @property
     def is_missing(self) -> bool:
         return self.state in (State.HIDDEN, State.GONE)
 
     @property
     def is_buried(self) -> bool:
         """It is hidden, and not by a hand."""
-        return self.state is State.HIDDEN and not self.hand_seconds and self.die.confidence > 0
+        return self.state is State.HIDDEN and not self.hand_seconds and self.die.sure
 
     def settle(self, frame: Frame, scene: Scene) -> None:
         unread = Die(Kind.D6, 1, 0, Colour.BLACK, self.box, Doubt.UNREADABLE, frozenset(Colour))
@@ -77,35 +90,34 @@ class Track:
         self.template = Template(frame.image, self.box)
         self.image: Image | None = frame.image
         """The frame that it was read in, until it has been reported."""
-        self.hand_before, self.camera_before = frame.time - scene.hand_at, self.since - scene.knocked_at
+        self.hand_before, self.camera_before = frame.time - scene.hand_at, self.since - scene.steadiness.knocked_at
         """Seconds since each was last seen to move."""
+        self.was_uncovered = scene.was_unseen(self.box) and not self.flew
         self._ground, self._brightness = scene.ground(self.box), scene.brightness
         self.contrast = self._contrast_in(scene)
-        self.colour: Array = np.median(scene.colours(self.box), axis=0) if self.contrast else self._ground
         self._seen(frame.time)
 
-    def follow(self, frame: Frame, scene: Scene, elapsed: float) -> None:
+    def follow(self, frame: Frame, scene: Scene) -> None:
         """Look for a settled die in its place. While it is missing, gather the evidence of why."""
         if self.state is not State.GONE:
             score, shift = self.template.match(now := Template(frame.image, self.box))
             is_blurred = not scene.has_hands and now.strength < 0.7 * self.template.strength
             if score >= (SAME - 0.15 if is_blurred else SAME):
                 self.box = moved(self.box, *(shift * self.box.size))
+                self.die = replace(self.die, box=self.box)
                 self._seen(frame.time)
                 return
             if self.state is State.SETTLED:
-                self.state, self.seen, self.left = State.HIDDEN, frame.time - elapsed, frame.time
-                self.hand_as_left, self.left_in_play = scene.clearance(self.box), scene.rolled_at >= self.seen - 0.01
-            is_touched = scene.hand_over(self.box) > 0.1
-            self.hand_seconds += elapsed * is_touched
-            if score < SIMILAR and self._is_bare(scene, BARE / 2 if is_touched else BARE):
+                self.state, self.seen, self.left = State.HIDDEN, frame.time - scene.elapsed, frame.time
+                self.left_by_hand = scene.hand_over(self.box, 3) > 0
+                self.left_in_play = scene.rolled_at >= self.seen - 0.01
+            is_touched = scene.hand_over(self.box, 1.2) > 0.1
+            self.hand_seconds += scene.elapsed * is_touched
+            if score < SIMILAR and self._is_bare(scene, is_touched):
                 self.state = State.GONE
-        if frame.time - self.left < 0.1:
-            self.mover_as_left: float = min([self.mover_as_left, *map(self.distance_to, scene.movers)])
-        may_be_held = scene.has_hands and (self.hand_seconds > 0 or self.hand_as_left < 2.5)
+        may_be_held = scene.has_hands and (self.hand_seconds > 0 or self.left_by_hand)
         if len(self.history) < 300:
-            is_explained = may_be_held or bool(scene.movers)
-            self.history.append(Absence(frame.time, scene.clearance(self.box), scene.hand_travel, is_explained))
+            self.history.append(Absence(frame.time, scene.hand_travel, may_be_held or bool(scene.movers)))
 
     def distance_to(self, place: Point) -> float:
         """In dice."""
@@ -116,17 +128,18 @@ class Track:
 
     def _seen(self, time: float) -> None:
         self.state, self.seen, self.left = State.SETTLED, time, math.inf
-        self.hand_seconds, self.hand_as_left, self.mover_as_left = 0.0, math.inf, math.inf
-        """For how long a hand has hidden it. How far off, in dice, the nearest hand and mover were when it left."""
+        self.hand_seconds = 0.0
+        """For how long a hand has hidden it."""
         self.history: list[Absence] = []
 
-    def _is_bare(self, scene: Scene, share: float) -> bool:
+    def _is_bare(self, scene: Scene, by_hand: bool) -> bool:
         """In the dark everything looks like black felt."""
-        return scene.brightness > 0.4 * self._brightness and self._contrast_in(scene) < share * self.contrast
+        most = min(BARE * self.contrast / 2, BARE_BY_HAND) if by_hand else BARE * self.contrast
+        return scene.brightness > 0.4 * self._brightness and self._contrast_in(scene) < most
 
     def _contrast_in(self, scene: Scene) -> float:
-        colours = scene.colours(self.box)
-        return float(np.sqrt(((colours - self._ground) ** 2).mean())) if len(colours) else 0
+        differences = ((scene.colours(self.box)[:, None] - self._ground) ** 2).mean(axis=2).min(axis=1)
+        return math.sqrt(differences.mean()) if len(differences) else 0
 
 
 def moved(box: Box, x: float, y: float) -> Box:

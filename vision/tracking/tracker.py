@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from vision.die import Die, Image
-from vision.tracking.ledger import Landed, Ledger
+from vision.tracking.ledger import Ledger
 from vision.tracking.throw import DiceReader, Frame, Point, Throw, Tray
 from vision.tray.outline import contains
 
@@ -23,10 +23,9 @@ class Tracker:
         self._ledger: Ledger | None = None
         self._time = self._offset = 0.0
         self._after_gap = True
-        self._landed: deque[Landed] = deque()
+        self._waiting: deque[Throw] = deque()
         self._image: Image = np.zeros((1, 1, 3), np.uint8)
-        self._frames = 0
-        self._throws = 0
+        self._frames = self._throws = 0
 
     def see(self, frame: Frame, wanted: int | None = None) -> Throw | None:
         """Take the next frame. `wanted` is how many dice the table waits for, or None for any number."""
@@ -36,11 +35,11 @@ class Tracker:
             self._ledger = None
         self._image = frame.image
         if frame.photo:
-            dice = tuple(die for die in self._reader.read(frame.image) if self._in_tray(die.box.centre))
-            self._landed.append(Landed(dice, frame.image))
+            dice = self._reader.read(frame.image)
+            self._report(tuple(die for die in dice if self._in_tray(die.box.centre)), frame.image)
         elif self._after_gap or frame.time + self._offset - self._time >= SHORTEST_STEP:
             self._track(frame, wanted)
-        return self._next_throw()
+        return self._waiting.popleft() if self._waiting else None
 
     def count_in(self, dice: tuple[Die, ...], image: Image) -> Throw:
         """Numbers a throw that another camera saw among this one's, and leaves the tracking as it is."""
@@ -50,7 +49,7 @@ class Tracker:
     def finish(self) -> Throw | None:
         """The frames have ended: give up the dice that were waiting for company."""
         self.restart()
-        return self._next_throw()
+        return self._waiting.popleft() if self._waiting else None
 
     def restart(self) -> None:
         """After a gap in the frames: whatever lies in the tray next was not seen thrown.
@@ -69,14 +68,11 @@ class Tracker:
         if self._ledger:
             self._ledger.see(frame, wanted, self._after_gap)
         else:
-            self._ledger = Ledger(self._reader, frame, self._in_tray, self._landed.append)
+            self._ledger = Ledger(self._reader, frame, self._in_tray, self._report)
         self._after_gap = False
 
-    def _next_throw(self) -> Throw | None:
-        if not self._landed:
-            return None
-        self._throws += 1
-        return Throw(self._throws, self._frames - 1, *self._landed.popleft())
+    def _report(self, dice: tuple[Die, ...], image: Image) -> None:
+        self._waiting.append(self.count_in(dice, image))
 
     def _in_tray(self, point: Point) -> bool:
         return not self.tray or contains(self.tray, point, self._image)

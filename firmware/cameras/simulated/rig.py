@@ -35,6 +35,8 @@ class Rig:
     auto_exposure: bool = False
     pumping: float = 0
     """By what share the exposure swings to and fro."""
+    shadows: float = 0.4
+    """The usual length of a shadow, as a share of the height of what casts it."""
 
 
 TOWER = Rig(size=(820, 616), focal=679)

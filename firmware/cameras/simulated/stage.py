@@ -56,7 +56,7 @@ class Stage:
         self._first_view = view = Viewpoint.of(rig)
         self._wide = Viewpoint(view.lens, view.rotation, view.focal, tuple(np.add(view.size, 2 * MARGIN).tolist()))
         self._table = tray_picture(rig, self._wide, felt, rng)
-        self._lamp = unit(np.append(rng.normal(0, 0.4, 2).clip(-0.7, 0.7), 1))
+        self._lamp = unit(np.append(rig.shadows * rng.normal(0, 1, 2).clip(-1.75, 1.75), 1))
         self._tumbles: dict[tuple[Design, int], tuple[Sprite, float]] = {}
         self._hands: dict[tuple[int, float, int], tuple[Layer, Layer]] = {}
         self.look_from(view)

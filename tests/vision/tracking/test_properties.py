@@ -35,30 +35,30 @@ def knocks(draw):
     return missing, arrivals, {(new, old): draw(costs) for new in arrivals for old in missing}
 
 
-def verdict_on(missing, arrivals, table):
+def verdict_on(missing, arrivals, table, wanted=None):
     with (
-        patch.object(association, "pair_features", lambda old, new, arrivals: table[new, old]),
-        patch.object(association, "arrival_features", lambda new: None),
+        patch.object(association, "pair_features", lambda old, new, *_: table[new, old]),
+        patch.object(association, "arrival_features", lambda *_: None),
         patch.object(association, "cost", lambda story, given: given if story is Story.KNOCKED else 99),
     ):
-        return associate(missing, arrivals)
+        return associate(missing, arrivals, wanted)
 
 
 @seeded
 @given(knocks())
 def test_every_arrival_is_counted_known_to_be_old_or_asked_about(knock):
     missing, arrivals, _ = knock
-    verdict = verdict_on(*knock)
-    assert sum(die.sure for die in verdict.thrown.values()) <= len(arrivals) - len(verdict.continued)
-    assert len(verdict.thrown) >= len(arrivals) - len(verdict.continued) >= len(arrivals) - len(missing)
-    assert all(replace(die, doubt=None) == new.die for new, die in verdict.thrown.items())
+    thrown, continued = verdict_on(*knock)
+    assert sum(die.sure for die in thrown.values()) <= len(arrivals) - len(continued)
+    assert len(thrown) >= len(arrivals) - len(continued) >= len(arrivals) - len(missing)
+    assert all(replace(die, doubt=None) == new.die for new, die in thrown.items())
 
 
 @seeded
 @given(knocks())
 def test_a_result_with_no_ask_has_no_close_rival(knock):
     _, arrivals, table = knock
-    dice = verdict_on(*knock).thrown.values()
+    dice = verdict_on(*knock)[0].values()
     totals = {each: sum(table[cell] for cell in each) for each in assignments(table)}
     best = min(totals, key=totals.get)
     if all(die.sure for die in dice):
@@ -70,7 +70,14 @@ def test_a_result_with_no_ask_has_no_close_rival(knock):
             assert faces == Counter(die.value for die in dice) or totals[rival] > totals[best] + CLOSE - 0.01 or is_tied
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(("cost", "wanted", "sure"), [(-5, 1, [True]), (-5, 2, [True, False]), (5, 1, [False, True])])
+def test_a_throw_of_more_or_fewer_dice_than_wanted_is_doubted_sooner(cost, wanted, sure):
+    old, twin, other = track(1, since=0), track(2, since=1), track(3, since=1)
+    thrown, _ = verdict_on([old], [twin, other], {(twin, old): cost, (other, old): 50}, wanted)
+    assert [die.sure for die in thrown.values()] == sure
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, 3, 4, 2000])
 def test_random_play_is_counted_exactly(seed):
     tally = Tally()
     Sitting(seed, tally, physics=None).run(throws=4)

@@ -28,7 +28,8 @@ def rig(name):
     ("names", "options"),
     [
         pytest.param([TWO, ONE], {"wanted": None}, id="scooped and thrown again"),
-        pytest.param([THREE, THREE, ONE, ONE], {"fps": 15, "view": "mirrored"}, id="looped"),
+        pytest.param([ONE] * 5, {"fps": 10, "view": "mirrored"}, id="looped"),
+        pytest.param([TWO] * 5, {"fps": 10}, id="another looped"),
         pytest.param([TWO, THREE, ONE], {"fps": 5}, id="5 fps"),
         pytest.param([THREE], {"fps": 60, "view": "turned left"}, id="60 fps"),
         pytest.param([THREE], {"view": "dimmed"}, id="dimmed"),

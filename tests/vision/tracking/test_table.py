@@ -1,8 +1,11 @@
 """What happens at a real table, on pixels, through the simulated camera and the real reader."""
 
+from itertools import islice
+
 import pytest
 
 from firmware.cameras.simulated.rig import TOWER, Rig
+from firmware.cameras.simulated.stage import GREEN_FELT
 from tests.cameras import toss
 from tests.vision.tracking.watching import pipeline, reader, seen, throws_in, words
 from vision.tracking import Tracker
@@ -143,6 +146,12 @@ def test_a_black_die_on_black_felt_is_read_or_asked_about(simulated, die):
 
 def test_dice_that_the_light_finds_at_start_up_were_not_thrown(simulated):
     assert seen(simulated().light(0).lay("d12=12").light(1, then=1)) == []
+
+
+@pytest.mark.parametrize(("felt", "seed"), [(GREEN_FELT, 0), (BLACK, 1), (PALE_WOOD, 4)])
+def test_a_die_under_a_hand_at_start_up_was_not_thrown(simulated, felt, seed):
+    frames = simulated(felt=felt, seed=seed).lay("d8=3").hover(1.5, then=0.6).throw("d12=7", then=0.3).frames()
+    assert words(throws_in(islice(frames, 40, None))) == ["d12=7"]
 
 
 @pytest.mark.parametrize("way", [{"hold": 1}, {"hold": 6}, {"shake": 1}, {"over": True}])

@@ -1,0 +1,30 @@
+"""A slow camera's video may show each frame several times, which would pass for rest."""
+
+import math
+
+import cv2
+import numpy as np
+
+from vision.die import Image
+from vision.tracking.foreground import NOISE, strongest
+
+LONGEST = 0.21
+"""Seconds for which a video may repeat a frame in mid-movement."""
+
+
+class Repeats:
+    def __init__(self) -> None:
+        self._moved_at = self._caught_at = -math.inf
+        self._length, self._has_paused = 0.0, False
+
+    def is_repeat(self, last: Image, now: Image, time: float, die_width: float) -> bool:
+        """Once brisk movement has been seen to go on after identical frames, rest must outlast such frames."""
+        change = strongest(cv2.absdiff(last, now))
+        if change.max() <= NOISE:
+            self._has_paused = True
+            return time - self._moved_at < self._length and time - self._caught_at < 1
+        is_brisk = np.count_nonzero(change > 3 * NOISE) > die_width**2 / 4
+        if is_brisk and self._has_paused and time - self._moved_at < LONGEST:
+            self._length, self._caught_at = (time - self._moved_at) * 1.2, time
+        self._moved_at, self._has_paused = time if is_brisk else -math.inf, False
+        return False
