@@ -10,9 +10,12 @@ from vision.detection.models import Network, softmax
 from vision.detection.posing import Face, Prediction, corners_of
 from vision.die import Array
 from vision.geometry import crops
+from vision.geometry.directions import in_plane
 
 LEAST_TOP = 0.01
 """A face with less chance of being on top is not read."""
+_STANDING = 2
+_FEET = np.exp(3j * math.tau * (np.arange(TURNS) / TURNS + 0.25))  # where a numeral's foot lies at each turn, tripled
 _SHAPE_OF = np.array([shape for shape, _ in READINGS])
 _D4, _PIPPED = _SHAPE_OF == Shape.D4, _SHAPE_OF == Shape.PIPPED
 _MEANS = np.zeros((len(GLYPHS), len(READINGS)), np.float32)
@@ -45,7 +48,8 @@ def read_faces(predictions: Sequence[Prediction], network: Network) -> None:
             )
             continue
         for index, side in read:
-            glyphs = softmax(side[:, Side.GLYPH].ravel()).reshape(TURNS, -1).sum(axis=0)
+            scores = side[:, Side.GLYPH] + _upright(prediction, prediction.faces[index])[:, None]
+            glyphs = softmax(scores.ravel()).reshape(TURNS, -1).sum(axis=0)
             # Either network may be sure and wrong about the shape, and the other must then be heard.
             shapes = (prediction.shapes + 0.01) * (softmax(side[:, Side.SHAPE].mean(axis=0)) + 0.01)
             prediction.values[index] = glyphs @ _MEANS * shapes[_SHAPE_OF] / shapes[1:].sum()
@@ -54,6 +58,16 @@ def read_faces(predictions: Sequence[Prediction], network: Network) -> None:
 def unrolled(prediction: Prediction, face: Face) -> Array:
     patch = prediction.patch
     return crops.polar_face(patch.pixels, patch.within(face.centre), face.axes * patch.scale)
+
+
+def _upright(prediction: Prediction, face: Face) -> Array:
+    """Log odds for each turn. A d20's numeral stands on an edge, so its neighbours tell a 6 from a 9."""
+    if prediction.shape is not Shape.D20:
+        return np.zeros(TURNS)
+    across = in_plane(face.normal, np.array([0, math.pi / 2])).T @ (1, 1j)
+    beside = [each for each in prediction.faces if 0.6 < each.normal @ face.normal < 0.87]
+    edges = sum(each.score * np.exp(3j * np.angle(each.normal @ across)) for each in beside)
+    return _STANDING * (_FEET * np.conj(edges)).real / max(sum(each.score for each in beside), 1)
 
 
 def _worth_reading(prediction: Prediction) -> list[int]:

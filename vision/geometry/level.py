@@ -85,7 +85,7 @@ class Level:
     def tops(self, pose: Pose, cautious: bool = False) -> Array:
         """The chance that each of its `ups` is up. What they lack of 1 is the chance that the die is cocked."""
         # From 42 degrees a d20 looks just as it does from above. A fixed camera can wait for more than shadows.
-        cues = pose.cautious_odds if cautious or (self.fixed and pose.sides == 20) else pose.odds
+        cues = 1 if self.fixed and pose.sides == 20 else pose.cautious_odds if cautious else pose.odds
         odds = cues * (pose.closeness @ self.weights)
         return odds / (odds.sum() + COCKED_SHARE * pose.leaning)
 
@@ -110,15 +110,18 @@ def _round(middle: tuple[float, float], spread: float) -> Array:
     return weights / weights.sum()
 
 
-def _upright(steepest: float) -> Array:
-    """A camera that looks forwards and down, so that the tops of dice lean to the top of its picture."""
-    slant, roll = np.hypot(*TILTS.T), np.arctan2(TILTS[:, 0], -TILTS[:, 1])
-    weights = np.exp(-0.5 * (roll / 0.18) ** 2) / (slant + 0.15) / (1 + np.exp((slant - math.radians(steepest)) / 0.04))
+def _within(degrees: float, weights: Array | float = 1) -> Array:
+    weights = weights / (1 + np.exp((np.hypot(*TILTS.T) - math.radians(degrees)) / 0.04))
     return weights / weights.sum()
 
 
-def _any_camera(steepest: float) -> Array:
-    tilts = 0.6 * _round((0, 0), 0.15) + 0.35 * _upright(steepest) + 0.05 * _round((0, 0), 0.5)
+def _upright(degrees: float) -> Array:
+    """A camera that looks forwards and down, so that the tops of dice lean to the top of its picture."""
+    slant, roll = np.hypot(*TILTS.T), np.arctan2(TILTS[:, 0], -TILTS[:, 1])
+    return _within(degrees, np.exp(-0.5 * (roll / 0.18) ** 2) / (slant + 0.15))
+
+
+def _any_lens(tilts: Array) -> Array:
     return _normalised(np.outer((0.25, 0.15, 0.15, 0.35, 0.1), tilts))
 
 
@@ -128,6 +131,8 @@ def looking(up: Array, focal_length: float) -> Level:
     return Level(_normalised(np.outer(focal, _round(tuple(tilt_of(up)), 0.04))))
 
 
-ANY_PHOTO = Level(_any_camera(60), fixed=False)
-ANY_FIXED_CAMERA = Level(_any_camera(STEEPEST))
+_DOWN, _HANDHELD, _ANYHOW = (_round((0, 0), spread) for spread in (0.14, 0.3, 0.5))
+ANY_PHOTO = Level(_any_lens(0.45 * _DOWN + 0.22 * _HANDHELD + 0.3 * _upright(57) + 0.03 * _ANYHOW), fixed=False)
+ANY_FIXED_CAMERA = Level(_any_lens(0.25 * _DOWN + 0.25 * _upright(STEEPEST) + 0.48 * _within(46) + 0.02 * _ANYHOW))
+"""It may be mounted any way round, so one d20 never settles it."""
 PRINTED_TOWER = looking(np.array([0, 0, -1.0]), 0.655).mixed(ANY_FIXED_CAMERA, 0.02)

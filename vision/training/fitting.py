@@ -90,22 +90,26 @@ def _real_cases(reader: Reader, folder: Path, effort: float) -> Iterator[Case]:
 
 
 def fitted(cases: list[Case]) -> Confidence:
-    features, right, weights = (torch.tensor(np.array(column, float)) for column in zip(*cases, strict=True))
+    features, right, shares = (torch.tensor(np.array(column, float)) for column in zip(*cases, strict=True))
     start = torch.tensor(np.concatenate([UNFITTED.weights, UNFITTED.biases]))
     fit, count = start.clone().requires_grad_(), len(UNFITTED.weights)
     optimiser = torch.optim.LBFGS([fit], max_iter=300, line_search_fn="strong_wolfe")
 
+    def weights() -> torch.Tensor:
+        """Each keeps its sign: better evidence must never lower the confidence, whatever a few dice suggest."""
+        return (fit[:count] * start[:count].sign()).clamp(min=0) * start[:count].sign()
+
     def loss() -> torch.Tensor:
         optimiser.zero_grad()
-        chances = ((features * fit[:count]) @ torch.tensor(MEMBERS) + fit[count:]).sigmoid().prod(1)
+        chances = ((features * weights()) @ torch.tensor(MEMBERS) + fit[count:]).sigmoid().prod(1)
         # Labels are not perfect, and one wrong one must not make every reading doubtful.
-        surprise = torch.nn.functional.binary_cross_entropy(chances * 0.997 + 0.001, right, weights, reduction="sum")
+        surprise = torch.nn.functional.binary_cross_entropy(chances * 0.997 + 0.001, right, shares, reduction="sum")
         total = surprise + _STIFFNESS * (fit - start).square().sum()
         total.backward()
         return total
 
     optimiser.step(loss)
-    return Confidence(*np.split(fit.detach().numpy(), [count]))
+    return Confidence(weights().detach().numpy(), fit[count:].detach().numpy())
 
 
 def fit_confidence(work: Path, photos: Path, effort: float, models: Path) -> None:
