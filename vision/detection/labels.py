@@ -49,8 +49,9 @@ def glyphs_for(shape: Shape, value: int) -> list[int]:
 
 
 READINGS: list[tuple[Shape, int]] = [
-    (shape, value) for shape in Shape if shape not in (Shape.NO_DIE, Shape.ODD) for value in shape.kind.faces
-] + [(Shape.D6, sign) for sign in (-1, 0, 1)]
+    *((shape, value) for shape in Shape if shape not in (Shape.NO_DIE, Shape.ODD) for value in shape.kind.faces),
+    *((Shape.D6, sign) for sign in (-1, 0, 1)),
+]
 """Everything that a die can be read as. The last are a Fudge die's faces."""
 FUDGE_READINGS = slice(-len(FUDGE), None)
 
