@@ -68,7 +68,8 @@ class Evidence:
     @property
     def chances(self) -> Array:
         """For each of READINGS, given that it is a die and lies flat."""
-        return sum(each.tops @ each.values / each.tops.sum() for each in self.predictions) / len(self.predictions)
+        looks = [each.tops @ each.values / each.tops.sum() for each in self.predictions]
+        return sum(looks[1:], looks[0]) / len(looks)
 
     def features(self, readings: Array) -> Array:
         """FEATURES, for the claim that it shows one of these READINGS."""
