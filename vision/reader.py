@@ -50,6 +50,7 @@ class Reader:
         explained = _explained(dice)
         parts = [each for each in proposals if not any(die.holds(each) for die in explained)]
         if not explained or sum(each.score for each in parts) > len(explained):
+            parts.sort(key=lambda each: (not any(Proposal.of(die.box).holds(each) for die in dice), -each.size))
             dice += self._read(image, _fresh(coarse_proposals(image, parts, finder), dice), level)
         return without_repeats([die for die in dice if die.box.size < widest])
 

@@ -90,7 +90,7 @@ class Evidence:
         return np.array(
             [
                 *map(log_odds, chances),
-                max(math.log(40 / first.size), 0),
+                max(math.log(72 / first.size), 0),
                 not self.posed,
                 *map(log_odds, lying),
                 min(-first.beyond, 0.1) * 50,
@@ -125,6 +125,6 @@ class Confidence:
 
 
 UNFITTED = Confidence(
-    np.array([0.6, 0.3, 3.5, 0.6, 0.7, 0.3, -1, -1, 0.5, 0.7, 1, 1, 1, 1]), np.array([-1.5, 0, 0, 0, 0, 0, 3.5])
+    np.array([0.6, 0.3, 3.5, 0.6, 0.7, 0.3, -2, -1, 0.5, 0.7, 1, 1, 1, 1]), np.array([-1.5, 0, 0, 0, 0, 0, 3.5])
 )
 """It takes the networks at their word, and is where the fit starts."""

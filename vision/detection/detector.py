@@ -18,12 +18,14 @@ from vision.die import FACES, SURE_FROM, Array, Die, Doubt, Image
 from vision.geometry.crops import Crop
 from vision.geometry.level import Level
 
-SETTLED_FROM = 0.985
-"""A reading this confident needs no further look."""
+SETTLED_FROM, COUNTED_FROM = 0.98, 0.93
+"""A reading this confident needs no further look. The second is for pips, which are quickly counted."""
 LEAST_BELIEF = 0.3
 """A thing that is less likely to be a die is not reported."""
+_DISMISSED_BELOW = 0.08
 _NO_DIE_FROM = 0.97
 _VIEWS = ((0, 1.0), (135, 1.06), (250, 0.95))  # the turn and zoom of each look by the poser
+_ALIKE = (Shape.D8, Shape.D10)  # dark and rounded, one passes for the other at some turns
 _FUDGE = np.eye(len(READINGS))[FUDGE_READINGS]
 _FUDGE[0, READINGS.index((Shape.D6, 1))] = 1  # on a Fudge die, a bar is a minus
 _NO_FUDGE = list(np.zeros((len(_FUDGE), 1)))
@@ -99,26 +101,38 @@ class Detector:
         return self.confidence.factors(evidence.features(readings))
 
     def _is_settled(self, evidence: Evidence) -> bool:
-        if all(each.shapes[Shape.NO_DIE] > _NO_DIE_FROM for each in evidence.predictions):
-            return bool(evidence.posed) or evidence.score < 0.5
-        if not evidence.posed and evidence.counted.shape is not Shape.PIPPED:
+        factors = self._verdict(evidence).factors
+        if factors[0] < _DISMISSED_BELOW:
+            return bool(evidence.posed) or evidence.score < 0.65
+        if len(evidence.posed) == 1 and evidence.posed[0].shape in _ALIKE:
             return False
-        return bool(self._verdict(evidence).factors.prod() >= SETTLED_FROM)
+        return bool(factors.prod() >= (SETTLED_FROM if evidence.posed else COUNTED_FROM))
 
 
 def _weigh(found: Sequence[Evidence], level: Level) -> None:
     """Choose tops. The dice in one picture share a level, so each is judged by what the others show of it."""
-    votes: list[Array] = []
-    for evidence in found:
-        first = evidence.predictions[0]
-        posed = first.shapes[Shape.D4 : Shape.ODD].sum() if evidence.posed else first.shapes[Shape.PIPPED]
-        votes.append(1 + posed * (first.pose.likelihood() - 1) if len(found) > 1 else np.ones(1))
-    shared = level.given(votes)
-    for evidence, vote in zip(found, votes, strict=True):
-        others, evidence.verdict = shared.reweighted(shared.weights / vote), None
+    # One die may be found twice, or in parts, and has one vote all the same.
+    largest = sorted((each.predictions[0] for each in found), key=lambda each: -each.size * _posed(each))
+    voters = [next((each for each in largest if _overlap(each, own.predictions[0]))) for own in found]
+    votes = dict.fromkeys(voters, np.ones(1))
+    if len(votes) > 1:
+        votes = {each: 1 + _posed(each) * (each.pose.likelihood() - 1) for each in votes}
+    shared = level.given(list(votes.values()))
+    for evidence, voter in zip(found, voters, strict=True):
+        others, evidence.verdict = shared.reweighted(shared.weights / votes[voter]), None
         for prediction in evidence.predictions:
             prediction.tops = others.tops(prediction.pose) + 1e-12
             prediction.cautious_tops = others.tops(prediction.pose, cautious=True) + 1e-12
+
+
+def _posed(prediction: Prediction) -> float:
+    """The chance that it is a die whose pose this network knows."""
+    shapes = prediction.shapes
+    return float(shapes[Shape.PIPPED] if prediction.cues is None else shapes[Shape.D4 : Shape.ODD].sum())
+
+
+def _overlap(first: Prediction, second: Prediction) -> bool:
+    return math.dist(first.centre.tolist(), second.centre.tolist()) <= max(first.size, second.size) / 2
 
 
 def _doubt(factors: Array) -> Doubt:

@@ -50,8 +50,8 @@ def read_faces(predictions: Sequence[Prediction], network: Network) -> None:
         for index, side in read:
             scores = side[:, Side.GLYPH] + _upright(prediction, prediction.faces[index])[:, None]
             glyphs = softmax(scores.ravel()).reshape(TURNS, -1).sum(axis=0)
-            # Either network may be sure and wrong about the shape, and the other must then be heard.
-            shapes = (prediction.shapes + 0.01) * (softmax(side[:, Side.SHAPE].mean(axis=0)) + 0.01)
+            # Either network may be sure and wrong about the shape. They see the same pixels, so are not two witnesses.
+            shapes = ((prediction.shapes + 0.002) * (softmax(side[:, Side.SHAPE].mean(axis=0)) + 0.002)) ** 0.6
             prediction.values[index] = glyphs @ _MEANS * shapes[_SHAPE_OF] / shapes[1:].sum()
 
 

@@ -17,7 +17,7 @@ WIDTH, TALL_WIDTH = 320, 288
 LONGEST = 640
 MIDDLE_SIDE, COARSE_SIDE = 128, 64
 """Further passes, with the short side at these sizes, find larger dice, up to one that fills the frame."""
-LEAST_SCORE = 0.33
+LEAST_SCORE = 0.2
 DEFAULT_SCORE = 0.75
 """For a place that a caller asks about."""
 _HUNCH = 0.42
@@ -74,10 +74,10 @@ def propose(image: Image, finder: Network, zoom: int = 1) -> list[Proposal]:
 
 
 def coarse_proposals(image: Image, parts: Sequence[Proposal], finder: Network) -> list[Proposal]:
-    """Large dice that would explain these unread things. On a table of its own colour, a die shows as its numerals."""
+    """Large dice that would explain these unread things, likeliest first. A die may show as its numerals or corners."""
     levels = [shrunk(image, side / min(image.shape[:2])) for side in (MIDDLE_SIDE, COARSE_SIDE)]
-    wholes = [each for level in levels for each in _peaks(level, 16, image, finder) if each.size > image.shape[1] / 7]
-    for part in sorted(parts, key=lambda each: -each.size)[:6]:
+    wholes = [each for level in levels for each in _peaks(level, 16, image, finder) if each.size > image.shape[1] / 12]
+    for part in parts[:6]:
         if len(near := [each for each in parts if math.dist(each[:2], part[:2]) < part.size * 3]) > 1:
             (x, y), radius = cv2.minEnclosingCircle(np.array([each[:2] for each in near], np.float32))
             wholes.append(Proposal(x, y, radius * 2 + part.size * (0.8 if len(near) > 2 else 1), _HUNCH))

@@ -11,11 +11,15 @@ _SAME_DIE = 0.6
 """Boxes nearer in size than this show the same die."""
 _A_FACE = 0.4
 """A box smaller than this share of another is too small to be one of its faces."""
+_PLAIN, _A_SPECK = 0.7, 0.36
+"""Beside dice that are plainly read, a doubtful thing under this share of the smallest is dust."""
 
 
 def without_repeats(dice: Sequence[Die]) -> list[Die]:
     """One die may be seen twice, a face or a corner taken for a die, or a tray of dice for one die with pips."""
     dice = [die for die in dice if not _is_a_tray(die, dice)]
+    plain = min((die.box.size for die in dice if die.clarity > _PLAIN), default=0)
+    dice = [die for die in dice if die.box.size > plain * _A_SPECK]
     wholes = [die for die in dice if not any(_explains(other, die) for other in dice if other is not die)]
     kept: list[Die] = []
     for die in sorted(wholes, key=lambda die: (die.sure, die.name is not None, die.clarity), reverse=True):

@@ -18,6 +18,8 @@ from vision.geometry.directions import direction_of, in_plane, tilt_of
 from vision.geometry.level import Pose
 
 LEAST_FACE_SCORE = 0.22
+CUE_TRUST = 0.6
+"""Real light misleads more often than the renders' does."""
 CUE_LIMIT = 5.5
 """The most that shadow and shading can say for or against a way up, as a log of odds."""
 _LEANING_SHARE = 0.034  # of the training dice
@@ -249,4 +251,4 @@ def heed_cues(looks: Sequence[Prediction]) -> None:
 
 def _cue_scores(look: Prediction, tilts: Array) -> Array:
     apart = (tilts @ crops.turned(look.crop.turn))[:, None] - CUE_TILTS
-    return softmax((apart**2).sum(axis=2) / (-2 * CUE_WIDTH**2)) @ look.cues * CUE_GAIN
+    return softmax((apart**2).sum(axis=2) / (-2 * CUE_WIDTH**2)) @ look.cues * (CUE_GAIN * CUE_TRUST)

@@ -15,7 +15,7 @@ from vision.training import real
 from vision.training.renders import gather_fonts, render_batch
 
 BATCHES = 20
-STEPS = {"poser": 14000, "face": 11000, "finder": 17000, "counter": 7000}
+STEPS = {"poser": 14000, "face": 11000, "finder": 9000, "counter": 7000}
 """The slowest first, since each takes one core."""
 STAGES = ("gather", "render", "place", "train", "fit")
 

@@ -11,16 +11,10 @@ from vision.training.camera import photographed
 from vision.training.clutter import random_hand
 from vision.training.records import MOST_DICE, SCENE, SCENE_SIDE
 from vision.training.staging import Stage, Thing, any_of, beside, heading, random_prop, resting, tray
-from vision.training.stock import Piece, Stock
+from vision.training.stock import Stock
 
 TOO_BIG = 100
 """Pixels. The pips and numerals of a wider die are not dice, and the die is left to a coarser pass."""
-
-
-def _any_die(stock: Stock, rng: np.random.Generator) -> Piece:
-    """A d4 is the hardest to find, so it gets a second chance."""
-    piece, second = any_of(stock.dice, rng), any_of(stock.dice, rng)
-    return second if second.design.kind == "d4" else piece
 
 
 def stage_scene(stock: Stock, rng: np.random.Generator) -> Stage:
@@ -28,7 +22,7 @@ def stage_scene(stock: Stock, rng: np.random.Generator) -> Stage:
     size = 7 * (80 / 7) ** rng.random() if chances[0] < 0.8 else rng.uniform(35, 80)
     size = rng.uniform(115, 320) if chances[0] > 0.93 else size
     reach = SCENE_SIDE / size
-    stage, piece = Stage(stock, SCENE_SIDE, np.array([0, 0, -0.7]), reach, rng), _any_die(stock, rng)
+    stage, piece = Stage(stock, SCENE_SIDE, np.array([0, 0, -0.7]), reach, rng), any_of(stock.dice, rng)
     if chances[1] < 0.2:
         stage.camouflage(stock, piece)
     walls, middle, radius = [], heading(rng) * reach * chances[2], math.inf
@@ -39,7 +33,7 @@ def stage_scene(stock: Stock, rng: np.random.Generator) -> Stage:
     huddle, alike = rng.uniform(0, 0.95), chances[1] < 0.2 or chances[5] < 0.3
     things: list[Thing] = []
     for index in range(count + rng.poisson(0.7)):
-        piece = piece if alike and rng.random() < 0.8 else _any_die(stock, rng)
+        piece = piece if alike and rng.random() < 0.8 else any_of(stock.dice, rng)
         thing = resting(piece, rng, rng.uniform(0.85, 1.15)) if index < count else random_prop(stock, rng)
         if things and rng.random() < huddle:
             thing = beside(things[rng.integers(len(things))], thing, heading(rng), rng.exponential(0.1) - 0.08)
