@@ -102,8 +102,10 @@ class Detector:
 
     def _is_settled(self, evidence: Evidence) -> bool:
         factors = self._verdict(evidence).factors
+        if evidence.posed and min(factors[0], factors[-1]) < _DISMISSED_BELOW:  # no die, or cut off
+            return True
         if factors[0] < _DISMISSED_BELOW:
-            return bool(evidence.posed) or evidence.score < 0.65
+            return evidence.score < 0.65
         if len(evidence.posed) == 1 and evidence.posed[0].shape in _ALIKE:
             return False
         return bool(factors.prod() >= (SETTLED_FROM if evidence.posed else COUNTED_FROM))
