@@ -96,7 +96,7 @@ def measure_taught(photos, rng):
         scores["real, values swapped, altered copies"] += taught_alone(kind, faces, copies)
     for kind, faces in scattered_dice(photos) if photos else ():
         faces = [(value % len(Kind(kind).faces) + 1, image) for value, image in faces]
-        copies = ((altered(image, rng), (kind, value)) for value, image in faces * 20)
+        copies = ((altered(image, rng), (kind, value)) for value, image in faces * 5)
         scores["real, some faces, values swapped, altered copies"] += taught_alone(kind, faces, copies)
     if photos:
         bar = photos / "teach"
