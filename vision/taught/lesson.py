@@ -19,7 +19,7 @@ from vision.reader import Reader
 from vision.taught.die import MAX_TAUGHT_PICTURES, TaughtDie, TaughtError, tidy_name
 from vision.taught.matcher import CLEAR_LEAD, FLAWLESS, RESEMBLES, Matcher
 from vision.taught.recogniser import CUT_OFF_FROM
-from vision.taught.template import MOST_TINT, Template, is_usual, tints
+from vision.taught.template import MOST_TINT, Probe, Template, is_usual, tints
 
 SMALL_BELOW = 45
 """Pixels across the die."""
@@ -110,7 +110,16 @@ class Lesson:
 
 
 def prediction_at(reader: Reader, image: Image, box: Box, level: Level = ANY_PHOTO) -> Prediction:
-    return reader.detector.examine(image, [Proposal.of(box)], level, careful=True)[0].steadiest
+    def examined(proposal: Proposal) -> Prediction:
+        return reader.detector.examine(image, [proposal], level, careful=True)[0].steadiest
+
+    seen = examined(Proposal.of(box))
+    # Among unknown marks the networks may take part of a d4 for the whole. Its patch of colour shows that.
+    whole, patch = Probe.of(seen).outlined() if seen.shape is Shape.D4 else None, seen.patch
+    if whole and (size := whole.size / patch.scale) > seen.size * 1.25:
+        x, y = (whole.centre / patch.scale + patch.origin).tolist()
+        return examined(Proposal(x, y, size, 1))
+    return seen
 
 
 def has_clear_top(prediction: Prediction) -> bool:

@@ -10,7 +10,7 @@ from vision.detection.posing import Prediction
 from vision.die import SURE_FROM, Array, Die, Doubt
 from vision.geometry.level import TILTS, Level
 from vision.taught.die import TaughtDie
-from vision.taught.matcher import CLEAR_LEAD, FLAWLESS, MATCHES, OVERRULES, RESEMBLES, Match
+from vision.taught.matcher import CLEAR_LEAD, MATCHES, OVERRULES, RESEMBLES, Match
 from vision.taught.template import MOST_TINT, OWN_TINT, Probe, brightness, is_usual, tint_gap
 
 _SAME_OUTLINE, _VERY_OUTLINE = 0.8, 0.93
@@ -100,7 +100,7 @@ class Verifier:
         """The poser may misplace the top face, and an odd shape's middle too. Then the whole dice are lined up."""
         best = self._view(probe, matches)
         for by_colour in (False, True) if self.odd else (False,) if search else ():
-            if best and FLAWLESS.passes(best.matches[0]) and (best.outline >= _SAME_OUTLINE or not self.odd):
+            if best and OVERRULES.passes(best.matches[0]) and (best.outline >= _SAME_OUTLINE or not self.odd):
                 break
             if other := probe.outlined() if by_colour else probe:
                 views = filter(None, (best, self._view(other, self._matcher.matches(other, whole=True))))
