@@ -117,7 +117,7 @@ def _weigh(found: Sequence[Evidence], level: Level) -> None:
     largest = sorted((each.predictions[0] for each in found), key=lambda each: -each.size * _posed(each))
     voters = [next((each for each in largest if _overlap(each, own.predictions[0]))) for own in found]
     votes = dict.fromkeys(voters, np.ones(1))
-    if len(votes) > 1:
+    if len(votes) > 1 and not level.known:  # a heap of cocked dice must not outvote what is known
         votes = {each: 1 + _posed(each) * (each.pose.likelihood() - 1) for each in votes}
     shared = level.given(list(votes.values()))
     for evidence, voter in zip(found, voters, strict=True):

@@ -94,6 +94,10 @@ class Level:
         return float(self.weights.reshape(-1, len(TILTS))[:, np.hypot(*TILTS.T) > math.radians(degrees)].sum())
 
     @property
+    def known(self) -> bool:
+        return self.tilt is not None
+
+    @cached_property
     def tilt(self) -> float | None:
         """The camera's degrees off vertical, or None while they are not known."""
         weights = self.weights.reshape(-1, len(TILTS)).sum(axis=0)
