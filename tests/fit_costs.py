@@ -24,13 +24,17 @@ AGAINST |= dict.fromkeys(("other face", "flown", "sightings", "delay", "hand mov
 AGAINST |= dict.fromkeys(("came from elsewhere", "long gone", "seen bare", "many vanished"), 0)
 FOR = dict.fromkeys(("same face", "looks slid", "in place", "unchanged", "after the camera moved"), 0)
 FOR |= dict.fromkeys(("left as dice rolled", "came from its place"), 0)
-BY_HAND = Story.PUSHED, Story.TIPPED
+NO_FLIGHT = Story.PUSHED, Story.TIPPED, Story.SHIFTED
 SIGNS_OF_A_DIE = ("seen by the reader", "novelty", "stands out", "marked", "seen moving")
 STORY_BOUNDS = {
     (Story.PUSHED, "other face"): (10, None),
     (Story.SHIFTED, "other face"): (20, None),
-    (Story.SHIFTED, "always"): (0, None),
-    **{(story, name): (4, None) for story in BY_HAND for name in ("flown", "came from elsewhere")},
+    (Story.SHIFTED, "distance"): (10, None),
+    (Story.SHIFTED, "came from its place"): (-3, 0),
+    **{(Story.SHIFTED, name): (0, None) for name in ("always", "alone", "left as dice rolled")},
+    **{(Story.KNOCKED, name): (-3, 0) for name in ("same face", "came from its place")},
+    **{(story, "flown"): (4, None) for story in NO_FLIGHT},
+    **{(story, "came from elsewhere"): (8, None) for story in NO_FLIGHT},
     (Story.NOT_NEW, "read"): (9, 10),
     (Story.NOT_NEW, "uncovered"): (None, -15),
     (Story.NOT_NEW, "unchanged"): (None, -15),

@@ -56,7 +56,7 @@ def arrival_features(new: Track, arrivals: list[Track]) -> dict[str, float]:
         "stands out": _ramp(new.contrast, 0.5),
         "marked": _ramp(new.template.strength, 6),
         "after a hand": _recency(new.hand_before),
-        "overlaps a die": among(new.box, dice, 0.85),
+        "overlaps a die": among(new.box, dice, 0.85) and not new.was_read,
         "flown": _flight(new.trajectory, new.box.size),
         "seen moving": len(new.trajectory) > 1,
     }
