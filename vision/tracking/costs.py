@@ -9,6 +9,7 @@ from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
+from vision.die import Doubt
 from vision.tracking.template import likeness
 from vision.tracking.track import State, Track, among, gap
 from vision.tracking.trajectories import Trajectory, span
@@ -56,7 +57,7 @@ def arrival_features(new: Track, arrivals: list[Track]) -> dict[str, float]:
         "stands out": _ramp(new.contrast, 0.5),
         "marked": _ramp(new.template.strength, 6),
         "after a hand": _recency(new.hand_before),
-        "overlaps a die": among(new.box, dice, 0.85) and not new.was_read,
+        "overlaps a die": among(new.box, dice, 0.85) and new.die.doubt is not Doubt.COCKED,
         "flown": _flight(new.trajectory, new.box.size),
         "seen moving": len(new.trajectory) > 1,
     }

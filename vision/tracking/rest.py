@@ -168,7 +168,7 @@ class RestDetector:
             return False
         track.settle(frame, self._scene)
         self._calm = self._calm[0], [*self._calm[1][-100:], track.box]
-        if track.die.clarity > 0.5:
+        if (track.die.clarity if track.novelty > 0.3 else track.die.confidence) > 0.5:  # wood can pass for a blank face
             self._sizes.append(track.box.size)
             self._scene.die_size = median_low(self._sizes)
         return True
