@@ -19,7 +19,7 @@ from vision.tracking.track import Track
 FIRST_SEED = 1_000_000
 DECAY = 0.01
 """The penalty on squared weights, which keeps a story that never went wrong from becoming infinitely sure."""
-AGAINST = {"other kind": 8, "other colour": 3, "distance": 2, "nowhere to be seen": 6, "came back": 8}
+AGAINST = {"other kind": 12, "other colour": 3, "distance": 2, "nowhere to be seen": 6, "came back": 8}
 AGAINST |= dict.fromkeys(("other face", "flown", "sightings", "delay", "hand moved", "handled"), 0)
 AGAINST |= dict.fromkeys(("came from elsewhere", "long gone", "seen bare", "many vanished"), 0)
 FOR = dict.fromkeys(("same face", "looks slid", "in place", "unchanged", "after the camera moved"), 0)
@@ -29,6 +29,7 @@ SIGNS_OF_A_DIE = ("seen by the reader", "novelty", "stands out", "marked", "seen
 STORY_BOUNDS = {
     (Story.PUSHED, "other face"): (10, None),
     (Story.SHIFTED, "other face"): (20, None),
+    (Story.KNOCKED, "left as dice rolled"): (None, -7),
     (Story.SHIFTED, "distance"): (10, None),
     (Story.SHIFTED, "came from its place"): (-3, 0),
     **{(Story.SHIFTED, name): (0, None) for name in ("always", "alone", "left as dice rolled")},

@@ -49,7 +49,8 @@ def is_possible(story: Story, features: dict[str, float]) -> bool:
 
 def arrival_features(new: Track, arrivals: list[Track]) -> dict[str, float]:
     unread = 1 - _ramp(new.die.clarity, 0.3)
-    dice = [each.box for each in arrivals if each.die.sure and each is not new]
+    read = [each for each in arrivals if each.die.clarity > 0.3]
+    dice = [each.box for each in read if each.die.sure and each is not new]
     signs_of_a_die = {
         "always": 1,
         "seen by the reader": new.was_read,
@@ -63,7 +64,7 @@ def arrival_features(new: Track, arrivals: list[Track]) -> dict[str, float]:
     }
     return {
         "read": 1 - unread,
-        "uncovered": new.was_uncovered and not any(each.flew and each.was_read for each in arrivals),
+        "uncovered": new.was_uncovered and not any(_flight(each.trajectory, each.box.size) > 0.5 for each in read),
         "unchanged": (1 - _ramp(new.novelty, 0.15)) * (1 - signs_of_a_die["flown"]),
         **{f"unread, {name}": unread * value for name, value in signs_of_a_die.items()},
     }
@@ -79,7 +80,9 @@ def pair_features(old: Track, new: Track, missing: list[Track], arrivals: list[T
     detour = max((old.distance_to(x.place) + new.distance_to(x.place) - distance for x in flight), default=0)
     alike, touched = likeness(old.template, new.template), _ramp(old.hand_seconds, 0.1)
     is_gone = old.state is State.GONE
-    others = [each for each in arrivals if each is not new and each.was_read and not each.is_missing]
+    others = [
+        each for each in arrivals if each is not new and not each.is_missing and (each.flew or each.die.clarity > 0.3)
+    ]
     vanished = sum(each.left == old.left and each.state is State.GONE for each in missing)
     return {
         "always": 1,

@@ -92,7 +92,7 @@ class Track:
         """The frame that it was read in, until it has been reported."""
         self.hand_before, self.camera_before = frame.time - scene.hand_at, self.since - scene.steadiness.knocked_at
         """Seconds since each was last seen to move."""
-        self.was_uncovered = scene.was_unseen(self.box) and not self.flew
+        self.was_uncovered = scene.was_unseen(self.box)
         self._ground, self._brightness = scene.ground(self.box), scene.brightness
         self.contrast = self._contrast_in(scene)
         self._seen(frame.time)

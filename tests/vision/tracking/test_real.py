@@ -7,6 +7,7 @@ import pytest
 from tests.cameras import real_photos
 from tests.clips import CARRIED, FIVES, expected, halved, played
 from tests.vision.tracking.watching import at_rate, seen, throws_in, words
+from vision.geometry.level import PRINTED_TOWER
 from vision.photos import load_photo
 
 ONE, TWO, THREE = FIVES
@@ -42,7 +43,7 @@ def test_every_throw_is_exact(names, options):
 
 def test_a_video_cut_together_from_a_real_towers_photos():
     names = ["empty", "d12-12", "empty", "d12-12", "d12-7", "d6-4-stray-outside", "empty"]
-    throws = throws_in(at_rate(photo for photo in map(rig, names) for _ in range(15)), tray=TRAY)
+    throws = throws_in(at_rate(photo for photo in map(rig, names) for _ in range(15)), 1, TRAY, PRINTED_TOWER)
     assert words(throws) == ["d12=12", "d12=12", "d12=7", "d6=4"]
 
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from firmware.cameras.calibration import Calibration
 from firmware.cameras.pipeline import Pipeline
 from vision.geometry.background import thumbnail
-from vision.geometry.level import ANY_FIXED_CAMERA
+from vision.geometry.level import ANY_FIXED_CAMERA, PRINTED_TOWER
 from vision.reader import Reader
 from vision.tracking import Frame
 
@@ -19,9 +19,9 @@ def pipeline(level=ANY_FIXED_CAMERA):
     return Pipeline(SimpleNamespace(level=level, live=False, controls=None), reader())
 
 
-def throws_in(frames, wanted=1, tray=None):
+def throws_in(frames, wanted=1, tray=None, level=ANY_FIXED_CAMERA):
     """A table that wants one die is the quickest to count what it should not, so that is the default."""
-    tower, frames = pipeline(), iter(frames)
+    tower, frames = pipeline(level), iter(frames)
     first = next(frames)
     if tray:
         tower.calibrate(Calibration(tuple(tray), thumbnail(first.image), live=False))
@@ -35,7 +35,8 @@ def words(throws):
 
 
 def seen(camera, wanted=1, tray=None):
-    return words(throws_in(camera.frames(), wanted, tray))
+    """By the printed tower, which knows that it looks straight down."""
+    return words(throws_in(camera.frames(), wanted, tray, PRINTED_TOWER))
 
 
 def at_rate(images, fps=30):
