@@ -42,6 +42,9 @@ class Verifier:
     def __init__(self, die: TaughtDie) -> None:
         self.die, self._matcher = die, die.matcher
         self._misread = [each for each in die.templates if each.read_as not in (None, each.value)]
+        shown = len(die.kind.faces) - len(die.missing)
+        self._renumbered = len({each.value for each in self._misread}) >= max(shown / 2, 2)
+        """Its numerals stand for other values, so no general reading of it holds."""
         seen_as, usual = {each.seen_as for each in die.templates}, {each for each in Shape if is_usual(each, die.kind)}
         self.odd = sum(each.seen_as not in usual for each in die.templates) > len(die.templates) / 4
         """The networks do not know its shape, so their word on it counts for little."""
@@ -58,17 +61,17 @@ class Verifier:
         """Whether a die that matches no picture could still be this one, showing marks that the reader misreads."""
         if die.kind is not self.die.kind or self.die.whole_set:  # a logo's set also has the face that it is taken for
             return False
-        renumbered = len({each.value for each in self._misread}) > len(die.kind.faces) / 2
         return any(
             tint_gap([each], body) < OWN_TINT / 2 and 0.5 < brightness(each.body) / brightness(body) < 2
             for each in self._misread
-            if each.seen_as is shape and (renumbered or each.read_as == die.value)
+            if (each.seen_as is Shape.PIPPED) == (shape is Shape.PIPPED)
+            if self._renumbered or each.read_as == die.value
         )
 
     def verify(self, probe: Probe, prediction: Prediction, die: Die | None, level: Level) -> Finding | None:
         matcher, taught = self._matcher, self.die
         guess, sure = die.value if die and die.kind is taught.kind else None, bool(die and die.sure)
-        misread = any(each.read_as == guess for each in self._misread)
+        misread = guess is not None and (self._renumbered or any(each.read_as == guess for each in self._misread))
         # A tetrahedron's faces share their marks. If those are not numerals, a sure general reading is a fluke.
         trusted = sure and not misread and (taught.legible or not matcher.tetrahedron)
         matches = matcher.matches(probe, hurry=trusted)
@@ -78,7 +81,7 @@ class Verifier:
             return None
         (best, *rivals), same_outline = view.matches, view.outline >= _SAME_OUTLINE
         if die and die.confidence > 0.5 and best.value != guess:  # the better the reading, the more it takes
-            if not (misread or (OVERRULES if trusted else MATCHES).passes(best)):
+            if not ((misread and taught.whole_set) or (OVERRULES if trusted else MATCHES).passes(best)):
                 return None
             # A face that was never shown may look much like one that was, but the faces round it then differ.
             if trusted and guess in taught.missing and (taught.legible or view.outline < _VERY_OUTLINE):

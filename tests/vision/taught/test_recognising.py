@@ -72,6 +72,14 @@ def test_marks_that_mean_something_else_are_not_read_as_numerals_when_no_picture
     assert seen(reader, odd_dice.photo_of(plain_die(Kind.D12, Colour.BLUE, seed=1), 7)) == [("d12", 7, None)]
 
 
+def test_no_numeral_is_trusted_on_a_die_whose_numerals_all_mean_something_else(reader, tmp_path):
+    mine = plain_die(Kind.D12, Colour.RED, seed=1)
+    teach(tmp_path, "mine", "d12", [(value + 1, odd_dice.photo_of(mine, value)) for value in (2, 7)])
+    assert seen(Reader(), odd_dice.photo_of(mine, 5)) == [("d12", 5, None)]
+    assert seen(reader, odd_dice.photo_of(mine, 5)) == []
+    assert seen(reader, odd_dice.photo_of(mine, 7, turn=100)) == [("d12", 8, "mine")]
+
+
 @pytest.mark.parametrize(("kind", "slant"), [("d6", 40), ("d12", 35), ("d20", 42)])
 def test_a_die_taught_from_above_is_read_by_its_top_face_through_a_slanted_camera(reader, tmp_path, kind, slant):
     design, rng, camera = odd_dice.runic(kind, "purple", 4), np.random.default_rng(0), FixedCamera(reader)
