@@ -1,5 +1,6 @@
 """Still pictures of dice on a table, for testing and timing the reader."""
 
+import cv2
 import numpy as np
 
 from engine.kinds import Colour, Kind
@@ -33,9 +34,10 @@ def spread(dice, width=960, height=720, across=3, **options):
 def slanted(kind, value, tilt, rng, scenery=0, turn=None):
     """One die, near the middle, as a camera `tilt` degrees off vertical sees it. `scenery` seeds the background."""
     picture, things = table(640, 480), np.random.default_rng(scenery)
-    for x in range(0, 640, 40):
-        for y in (0, 440):
-            picture[y + things.integers(20) : y + 40, x : x + things.integers(10, 40)] = things.integers(0, 256, 3)
+    for x in range(-40, 640, 45):  # a striped cloth, with nothing in it that could be a die
+        for y, end in ((0, 70), (480, 410)):
+            start, shade = x + int(things.integers(30)), things.integers(0, 256, 3).tolist()
+            cv2.line(picture, (start, y), (start + 50 - 100 * (scenery % 2), end), shade, 5)
     at, turn = rng.uniform((280, 200), (360, 280)), rng.uniform(0, 360) if turn is None else turn
     die = plain_die(Kind(kind), Colour.RED)
     sprite = draw_die(die, die.resting(value, turn, tilt), Lens(40))

@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from vision.detection.confidence import LIKELY_SCORE
 from vision.die import Array, Box, Die, Doubt, Image
 from vision.geometry.background import Background
 from vision.geometry.level import ANY_FIXED_CAMERA, Level
@@ -12,6 +13,7 @@ from vision.reader import Reader
 
 CHANCE_OF_A_MOVE = {True: 0.001, None: 0.1, False: 1}
 """Between two throws, if the background is the same, shows too little to tell, or differs."""
+_LEGIBLE_FROM = 0.2
 _SIZE_RANGE = 3  # no die is this many times as wide as the usual one
 
 
@@ -40,7 +42,7 @@ class FixedCamera:
 
     def read(self, image: Image) -> list[Die]:
         proposals = self.reader.proposals(image)
-        level = self.level_of(image, [each.box for each in proposals])
+        level = self.level_of(image, [each.box for each in proposals if each.score > LIKELY_SCORE])
         return self.reader.read(image, level, proposals, self._widest)
 
     def find(self, image: Image) -> list[Box]:
@@ -88,6 +90,7 @@ class FixedCamera:
 
 
 def _likelihoods(answers: dict[Die, int | None]) -> list[Array]:
-    """A die that may not lie on the table, or is partly hidden, says nothing about the level."""
+    """Clutter, and a die that may not lie on the table or is partly hidden, say nothing about the level."""
     unfit = (Doubt.STACKED, Doubt.COVERED, Doubt.CUT_OFF)
-    return [die.pose.likelihood(value) for die, value in answers.items() if die.pose and die.doubt not in unfit]
+    told = {die: value for die, value in answers.items() if value is not None or die.confidence > _LEGIBLE_FROM}
+    return [die.pose.likelihood(value) for die, value in told.items() if die.pose and die.doubt not in unfit]

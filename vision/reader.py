@@ -15,7 +15,7 @@ from vision.detection.posing import Prediction
 from vision.die import Box, Die, Image
 from vision.geometry.level import ANY_PHOTO, Level
 
-LIKELY_SCORE = 0.35
+FOUND_FROM = 0.35
 _READ_FROM = 0.6
 _NUMERALS_A_DIE = 2.4
 
@@ -56,7 +56,7 @@ class Reader:
 
     def find(self, image: Image) -> list[Box]:
         """Where dice probably are. Quicker than `read`, and less careful."""
-        likely = [each for each in self.proposals(image) if each.score > LIKELY_SCORE]
+        likely = [each for each in self.proposals(image) if each.score > FOUND_FROM]
         return [each.box for each in likely if not any(big.suppresses(each) for big in likely)]
 
     def read_at(self, image: Image, boxes: Sequence[Box], level: Level = ANY_PHOTO) -> list[Die]:

@@ -10,6 +10,7 @@ import pytest
 from engine.kinds import Colour, Kind
 from tests.pictures import lay, spread, table
 from vision.die import Box, Doubt
+from vision.geometry.level import PRINTED_TOWER
 from vision.reader import Reader
 from vision.render import draw_hand, paste
 
@@ -89,7 +90,8 @@ def test_a_die_half_out_of_view_is_not_sure(reader):
 @pytest.mark.parametrize(("pips", "value"), [(True, 5), (False, 2)])
 def test_a_cocked_die_is_not_sure(reader, pips, value):
     picture = lay(table(), "d6", value, (400, 300), pips=pips, turn=0, tilt=43, towards=90)
-    assert [die.doubt for die in reader.read(picture)] == [Doubt.COCKED]
+    assert [die.doubt for die in reader.read(picture, PRINTED_TOWER)] == [Doubt.COCKED]
+    assert not any(die.sure for die in reader.read(picture))
 
 
 def test_a_partly_covered_face_is_not_sure(reader):

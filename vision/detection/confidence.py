@@ -17,10 +17,12 @@ from vision.detection.posing import Prediction
 from vision.die import FACES, Array, Doubt, log_odds
 
 CONFIDENCE_FILE = "confidence.json"
+LIKELY_SCORE = 0.55
+"""The finder also scores ink highly, so more than this is no further proof of a die."""
 NO_DIE = "no die"
 FACTORS: dict[str, tuple[str, ...]] = {
     NO_DIE: ("is a die", "passed for a die", "finder's score", "has a value"),
-    Doubt.UNREADABLE: ("value", "worst look", "small", "only counted"),
+    Doubt.UNREADABLE: ("value", "worst look", "small", "only counted", "bare dot"),
     Doubt.TILT: ("on top", "on top without shadows"),
     Doubt.COCKED: ("flat",),
     Doubt.COVERED: ("uncovered",),
@@ -31,6 +33,7 @@ FEATURES = [name for names in FACTORS.values() for name in names]
 MEMBERS = np.array([[name in names for names in FACTORS.values()] for name in FEATURES], float)
 TO_FACES = np.array([[(shape.kind, value) == face for face in FACES] for shape, value in READINGS], np.float32)
 TO_FACES[FUDGE_READINGS] = 0
+_ONE_PIP = READINGS.index((Shape.PIPPED, 1))
 
 
 class Verdict(NamedTuple):
@@ -86,12 +89,20 @@ class Evidence:
         is_die, value, *lying = (float(sum(column)) / len(looks) for column in zip(*looks, strict=True))
         first = self.predictions[0]
         passed = 1 - self.counted.shapes[Shape.NO_DIE]
-        chances = (is_die, passed, self.score, max(value, 0.1), value, min(each[1] for each in looks))
+        chances = (
+            is_die,
+            passed,
+            min(self.score, LIKELY_SCORE),
+            max(value, 0.1),
+            value,
+            min(each[1] for each in looks),
+        )
         return np.array(
             [
                 *map(log_odds, chances),
                 max(math.log(72 / first.size), 0),
                 not self.posed,
+                max(1 - first.outline / 16, 0) if readings[_ONE_PIP] else 0,
                 *map(log_odds, lying),
                 min(-first.beyond, 0.1) * 50,
             ]
@@ -125,6 +136,6 @@ class Confidence:
 
 
 UNFITTED = Confidence(
-    np.array([0.6, 0.3, 3.5, 0.6, 0.7, 0.3, -2, -1, 0.5, 0.7, 1, 1, 1, 1]), np.array([-1.5, 0, 0, 0, 0, 0, 3.5])
+    np.array([0.8, 0.4, 2.5, 0.6, 0.7, 0.3, -2, -1, -6, 0.5, 0.7, 1, 1, 1, 1]), np.array([-1, 0, 0, 0, 0, 0, 3.5])
 )
 """It takes the networks at their word, and is where the fit starts."""

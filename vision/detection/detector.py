@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from vision.detection.colours import name_colour
-from vision.detection.confidence import CONFIDENCE_FILE, FACTORS, TO_FACES, Confidence, Evidence, Verdict
+from vision.detection.confidence import CONFIDENCE_FILE, FACTORS, LIKELY_SCORE, TO_FACES, Confidence, Evidence, Verdict
 from vision.detection.faces import read_faces, take_count
 from vision.detection.finding import Proposal
 from vision.detection.labels import FUDGE_READINGS, READINGS, Shape
@@ -20,8 +20,8 @@ from vision.geometry.level import Level
 
 SETTLED_FROM, COUNTED_FROM = 0.98, 0.93
 """A reading this confident needs no further look. The second is for pips, which are quickly counted."""
-LEAST_BELIEF = 0.3
-"""A thing that is less likely to be a die is not reported."""
+LEAST_BELIEF, LEAST_CONFIDENCE = 0.7, 0.15
+"""A thing is reported if it is this likely to be a die, or can be read with this confidence."""
 _DISMISSED_BELOW = 0.08
 _NO_DIE_FROM = 0.97
 _VIEWS = ((0, 1.0), (135, 1.06), (250, 0.95))  # the turn and zoom of each look by the poser
@@ -55,6 +55,8 @@ class Detector:
                 heed_cues(each.posed)
             _weigh(found, level)
             read_faces([each.posed[-1] for each in unsettled], self.models.face)
+            if not turn and len(found) > 1 and not level.known:  # now that they have been read, they can vote
+                _weigh(found, level)
         return found
 
     def judge(self, evidence: Evidence) -> Die | None:
@@ -62,7 +64,8 @@ class Detector:
         (chances, best, factors), first = self._verdict(evidence), evidence.predictions[0]
         may_be_fudge = chances.sum() < 0.98 and evidence.chances[FUDGE_READINGS].sum() > 0.02
         as_fudge = [self._factors(evidence, sign) for sign in _FUDGE] if may_be_fudge else _NO_FUDGE
-        if max(each[0] for each in (factors, *as_fudge)) < LEAST_BELIEF:
+        fudge = tuple(float(each.prod()) for each in as_fudge)
+        if factors[0] < LEAST_BELIEF and factors.prod() < LEAST_CONFIDENCE and max(fudge) < LEAST_BELIEF:
             return None
         confidence, (colour, could_be) = float(factors.prod()), name_colour(evidence.predictions[-1])
         likeliest = zip(first.values.argmax(axis=1).tolist(), first.values.max(axis=1).tolist(), strict=True)
@@ -75,7 +78,7 @@ class Detector:
             doubt=None if confidence >= SURE_FROM else _doubt(factors),
             could_be=could_be,
             chances=chances,
-            fudge=tuple(float(each.prod()) for each in as_fudge),
+            fudge=fudge,
             pose=replace(first.pose, shows=shows),
         )
 
@@ -108,17 +111,19 @@ class Detector:
             return evidence.score < 0.65
         if len(evidence.posed) == 1 and evidence.posed[0].shape in _ALIKE:
             return False
-        return bool(factors.prod() >= (SETTLED_FROM if evidence.posed else COUNTED_FROM))
+        counted = not evidence.posed and FACES[self._verdict(evidence).best][1] > 1  # a loop of ink passes for one pip
+        return bool(factors.prod() >= (COUNTED_FROM if counted else SETTLED_FROM))
 
 
 def _weigh(found: Sequence[Evidence], level: Level) -> None:
     """Choose tops. The dice in one picture share a level, so each is judged by what the others show of it."""
     # One die may be found twice, or in parts, and has one vote all the same.
-    largest = sorted((each.predictions[0] for each in found), key=lambda each: -each.size * _posed(each))
-    voters = [next((each for each in largest if _overlap(each, own.predictions[0]))) for own in found]
+    largest = sorted((each.predictions[0] for each in found), key=lambda each: -each.size * _legible(each))
+    voters = [next(each for each in largest if _overlap(each, own.predictions[0])) for own in found]
     votes = dict.fromkeys(voters, np.ones(1))
     if len(votes) > 1 and not level.known:  # a heap of cocked dice must not outvote what is known
-        votes = {each: 1 + _posed(each) * (each.pose.likelihood() - 1) for each in votes}
+        likely = [own.predictions[0] for own in found if own.score > LIKELY_SCORE and own.predictions[0] in votes]
+        votes |= {each: each.pose.likelihood() + 1 / sure - 1 for each in likely if (sure := _legible(each)) > 0.8}
     shared = level.given(list(votes.values()))
     for evidence, voter in zip(found, voters, strict=True):
         others, evidence.verdict = shared.reweighted(shared.weights / votes[voter]), None
@@ -127,10 +132,9 @@ def _weigh(found: Sequence[Evidence], level: Level) -> None:
             prediction.cautious_tops = others.tops(prediction.pose, cautious=True) + 1e-12
 
 
-def _posed(prediction: Prediction) -> float:
-    """The chance that it is a die whose pose this network knows."""
-    shapes = prediction.shapes
-    return float(shapes[Shape.PIPPED] if prediction.cues is None else shapes[Shape.D4 : Shape.ODD].sum())
+def _legible(prediction: Prediction) -> float:
+    """The chance that it is a die with a numbered face. Clutter must have no say in the level."""
+    return float(prediction.values[:, : FUDGE_READINGS.start].sum(axis=1).max() * (1 - prediction.shapes[Shape.NO_DIE]))
 
 
 def _overlap(first: Prediction, second: Prediction) -> bool:

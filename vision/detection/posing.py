@@ -108,6 +108,13 @@ class Prediction:
         (x, y, width, height), (rows, columns) = self.box, self.image.shape[:2]
         return max(-x, -y, x + width - columns, y + height - rows) / self.size
 
+    @cached_property
+    def outline(self) -> float:
+        """The grey levels by which the picture changes on the way out of the die, in most directions."""
+        patch, reach = self.patch, self.size * 0.55
+        rays = crops.polar_face(patch.pixels, patch.within(self.centre), np.eye(2) * reach * patch.scale)
+        return float(np.median(np.ptp(cv2.blur(rays[crops.RADII * 3 // 4 :], (5, 3)), axis=0).max(axis=1)))
+
     def _vertices(self) -> Array:
         """The tip first."""
         tips = np.roll(self.pose.ups[:3], -int(self.tops[:3].argmax()), axis=0)

@@ -14,7 +14,7 @@ from vision.die import SURE_FROM, Die, Doubt
 from vision.geometry.level import Level
 from vision.taught.gallery import Gallery
 from vision.taught.matcher import Match
-from vision.taught.template import Probe, body_colour, outline_contrast
+from vision.taught.template import Probe, body_colour
 from vision.taught.verifier import Finding, Verifier
 
 CUT_OFF_FROM = 0.025
@@ -37,7 +37,7 @@ class Recogniser:
         possible = [each for each in known.values() if may_be_die or each.odd]
         if not possible or prediction.box.size < SMALLEST:
             return die
-        if die is None and outline_contrast(prediction) < _LEAST_OUTLINE:
+        if die is None and prediction.outline < _LEAST_OUTLINE:
             return None  # a speck of dust, with no die round it
         body = body_colour(prediction)
         if not (likely := [each for each in possible if each.may_be(prediction, die, body)]):

@@ -86,14 +86,6 @@ def body_colour(prediction: Prediction) -> Array:
     return np.sort(patch.pixels[y, x], axis=0)[len(points) // 2].astype(float)
 
 
-def outline_contrast(prediction: Prediction) -> float:
-    """How much the picture changes on the way out of the die, in most directions."""
-    patch, reach = prediction.patch, prediction.size * 0.55
-    rays = crops.polar_face(patch.pixels, patch.within(prediction.centre), np.eye(2) * reach * patch.scale)
-    smooth = cv2.blur(rays[crops.RADII * 3 // 4 :], (5, 3))
-    return float(np.median(np.ptp(smooth, axis=0).max(axis=1)))
-
-
 def _plain_face(top: Array, centre: Array, size: float) -> Array:
     """Square to the camera, and at `top` only if that is near the die's middle."""
     return np.column_stack([np.eye(2) * size * _PLAIN_REACH, top if math.dist(top, centre) < size * 0.13 else centre])

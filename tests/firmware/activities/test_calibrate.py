@@ -191,7 +191,7 @@ def test_the_command_takes_typed_corners_draws_them_and_forgets(cli, folder, hom
 
 def test_a_recording_that_opens_on_an_empty_tray_has_its_later_dice_judged(cli, folder, monkeypatch):
     reader = TrayReader()
-    reader.read = lambda image: [replace(INSIDE, box=Box(300, 220, 40, 40))] if image[240, 320, 0] > 100 else []
+    reader.read = lambda image, *known: [replace(INSIDE, box=Box(300, 220, 40, 40))] if image[240, 320, 0] > 100 else []
     monkeypatch.setattr("firmware.commands.calibrate.open_reader", lambda paths: reader)
     cv2.imwrite(str(folder / "2.png"), cv2.circle(table_with_tray(), (320, 240), 20, (200, 200, 200), -1))
     assert cli("calibrate", "--camera", folder, "--json").lines[0]["warnings"] == [Flaw.SMALL.value]

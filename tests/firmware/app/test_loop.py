@@ -39,7 +39,10 @@ class Photos(Camera):
             else:
                 yield Frame(np.full_like(TRAY, step), step, photo=True)
 
-    def read(self, image):
+    def proposals(self, image):
+        return []
+
+    def read(self, image, *known):
         return [die(f"d12={image[0, 0, 0]}")]
 
 
