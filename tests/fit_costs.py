@@ -41,7 +41,7 @@ STORY_BOUNDS = {
     (Story.NOT_NEW, "unchanged"): (None, -15),
     **{(Story.NOT_NEW, f"unread, {name}"): (0, None) for name in SIGNS_OF_A_DIE},
     (Story.NOT_NEW, "unread, flown"): (4, None),
-    (Story.NOT_NEW, "unread, overlaps a die"): (None, -10),
+    (Story.NOT_NEW, "unread, overlaps a die"): (None, -15),
 }
 """Bounds on the weights, for what is certain but too rare in any run to be learned."""
 LARGEST = 30

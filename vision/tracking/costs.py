@@ -9,7 +9,6 @@ from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
-from vision.die import Doubt
 from vision.tracking.template import likeness
 from vision.tracking.track import State, Track, among, gap
 from vision.tracking.trajectories import Trajectory, span
@@ -50,7 +49,8 @@ def is_possible(story: Story, features: dict[str, float]) -> bool:
 def arrival_features(new: Track, arrivals: list[Track]) -> dict[str, float]:
     unread = 1 - _ramp(new.die.clarity, 0.3)
     read = [each for each in arrivals if each.die.clarity > 0.3]
-    dice = [each.box for each in read if each.die.sure and each is not new]
+    # A box that is much larger than its neighbour may hold two dice. A smaller one is most likely its shadow.
+    dice = [each.box for each in read if each.die.sure and each is not new and new.box.size < 1.3 * each.box.size]
     signs_of_a_die = {
         "always": 1,
         "seen by the reader": new.was_read,
@@ -58,7 +58,7 @@ def arrival_features(new: Track, arrivals: list[Track]) -> dict[str, float]:
         "stands out": _ramp(new.contrast, 0.5),
         "marked": _ramp(new.template.strength, 6),
         "after a hand": _recency(new.hand_before),
-        "overlaps a die": among(new.box, dice, 0.85) and new.die.doubt is not Doubt.COCKED,
+        "overlaps a die": among(new.box, dice, 0.85),
         "flown": _flight(new.trajectory, new.box.size),
         "seen moving": len(new.trajectory) > 1,
     }
