@@ -257,5 +257,6 @@ def heed_cues(looks: Sequence[Prediction]) -> None:
 
 
 def _cue_scores(look: Prediction, tilts: Array) -> Array:
+    assert look.cues is not None
     apart = (tilts @ crops.turned(look.crop.turn))[:, None] - CUE_TILTS
     return softmax((apart**2).sum(axis=2) / (-2 * CUE_WIDTH**2)) @ look.cues * (CUE_GAIN * CUE_TRUST)
