@@ -78,7 +78,7 @@ def unpacked(die: RolledDie, jpeg: bytes) -> tuple[Image, Box, Level]:
     picture = np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR))
     side = round(len(picture) / MARGIN)
     edge = (len(picture) - side) // 2
-    level = looking(np.array(die.up), FOCAL_LENGTHS.max()) if die.up else ANY_PHOTO
+    level = looking(np.array(die.up), float(FOCAL_LENGTHS.max())) if die.up else ANY_PHOTO
     return picture, Box(edge, edge, side, side), level
 
 
