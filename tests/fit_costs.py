@@ -29,7 +29,7 @@ SIGNS_OF_A_DIE = ("seen by the reader", "novelty", "stands out", "marked", "seen
 STORY_BOUNDS = {
     (Story.PUSHED, "other face"): (10, None),
     (Story.SHIFTED, "other face"): (20, None),
-    (Story.KNOCKED, "left as dice rolled"): (None, -7),
+    (Story.KNOCKED, "left as dice rolled"): (None, -8),
     (Story.SHIFTED, "distance"): (10, None),
     (Story.SHIFTED, "came from its place"): (-3, 0),
     **{(Story.SHIFTED, name): (0, None) for name in ("always", "alone", "left as dice rolled")},
