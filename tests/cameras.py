@@ -20,6 +20,8 @@ from firmware.cameras import Camera, open_camera
 from firmware.cameras.simulated import Toss
 from firmware.cameras.simulated.camera import ADMIRING, PAUSE
 from firmware.cameras.simulated.play import Play
+from firmware.cameras.simulated.rig import TOWER
+from vision.geometry.level import PRINTED_TOWER
 
 DIE = re.compile(r"(?:an? )?(?:(cocked|stacked) )?(?:([a-z]+) )?(d\d+)(?:(?:=| showing )(\d+))?")
 THROWS = ("throw", "throw_by_hand", "throw_again", "scoop_and_throw", "knock", "cut_to")
@@ -42,6 +44,8 @@ class Script(Camera):
 
     def __init__(self, text="", **setting):
         self._setting = setting
+        if setting.get("rig", TOWER).tower:
+            self.level = PRINTED_TOWER
         self._steps = []
         self.landings = []
         """What was thrown, and the frame in which it came to rest. Filled in as the frames are taken."""

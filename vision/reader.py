@@ -51,7 +51,8 @@ class Reader:
         parts = [each for each in proposals if not any(die.holds(each) for die in explained)]
         if not explained or sum(each.score for each in parts) > len(explained):
             parts.sort(key=lambda each: (not any(Proposal.of(die.box).holds(each) for die in dice), -each.size))
-            dice += self._read(image, _fresh(coarse_proposals(image, parts, finder), dice), level)
+            wholes = self._read(image, _fresh(coarse_proposals(image, parts, finder), dice), level)
+            dice += [die for die in wholes if die.clarity > _READ_FROM / 2 or _holds_any(die, dice)]
         return without_repeats([die for die in dice if die.box.size < widest])
 
     def find(self, image: Image) -> list[Box]:
@@ -98,6 +99,10 @@ class Reader:
 
 def _explained(dice: Sequence[Die]) -> list[Proposal]:
     return [Proposal.of(die.box) for die in dice if die.clarity > _READ_FROM]
+
+
+def _holds_any(whole: Die, dice: Sequence[Die]) -> bool:
+    return any(Proposal.of(whole.box).holds(Proposal.of(die.box)) for die in dice)
 
 
 def _fresh(proposals: Sequence[Proposal], dice: Sequence[Die]) -> list[Proposal]:

@@ -6,6 +6,7 @@ from typing import TypeAlias
 from firmware.cameras.camera import Camera
 from firmware.cameras.simulated.pieces import Toss
 from firmware.cameras.simulated.play import MOST_DICE, Act, Play
+from vision.geometry.level import PRINTED_TOWER
 from vision.tracking import Frame
 
 Player: TypeAlias = Callable[[], Sequence[Toss] | None]
@@ -15,6 +16,8 @@ PAUSE = 0.3
 
 
 class SimulatedCamera(Camera):
+    level = PRINTED_TOWER
+
     def __init__(self, player: Player, seed: int = 0) -> None:
         self._player = player
         self._seed = seed
