@@ -84,11 +84,15 @@ class RestDetector:
         self._found = [each for each in self._reader.find(frame.image) if self._may_be_die(each) or not scene.has_hands]
         self._clutter = [each for each in self._clutter if each.template.holds(Template(frame.image, each.box))]
         self.tracks = [each for each in self.tracks if each not in adrift]
+        side = round(scene.die_size)
         for box in self._found:
+            if self._sizes and box.size < side and not self._is_die_sized(box) and self._trajectories.to(box, side)[2:]:
+                box = box_at(box.centre, Box(0, 0, side, side))  # a black die on black felt shows as its numeral
+                if among(box, known + [each.box for each in self.tracks if self._is_die_sized(each.box)], ONE_DIE):
+                    continue
             # The finder may mark one die twice. Where the sizes differ, only the reader can say which is right.
             if not (among(box, known) or any(_misfit(box, each.box) < 0.35 for each in self.tracks + self._clutter)):
                 self._add(box, frame, adrift)
-        side = round(scene.die_size)
         for stop in scene.stops(known + [each.box for each in self.tracks if self._may_be_die(each.box)]):
             box = box_at(stop, Box(0, 0, side, side))
             near = [each for each in self.tracks if gap(box, each.box) < ONE_DIE and self._is_die_sized(each.box)]
