@@ -13,7 +13,7 @@ from vision.reader import Reader
 
 CHANCE_OF_A_MOVE = {True: 0.001, None: 0.1, False: 1}
 """Between two throws, if the background is the same, shows too little to tell, or differs."""
-_LEGIBLE_FROM = 0.2
+_LEGIBLE = 0.2
 _SIZE_RANGE = 3  # no die is this many times as wide as the usual one
 
 
@@ -38,7 +38,7 @@ class FixedCamera:
         self.viewpoint = self._expected = self._before_throw = known or Viewpoint(start)
         self._answers: dict[Die, int | None] = {}
         self._found: list[Box] = []
-        self._width = 1
+        self._width, self._certain = 1, False
 
     def read(self, image: Image) -> list[Die]:
         proposals = self.reader.proposals(image)
@@ -62,9 +62,9 @@ class FixedCamera:
         self._expected = Viewpoint(level, background, known.die_size if same else None)
         return level
 
-    def learn(self, dice: Sequence[Die]) -> None:
-        """Take in the dice of a throw that has just been read."""
-        self._before_throw, self._answers = self._expected, dict.fromkeys(dice)
+    def learn(self, dice: Sequence[Die], certain: bool = False) -> None:
+        """Take in the dice of a throw that has just been read. `certain` if they are dice, legible or not."""
+        self._before_throw, self._answers, self._certain = self._expected, dict.fromkeys(dice), certain
         if sizes := [die.box.size / self._width for die in dice if die.sure]:
             usual = self._expected.die_size or sizes[0]
             self._before_throw = replace(self._expected, die_size=0.8 * usual + 0.2 * statistics.median(sizes))
@@ -81,7 +81,7 @@ class FixedCamera:
             self._update()
 
     def _update(self) -> None:
-        level = self._before_throw.level.given(_likelihoods(self._answers))
+        level = self._before_throw.level.given(_likelihoods(self._answers, self._certain))
         self.viewpoint = replace(self._before_throw, level=level)
 
     @property
@@ -89,8 +89,8 @@ class FixedCamera:
         return (self._expected.die_size or math.inf) * self._width * _SIZE_RANGE
 
 
-def _likelihoods(answers: dict[Die, int | None]) -> list[Array]:
+def _likelihoods(answers: dict[Die, int | None], certain: bool = False) -> list[Array]:
     """Clutter, and a die that may not lie on the table or is partly hidden, say nothing about the level."""
     unfit = (Doubt.STACKED, Doubt.COVERED, Doubt.CUT_OFF)
-    told = {die: value for die, value in answers.items() if value is not None or die.confidence > _LEGIBLE_FROM}
+    told = {die: value for die, value in answers.items() if certain or value is not None or die.confidence > _LEGIBLE}
     return [die.pose.likelihood(value) for die, value in told.items() if die.pose and die.doubt not in unfit]

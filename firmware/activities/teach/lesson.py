@@ -150,7 +150,7 @@ class TeachAtTower(Activity):
         except TaughtError as error:
             self.warnings = [f"That picture is no use: {error}."]
             return
-        fixed.learn(dice)
+        fixed.learn(dice, certain=True)
         if not asked and UNCLEAR_TOP in faults:
             lesson.take_back()
             self.warnings = ["It is not clear yet which face is on top. Spin the die a little, with the same face up."]

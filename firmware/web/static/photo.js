@@ -10,7 +10,7 @@ const camera = html("input", { type: "file", accept: "image/*", capture: "enviro
 const reading = html("div.camera.photo");
 let shownWith = null;
 let latest = null;
-let arrived = false; // the answer can come before that view does
+let earlier = null; // the answer can come before that view does, and a newer one may take its place
 
 export const photoPart = html("div.part", camera, reading);
 
@@ -18,8 +18,8 @@ export const photoButton = () => button("Photo", () => camera.click(), { "aria-l
 
 /** The photo stays only as long as the view that it led to. */
 export function drawPhoto(view) {
-  if (view.tag === shownWith) arrived = true;
-  else if (arrived) show(null);
+  if (view.tag === shownWith) earlier = null;
+  else if (view.tag !== earlier) show(null);
   latest = view.tag;
 }
 
@@ -35,9 +35,10 @@ async function send() {
   show(null);
   const upload = async () => {
     const answer = await request("/api/photo", { method: "POST", file });
+    const jpeg = await answer.blob();
     shownWith = answer.headers.get("View-Tag");
-    arrived = latest === shownWith;
-    show(await answer.blob());
+    earlier = latest;
+    show(jpeg);
   };
   await attempt(() => whilePending(upload));
   camera.value = "";
