@@ -25,6 +25,8 @@ _WEIGHTS = np.clip((_DEPTH - 0.02) / 0.06, 0, 1)
 _MOST_STRETCH = 1.7
 _TRIES, _BEHIND, _HOPELESS = 3, 3, 0.7
 """How many of the best rough fits are aligned, unless their misfits are this many times the least, or this large."""
+_CLOSE = 0.06
+"""A picture fits itself far better than this, and must not hide a face that looks just like it."""
 _ROUNDS = 2
 """The layout sharpens as the templates are fitted to it."""
 _TURNS = (np.arange(3)[:, None] + np.arange(3)) % 3
@@ -76,7 +78,7 @@ class TaughtSides:
         ways = [(row, turn) for row in range(len(self.templates)) for turn in _TURNS]
         rough = np.array([self._misfit(seen, *way, exactly=False) for way in ways])
         for index in np.argsort(rough)[:_TRIES].tolist():
-            if rough[index] > min(rough.min() * _BEHIND, _HOPELESS):
+            if rough[index] > min(max(rough.min(), _CLOSE) * _BEHIND, _HOPELESS):
                 break
             row, turn = ways[index]
             corners = np.column_stack([self.templates[row].corners[[0, *turn + 1]], np.ones(4)])

@@ -64,7 +64,7 @@ def arrival_features(new: Track, arrivals: list[Track]) -> dict[str, float]:
     }
     return {
         "read": 1 - unread,
-        "uncovered": new.was_uncovered and not any(_flight(each.trajectory, each.box.size) > 0.5 for each in read),
+        "uncovered": new.was_uncovered and not any(_flight(each.trajectory, each.box.size) > 0.7 for each in read),
         "unchanged": (1 - _ramp(new.novelty, 0.15)) * (1 - signs_of_a_die["flown"]),
         **{f"unread, {name}": unread * value for name, value in signs_of_a_die.items()},
     }

@@ -101,7 +101,9 @@ def test_hands_and_darkness_count_nothing_on_other_trays(simulated, felt):
 @pytest.mark.parametrize(("felt", "seed"), [(PALE_WOOD, 0), (PALE_WOOD, 3), (BROWN_WOOD, 0)])
 def test_hands_of_the_tray_s_own_colour_leave_no_trace(simulated, felt, seed):
     table = simulated(felt=felt, seed=seed).lay("d12=12", "d8=2").hover(2).hover(0.5, shadow_only=True).hover(0.5)
-    assert seen(table.nudge().throw_by_hand("d12=7", hold=0.5).throw_again(0, 3), wanted=1) == ["d12=7", "d12=3"]
+    *nudge, first, second = seen(table.nudge().throw_by_hand("d12=7", hold=0.5).throw_again(0, 3), wanted=1)
+    assert nudge in ([], ["mixed-up"]), "the hand hides the die that it pushes, so the tower may ask"
+    assert (first, second) == ("d12=7", "d12=3")
 
 
 class Blind:
