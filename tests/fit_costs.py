@@ -17,33 +17,23 @@ from vision.tracking.costs import PAIRINGS, WEIGHTS, Story, arrival_features, is
 from vision.tracking.track import Track
 
 FIRST_SEED = 1_000_000
-DECAY = 0.01
+DECAY = 0.015
 """The penalty on squared weights, which keeps a story that never went wrong from becoming infinitely sure."""
-AGAINST = {"other kind": 12, "other colour": 3, "distance": 2, "nowhere to be seen": 6, "came back": 8}
-AGAINST |= dict.fromkeys(("other face", "flown", "sightings", "delay", "hand moved", "handled"), 0)
-AGAINST |= dict.fromkeys(("came from elsewhere", "long gone", "seen bare", "many vanished"), 0)
-FOR = dict.fromkeys(("same face", "looks slid", "in place", "unchanged", "after the camera moved"), 0)
-FOR |= dict.fromkeys(("left as dice rolled", "came from its place"), 0)
-NO_FLIGHT = Story.PUSHED, Story.TIPPED, Story.SHIFTED
-SIGNS_OF_A_DIE = ("seen by the reader", "novelty", "stands out", "marked", "seen moving")
+AGAINST = {"other kind": 12, "other colour": 3, "other size": 3, "nowhere to be seen": 2}
+AGAINST |= dict.fromkeys(("other face", "flown freely", "flying before", "sightings", "many vanished"), 0)
+AGAINST |= dict.fromkeys(("distance", "far", "delay", "hand moved", "handled", "in transit"), 0)
+AGAINST |= dict.fromkeys(("came from elsewhere", "came back", "bare before", "looks turned", "seen bare"), 0)
+FOR = dict.fromkeys(("same face", "looks slid", "looks unturned", "in place", "unchanged"), 0)
+FOR |= dict.fromkeys(("after the camera moved", "left as dice rolled", "came from its place", "struck"), 0)
+SIGNS_OF_A_DIE = ("novelty", "stands out", "seen moving", "flown")
 STORY_BOUNDS = {
-    (Story.PUSHED, "other face"): (10, None),
-    (Story.SHIFTED, "other face"): (20, None),
-    (Story.KNOCKED, "left as dice rolled"): (None, -8),
-    (Story.SHIFTED, "distance"): (10, None),
-    (Story.SHIFTED, "came from its place"): (-3, 0),
-    **{(Story.SHIFTED, name): (0, None) for name in ("always", "alone", "left as dice rolled")},
-    **{(Story.KNOCKED, name): (-3, 0) for name in ("same face", "came from its place")},
-    **{(story, "flown"): (4, None) for story in NO_FLIGHT},
-    **{(story, "came from elsewhere"): (8, None) for story in NO_FLIGHT},
+    **{(story, "other face"): (10, None) for story in (Story.PUSHED, Story.SHIFTED)},
     (Story.NOT_NEW, "read"): (9, 10),
     (Story.NOT_NEW, "uncovered"): (None, -15),
     (Story.NOT_NEW, "unchanged"): (None, -15),
     **{(Story.NOT_NEW, f"unread, {name}"): (0, None) for name in SIGNS_OF_A_DIE},
-    (Story.NOT_NEW, "unread, flown"): (4, None),
-    (Story.NOT_NEW, "unread, overlaps a die"): (None, -15),
 }
-"""Bounds on the weights, for what is certain but too rare in any run to be learned."""
+"""Most weights are bound only to the sign that makes sense. Others stand for what is certain, but too rare to learn."""
 LARGEST = 30
 """Pairs in an example. Every way of assigning them is written out."""
 
@@ -58,7 +48,7 @@ class Example(NamedTuple):
 class Lesson(Sitting):
     """A sitting that notes each assignment that the tracker makes, with the right answer."""
 
-    mischief = 2.5
+    mischief = 3
     examples = []  # noqa: RUF012
 
     def run(self, throws):
@@ -80,7 +70,7 @@ class Lesson(Sitting):
     def _throw(self):
         """The reader sees nearly every simulated die, so now and then it is blinded, to show the others' stories."""
         fixed = self._pipeline.fixed
-        with patch.object(fixed, "read_at", (lambda *_: []) if self._random.random() < 0.05 else fixed.read_at):
+        with patch.object(fixed, "read_at", (lambda *_: []) if self._random.random() < 0.03 else fixed.read_at):
             super()._throw()
 
     def _associate(self, missing, arrivals, wanted):
@@ -93,7 +83,7 @@ class Lesson(Sitting):
     def _note(self, missing, arrivals, wanted):
         features, truth = {}, {}
         for row, new in enumerate(arrivals):
-            features[row, None] = arrival_features(new, arrivals)
+            features[row, None] = arrival_features(new, missing, arrivals)
             olds = {column: old for column, old in enumerate(missing) if association.may_continue(old, new)}
             features |= {(row, column): pair_features(old, new, missing, arrivals) for column, old in olds.items()}
             piece, time, _ = self._pieces[new]

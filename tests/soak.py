@@ -174,7 +174,6 @@ class Sitting:
         over = chance.random() < 0.3
         count = len(play.lying) if way == "scoop" else len(dice) if is_fresh or way == "cut" else 1
         before = {piece: len(piece.moves) for piece in play.stage.pieces}
-        self._level = self._pipeline.fixed.viewpoint.level
         (wanted,) = chance.choices([count, None, count + 1], [85, 10, 5])
         throws = self._watch(way, acts[way](), wanted, patience=1.8)
         knocked = any(len(piece.moves) > moves for piece, moves in before.items())
@@ -206,8 +205,8 @@ class Sitting:
             tally.counts["reader asks"] += 1
 
     def _read_at(self, image, boxes):
-        """What the reader alone makes of these dice, knowing what it knew before they were thrown."""
-        return self._pipeline.reader.read_at(image, boxes, self._level)
+        """What the reader alone makes of these dice, knowing what it knew of the level when they landed."""
+        return self._pipeline.reader.read_at(image, boxes, self._pipeline.fixed.level_at_throw)
 
     def piece_at(self, box):
         stage = self.play.stage

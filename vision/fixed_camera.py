@@ -70,6 +70,11 @@ class FixedCamera:
             self._before_throw = replace(self._expected, die_size=0.8 * usual + 0.2 * statistics.median(sizes))
         self._update()
 
+    @property
+    def level_at_throw(self) -> Level:
+        """What the latest throw was read under."""
+        return self._before_throw.level
+
     def tilt_given(self, dice: Sequence[Die]) -> float | None:
         """The camera's degrees off vertical, were these dice, which have just been read, learned from."""
         return self._expected.level.given(_likelihoods(dict.fromkeys(dice))).tilt

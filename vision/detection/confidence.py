@@ -51,6 +51,8 @@ class Evidence:
     """The finder's."""
     counted: Prediction
     posed: list[Prediction] = field(default_factory=list)
+    cues: Array | None = None
+    """The leveller's scores, if it was needed."""
     verdict: Verdict | None = None
     """Kept until the next look at any die in the picture."""
 

@@ -12,8 +12,9 @@ from vision.detection.confidence import CONFIDENCE_FILE, FACTORS, LIKELY_SCORE, 
 from vision.detection.faces import read_faces, take_count
 from vision.detection.finding import Proposal
 from vision.detection.labels import FUDGE_READINGS, READINGS, Shape
+from vision.detection.levelling import heed_cues, read_cues
 from vision.detection.models import Models
-from vision.detection.posing import Prediction, count, heed_cues, pose
+from vision.detection.posing import Prediction, count, pose
 from vision.die import FACES, SURE_FROM, Array, Die, Doubt, Image
 from vision.geometry.crops import Crop
 from vision.geometry.level import Level
@@ -23,7 +24,7 @@ SETTLED_FROM, COUNTED_FROM = 0.98, 0.93
 LEAST_BELIEF, LEAST_CONFIDENCE = 0.7, 0.15
 """A thing is reported if it is this likely to be a die, or can be read with this confidence."""
 _DISMISSED_BELOW = 0.08
-_NO_DIE_FROM = 0.97
+_NO_DIE_FROM, _PLAINLY_UP = 0.97, 0.997
 _VIEWS = ((0, 1.0), (135, 1.06), (250, 0.95))  # the turn and zoom of each look by the poser
 _ALIKE = (Shape.D8, Shape.D10)  # dark and rounded, one passes for the other at some turns
 _FUDGE = np.eye(len(READINGS))[FUDGE_READINGS]
@@ -52,8 +53,11 @@ class Detector:
             wanted = [Crop(each.predictions[-1].centre, each.predictions[-1].size * zoom, turn) for each in unsettled]
             for each, prediction in zip(unsettled, pose(image, wanted, self.models.poser), strict=True):
                 each.posed.append(prediction)
-                heed_cues(each.posed)
+                if each.cues is not None:
+                    heed_cues(prediction, each.cues)
             _weigh(found, level)
+            if not (turn or level.known):
+                self._level([each for each in unsettled if _may_lie_otherwise(each.posed[0])], found, level)
             read_faces([each.posed[-1] for each in unsettled], self.models.face)
             if not turn and len(found) > 1 and not level.known:  # now that they have been read, they can vote
                 _weigh(found, level)
@@ -81,6 +85,14 @@ class Detector:
             fudge=fudge,
             pose=replace(first.pose, shows=shows),
         )
+
+    def _level(self, doubtful: Sequence[Evidence], found: Sequence[Evidence], level: Level) -> None:
+        if doubtful:
+            looks = [each.posed[0] for each in doubtful]
+            for each, look, cues in zip(doubtful, looks, read_cues(looks, self.models.leveller), strict=True):
+                each.cues = cues
+                heed_cues(look, cues)
+            _weigh(found, level)
 
     def _count(self, image: Image, proposals: Sequence[Proposal]) -> list[Prediction]:
         counts = count(image, [each.crop for each in proposals], self.models.counter)
@@ -117,28 +129,40 @@ class Detector:
 
 def _weigh(found: Sequence[Evidence], level: Level) -> None:
     """Choose tops. The dice in one picture share a level, so each is judged by what the others show of it."""
-    # One die may be found twice, or in parts, and has one vote all the same.
-    largest = sorted((each.predictions[0] for each in found), key=lambda each: -each.size * _legible(each))
-    voters = [next(each for each in largest if _overlap(each, own.predictions[0])) for own in found]
-    votes = dict.fromkeys(voters, np.ones(1))
-    if len(votes) > 1 and not level.known:  # a heap of cocked dice must not outvote what is known
-        likely = [own.predictions[0] for own in found if own.score > LIKELY_SCORE and own.predictions[0] in votes]
-        votes |= {each: each.pose.likelihood() + 1 / sure - 1 for each in likely if (sure := _legible(each)) > 0.8}
-    shared = level.given(list(votes.values()))
-    for evidence, voter in zip(found, voters, strict=True):
-        others, evidence.verdict = shared.reweighted(shared.weights / votes[voter]), None
+    votes: list[Array | None] = [None] * len(found)
+    if len(found) > 1 and not level.known:  # a heap of cocked dice must not outvote what is known
+        votes = _votes(found)
+        level = level.given(list({id(each): each for each in votes if each is not None}.values()))
+    for evidence, vote in zip(found, votes, strict=True):
+        others, evidence.verdict = level if vote is None else level.reweighted(level.weights / vote), None
         for prediction in evidence.predictions:
-            prediction.tops = others.tops(prediction.pose) + 1e-12
-            prediction.cautious_tops = others.tops(prediction.pose, cautious=True) + 1e-12
+            prediction.tops, prediction.cautious_tops = others.both_tops(prediction.pose) + 1e-12
+
+
+def _votes(found: Sequence[Evidence]) -> list[Array | None]:
+    """What each says of the level. One die may be found twice, or in parts, and these then share one vote."""
+    looks = [each.predictions[0] for each in found]
+    legible, places = [_legible(each) for each in looks], [each.centre.tolist() for each in looks]
+    votes: dict[int, Array | None] = {}
+    voters: list[int] = []
+    for own in sorted(range(len(found)), key=lambda index: -looks[index].size * legible[index]):
+        near = (x for x in voters if math.dist(places[x], places[own]) <= max(looks[x].size, looks[own].size) / 2)
+        if (voter := next(near, None)) is not None:
+            votes[own] = votes[voter]
+            continue
+        voters.append(own)
+        is_heard = found[own].score > LIKELY_SCORE and legible[own] > 0.8
+        votes[own] = looks[own].pose.likelihood() + (1 / legible[own] - 1) if is_heard else None
+    return [votes[index] for index in range(len(found))]
+
+
+def _may_lie_otherwise(prediction: Prediction) -> bool:
+    return prediction.top_share < _PLAINLY_UP * prediction.tops.sum() and prediction.shapes[Shape.NO_DIE] < _NO_DIE_FROM
 
 
 def _legible(prediction: Prediction) -> float:
     """The chance that it is a die with a numbered face. Clutter must have no say in the level."""
     return float(prediction.values[:, : FUDGE_READINGS.start].sum(axis=1).max() * (1 - prediction.shapes[Shape.NO_DIE]))
-
-
-def _overlap(first: Prediction, second: Prediction) -> bool:
-    return math.dist(first.centre.tolist(), second.centre.tolist()) <= max(first.size, second.size) / 2
 
 
 def _doubt(factors: Array) -> Doubt:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from vision.detection.labels import FUDGE, FUDGE_READINGS, GLYPHS, READINGS, TURNS, Shape, Side, glyphs_for
+from vision.detection.labels import FUDGE, FUDGE_READINGS, GLYPHS, OTHER_GLYPH, READINGS, TURNS, Shape, Side, glyphs_for
 from vision.detection.models import Network, softmax
 from vision.detection.posing import Face, Prediction, corners_of
 from vision.die import Array
@@ -15,6 +15,7 @@ from vision.geometry.directions import in_plane
 LEAST_TOP = 0.01
 """A face with less chance of being on top is not read."""
 _STANDING = 2
+_PLAIN_SHAPE, _MISREAD = 0.97, 0.1
 _FEET = np.exp(3j * math.tau * (np.arange(TURNS) / TURNS + 0.25))  # where a numeral's foot lies at each turn, tripled
 _SHAPE_OF = np.array([shape for shape, _ in READINGS])
 _D4, _PIPPED = _SHAPE_OF == Shape.D4, _SHAPE_OF == Shape.PIPPED
@@ -24,6 +25,8 @@ for _index, (_shape, _value) in enumerate(READINGS[: FUDGE_READINGS.start]):
 for _shape in (Shape.D6, Shape.D8):  # with no 9 on the die, its 6 needs no mark
     _MEANS[GLYPHS.index("9"), READINGS.index((_shape, 6))] = 1
 _MEANS[[GLYPHS.index(sign) for sign in FUDGE], FUDGE_READINGS] = np.eye(len(FUDGE))
+_ON_SHAPE = np.minimum(_MEANS @ (_SHAPE_OF[:, None] == np.arange(len(Shape))), 1)
+_ON_SHAPE[OTHER_GLYPH] = _ON_SHAPE[:, Shape.ODD] = 1
 
 
 def take_count(prediction: Prediction, pips: Array) -> None:
@@ -34,25 +37,44 @@ def take_count(prediction: Prediction, pips: Array) -> None:
 
 def read_faces(predictions: Sequence[Prediction], network: Network) -> None:
     """Fill in their values, given that each is a die."""
-    wanted = [_worth_reading(each) for each in predictions]
-    pictures = [
-        unrolled(each, each.faces[index]) for each, faces in zip(predictions, wanted, strict=True) for index in faces
-    ]
-    sides: Iterator[Array] = iter(network(pictures)[0] if pictures else ())
-    for prediction, faces in zip(predictions, wanted, strict=True):
+    tops = _sides(predictions, [_worth_reading(each) for each in predictions], network)
+    others = [_telling_of_kind(each, read) for each, read in zip(predictions, tops, strict=True)]
+    for prediction, read, more in zip(predictions, tops, _sides(predictions, others, network), strict=True):
         prediction.values = np.zeros((len(prediction.tops), len(READINGS)))
-        read = [(index, next(sides)) for index in faces]
         if prediction.shape is Shape.D4:
             prediction.values[:, _D4] = (
                 _d4_values(prediction, read) * prediction.shapes[Shape.D4] / prediction.shapes[1:].sum()
             )
             continue
-        for index, side in read:
-            scores = side[:, Side.GLYPH] + _upright(prediction, prediction.faces[index])[:, None]
-            glyphs = softmax(scores.ravel()).reshape(TURNS, -1).sum(axis=0)
-            # Either network may be sure and wrong about the shape. They see the same pixels, so are not two witnesses.
-            shapes = ((prediction.shapes + 0.002) * (softmax(side[:, Side.SHAPE].mean(axis=0)) + 0.002)) ** 0.6
+        suits = {index: _glyphs(side) @ _ON_SHAPE + _MISREAD for index, side in (read | more).items()}
+        for index, side in read.items():
+            shapes = _shapes(prediction, side) * np.prod([each for key, each in suits.items() if key != index], axis=0)
+            glyphs = _glyphs(side, _upright(prediction, prediction.faces[index])[:, None])
             prediction.values[index] = glyphs @ _MEANS * shapes[_SHAPE_OF] / shapes[1:].sum()
+
+
+def _sides(predictions: Sequence[Prediction], wanted: list[list[int]], network: Network) -> list[dict[int, Array]]:
+    pictures = [
+        unrolled(each, each.faces[index]) for each, faces in zip(predictions, wanted, strict=True) for index in faces
+    ]
+    sides: Iterator[Array] = iter(network(pictures)[0] if pictures else ())
+    return [{index: next(sides) for index in faces} for faces in wanted]
+
+
+def _glyphs(side: Array, turns: Array | float = 0) -> Array:
+    return softmax((side[:, Side.GLYPH] + turns).ravel()).reshape(TURNS, -1).sum(axis=0)
+
+
+def _shapes(prediction: Prediction, side: Array) -> Array:
+    """Either network may be sure and wrong about the shape. They see the same pixels, so are not two witnesses."""
+    return ((prediction.shapes + 0.002) * (softmax(side[:, Side.SHAPE].mean(axis=0)) + 0.002)) ** 0.6
+
+
+def _telling_of_kind(prediction: Prediction, read: dict[int, Array]) -> list[int]:
+    """Where the shape is in doubt, other faces may settle it: a d8 has no 0, and a tens die no 7."""
+    shapes = _shapes(prediction, read[max(read, key=lambda index: prediction.tops[index])])[1:]
+    is_doubtful = prediction.shape > Shape.PIPPED and shapes.max() < _PLAIN_SHAPE * shapes.sum()
+    return [index for index in range(min(len(prediction.faces), 3)) if is_doubtful and index not in read]
 
 
 def unrolled(prediction: Prediction, face: Face) -> Array:
@@ -76,11 +98,11 @@ def _worth_reading(prediction: Prediction) -> list[int]:
     return np.flatnonzero(prediction.tops >= prediction.tops.max() * LEAST_TOP).tolist()
 
 
-def _d4_values(prediction: Prediction, read: Sequence[tuple[int, Array]]) -> Array:
+def _d4_values(prediction: Prediction, read: dict[int, Array]) -> Array:
     """For each tip. Every side that meets there shows the value, and they vote by how well they are seen."""
     tips = prediction.pose.ups
     votes, weights = np.zeros((len(read), len(tips), 5)), np.zeros((len(read), len(tips), 1))
-    for row, (index, side) in enumerate(read):
+    for row, (index, side) in enumerate(read.items()):
         face = prediction.faces[index]
         for tip, corner in np.argwhere(tips @ corners_of(face).T > 0.85).tolist():
             turn, share = divmod((face.spin / math.tau + corner / 3 + 0.25) * TURNS, 1)

@@ -55,17 +55,14 @@ READINGS: list[tuple[Shape, int]] = [
 """Everything that a die can be read as. The last are a Fudge die's faces."""
 FUDGE_READINGS = slice(-len(FUDGE), None)
 
+CUE_RINGS = 5
+_WAYS = np.arange(TURNS) * 2 * np.pi / TURNS
 CUE_TILTS = np.array(
-    [(0, 0)]
-    + [
-        (ring * 0.3 * np.cos(angle), ring * 0.3 * np.sin(angle))
-        for ring in range(1, 5)
-        for angle in np.arange(6 * ring) * np.pi / (3 * ring)
-    ],
+    [(tilt * np.sin(way), -tilt * np.cos(way)) for way in _WAYS for tilt in np.linspace(0.08, 1.16, CUE_RINGS)],
     np.float32,
 )
-CUE_WIDTH, CUE_GAIN = 0.2, 4
-"""The poser scores these tilts as the way up. Any other is scored by a Gaussian blend, this wide. Times the
+CUE_WIDTH, CUE_GAIN = 0.16, 4
+"""The leveller scores these tilts as the way up. Any other is scored by a Gaussian blend, this wide. Times the
 gain, a score is the log of a likelihood."""
 
 
@@ -113,3 +110,16 @@ class Spot:
     LOG_SIZE = 3  # in cells
     COUNT = 4
     COLD = 4
+
+
+class Layer(IntEnum):
+    """Channels of the segmenter's map. The first two are masks, and the others peak at the middles of dice."""
+
+    HAND = 0
+    """With whatever it holds."""
+    GHOST = 1
+    """The background has a hand in it, which has gone."""
+    MOVING = 2
+    ARRIVED = 3
+    """It lies as it did in the last frame, and is not in the background."""
+    DIE = 4

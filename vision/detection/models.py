@@ -29,6 +29,7 @@ class Models:
         self.counter = Network(folder / "counter.onnx")
         self.poser = Network(folder / "poser.onnx")
         self.face = Network(folder / "face.onnx")
+        self.leveller = Network(folder / "leveller.onnx")
 
 
 def softmax(scores: Array) -> Array:

@@ -3,10 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 
 from engine.kinds import Kind
 from vision.die import Die, Doubt
 
+_NEAR = 0.55
+"""In the larger one's widths."""
 _SAME_DIE = 0.6
 """Boxes nearer in size than this show the same die."""
 _A_FACE = 0.4
@@ -17,9 +20,17 @@ _PLAIN, _A_SPECK = 0.7, 0.36
 
 def without_repeats(dice: Sequence[Die]) -> list[Die]:
     """One die may be seen twice, a face or a corner taken for a die, or a tray of dice for one die with pips."""
-    dice = [die for die in dice if not _is_a_tray(die, dice)]
+    if any(_apart(*pair) <= _NEAR for pair in combinations(dice, 2)):
+        return _settled(_without_dust([die for die in dice if not _is_a_tray(die, dice)]))
+    return sorted(_without_dust(dice), key=lambda die: die.box)
+
+
+def _without_dust(dice: Sequence[Die]) -> list[Die]:
     plain = min((die.box.size for die in dice if die.clarity > _PLAIN), default=0)
-    dice = [die for die in dice if die.box.size > plain * _A_SPECK]
+    return [die for die in dice if die.box.size > plain * _A_SPECK]
+
+
+def _settled(dice: Sequence[Die]) -> list[Die]:
     wholes = [die for die in dice if not any(_explains(other, die) for other in dice if other is not die)]
     kept: list[Die] = []
     for die in sorted(wholes, key=lambda die: (die.sure, die.name is not None, die.clarity), reverse=True):
@@ -44,7 +55,7 @@ def _is_a_tray(die: Die, dice: Sequence[Die]) -> bool:
 
 
 def _explains(winner: Die, loser: Die) -> bool:
-    if _apart(winner, loser) > 0.55:
+    if _apart(winner, loser) > _NEAR:
         return False
     if loser.box.size < winner.box.size * _SAME_DIE:
         if loser.sure:

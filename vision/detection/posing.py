@@ -9,19 +9,15 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vision.detection.labels import CUE_GAIN, CUE_TILTS, CUE_WIDTH, Facet, Shape, Whole
+from vision.detection.labels import Facet, Shape, Whole
 from vision.detection.models import Network, sigmoid, softmax
 from vision.die import Array, Box, Image
 from vision.geometry import crops
 from vision.geometry.crops import Crop, Patch
-from vision.geometry.directions import direction_of, in_plane, tilt_of
+from vision.geometry.directions import direction_of, in_plane
 from vision.geometry.level import Pose
 
 LEAST_FACE_SCORE = 0.22
-CUE_TRUST = 0.6
-"""Real light misleads more often than the renders' does."""
-CUE_LIMIT = 5.5
-"""The most that shadow and shading can say for or against a way up, as a log of odds."""
 _LEANING_SHARE = 0.034  # of the training dice
 _STEPS = np.arange(crops.POSE_CELLS, dtype=np.float32) - (crops.POSE_CELLS - 1) / 2
 _CELLS = np.stack(np.meshgrid(_STEPS, _STEPS), -1)
@@ -62,8 +58,6 @@ class Prediction:
     """The chance that each of the pose's ups is up, once the level has been taken into account."""
     cautious_tops: Array
     """The same, were shadows to count for little."""
-    cues: Array | None
-    """The poser's scores for CUE_TILTS, as they lie in its crop."""
     values: Array
     """For each of those, the chance of each of `labels.READINGS`, once that face has been read."""
 
@@ -150,13 +144,15 @@ def pose(image: Image, wanted: Sequence[Crop], poser: Network) -> list[Predictio
     parts = zip(patches, wanted, linears, strict=True)
     pictures = [patch.square(crop.centre, linear, crops.POSE_SIDE) for patch, crop, linear in parts]
     found = []
-    for crop, patch, linear, whole, cells, cues in zip(wanted, patches, linears, *poser(pictures), strict=True):
+    for crop, patch, linear, whole, cells in zip(wanted, patches, linears, *poser(pictures)[:2], strict=True):
         d4 = whole[Whole.SHAPE].argmax() == Shape.D4
         faces = [_face(facet, crop, linear, 3, facet[Facet.SCORE]) for facet in _facets(cells) or [_facing(whole)]]
         faces.sort(key=lambda face: face.normal[2] * face.score)
         ups = _tips(faces) if d4 else np.array([face.normal for face in faces])
-        found.append(_prediction(image, crop, linear, whole, faces, ups, cues))
+        found.append(_prediction(image, crop, linear, whole, faces, ups))
         found[-1].patch = patch
+        if not d4:  # a faint face may be none
+            found[-1].pose.odds = np.minimum([face.score * 2 for face in faces], 1) ** 2
     return found
 
 
@@ -167,7 +163,6 @@ def _prediction(
     whole: Array,
     faces: list[Face],
     ups: Array,
-    cues: Array | None = None,
 ) -> Prediction:
     width, (rows, columns) = math.hypot(*linear[0]), image.shape[:2]
     left, top, right, bottom = (whole[Whole.EDGES].reshape(2, 2) * width + crop.centre + 0.5).ravel().tolist()
@@ -191,7 +186,6 @@ def _prediction(
         pose=Pose(ups, np.ones(len(ups)), leaning, len(Shape(int(shapes.argmax())).kind.faces), place),
         tops=(even := np.full(len(ups), 1 / len(ups))),
         cautious_tops=even,
-        cues=cues,
         values=np.zeros((len(ups), 0)),
     )
 
@@ -241,22 +235,3 @@ def _tips(sides: Sequence[Face]) -> Array:
     first = corners_of(sides[0])
     tips = sum((first @ corners.T > 0.85) @ corners * side.score for side in sides for corners in [corners_of(side)])
     return tips / np.linalg.norm(tips, axis=1, keepdims=True)
-
-
-def heed_cues(looks: Sequence[Prediction]) -> None:
-    """Give each look at one die the odds of its ups, by the shadow and shading that they all saw."""
-    for look in looks:
-        tilts = tilt_of(look.pose.ups)
-        scores = np.mean([_cue_scores(each, tilts) for each in looks], axis=0)
-        # They are relative to the way that suits both the cues and an ordinary camera best.
-        best = scores[(scores - 3 * (tilts**2).sum(axis=1)).argmax()]
-        odds = np.exp(np.clip(scores - best, -CUE_LIMIT, CUE_LIMIT))
-        if look.shape is not Shape.D4:  # a faint face may be none
-            odds *= np.minimum([face.score * 2 for face in look.faces], 1) ** 2
-        look.pose.odds = odds
-
-
-def _cue_scores(look: Prediction, tilts: Array) -> Array:
-    assert look.cues is not None
-    apart = (tilts @ crops.turned(look.crop.turn))[:, None] - CUE_TILTS
-    return softmax((apart**2).sum(axis=2) / (-2 * CUE_WIDTH**2)) @ look.cues * (CUE_GAIN * CUE_TRUST)

@@ -17,11 +17,21 @@ RADII, ANGLES = 24, 64
 BEYOND = (128, 128, 128)
 """What lies past the edge of a photo."""
 
+
+def _rings(radii: Array, spokes: int) -> Array:
+    angles = np.arange(spokes) * math.tau / spokes
+    return np.dstack([np.outer(radii, np.sin(angles)), np.outer(radii, -np.cos(angles))]).astype(np.float32)
+
+
 _steps = (np.arange(RADII) + 0.6) / RADII
-_angles = np.arange(ANGLES) * 2 * np.pi / ANGLES
-# In spans: close together on the face, wider apart over its neighbours.
-_radii = _steps * (0.72 + 0.45 * _steps**3)
-POLAR = np.dstack([np.outer(_radii, np.sin(_angles)), np.outer(_radii, -np.cos(_angles))]).astype(np.float32)
+POLAR = _rings(_steps * (0.72 + 0.45 * _steps**3), ANGLES)
+"""In spans: close together on the face, wider apart over its neighbours."""
+SURROUNDINGS = _rings(np.interp(np.linspace(0, 1, 2 * RADII), (0, 0.2, 0.7, 1), (0.04, 0.28, 0.65, 1.06)), 2 * ANGLES)
+"""In dice, out to the end of a shadow. It is twice as fine as the picture that is made from it."""
+
+
+def halved(image: Array) -> Array:
+    return cv2.resize(image, None, fx=0.5, fy=0.5)
 
 
 def shrunk(image: Array, scale: float) -> Array:
@@ -91,7 +101,7 @@ def upright(image: Array, crop: Crop) -> tuple[Crop, Array]:
         picture = cv2.resize(image[top : top + side, left : left + side], (2 * COUNT_SIDE,) * 2)
     else:
         picture = Patch(image, crop.centre, crop.size).square(crop.centre, np.eye(2) * side, 2 * COUNT_SIDE)
-    return crop, cv2.resize(picture, (COUNT_SIDE,) * 2)
+    return crop, halved(picture)
 
 
 class Patch:
@@ -108,6 +118,11 @@ class Patch:
 
     def within(self, points: Array) -> Array:
         return (points - self.origin) * self.scale
+
+    def surroundings(self, centre: Array, size: float) -> Array:
+        """A die and the table round it, unrolled."""
+        grid = cv2.transform(SURROUNDINGS, np.column_stack([np.eye(2) * size * self.scale, self.within(centre)]))
+        return halved(cv2.remap(self.pixels, grid, None, cv2.INTER_LINEAR, borderValue=BEYOND))  # type: ignore[call-overload]
 
     def square(self, centre: Array, linear: Array, side: int) -> Array:
         """`linear` takes crop widths to the image's pixels."""

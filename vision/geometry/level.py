@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -71,7 +71,7 @@ class Level:
     """Whether more pictures will come from the same place."""
 
     def reweighted(self, weights: Array) -> "Level":
-        return replace(self, weights=_normalised(weights))
+        return Level(_normalised(weights), self.fixed)
 
     def given(self, likelihoods: Sequence[Array]) -> "Level":
         level = self
@@ -82,12 +82,16 @@ class Level:
     def mixed(self, other: "Level", share: float) -> "Level":
         return self.reweighted(self.weights * (1 - share) + other.weights * share)
 
-    def tops(self, pose: Pose, cautious: bool = False) -> Array:
+    def tops(self, pose: Pose) -> Array:
         """The chance that each of its `ups` is up. What they lack of 1 is the chance that the die is cocked."""
+        return self.both_tops(pose)[0]
+
+    def both_tops(self, pose: Pose) -> Array:
+        """Those chances, and the same were shadows to count for little."""
         # From 42 degrees a d20 looks just as it does from above. A fixed camera can wait for more than shadows.
-        cues = 1 if self.fixed and pose.sides == 20 else pose.cautious_odds if cautious else pose.odds
-        odds = cues * (pose.closeness @ self.weights)
-        return odds / (odds.sum() + COCKED_SHARE * pose.leaning)
+        cues = [[1], [1]] if self.fixed and pose.sides == 20 else [pose.odds, pose.cautious_odds]
+        odds = np.array(cues) * (pose.closeness @ self.weights)
+        return odds / (odds.sum(axis=1, keepdims=True) + COCKED_SHARE * pose.leaning)
 
     def chance_beyond(self, degrees: float) -> float:
         """That the camera is further than this off vertical."""
@@ -106,7 +110,7 @@ class Level:
 
 
 def _normalised(weights: Array) -> Array:
-    return (weights / weights.sum()).ravel().astype(np.float32) + 1e-20
+    return (weights / weights.sum()).ravel().astype(np.float32, copy=False) + 1e-20
 
 
 def _round(middle: tuple[float, float], spread: float) -> Array:

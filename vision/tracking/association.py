@@ -36,14 +36,12 @@ def associate(missing: list[Track], arrivals: list[Track], wanted: int | None) -
         rival = _outcome(arrivals, other_links)
         if total + _miscount(rival, wanted) < least + _miscount(best, wanted) + CLOSE:
             thrown |= _disputed(best, rival, len(thrown))
-    continued = {old for _, old in links.values() if old}
+    continued = {old for new, (_, old) in links.items() if old and new.was_read}
     buried = [old for old in missing if old.is_buried and old not in continued]
     for new, die in thrown.items():
-        if new.is_missing and not new.hand_seconds and new.left_in_play and not new.is_old:
+        if new.is_missing and new.left_in_play and not (new.left_by_hand or new.is_old):
             thrown[new] = _doubted(die, Doubt.MIXED_UP)  # it was knocked, and has not been found again
-        elif (
-            new.flew and not new.is_missing and among(new.box, [old.box for old in buried if new.since - old.left < 1])
-        ):
+        elif new.trajectory[2:] and among(new.box, [x.box for x in buried if x is not new and new.since - x.left < 1]):
             thrown[new] = _doubted(die, Doubt.STACKED)
     return thrown, continued
 
@@ -68,7 +66,7 @@ class Assignment:
                     self._stories[row, column] = PAIRINGS[costs.argmin()], old
             column = self._thrown_column(row)
             self._costs[row, column] = IMPOSSIBLE / 2 if new.is_old else 0
-            self._costs[row, column + 1] = cost(Story.NOT_NEW, arrival_features(new, arrivals))
+            self._costs[row, column + 1] = cost(Story.NOT_NEW, arrival_features(new, missing, arrivals))
             self._stories[row, column + 1] = Story.NOT_NEW, None
 
     def solve(self, row: int | None = None, thrown: bool = False) -> tuple[float, Links]:

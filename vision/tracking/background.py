@@ -1,82 +1,63 @@
-"""The background model: the table, with whatever has come to stay on it."""
-
-import math
+"""The background model: a downscaled picture of the table, with whatever has come to stay on it."""
 
 import cv2
 import numpy as np
 
 from vision.die import Array, Image
-from vision.tracking.camera_motion import corners_of, warped
-from vision.tracking.foreground import BROAD, DARK, differing, light_change
 
-UNCOVERED_SHARE = 0.1
+PIXELS = 160 * 120
+NOISE, SLACK = 9, 0.08
+"""A pixel may differ by this many grey levels, and this share of its brightness, and be the same."""
+NEIGHBOURS = np.ones((3, 3), np.uint8)
+_DARK = np.float32(8)  # added to both sides of a ratio of brightness, since a ratio of near blacks means nothing
+_LOWEST = np.clip(np.arange(256) * (1 - SLACK) - NOISE, 0, 255).astype(np.uint8)
+_HIGHEST = np.clip(np.arange(256) * (1 + SLACK) + NOISE, 0, 255).astype(np.uint8)
 
 
 class Background:
-    """Something large that lies still is a cover: part of the model, until the table beneath it shows again."""
-
     def __init__(self, picture: Image) -> None:
         self._model = picture.astype(np.float32)  # so that a change of light can be undone
-        self._beneath: Array | None = None
-        self._corners: Array | None = None
         self.picture = picture
-        self.cover = np.zeros(picture.shape[:2], np.uint8)
-        self.covered_at = -math.inf
-
-    @property
-    def corners(self) -> Array:
-        if self._corners is None:
-            self._corners = corners_of(self.picture)
-        return self._corners
 
     def relight(self, now: Image, ignoring: Array) -> None:
         change = light_change(self._model, now, ignoring)
         if np.abs(change.diagonal() - 1).max() > 0.015:
-            self._beneath = None if self._beneath is None else cv2.transform(self._beneath, change)
             self._set(cv2.transform(self._model, change))
 
-    def warp(self, move: Array, now: Image, is_clear: bool) -> None:
-        self._beneath = None if self._beneath is None else warped(self._beneath, move, now)
-        self.cover, self._corners = warped(self.cover, move, self.cover * 0), None
+    def warp(self, move: Array, now: Image) -> None:
         self._set(warped(self._model, move, now))
-        if is_clear:
-            self.absorb(now, cv2.erode(~differing(self.picture, now), BROAD))  # or each warp would blur it further
 
-    def drift(self, now: Image, share: float) -> None:
-        self._set(cv2.accumulateWeighted(now, self._model, min(share, 1)))
-
-    def absorb(self, now: Image, mask: Array, unshading: Array | None = None) -> None:
-        """The mask `unshading` is of ground that lies in the same passing shadow, which is left out."""
-        if unshading is not None:
-            gain = np.median((self._model[unshading > 0] + DARK) / (now[unshading > 0] + np.float32(DARK)))
-            now = cv2.convertScaleAbs(now, alpha=float(gain))
-        self._corners = None
-        self._set(cv2.accumulateWeighted(now, self._model, 1, mask))
-
-    def absorb_cover(self, now: Image, mask: Array, time: float) -> None:
-        self._beneath = (
-            self._model.copy() if self._beneath is None else cv2.copyTo(self._model, ~self.cover, self._beneath)
-        )
-        self.cover, self.covered_at = self.cover | mask, max(time, self.covered_at)
-        self.absorb(now, mask)
-
-    def uncover(self, now: Image, changed: Array) -> bool:
-        """Forget any cover that has begun to move off. It is then foreground again."""
-        if self._beneath is None or not cv2.countNonZero(changed & self.cover):
-            return False
-        bared = cv2.subtract(changed & self.cover, differing(_as_image(self._beneath), now))
-        count, labels, stats, _ = cv2.connectedComponentsWithStats(self.cover)
-        is_off = np.bincount(labels[bared > 0], minlength=count) > UNCOVERED_SHARE * stats[:, cv2.CC_STAT_AREA]
-        if is_off.any():
-            off = is_off[labels.astype(int)].astype(np.uint8) * 255
-            self._set(cv2.copyTo(self._beneath, off, self._model))
-            self._corners, self.cover = None, self.cover & ~off
-            self._beneath = self._beneath if self.cover.any() else None
-        return bool(is_off.any())
+    def absorb(self, now: Image, mask: Array, share: float = 1) -> None:
+        self._set(cv2.accumulateWeighted(now, self._model, min(share, 1), mask))
 
     def _set(self, model: Array) -> None:
-        self._model, self.picture = model, _as_image(model)
+        self._model, self.picture = model, cv2.convertScaleAbs(cv2.max(model, 0))
 
 
-def _as_image(model: Array) -> Image:
-    return cv2.convertScaleAbs(cv2.max(model, 0))
+def downscaled(image: Image) -> Image:
+    """It samples the frame, so costs the same at any size."""
+    scale = (PIXELS / (image.shape[0] * image.shape[1])) ** 0.5
+    width, height = (max(8, round(side * scale)) for side in image.shape[1::-1])
+    return cv2.resize(cv2.resize(image, (width * 2, height * 2)), (width, height), interpolation=cv2.INTER_AREA)
+
+
+def light_change(old: Array, now: Image, ignoring: Array) -> Array:
+    """The affine map of colours that puts `old` under the light of `now`, judged where `ignoring` is clear."""
+    grid = np.s_[3::7, 3::7]
+    ratios = ((now[grid] + _DARK) / (np.maximum(old[grid], 0) + _DARK)).reshape(-1, 3)
+    if (clear := ignoring[grid].ravel() == 0).mean() > 1 / 8:
+        ratios = ratios[clear]
+    gain = np.sort(ratios, axis=0)[len(ratios) // 2]
+    return np.column_stack([np.diag(gain), (gain - 1) * _DARK])
+
+
+def differing(old: Image, now: Image) -> Array:
+    """A mask of the pixels that are unlike anything within a pixel of their place in `old`."""
+    low, high = cv2.LUT(cv2.erode(old, NEIGHBOURS), _LOWEST), cv2.LUT(cv2.dilate(old, NEIGHBOURS), _HIGHEST)
+    return cv2.bitwise_not(cv2.inRange(now, low, high))
+
+
+def warped(picture: Array, move: Array, beyond: Array) -> Array:
+    """What comes into view is taken from `beyond`."""
+    result = beyond.astype(picture.dtype)
+    return cv2.warpAffine(picture, move, picture.shape[1::-1], result, cv2.INTER_CUBIC, cv2.BORDER_TRANSPARENT)

@@ -6,25 +6,48 @@ import cv2
 import numpy as np
 
 from vision.die import Array, Image
-from vision.tracking.foreground import NEIGHBOURS, differing
+from vision.tracking.background import NEIGHBOURS, NOISE, differing, warped
 
 LEAST_SPREAD = 2.5
 """In dice. Corners closer together than this may all be on one die."""
 MOST_ZOOM = 1.25
 CARRIED = 0.4
-"""Dice that the picture travels in half a second."""
+"""Dice that the picture travels in half a second. One jolt is a knock: a camera that keeps travelling is carried."""
 
 
-class Steadiness:
-    """One jolt is a knock. A camera that keeps travelling is being carried."""
-
-    def __init__(self) -> None:
+class CameraMotion:
+    def __init__(self, scale: float) -> None:
+        self.move: Array | None = None
+        """How the whole frame has just moved, as an affine map."""
         self.knocked_at = self._carried_at = -math.inf
         self.is_carried = False
+        self._scale, self._corners, self._ways = scale, np.zeros((0, 2), np.float32), np.zeros((4, 2))
         self._recent: list[tuple[float, Array]] = []
 
-    def note(self, time: float, ways: Array) -> None:
-        """`ways` is a `travel`, in dice."""
+    def follow(self, background: Image, now: Image, hands: Array, die_width: float) -> Array | None:
+        """The shift, turn and zoom from `background` to `now`, if one such move explains the difference."""
+        first, second = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY) for each in (background, now))
+        disturbed = cv2.threshold(cv2.absdiff(first, second), NOISE, 255, cv2.THRESH_BINARY)[1]
+        self.move, self._corners, self._ways = None, self._corners[:0], np.zeros((4, 2))
+        if _spread(np.argwhere((disturbed & ~hands)[::3, ::3])) * 3 < LEAST_SPREAD * die_width:
+            return None
+        found = cv2.goodFeaturesToTrack(first, 40, 0.03, 5, mask=~hands)
+        corners: Array = self._corners if found is None else found[:, 0]
+        if len(corners) < 4 or _spread(corners) < LEAST_SPREAD * die_width or _share_in(disturbed, corners) <= 0.5:
+            return None
+        followed = cv2.calcOpticalFlowPyrLK(first, second, corners, corners.copy(), winSize=(13, 13), maxLevel=3)[0]
+        move, agreeing = cv2.estimateAffinePartial2D(corners, followed, ransacReprojThreshold=1.5, maxIters=200)
+        if move is None or not _explains(move, corners, agreeing.ravel() > 0, background, now, die_width):
+            self._corners = corners
+            return None
+        quarters = np.array([[(1, 1), (1, 3), (3, 1), (3, 3)]]) * now.shape[1::-1] / 4
+        self.move, self._ways = move / (1, 1, self._scale), (cv2.transform(quarters, move) - quarters)[0] / die_width
+        return move
+
+    def note(self, time: float, changed: Array, has_hands: bool) -> bool:
+        """Ends the frame. Gives whether the camera is being carried too fast to be followed."""
+        is_lost = bool(len(self._corners)) and not has_hands and _share_in(changed, self._corners) > 0.7
+        ways = self._ways + is_lost
         self._recent = [each for each in (*self._recent, (time, ways)) if time - each[0] < 0.45]
         moves = sorted((each for _, each in self._recent if each.any()), key=_length)
         if _length(ways) > 0.03:
@@ -32,54 +55,26 @@ class Steadiness:
         if len(moves) > 1 and _length(np.sum(moves[:-1], axis=0)) > CARRIED:
             self._carried_at = time
         self.is_carried = time - self._carried_at < 0.5
+        return is_lost and self.is_carried
 
 
-def corners_of(background: Image) -> Array:
-    corners = cv2.goodFeaturesToTrack(cv2.cvtColor(background, cv2.COLOR_BGR2GRAY), 40, 0.03, 5)
-    return np.zeros((0, 2), np.float32) if corners is None else corners[:, 0]
-
-
-def share_of_corners(corners: Array, mask: Array, hands: Array, die_width: float) -> float:
-    """The share that are in or beside the mask, of those that no hand was on."""
-    columns, rows = corners.astype(int).T
-    is_free = hands[rows, columns] == 0
-    if is_free.sum() < 4 or _spread(corners[is_free]) < LEAST_SPREAD * die_width:
-        return 0
-    return float((cv2.dilate(mask, NEIGHBOURS)[rows, columns] > 0)[is_free].mean())
-
-
-def camera_motion(background: Image, corners: Array, now: Image, die_width: float) -> Array | None:
-    """The shift, turn and zoom from `background` to `now`, if one such move explains the difference."""
-    first, second = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY) for each in (background, now))
-    followed = cv2.calcOpticalFlowPyrLK(first, second, corners, corners.copy(), winSize=(13, 13), maxLevel=3)[0]
-    move, agreeing = cv2.estimateAffinePartial2D(corners, followed, ransacReprojThreshold=1.5, maxIters=200)
-    if move is None or _spread(corners[agreeing.ravel() > 0]) < LEAST_SPREAD * die_width:
-        return None
-    if not 1 / MOST_ZOOM < np.hypot(*move[0, :2]) < MOST_ZOOM:
-        return None
+def _explains(move: Array, corners: Array, agreeing: Array, background: Image, now: Image, die_width: float) -> bool:
+    if _spread(corners[agreeing]) < LEAST_SPREAD * die_width or not 1 / MOST_ZOOM < np.hypot(*move[0, :2]) < MOST_ZOOM:
+        return False
     pictures = background, warped(background, move, background)
     if agreeing.mean() > 0.6:
-        is_better = cv2.norm(pictures[1], now, cv2.NORM_L1) < cv2.norm(pictures[0], now, cv2.NORM_L1)
-    else:
-        before, after = (cv2.countNonZero(differing(now, each)) for each in pictures)
-        is_better = after < 0.6 * before
-    return move if is_better and _length(travel(move, now)) > 0.15 else None
+        return cv2.norm(pictures[1], now, cv2.NORM_L1) < 0.98 * cv2.norm(pictures[0], now, cv2.NORM_L1)
+    before, after = (cv2.countNonZero(differing(now, each)) for each in pictures)
+    return after < 0.6 * before
 
 
-def travel(move: Array, picture: Array) -> Array:
-    """The way that the move takes the middle of each of the picture's quarters."""
-    points = np.array([[(1, 1), (1, 3), (3, 1), (3, 3)]]) * picture.shape[1::-1] / 4
-    return (cv2.transform(points, move) - points)[0]
+def _share_in(mask: Array, corners: Array) -> float:
+    columns, rows = corners.astype(int).T
+    return float(np.mean(cv2.dilate(mask, NEIGHBOURS)[rows, columns] > 0))
 
 
 def _length(ways: Array) -> float:
     return float(np.hypot(*ways.T).mean())
-
-
-def warped(picture: Array, move: Array, beyond: Array) -> Array:
-    """What comes into view is taken from `beyond`."""
-    result = beyond.astype(picture.dtype)
-    return cv2.warpAffine(picture, move, picture.shape[1::-1], result, cv2.INTER_CUBIC, cv2.BORDER_TRANSPARENT)
 
 
 def _spread(points: Array) -> float:

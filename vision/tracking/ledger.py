@@ -9,7 +9,7 @@ from vision.tracking.rest import HEARTBEAT, RestDetector
 from vision.tracking.scene import Scene
 from vision.tracking.throw import DiceReader, Frame, Point
 from vision.tracking.track import State, Track, among
-from vision.tracking.trajectories import LONGEST_SPIN, Trajectories
+from vision.tracking.trajectories import LONGEST_SPIN, Step, Trajectories
 
 LATE_DICE = 1.0
 """Seconds for which a throw stays open after its last die has landed."""
@@ -20,7 +20,6 @@ BLIND_FOR = 0.21
 FORGET_AFTER, FORGET_ANYWAY = 5, 10.0
 """A die that is gone is not expected back after so many frames with nowhere that it could be, or so many seconds."""
 MOST_MISSING = 30
-
 Report = Callable[[tuple[Die, ...], Image], None]
 
 
@@ -36,30 +35,27 @@ class Ledger:
         self._wanted: int | None = None
         self._frame, self._blind_until = frame, frame.time
         self._rolling_at = self._followed_at = -math.inf
-        self._detector.update(frame, [], prompted=True)
+        self._detector.update(frame, [], prompted=True, in_play=False)
 
     def see(self, frame: Frame, wanted: int | None, after_gap: bool) -> None:
         scene = self._scene
         if not scene.update(frame, after_gap):
             return
-        self._frame, self._wanted = frame, wanted
+        last, self._frame, self._wanted = self._frame.time, frame, wanted
         if after_gap:
             self._blind_until = frame.time + BLIND_FOR
         self._follow(frame)
-        is_carried = scene.steadiness.is_carried
-        # Under a camera that is carried, dice change their looks where they lie.
-        lying = self._settled + self._detector.tracks if is_carried else []
-        movers = [mover for mover in scene.movers if all(each.distance_to(mover) > 0.8 for each in lying)]
-        if any(map(self._in_tray, self._trajectories.extend(frame.time, movers, scene.die_size))):
+        steps = [Step(frame.time, each, scene.hand_over(scene.die_at(each), 2) > 0) for each in scene.movers]
+        if any(map(self._in_tray, self._trajectories.extend(frame.time, steps, scene.die_size))):
             self._rolling_at = frame.time
         known = [each.box for each in self._settled if not each.is_missing]
-        has_vanished = not (scene.has_hands or scene.movers) and any(each.left == frame.time for each in self._settled)
-        settled = self._detector.update(frame, known, prompted=has_vanished)
+        has_vanished = not (scene.has_hands or scene.movers) and any(last <= x.left < math.inf for x in self._settled)
+        settled = self._detector.update(frame, known, has_vanished or after_gap, in_play=bool(self.arrivals))
         self.arrivals += settled
         hidden = [each.box for each in self.accounted if each.state is State.HIDDEN]
         for track in self._detector.tracks + settled:
             track.is_old |= track.first_seen <= self._blind_until
-            track.is_old |= is_carried and (not track.flew or track.novelty < 0.5 or among(track.box, hidden))
+            track.is_old |= scene.camera.is_carried and (not track.flew or among(track.box, hidden))
         if self.arrivals and self._is_complete(frame.time):
             self.close_throw()
         if not (self.arrivals or self._detector.awaited):
@@ -74,6 +70,7 @@ class Ledger:
         replaced = [each for each in self.accounted if each.is_missing and among(each.box, in_place, 0.25)]
         for track in self.arrivals:
             track.image = None
+            self._scene.absorb(track.box)
         kept = self.accounted + [each for each in self.arrivals if each.was_read or each in thrown]
         self.accounted, self.arrivals = [each for each in kept if each not in {*continued, *replaced}], []
 
@@ -83,11 +80,10 @@ class Ledger:
 
     def _follow(self, frame: Frame) -> None:
         scene = self._scene
-        if scene.camera is not None:
-            self._trajectories.move_with_camera(scene.camera)
+        if (move := scene.camera.move) is not None:
             for track in self._settled + self._detector.tracks:
-                track.move_with_camera(scene.camera)
-        if frame.time - self._followed_at >= HEARTBEAT or scene.camera is not None:
+                track.move_with_camera(move)
+        if frame.time - self._followed_at >= HEARTBEAT or move is not None:
             self._followed_at = frame.time
         for track in self._settled:
             was_missing = track.is_missing
@@ -95,6 +91,7 @@ class Ledger:
                 track.follow(frame, scene)
             if was_missing and not track.is_missing and track.was_read:  # it may have been found afresh meanwhile
                 self.arrivals = [x for x in self.arrivals if x.since <= track.since or not among(x.box, [track.box])]
+        self.arrivals = [each for each in self.arrivals if each.was_read or not each.is_missing]
 
     def _is_complete(self, now: float) -> bool:
         awaited = [each for each in self._detector.awaited if now - each.found_at < LONGEST_SPIN]
@@ -117,7 +114,7 @@ class Ledger:
     def _forget(self, now: float) -> None:
         """A die is forgotten only once its place has been seen bare. One that is merely hidden may come back."""
         missing = [each for each in self.accounted if each.is_missing]
-        gone = [each for each in missing if each.state is State.GONE or not each.was_read]
+        gone = [each for each in missing if each.state is State.GONE]
         nowhere = [each for each in gone if sum(not absence.is_explained for absence in each.history) >= FORGET_AFTER]
         forgotten = {*nowhere, *(each for each in gone if now - each.left > FORGET_ANYWAY), *missing[:-MOST_MISSING]}
         self.accounted = [each for each in self.accounted if each not in forgotten]

@@ -1,52 +1,47 @@
-"""Watches downscaled frames for hands and for small things that move or stop, so that the reader seldom has to run."""
+"""Watches downscaled frames for hands and for dice that move or stop, so that the reader seldom has to run."""
 
 import math
-from collections.abc import Iterator
 
 import cv2
 import numpy as np
 
+from vision.detection.labels import Layer
+from vision.detection.segmenting import hands_in, peaks, segment
 from vision.die import Array, Box, Image
-from vision.tracking import foreground
-from vision.tracking.background import Background
-from vision.tracking.blobs import Blob, blobs_in
-from vision.tracking.camera_motion import Steadiness, camera_motion, share_of_corners, travel, warped
-from vision.tracking.foreground import BROAD, DARK, NEIGHBOURS, NOISE, SPECK, differing, downscaled
+from vision.geometry.crops import FINDER_CELL
+from vision.tracking.background import NEIGHBOURS, Background, differing, downscaled, light_change, warped
+from vision.tracking.camera_motion import CameraMotion
 from vision.tracking.repeats import Repeats
 from vision.tracking.throw import Frame, Point
 
 FIRST_GUESS = 11
 """A die's width in downscaled pixels, until one has been found."""
-COVER_AFTER = 1.5
-"""Seconds for which something large must lie still to join the background."""
-FRESH_FOR = 1.5
-"""Seconds for which a change to the background is news."""
+DRIFT = 1.3
+"""The share of a change that the background takes in each second."""
+COVER_AFTER, LONGEST_HOLD = 2.5, 120
+"""Seconds after which a still hand joins the background, as a mat must, and for which it may then be holding dice."""
+NO_DIE = 0.3
+"""A chance below which the segmenter has seen none."""
 UNLIT = 24
-PLAIN_GHOST, GHOST, ARRIVED = -0.55, -0.35, 0.1
-"""Bounds on the edges that a blob has gained. A ghost is where the background holds something that has left."""
+_CELL = np.ones((2 * FINDER_CELL + 1,) * 2, np.uint8)
 
 
 class Scene:
     """After each `update`, its attributes describe that frame. Places are in the frame's own pixels."""
 
     def __init__(self, frame: Frame) -> None:
-        self._now = downscaled(frame.image)
-        self._scale = self._now.shape[1] / frame.image.shape[1]
-        self._background, self._repeats, self.steadiness = Background(self._now), Repeats(), Steadiness()
-        self._nothing: Array = np.zeros(self._now.shape[:2], np.uint8)
-        self._hands = self._things = self._changed = self._motion = self._unseen = self._nothing
-        self._changed_at = np.full(self._nothing.shape, -np.inf)
-        self._stopped: list[tuple[Blob, Image]] = []
-        """The small things that have just come to stay, and the background before they did."""
-        self._was_clear, self._was_cut, self._knows_table = True, False, False
-        self.time, self.elapsed = frame.time, 0.0
-        self.die_size = FIRST_GUESS / self._scale
+        self._beneath = self._now = now = downscaled(frame.image)
+        self._scale = now.shape[1] / frame.image.shape[1]
+        self._background, self._repeats, self.camera = Background(now), Repeats(), CameraMotion(self._scale)
+        self._layers = segment(now, now, now)
+        self._changed = self._stirred = np.zeros(now.shape[:2], np.uint8)
+        self._hands = self._cover = self._unseen = np.zeros(self._layers.shape[:2], bool)
+        self._empty_at, self._unseen_at = np.full((2, *self._hands.shape), -np.inf)
+        self.time, self.elapsed, self.die_size = frame.time, 0.0, FIRST_GUESS / self._scale
         self.movers: list[Point] = []
-        self.has_hands = self.has_news = False
-        """The second is whether something has just come to stay, or been uncovered, which may be dice."""
-        self.camera: Array | None = None
-        """How the picture has just moved, as an affine map."""
-        self.hand_at = self.rolled_at = self._large_moved_at = -math.inf
+        self.stops: list[Point] = []  # dice that lie still, and that the background lacks
+        self.has_hands = self._knows_table = False
+        self.hand_at = self.rolled_at = self._hand_moved_at = -math.inf
         """When a hand was last in view, and when there last were movers, before this frame."""
         self.hand_travel, self._hand_middle = 0.0, (0.0, 0.0)
         """How far hands have moved in all, in dice."""
@@ -54,188 +49,125 @@ class Scene:
     def update(self, frame: Frame, after_gap: bool) -> bool:
         """False for a repeat of the last frame, which is passed over."""
         last, now = self._now, downscaled(frame.image)
-        if not after_gap and self._repeats.is_repeat(last, now, frame.time, self._die_width):
+        if not after_gap and self._repeats.is_repeat(last, now, frame.time, self.die_size * self._scale):
             return False
-        if self.movers:
-            self.rolled_at = self.time
+        self.rolled_at = self.time if self.movers else self.rolled_at
         self.elapsed, self.time, self._now = frame.time - self.time, frame.time, now
-        self.movers, self._stopped, self.has_news, self.camera = [], [], after_gap, None
-        blobs, is_lost = self._compare(self._follow_light(last))
-        self._sort(blobs, all_at_rest=after_gap or (is_lost and self.steadiness.is_carried))
-        self._absorb_what_stays(blobs, after_gap)
-        self._note_hands(after_gap)
+        last = self._aligned(now if after_gap else last)
+        self._uncover()
+        self._changed, motion = differing(self._background.picture, now), differing(last, now)
+        self._stirred = self._changed | motion
+        if cv2.countNonZero(self._stirred) > 2 or self.time - max(self.hand_at, self.rolled_at) < 0.5:
+            self._layers = segment(self._background.picture, last, now)
+        else:
+            self._layers[..., : Layer.DIE] = 0
+        self._note_hands(stirring := self._cells(motion), after_gap)
+        is_lost = self.camera.note(self.time, self._changed & motion, self.has_hands)
+        self._layers[..., Layer.MOVING] *= stirring & ~self._hands & (not is_lost)
+        self._layers[..., Layer.ARRIVED] *= ~self._hands & (not (is_lost or after_gap))
+        self.movers, self.stops = (peaks(self._layers[..., x], self._scale) for x in (Layer.MOVING, Layer.ARRIVED))
+        busy = self._pixels(self._hands | (self._layers[..., Layer.MOVING] > NO_DIE))
+        self._background.absorb(now, ~busy, 1 if is_lost or after_gap else self.elapsed * DRIFT)
+        self._empty_at[(self._layers[..., Layer.DIE] < NO_DIE) & ~(self._hands | self._cover)] = self.time
         return True
 
-    def stops(self, dice: list[Box]) -> Iterator[Point]:
-        """Where something has just come to stay that is none of these dice."""
-        for blob, before in self._stopped:
-            body = cv2.bitwise_and(blob.shape, foreground.unlike_any_shadow(before, self._now))
-            rest = cv2.morphologyEx(body, cv2.MORPH_CLOSE, NEIGHBOURS)
-            discs = [(np.multiply(box.centre, self._scale), box.size * self._scale) for box in dice]
-            for centre, size in discs:
-                cv2.circle(rest, np.rint(centre).astype(int), round(size * 0.55), (0,), -1)
-            while (peak := cv2.minMaxLoc(cv2.distanceTransform(rest, cv2.DIST_L2, 3)))[1] > self._die_width * 0.22:
-                yield (peak[3][0] + 0.5) / self._scale, (peak[3][1] + 0.5) / self._scale
-                cv2.circle(rest, peak[3], math.ceil(self._die_width * 0.7), (0,), -1)
-            if not any(0.7 < math.dist(blob.centre, centre) / size < 1.5 for centre, size in discs):  # a die's shadow
-                yield blob.centre[0] / self._scale, blob.centre[1] / self._scale  # a black die shows only its marks
+    def absorb(self, box: Box) -> None:
+        """A die that is accounted for, or its going, is no longer news."""
+        mask = np.zeros_like(self._changed)
+        mask[self._window(box, 1.2, 1)] = 255
+        self._background.absorb(self._now, mask & ~self._pixels(self._hands))
 
-    def novelty(self, box: Box, even_by_a_hand: bool, flew: bool) -> float:
-        """The share of the box that has lately changed, other than by a shadow."""
-        window = self._window(box, 0.8)
-        fresh = self._changed_at[window] > self.time - FRESH_FOR
-        fresh |= (self._background.cover[window] > 0) & flew
-        solid = self._things[window] | self._hands[window] * even_by_a_hand
-        return _share(fresh | (self._changed[window] & solid > 0))
+    def die_at(self, place: Point) -> Box:
+        """Of the usual size."""
+        side = round(self.die_size)
+        return Box(round(place[0] - side / 2), round(place[1] - side / 2), side, side)
+
+    def novelty(self, box: Box) -> float:
+        """How plainly a die has come here. Beside a hand, mere change may be its shadow."""
+        change = _share(self._changed[self._window(box, 0.8, 1)]) if self.time - self.hand_at > 0.3 else 0
+        return max(self.chance(Layer.ARRIVED, box), self.chance(Layer.MOVING, box) / 2, change)
+
+    def chance(self, layer: Layer, box: Box) -> float:
+        return float(self._layers[(*self._window(box, 0.6), layer)].max(initial=0))
+
+    def empty_at(self, box: Box) -> float:
+        """When this place was last seen with no die and no hand."""
+        return float(self._empty_at[self._window(box, 0.3)].min(initial=self.time))
+
+    def is_bare(self, box: Box, standing: float) -> bool:
+        """`standing` is how plainly its die showed. In the dark everything looks like black felt."""
+        is_in_view = self.hand_over(box, 0.9, even_at_rest=True) < 0.1 and not _is_dark(self._now)
+        return is_in_view and self.chance(Layer.DIE, box) < max(standing / 2, 0.1)
 
     def was_unseen(self, box: Box) -> bool:
-        """Whether a hand has hidden this place ever since the view began."""
-        return _share(self._unseen[self._window(box, 1)]) > 0.3
+        """Whether a hand has hidden this place from when the view began until lately."""
+        return _share(self._unseen_at[self._window(box, 1)] > self.time - 1.5) > 0.3
 
     def stirs(self, box: Box) -> bool:
-        window = self._window(box, 1)
-        return bool(self._motion[window].any() or self._changed[window].any())
+        return bool(self._stirred[self._window(box, 1, 1)].any())
 
-    def hand_over(self, box: Box, times: float) -> float:
-        return _share(self._hands[self._window(box, times)]) if self.has_hands else 0
+    def hand_over(self, box: Box, times: float, even_at_rest: bool = False) -> float:
+        """The share of the box, so many times enlarged, that is a hand."""
+        return _share((self._hands | (self._cover & even_at_rest))[self._window(box, times)])
 
-    def hand_round(self, box: Box, dice: list[Box], since: float) -> float:
-        """The share of the ground round a die that is a hand, counting one that has come to rest `since`."""
-        hands = self._hands | self._background.cover if self._background.covered_at > since else self._hands
-        return 0 if hands is self._nothing else _share(hands[self._ring(box, dice)])
+    def _window(self, box: Box, times: float, cell: int = FINDER_CELL) -> tuple[slice, slice]:
+        x, y, reach = (each * self._scale / cell for each in (*box.centre, box.size * times / 2))
+        rows, columns = (slice(max(int(at - reach), 0), max(int(at + reach) + 1, 0)) for at in (y, x))
+        return rows, columns
 
-    def colours(self, box: Box) -> Array:
-        """Those in the middle of the box, as shares of the scene's brightness."""
-        return self._relative(self._now[self._window(box, 0.6)])
+    def _pixels(self, cells: Array) -> Array:
+        """A mask of these cells and their neighbours."""
+        mask = cv2.dilate(cells * np.uint8(255), NEIGHBOURS)
+        return cv2.resize(mask, self._now.shape[1::-1], interpolation=cv2.INTER_NEAREST)
 
-    def ground(self, box: Box) -> Array:
-        """A darker and a lighter colour from round the box, likewise. A die may lie where felt meets wood."""
-        ring = self._now[self._ring(box, [])]
-        colours = self._relative(ring if len(ring) else self._now)
-        return np.array([np.median(half, axis=0) for half in np.array_split(colours[colours.sum(axis=1).argsort()], 2)])
+    def _cells(self, mask: Array) -> Array:
+        """Those in or beside the mask."""
+        return cv2.resize(cv2.dilate(mask, _CELL), self._hands.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
 
-    @property
-    def brightness(self) -> float:
-        return float(self._background.picture[::9, ::9].mean()) + DARK
-
-    def _relative(self, pixels: Array) -> Array:
-        return (pixels.reshape(-1, 3) + np.float32(DARK)) / self.brightness
-
-    def _window(self, box: Box, times: float) -> tuple[slice, slice]:
-        (x, y), reach = box.centre, max(box.size * self._scale * times / 2, 1)
-        x, y = x * self._scale, y * self._scale
-        return np.s_[
-            max(round(y - reach), 0) : max(round(y + reach), 0), max(round(x - reach), 0) : max(round(x + reach), 0)
-        ]
-
-    def _ring(self, box: Box, dice: list[Box]) -> Array:
-        ring = np.zeros(self._nothing.shape, bool)
-        ring[self._window(box, 2.2)] = True
-        for each in (box, *dice):
-            ring[self._window(each, 1.3)] = False
-        return ring
-
-    def _follow_light(self, last: Image) -> Image:
-        """Gives the last frame under this one's light."""
+    def _aligned(self, last: Image) -> Image:
+        """Follows the light and the camera. Gives the last frame as it would look now."""
         now = self._now
         if _is_dark(last) != _is_dark(now) and not 0.5 < (np.median(now) + 3) / (np.median(last) + 3) < 2:
             last, self._background = now, Background(now)  # the light has gone off or come on
         self._background.relight(now, self._changed)
-        return cv2.transform(last, foreground.light_change(last, now, self._changed))
+        last = cv2.transform(last, light_change(last, now, self._changed))
+        hands = self._pixels(self._hands)
+        if (move := self.camera.follow(self._background.picture, now, hands, self.die_size * self._scale)) is None:
+            return last
+        self._background.warp(move, now)
+        unchanged = cv2.erode(~differing(self._background.picture, now), NEIGHBOURS)
+        self._background.absorb(now, unchanged, 0.5)  # or each warp would blur it further
+        return warped(last, move, now)
 
-    def _compare(self, last: Image) -> tuple[list[Blob], bool]:
-        """Gives what differs from the background, and whether the camera has moved too far to be followed."""
-        now, background = self._now, self._background
-        disturbed = (foreground.strongest(cv2.absdiff(background.picture, now)) > NOISE).view(np.uint8)
-        may_have_moved = self._most_corners_in(disturbed, 0.5)
-        move = camera_motion(background.picture, background.corners, now, self._die_width) if may_have_moved else None
-        if move is not None:
-            last, self.camera = warped(last, move, now), move / (1, 1, self._scale)
-            background.warp(move, now, is_clear=self.time - self.hand_at > 0.5)
-        changed = differing(background.picture, now)
-        if background.uncover(now, changed):
-            changed = differing(background.picture, now)
-        self._changed, self._motion, self._hands = changed, foreground.motion_mask(last, now), self._nothing
-        blobs = blobs_in(background.picture, now, changed, self._die_width)
-        is_lost = may_have_moved and move is None and not any(each.is_large for each in blobs)
-        is_lost = is_lost and self._most_corners_in(changed & self._motion, 0.7)
-        ways = np.full((4, 2), float(is_lost)) if move is None else travel(move, now) / self._die_width
-        self.steadiness.note(self.time, ways)
-        return blobs, is_lost
+    def _uncover(self) -> None:
+        """A cover that begins to move off is a hand again."""
+        if self._cover.any():
+            cover, now = self._pixels(self._cover), self._now
+            beneath = cv2.transform(self._beneath, light_change(self._beneath, now, cover | self._changed))
+            bared = cover & differing(self._background.picture, now) & ~differing(beneath, now)
+            if np.count_nonzero(bared) > 0.05 * cv2.countNonZero(cover):
+                self._background.absorb(beneath.astype(np.uint8), cover)
+                self._cover = self._cover & False
 
-    def _note_hands(self, after_gap: bool) -> None:
-        self.has_hands = self._hands is not self._nothing
+    def _note_hands(self, stirring: Array, after_gap: bool) -> None:
+        hands, ghosts = hands_in(self._layers, self._hands & ~stirring), self._layers[..., Layer.GHOST] > 0.5
+        self.has_hands = int(hands.sum()) > 1
         if self.has_hands:
-            moments = cv2.moments(self._hands, binaryImage=True)
-            middle = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
-            if self.time - self.hand_at < 1.5 * self.elapsed:
-                self.hand_travel += max(math.dist(middle, self._hand_middle) - 0.3, 0) / self._die_width
-            self.hand_at, self._hand_middle = self.time, middle
-        if after_gap:
-            self._unseen, self._changed_at[:] = self._background.cover, -np.inf
-        elif self.time - self.hand_at > FRESH_FOR and not (self._unseen & self._background.cover).any():
-            self._unseen = self._nothing
+            middle = np.argwhere(hands).mean(axis=0) * FINDER_CELL / self._scale / self.die_size
+            step = math.dist(middle, self._hand_middle)
+            if step > 0.1 or self.time - self.hand_at > 1.5 * self.elapsed:
+                self.hand_travel += step * (self.time - self.hand_at < 1.5 * self.elapsed)
+                self._hand_middle, self._hand_moved_at = middle, self.time
+            self.hand_at = self.time
+        self._cover = self._cover & (self.time - self.hand_at < LONGEST_HOLD)
+        if self.has_hands and self.time - self._hand_moved_at > COVER_AFTER:
+            self._beneath = self._beneath if self._cover.any() else self._background.picture
+            self._background.absorb(self._now, self._pixels(hands))
+            self._cover, self._hand_moved_at = self._cover | hands, self.time
         # Until a hand has come and gone, the first frame may have had one in it.
+        self._unseen = ((self._unseen | after_gap) & (hands | self._cover)) | (ghosts & (not self._knows_table))
         self._knows_table |= 0.3 < self.time - self.hand_at < math.inf
-
-    def _most_corners_in(self, mask: Array, share: float) -> bool:
-        return share_of_corners(self._background.corners, mask, self._hands, self._die_width) > share
-
-    @property
-    def _die_width(self) -> float:
-        return self.die_size * self._scale
-
-    def _sort(self, blobs: list[Blob], all_at_rest: bool) -> None:
-        """Each blob is a hand, a mover, or something for the background to take in."""
-        before, was_cut, self._was_cut = self._background.picture, self._was_cut, False
-        self._things = self._nothing
-        for blob in blobs:
-            is_still = all_at_rest or blob.overlap(self._motion) < (blob.area * 0.02 if blob.is_large else SPECK)
-            if blob.is_large and not is_still:
-                self._hands, self._large_moved_at = self._hands | blob.mask, self.time
-                # No hand covers most of the picture from one frame to the next: the video has cut to another scene.
-                self._was_cut |= self._was_clear and blob.area > 0.6 * blob.mask.size and self.elapsed < 0.12
-                continue
-            gained = blob.edges_gained(before, self._now)
-            if not is_still:
-                self._things = self._things | blob.mask
-                if gained > GHOST and not blob.at_edge:
-                    self.movers.append((blob.centre[0] / self._scale, blob.centre[1] / self._scale))
-            elif gained > GHOST and not was_cut and (blob.is_large or blob.overlap(self._hands)):
-                self._hands = self._hands | blob.mask
-                may_be_dice = not blob.at_edge and self.time - self._large_moved_at < 1.5 * self.elapsed
-                self.has_news |= may_be_dice
-            elif blob.is_large:
-                if blob.at_edge and not (self._knows_table or was_cut):
-                    self._unseen = self._unseen | blob.mask
-                if gained > PLAIN_GHOST:
-                    self._background.absorb_cover(self._now, blob.mask, -math.inf)
-                else:
-                    self._background.absorb(self._now, blob.mask)
-                self.has_news = True
-            else:
-                self._background.absorb(self._now, blob.mask, unshading=blob.surround if blob.in_shadow else None)
-                self.has_news |= gained > GHOST
-                if gained > ARRIVED and not blob.at_edge:
-                    self._stopped.append((blob, before))
-            may_hold_dice = gained <= GHOST and self.time - self.rolled_at < 1  # they roll unseen within a ghost
-            if is_still and (was_cut or may_hold_dice or not blob.is_large):
-                self._changed_at[(blob.mask & self._changed) > 0] = self.time
-        self._was_clear = not any(each.is_large for each in blobs)
-
-    def _absorb_what_stays(self, blobs: list[Blob], after_gap: bool) -> None:
-        """Faint change drifts into the background. Anything large, even a shadow, must be able to leave it again."""
-        is_stirring = cv2.countNonZero(self._motion) >= SPECK
-        if not blobs and cv2.countNonZero(self._changed) < self._die_width**2:
-            self._large_moved_at = self.time
-            if not is_stirring:
-                self._background.drift(self._now, self.elapsed * 2)
-        elif self._hands is self._nothing and is_stirring and not after_gap:
-            self._large_moved_at = self.time
-        elif after_gap or self.time - self._large_moved_at > COVER_AFTER:
-            staying = self._hands | cv2.dilate(self._changed & ~self._things, BROAD)
-            self._background.absorb_cover(self._now, staying, self.time)
-            self._hands, self.has_news = self._nothing, True
+        self._hands, self._unseen_at[self._unseen] = hands, self.time
 
 
 def _is_dark(picture: Image) -> bool:

@@ -15,6 +15,7 @@ SAME, SIMILAR = 0.88, 0.6
 TEETER, TREMOR = 0.03, 0.09
 """Shares of its width by which a die at rest may seem to move: at first, and if the camera will not keep still."""
 TWITCH = math.radians(2)
+TURNS = np.arange(-180, 180, 12)
 GRAIN = 1.0
 """Grey levels. Templates that differ by less are the same, even if they show nothing."""
 
@@ -59,11 +60,11 @@ class Template:
 
 
 @lru_cache(maxsize=256)
-def likeness(old: Template, new: Template) -> float:
-    """The correlation of the two dice's middles, at the best of the slight turns that a slide may give."""
+def likeness(old: Template, new: Template) -> Array:
+    """The correlation of the two dice's middles at each of TURNS."""
     middle = (len(old._detail) - 1) / 2
-    turns = (cv2.getRotationMatrix2D((middle, middle), degrees, 1) for degrees in range(-30, 31, 10))
-    return max(_best(new._detail, cv2.warpAffine(old._detail, turn, old._detail.shape)[_FACE])[0] for turn in turns)
+    turns = (cv2.getRotationMatrix2D((middle, middle), int(degrees), 1) for degrees in TURNS)
+    return np.array([_best(new._detail, cv2.warpAffine(old._detail, x, old._detail.shape)[_FACE])[0] for x in turns])
 
 
 def _best(window: Array, pattern: Array) -> tuple[float, tuple[int, ...]]:

@@ -5,21 +5,18 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from engine.kinds import Colour, Kind
+from vision.detection.labels import Layer
 from vision.die import Array, Box, Die, Doubt, Image, pooled
 from vision.tracking.scene import Scene
 from vision.tracking.template import SAME, SIMILAR, Template
 from vision.tracking.throw import Frame, Point
 from vision.tracking.trajectories import Trajectory, is_flight
 
-SAME_PLACE = 0.5
+SAME_PLACE = 0.4
 """In dice."""
-BARE, BARE_BY_HAND = 0.36, 0.1
-"""A place is bare when it differs from the ground round it by less than this share of what the die did.
-A hand may be much of the ground's colour, so beside one it is this share of the scene's brightness at most."""
 
 
 class State(Enum):
@@ -47,9 +44,9 @@ class Track:
         self.found_at = frame.time
         self.trajectory: Trajectory = ()
         self.novelty = 0.0
-        """The share of its box that has lately changed."""
-        self.has_stopped = False
-        """Something was seen to come to stay here."""
+        """How plainly it has come here, from 0 to 1."""
+        self.empty_at = -math.inf
+        """When its place was last seen empty."""
         self.is_adrift = False
         """Its die may have left its box, so it must be found again."""
         self.is_held = False
@@ -90,11 +87,10 @@ class Track:
         self.template = Template(frame.image, self.box)
         self.image: Image | None = frame.image
         """The frame that it was read in, until it has been reported."""
-        self.hand_before, self.camera_before = frame.time - scene.hand_at, self.since - scene.steadiness.knocked_at
+        self.hand_before, self.camera_before = frame.time - scene.hand_at, self.since - scene.camera.knocked_at
         """Seconds since each was last seen to move."""
         self.was_uncovered = scene.was_unseen(self.box)
-        self._ground, self._brightness = scene.ground(self.box), scene.brightness
-        self.contrast = self._contrast_in(scene)
+        self.standing = scene.chance(Layer.DIE, self.box)
         self._seen(frame.time)
 
     def follow(self, frame: Frame, scene: Scene) -> None:
@@ -102,7 +98,8 @@ class Track:
         if self.state is not State.GONE:
             score, shift = self.template.match(now := Template(frame.image, self.box))
             is_blurred = not scene.has_hands and now.strength < 0.7 * self.template.strength
-            if score >= (SAME - 0.15 if is_blurred else SAME):
+            is_empty = scene.is_bare(self.box, self.standing)
+            if score >= (SAME - 0.15 if is_blurred else SAME) and (self.was_read or not is_empty):
                 self.box = moved(self.box, *(shift * self.box.size))
                 self.die = replace(self.die, box=self.box)
                 self._seen(frame.time)
@@ -111,10 +108,10 @@ class Track:
                 self.state, self.seen, self.left = State.HIDDEN, frame.time - scene.elapsed, frame.time
                 self.left_by_hand = scene.hand_over(self.box, 3) > 0
                 self.left_in_play = scene.rolled_at >= self.seen - 0.01
-            is_touched = scene.hand_over(self.box, 1.2) > 0.1
-            self.hand_seconds += scene.elapsed * is_touched
-            if score < SIMILAR and self._is_bare(scene, is_touched):
-                self.state = State.GONE
+            self.hand_seconds += scene.elapsed * (scene.hand_over(self.box, 1) > 0.15)
+            if is_empty and (score < SIMILAR or not self.was_read):
+                self.state, self.bare_at = State.GONE, frame.time
+                scene.absorb(self.box)
         may_be_held = scene.has_hands and (self.hand_seconds > 0 or self.left_by_hand)
         if len(self.history) < 300:
             self.history.append(Absence(frame.time, scene.hand_travel, may_be_held or bool(scene.movers)))
@@ -124,31 +121,18 @@ class Track:
         return math.dist(self.box.centre, place) / max(self.box.size, 1)
 
     def move_with_camera(self, move: Array) -> None:
-        self.box = box_at(cv2.transform(np.array([[self.box.centre]]), move)[0, 0], self.box, math.hypot(*move[0, :2]))
+        size = np.multiply(self.box[2:], math.hypot(*move[0, :2]))
+        self.box = Box(*map(round, (*(move @ (*self.box.centre, 1) - size / 2).tolist(), *size.tolist())))
 
     def _seen(self, time: float) -> None:
-        self.state, self.seen, self.left = State.SETTLED, time, math.inf
-        self.hand_seconds = 0.0
+        self.state, self.seen, self.left, self.bare_at = State.SETTLED, time, math.inf, math.inf
+        self.hand_seconds: float = 0
         """For how long a hand has hidden it."""
         self.history: list[Absence] = []
-
-    def _is_bare(self, scene: Scene, by_hand: bool) -> bool:
-        """In the dark everything looks like black felt."""
-        most = min(BARE * self.contrast / 2, BARE_BY_HAND) if by_hand else BARE * self.contrast
-        return scene.brightness > 0.4 * self._brightness and self._contrast_in(scene) < most
-
-    def _contrast_in(self, scene: Scene) -> float:
-        differences = ((scene.colours(self.box)[:, None] - self._ground) ** 2).mean(axis=2).min(axis=1)
-        return math.sqrt(differences.mean()) if len(differences) else 0
 
 
 def moved(box: Box, x: float, y: float) -> Box:
     return box._replace(x=box.x + round(x), y=box.y + round(y))
-
-
-def box_at(centre: Point, like: Box, zoom: float = 1) -> Box:
-    width, height = round(like.width * zoom), round(like.height * zoom)
-    return Box(round(centre[0] - width / 2), round(centre[1] - height / 2), width, height)
 
 
 def gap(first: Box, second: Box) -> float:

@@ -3,7 +3,10 @@
 import math
 from typing import NamedTuple, TypeAlias
 
-from vision.die import Array, Box
+import lap
+import numpy as np
+
+from vision.die import Box
 from vision.tracking.throw import Point
 
 LONGEST_GAP = 0.45
@@ -14,12 +17,14 @@ FASTEST, LONGEST_STEP = 40, 7
 FLIGHT = 1.5
 """Dice that a trajectory must span to be a flight."""
 RESTLESS_AFTER, LONGEST_SPIN = 2.5, 60
-"""Seconds after which a thing that moves on the spot is no longer waited for: any thing, and one that flew there."""
+"""Seconds after which a thing that moves on the spot is no longer waited for: any thing, and one that rolled there."""
 
 
 class Step(NamedTuple):
     time: float
     place: Point
+    by_hand: bool
+    """A hand was near enough to be pushing it."""
 
 
 Trajectory: TypeAlias = tuple[Step, ...]
@@ -29,34 +34,36 @@ class Trajectories:
     def __init__(self) -> None:
         self._all: list[Trajectory] = []
 
-    def extend(self, time: float, movers: list[Point], die_size: float) -> list[Point]:
-        """Gives the movers that may be rolling dice. Dice that touch are one mover, so trajectories may fork."""
+    def extend(self, time: float, steps: list[Step], die_size: float) -> list[Point]:
+        """Each sighting continues one trajectory at most. Gives the places of those that may be rolling dice."""
         recent = [each for each in self._all if time - each[-1].time < LONGEST_GAP]
-        grown, continued = [], []
-        for mover in movers:
-            steps = [(math.dist(mover, each[-1].place) / die_size, time - each[-1].time, each) for each in recent]
-            near = [step for step in steps if step[0] < min(1 + FASTEST * step[1], LONGEST_STEP)]
-            parent = min(near, key=lambda step: step[0] + 5 * step[1])[2] if near else ()
-            continued.append(parent)
-            grown.append((*parent[:30], *parent[30:][-30:], Step(time, mover)))
-        self._all = [each for each in self._all if time - each[-1].time < MEMORY and each not in continued] + grown
-        return [
-            each[-1].place
-            for each in grown
-            if time - each[0].time < (LONGEST_SPIN if is_flight(each, die_size) else RESTLESS_AFTER)
-        ]
-
-    def move_with_camera(self, move: Array) -> None:
-        (a, b, x), (c, d, y) = move.tolist()
-        self._all = [tuple(Step(t, (a * u + b * v + x, c * u + d * v + y)) for t, (u, v) in each) for each in self._all]
+        parents: list[Trajectory] = [()] * len(steps)
+        if steps and recent:
+            costs = np.array([[_link_cost(each, step, die_size) for each in recent] for step in steps])
+            parents = [recent[x] if x >= 0 else () for x in lap.lapjv(costs, True, LONGEST_STEP + 2)[1]]
+        grown = [(*parent[:30], *parent[30:][-30:], step) for parent, step in zip(parents, steps, strict=True)]
+        self._all = [each for each in self._all if time - each[-1].time < MEMORY and each not in parents] + grown
+        ages = ((each[-1].place, time - each[0].time, span(each) > die_size / 2) for each in grown)
+        return [place for place, age, has_rolled in ages if age < (LONGEST_SPIN if has_rolled else RESTLESS_AFTER)]
 
     def to(self, box: Box, die_size: float) -> Trajectory:
         """The way that a die came to this place, as far as that was seen."""
-        for reach in (0.6, 1.3):
-            cuts = (_until_near(each, box.centre, reach * die_size) for each in self._all)
-            if best := max(filter(None, cuts), key=lambda each: each[-1].time, default=()):
-                return best
-        return ()
+        near = [each for each in self._all if math.dist(each[-1].place, box.centre) < 1.3 * die_size]
+        return min(
+            near, key=lambda each: math.dist(each[-1].place, box.centre) / die_size - 2 * each[-1].time, default=()
+        )
+
+    def end(self, trajectory: Trajectory) -> None:
+        """Its die has settled, so it must not lead to another."""
+        self._all = [each for each in self._all if each[:1] != trajectory[:1]]
+
+
+def _link_cost(trajectory: Trajectory, step: Step, die_size: float) -> float:
+    before, last = trajectory[-2:][0], trajectory[-1]
+    ahead = 0.6 * (step.time - last.time) / max(last.time - before.time, step.time - last.time)
+    distance = math.dist(step.place, [x + (x - was) * ahead for x, was in zip(last.place, before.place, strict=True)])
+    is_near = distance / die_size < 1 + FASTEST * (step.time - last.time)
+    return distance / die_size + 5 * (step.time - last.time) if is_near else 99
 
 
 def is_flight(trajectory: Trajectory, die_size: float) -> bool:
@@ -66,9 +73,3 @@ def is_flight(trajectory: Trajectory, die_size: float) -> bool:
 
 def span(trajectory: Trajectory) -> float:
     return max((math.dist(step.place, trajectory[-1].place) for step in trajectory), default=0)
-
-
-def _until_near(trajectory: Trajectory, place: Point, reach: float) -> Trajectory:
-    """A die that has stopped may have left its trajectory to one that rolled on."""
-    near = [number for number, step in enumerate(trajectory) if math.dist(step.place, place) < reach]
-    return trajectory[: near[-1] + 1] if near and trajectory[-1].time - trajectory[near[-1]].time < 0.1 else ()

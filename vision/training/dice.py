@@ -10,21 +10,21 @@ from vision.die import Array
 from vision.geometry.crops import turned
 from vision.render.design import Design, design_die
 from vision.render.markings import Face, Mark, numeral
-from vision.render.materials import random_material
+from vision.render.materials import Material, from_hsv, random_material
 from vision.render.solids import GOLDEN, Solid, signed_cycles, solid_from_planes, unit
 from vision.render.strokes import GLYPH_HEIGHT
 from vision.training.fonts import LETTERS, Fonts
 from vision.training.records import UNKNOWN
 
 SHARES = {
-    Shape.D4: 0.16,
-    Shape.D6: 0.125,
+    Shape.D4: 0.145,
+    Shape.D6: 0.115,
     Shape.PIPPED: 0.18,
     Shape.D8: 0.11,
     Shape.D10: 0.125,
-    Shape.D100: 0.06,
+    Shape.D100: 0.075,
     Shape.D12: 0.1,
-    Shape.D20: 0.125,
+    Shape.D20: 0.135,
     Shape.ODD: 0.015,
 }
 
@@ -95,6 +95,19 @@ def _novelty_cube(faces: list[Face], fonts: Fonts, rng: np.random.Generator) -> 
     return [Face(value, "other", (mark,)) for value, mark in enumerate(marks, 1)]
 
 
+def _any_material(rng: np.random.Generator) -> Material:
+    """Dark dice are the hardest, so there are more: with dull gold ink, or with ink that differs mostly in hue."""
+    material, chance = random_material(rng), rng.random()
+    if chance > 0.13:
+        return material
+    body = from_hsv(hue := rng.random(), rng.uniform(0.1, 1), rng.uniform(0.15, 0.5))
+    if chance < 0.07:
+        gold = from_hsv(rng.uniform(0.09, 0.16), rng.uniform(0.4, 0.8), body.max() + rng.uniform(0.12, 0.4))
+        return replace(material, body=body, ink=gold, finish=rng.choice(["glitter", "glitter", "pearl"]), wear=0)
+    ink = from_hsv(hue + rng.uniform(0.25, 0.75), rng.uniform(0.6, 1), rng.uniform(0.4, 0.75))
+    return replace(material, body=body, ink=ink, accent=body * rng.uniform(0.3, 1.3), wear=0)
+
+
 def random_specimen(fonts: Fonts, rng: np.random.Generator) -> Specimen:
     shape = Shape(int(rng.choice(list(SHARES), p=list(SHARES.values()))))
     if shape is Shape.ODD:
@@ -103,7 +116,7 @@ def random_specimen(fonts: Fonts, rng: np.random.Generator) -> Specimen:
     digits, unknown = None if shape is Shape.PIPPED else fonts.digits(rng), rng.random() < 0.06
     if digits and unknown and shape is Shape.D4:
         digits = {digit: fonts.symbols[rng.integers(len(fonts.symbols))] for digit in digits}
-    design = design_die(shape.kind, random_material(rng), digits, rng, rng.uniform(0, 1.15))
+    design = design_die(shape.kind, _any_material(rng), digits, rng, rng.uniform(0, 1.15))
     faces = design.faces
     if shape is Shape.D4:
         faces = [replace(face, text="other") for face in faces] if unknown else faces

@@ -7,6 +7,7 @@ import torch
 from onnxruntime import quantization
 
 from vision.die import Array
+from vision.training.networks import Mapper
 from vision.training.trainer import Trainer
 
 CALIBRATION_PICTURES = 512
@@ -23,7 +24,7 @@ class _Examples(quantization.CalibrationDataReader):
 def export(trainer: Trainer, work: Path, models: Path) -> None:
     examples = torch.cat([trainer.batch()["picture"] for _ in range(16)])[:CALIBRATION_PICTURES].byte()
     pictures, exact = examples.contiguous().split(8), work / f"{trainer.name}.onnx"
-    free = {0: "count", 1: "height", 2: "width"} if trainer.name == "finder" else {0: "count"}
+    free = {0: "count", 1: "height", 2: "width"} if isinstance(trainer.network, Mapper) else {0: "count"}
     torch.onnx.export(
         trainer.network.eval(),
         (pictures[0],),

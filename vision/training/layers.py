@@ -1,5 +1,6 @@
 """The networks' building blocks."""
 
+import math
 from typing import Any
 
 import torch
@@ -39,7 +40,9 @@ class _Convolve(torch.autograd.Function):
             for y, x in (divmod(place, 3) for place in range(9)):
                 spread[:, y : y + 2 * down - 1 : 2, x : x + 2 * across - 1 : 2] += patches[:, :, :, 3 * y + x]
             for_pixels = spread[:, above : above + height, beside : beside + width]
-        return for_pixels, (gradient.flatten(0, 2).t() @ rows.flatten(0, 2)).float(), None, None
+        parts = math.gcd(count, 16)  # several short sums are quicker than one long one
+        for_weight = gradient.reshape(parts, -1, len(weight)).mT @ rows.reshape(parts, -1, weight.shape[1])
+        return for_pixels, for_weight.sum(0, dtype=torch.float32), None, None
 
 
 class Convolution(nn.Conv2d):
@@ -51,7 +54,8 @@ class Convolution(nn.Conv2d):
         pixels, weight = maps.permute(0, 2, 3, 1).bfloat16(), self.weight.permute(0, 2, 3, 1).flatten(1)
         if self.kernel_size == (3, 3):
             return _Convolve.apply(pixels, weight, self.stride[0], self.padding).permute(0, 3, 1, 2)
-        rows = pixels.unfold(1, self.kernel_size[0], 1).unfold(2, self.kernel_size[1], 1).permute(0, 1, 2, 4, 5, 3)
+        (height, width), stride = self.kernel_size, self.stride[0]
+        rows = pixels.unfold(1, height, stride).unfold(2, width, stride).permute(0, 1, 2, 4, 5, 3)
         return (rows.flatten(3) @ weight.bfloat16().t()).permute(0, 3, 1, 2)
 
 
@@ -96,8 +100,15 @@ class Head(nn.Conv2d):
 class Normalise(nn.Module):
     """Takes out the exposure, the contrast and most of the tint, and puts the channels first."""
 
+    def __init__(self, rows: slice, columns: slice) -> None:
+        """The tone curve is set by this part of the picture, so that a dark die is not lost beside a bright table."""
+        super().__init__()
+        self._rows, self._columns = rows, columns
+
     def forward(self, pictures: Tensor) -> Tensor:
         maps = pictures.float().permute(0, 3, 1, 2)
+        grey = functional.adaptive_avg_pool2d(maps[:, :, self._rows, self._columns], 1).mean(1, keepdim=True)
+        maps = maps / (maps + (grey + 16))
         means = functional.adaptive_avg_pool2d(maps, 1)
         maps = maps - (0.65 * means + 0.35 * means.mean(1, keepdim=True))
-        return maps / (functional.adaptive_avg_pool2d(maps * maps, 1).mean(1, keepdim=True).sqrt() + 4)
+        return maps / (functional.adaptive_avg_pool2d(maps * maps, 1).mean(1, keepdim=True).sqrt() + 0.008)

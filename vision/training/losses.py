@@ -1,18 +1,18 @@
 """What each network is marked on. Every function gives named parts, which the trainer sums and reports."""
 
-from functools import cache
-
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from vision.detection import labels
-from vision.detection.labels import GLYPHS, OTHER_GLYPH, PIPS, TURNS, Facet, Shape, Side, Spot, Whole
+from vision.detection.labels import GLYPHS, OTHER_GLYPH, PIPS, TURNS, Facet, Layer, Shape, Side, Spot, Whole
 from vision.geometry.crops import FINDER_CELL, POSE_CELL, POSE_CELLS, POSE_SIDE
+from vision.training.pool import Named
 from vision.training.records import MOST_FACES
-from vision.training.samples import Named, lattice
+from vision.training.samples import lattice
 from vision.training.staging import STEEPEST, TILTS
 
+_CUE_TILTS = torch.from_numpy(labels.CUE_TILTS)
 _FIRST_PIP = GLYPHS.index(PIPS[0])
 _STEEPEST_FACE, _STEEPEST_D4_SIDE = 1.24, 1.38
 """Radians; the poser may find or miss a steeper one. From above, a d4's sides are all at 1.23."""
@@ -58,13 +58,25 @@ def finder_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
     }
 
 
+def segmenter_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
+    errors = (_focal(outputs[0], batch["targets"]) * batch["weights"]).sum((1, 2)).mean(0)
+    masks = functional.binary_cross_entropy_with_logits(outputs[0], batch["targets"], reduction="none").mean((0, 1, 2))
+    return {
+        "hand": masks[Layer.HAND] * 40,
+        "ghost": masks[Layer.GHOST] * 10,
+        "moving": errors[Layer.MOVING] * 2,
+        "arrived": errors[Layer.ARRIVED] * 2,
+        "die": errors[Layer.DIE] * 0.6,
+    }
+
+
 def _whole_loss(whole: Tensor, batch: Named) -> Named:
     die, flaws = (batch["shape"] != Shape.NO_DIE).float(), batch["flaws"]
     slips = (whole[:, Whole.CENTRE.start : Whole.EDGES.stop] - batch["outline"]).abs()
     outline = slips[:, :3].sum(-1) + slips[:, 3:].sum(-1) * (1 - batch["real"])  # a photo's edges are unknown
     wrong = functional.binary_cross_entropy_with_logits(whole[:, Whole.FLAWS], flaws.clamp(min=0), reduction="none")
     return {
-        "shape": _surprise(whole[:, Whole.SHAPE], batch["shape"]).mean() * 1.5,
+        "shape": _surprise(whole[:, Whole.SHAPE], batch["shape"]).mean() * 2.5,
         "flaws": _mean((wrong * (flaws >= 0)).sum(-1), die) * 1.2,
         "outline": _mean(outline, die * (1 - 0.7 * batch["real"])) * 2.5,
     }
@@ -107,21 +119,27 @@ def counter_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
     return _whole_loss(whole, batch) | {name: loss / 2 for name, loss in facets.items()} | counting
 
 
-@cache
-def _cue_tilts() -> Tensor:
-    return torch.from_numpy(labels.CUE_TILTS)
-
-
 def _odds_of_up(cues: Tensor, tilts: Tensor) -> Tensor:
     """The renders' own leaning to low tilts is added here, so that the cues learn only what the picture shows."""
-    blend = ((tilts[..., None, :] - _cue_tilts()).square().sum(-1) / (-2 * labels.CUE_WIDTH**2)).softmax(-1)
+    blend = ((tilts[..., None, :] - _CUE_TILTS).square().sum(-1) / (-2 * labels.CUE_WIDTH**2)).softmax(-1)
     squares = tilts.square().sum(-1)
     prior = torch.stack([share / spread**2 * (squares / (-2 * spread**2)).exp() for share, spread in TILTS]).sum(0)
     return (blend * cues[:, None]).sum(-1) * labels.CUE_GAIN + torch.log(prior) - 6 * (squares > STEEPEST**2 + 0.05)
 
 
+def leveller_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
+    cues = outputs[0].flatten(1)
+    rivals = _odds_of_up(cues, batch["ups"]) - 1e4 * (torch.arange(MOST_FACES) >= batch["up_count"][:, None])
+    # Against every other tilt too: it is a weaker lesson, but every sample teaches it.
+    anywhere = _odds_of_up(cues, _CUE_TILTS.expand(len(cues), -1, -1)) + _CUE_TILTS.norm(dim=-1).log()
+    return {
+        "up": -rivals.log_softmax(-1)[:, 0].mean(),
+        "up anywhere": (torch.cat([rivals[:, :1], anywhere], 1).logsumexp(-1) - rivals[:, 0]).mean() * 0.3,
+    }
+
+
 def poser_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
-    whole, facets, cues, shape = outputs[0], outputs[1].flatten(1, 2), outputs[2], batch["shape"]
+    whole, facets, shape = outputs[0], outputs[1].flatten(1, 2), batch["shape"]
     places, cells = torch.arange(MOST_FACES), lattice(POSE_CELLS).view(-1, 2)
     centres, in_view = batch["centres"] * (POSE_SIDE / POSE_CELL), places < batch["face_count"][:, None]
     d4 = (shape == Shape.D4)[:, None]
@@ -139,15 +157,7 @@ def poser_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
     geometry = _facet_loss(
         facets, _of(centres, owners) - cells, _of(_facet_targets(batch), owners), target.square() * trust[:, None], d4
     )
-    rivals = _odds_of_up(cues, batch["ups"]) - 1e4 * (places >= batch["up_count"][:, None].clamp(min=1))
-    # Against every other tilt too: it is a weaker lesson, but every sample teaches it.
-    anywhere = _odds_of_up(cues, _cue_tilts().expand(len(cues), -1, -1))
-    upright = batch["up_count"] > 0
-    cueing = {
-        "up": _mean(-rivals.log_softmax(-1)[:, 0], upright) * 2,
-        "up anywhere": _mean(torch.cat([rivals[:, :1], anywhere], 1).logsumexp(-1) - rivals[:, 0], upright) * 0.15,
-    }
-    return _whole_loss(whole, batch) | geometry | cueing | {"faces": _mean(scores, trust) * 0.5}
+    return _whole_loss(whole, batch) | geometry | {"faces": _mean(scores, trust) * 0.5}
 
 
 def face_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:

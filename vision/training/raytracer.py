@@ -231,13 +231,19 @@ def _sky(view: Any, way: Vector) -> Vector:
 
 @_compiled
 def _seen(view: Any, things: Array, bodies: Array, floors: Array, start: Vector, way: Vector, skip: int) -> Vector:
+    return _seen_under(view, things, bodies, floors, (start, way, skip), _sky(view, way))
+
+
+@_compiled
+def _seen_under(view: Any, things: Array, bodies: Array, floors: Array, ray: Any, sky: Vector) -> Vector:
     """Roughly the light that comes from one way. The lamps are scaled to light the open floor at 1."""
+    start, way, skip = ray
     found, travel = _hit(view, things, bodies, start, way, skip, False)
     if found == NOTHING:
-        return _sky(view, way)
+        return sky
     if found != FLOOR:
         body = bodies[int(things[found].body)]
-        return _mixed(_sky(view, way), _scaled(_vector(body.colour), 0.3 + 0.4 * body.clarity), view.shadows)
+        return _mixed(sky, _scaled(_vector(body.colour), 0.3 + 0.4 * body.clarity), view.shadows)
     p = _plus(start, way, travel)
     shaded = _hit(view, things, bodies, p, _unit(_plus(_vector(view.lamps[0]), p, -1.0)), NOTHING, False)[0] >= 0
     return _scaled(_floor_colour(view, floors, p), 0.1 + 0.6 * view.sky[1] if shaded else 0.9)
@@ -247,7 +253,10 @@ def _seen(view: Any, things: Array, bodies: Array, floors: Array, start: Vector,
 def _lit(view: Any, things: Array, bodies: Array, floors: Array, p: Vector, normal: Vector, skip: int, ray: Any) -> Any:
     """The light that falls on a point, and the lamps as a mirror there shows them."""
     mirrored, roughness, u, v = ray
-    light = _seen(view, things, bodies, floors, p, _unit(_plus(normal, _on_sphere(u, v), 0.999)), skip)
+    scattered = (p, _unit(_plus(normal, _on_sphere(u, v), 0.999)), skip)
+    light = _seen_under(
+        view, things, bodies, floors, scattered, _sky(view, _scaled(normal, 2 / 3))
+    )  # its mean: no grain
     glare, jitter = (0.0, 0.0, 0.0), _on_sphere(v, u)
     for lamp in range(LAMPS):
         colour, size = _vector(view.lamp_colours[lamp]), view.lamp_sizes[lamp]

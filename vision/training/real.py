@@ -1,7 +1,7 @@
 """Turns labelled photos into tiles and scenes.
 
 Their labels give only kinds and values, so the shipped networks supply the geometry: where each die and its faces
-lie. The face that reads as the labelled value is taken for the top, which teaches the poser real shadows.
+lie. The face that reads as the labelled value is taken for the top, which teaches the leveller real shadows.
 """
 
 import json
@@ -18,7 +18,7 @@ from vision.detection.faces import read_faces
 from vision.detection.finding import Proposal, propose
 from vision.detection.labels import READINGS, Shape, glyphs_for
 from vision.detection.models import Models
-from vision.detection.posing import Face, Prediction, corners_of, count, heed_cues, pose
+from vision.detection.posing import Face, Prediction, corners_of, count, pose
 from vision.die import Array, Image
 from vision.geometry import crops
 from vision.geometry.crops import Crop, Patch
@@ -96,7 +96,7 @@ def _die_tile(label: LabelledDie, view: str, looks: Sequence[Prediction], centre
     faces = _agreed_faces(best, fitting)
     # A d6 that reads as something else has a logo or a wrong label.
     plain = label.kind is not Kind.D6 and view == "overhead" and best.pose.ups[top, 2] < -0.97
-    if beliefs[chosen][top] < (1e-4 if plain else 0.01) or not faces[0 if shape is Shape.D4 else top]:
+    if beliefs[chosen][top] < (1e-4 if plain else 0.003) or not faces[0 if shape is Shape.D4 else top]:
         return None
     tile, zoom, up = _tile(best.image, centre, size), TILE_DIE / size, best.pose.ups[top]
     ups = np.roll(best.pose.ups, -top, axis=0)[:MOST_FACES]
@@ -155,7 +155,7 @@ def _scenes(image: Image, dice: Array, number: int, rng: np.random.Generator) ->
 def _false_alarms(image: Image, found: Sequence[Proposal], dice: Array, rng: np.random.Generator) -> list[Array]:
     """Tiles of what the finder took for dice, and is not."""
     alarms = [each for each in found if _is_no_die(each, dice)]
-    return [_tile(image, *each.crop[:2]) for each in alarms[:2] if rng.random() < 0.3]
+    return [_tile(image, *each.crop[:2]) for each in alarms[:3] if rng.random() < each.score]
 
 
 def _is_no_die(proposal: Proposal, dice: Array) -> bool:
@@ -179,7 +179,6 @@ def prepare_photos(work: Path, part: int) -> tuple[int, int]:
             for label, start in zip(photo.dice, _starts(photo, image, found, models), strict=False):
                 (first,) = pose(image, [start.crop], models.poser)
                 looks = pose(image, [Crop(first.centre, first.size, turn) for turn in _TURNS], models.poser)
-                heed_cues(looks)
                 read_faces(looks, models.face)
                 centre, size = (
                     np.median([look.centre for look in looks], axis=0),

@@ -14,9 +14,9 @@ from vision.detection.models import SHIPPED
 from vision.training import real
 from vision.training.renders import gather_fonts, render_batch
 
-BATCHES = 20
-STEPS = {"poser": 14000, "face": 11000, "finder": 9000, "counter": 7000}
-"""The slowest first, since each takes one core."""
+BATCHES = 12
+STEPS = {"face": 10000, "poser": 10000, "counter": 9000, "finder": 7000, "leveller": 6000, "segmenter": 13000}
+"""Each takes one core, and this order shares them evenly between two."""
 STAGES = ("gather", "render", "place", "train", "fit")
 
 
@@ -72,7 +72,7 @@ def main() -> None:
     parser = ArgumentParser(prog="python -m vision.training", description=__doc__)
     photos = os.environ.get("DICETOWER_PHOTOS")
     parser.add_argument("--photos", type=Path, default=photos, required=not photos, help="holds train/ and check/")
-    parser.add_argument("--work", type=Path, default=Path("build/training"), help="for renders and checkpoints (6 GB)")
+    parser.add_argument("--work", type=Path, default=Path("build/training"), help="for renders and checkpoints (8 GB)")
     parser.add_argument("--models", type=Path, default=SHIPPED, help="where the models go")
     parser.add_argument("--effort", type=float, default=1, help="multiplies the renders and the steps")
     parser.add_argument("--afresh", action="store_true", help="start from nothing, and not from the shipped models")

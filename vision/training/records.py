@@ -4,18 +4,20 @@ from pathlib import Path
 
 import numpy as np
 
+from vision.detection.labels import Layer
 from vision.die import Array
+from vision.geometry.crops import FINDER_CELL
 
-TILE_SIDE, SCENE_SIDE = 144, 128
+TILE_SIDE, SCENE_SIDE = 168, 128
 TILE_DIE = 76
 """The width of the circle round a tile's die."""
 MOST_DICE, MOST_FACES = 14, 10
 UNKNOWN = -1
 
 
-def _record(side: int, **fields: int | tuple[int, ...]) -> np.dtype:
+def _record(side: int, channels: int = 3, **fields: int | tuple[int, ...]) -> np.dtype:
     labels = [(name, np.float32, shape or ()) for name, shape in fields.items()]
-    return np.dtype([("picture", np.uint8, (side, side, 3)), *labels])
+    return np.dtype([("picture", np.uint8, (side, side, channels)), *labels])
 
 
 # One die, in the tile's pixels. A real photo's geometry is the networks' own estimate.
@@ -44,6 +46,9 @@ TILE = _record(
 )
 # Each die is x, y and size. An unused row has size 0, and a die that is mostly hidden a negative size.
 SCENE = _record(SCENE_SIDE, dice=(MOST_DICE, 3))
+_MAPS = (SCENE_SIDE // FINDER_CELL, SCENE_SIDE // FINDER_CELL, len(Layer))
+# A background, the last frame and this one, with the truth about each cell and how much that counts.
+MOMENT = _record(SCENE_SIDE, 9, targets=_MAPS, weights=_MAPS)
 
 
 def save(path: Path, records: Array) -> None:

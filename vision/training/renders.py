@@ -9,6 +9,7 @@ import numpy as np
 
 from vision.die import Array
 from vision.training.fonts import Fonts
+from vision.training.moments import random_moment, random_views
 from vision.training.raytracer import trace
 from vision.training.records import save
 from vision.training.scenes import scene_of, stage_scene
@@ -16,7 +17,7 @@ from vision.training.staging import Stage
 from vision.training.stock import Stock
 from vision.training.tiles import die_tile, no_die_tile, stage_die, stage_no_die
 
-DICE_A_BATCH, NO_DICE_A_BATCH, SCENES_A_BATCH = 2500, 400, 1000
+DICE_A_BATCH, NO_DICE_A_BATCH, SCENES_A_BATCH = 2500, 400, 1400
 TILES_A_DESIGN = 7
 
 
@@ -50,6 +51,14 @@ def new_stock(work: Path, share: float, rng: np.random.Generator) -> Stock:
 
 
 def render_batch(work: Path, seed: int, share: float = 1) -> None:
+    _render_stills(work, seed, share)
+    if not (path := work / "moments" / f"{seed:03}.npy").exists():
+        scenes, rng = np.load(work / "scenes" / path.name), np.random.default_rng([seed, 1])
+        bag = [random_views(rng) for _ in range(len(scenes) // TILES_A_DESIGN + 1)]
+        save(path, np.array([random_moment(scene, bag, rng) for scene in scenes]))
+
+
+def _render_stills(work: Path, seed: int, share: float) -> None:
     if (tiles_file := work / "tiles" / f"{seed:03}.npy").exists():
         return
     stock = new_stock(work, share, rng := np.random.default_rng(seed))

@@ -20,17 +20,17 @@ TOO_BIG = 100
 def stage_scene(stock: Stock, rng: np.random.Generator) -> Stage:
     chances = rng.random(7)
     size = 7 * (80 / 7) ** rng.random() if chances[0] < 0.8 else rng.uniform(35, 80)
-    size = rng.uniform(115, 320) if chances[0] > 0.93 else size
+    size = rng.uniform(115, 320) if chances[0] > 0.89 else size
     reach = SCENE_SIDE / size
     stage, piece = Stage(stock, SCENE_SIDE, np.array([0, 0, -0.7]), reach, rng), any_of(stock.dice, rng)
-    if chances[1] < 0.2:
+    if chances[1] < 0.12:
         stage.camouflage(stock, piece)
     walls, middle, radius = [], heading(rng) * reach * chances[2], math.inf
     if chances[3] < 0.3:
         radius = rng.uniform(4, 13)
         walls = [each.moved(*middle) for each in tray(stock, radius, rng)]
     count = int(rng.integers(1, min(MOST_DICE, 2 + int(reach**2 / 3)) + 1)) * (chances[4] < 0.92 or size > TOO_BIG)
-    huddle, alike = rng.uniform(0, 0.95), chances[1] < 0.2 or chances[5] < 0.3
+    huddle, alike = rng.uniform(0, 0.95), chances[1] < 0.12 or chances[5] < 0.3
     things: list[Thing] = []
     for index in range(count + rng.poisson(0.7)):
         piece = piece if alike and rng.random() < 0.8 else any_of(stock.dice, rng)

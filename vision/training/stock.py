@@ -68,7 +68,7 @@ class Stock:
         self.floor_colours = (self.floors[:, ::16, ::16].mean(axis=(1, 2)) / 255) ** 2
 
     def _floor(self, die: int, rng: np.random.Generator) -> Array:
-        paper = from_hsv(rng.random(), rng.uniform(0, 0.15), rng.uniform(0.65, 1)) if rng.random() < 0.15 else None
+        paper = from_hsv(rng.random(), rng.uniform(0, 0.15), rng.uniform(0.55, 0.95)) if rng.random() < 0.25 else None
         floor = random_table(FLOOR_SIDE, die * rng.uniform(1, 2), rng, paper)
         for _ in range(rng.poisson(45 / die)):
             thing = resized(random_clutter(self.fonts, rng), min(die * np.exp(rng.uniform(-0.7, 1.3)) / 96, 1.5))
@@ -170,5 +170,5 @@ def _material(material: Material, rng: np.random.Generator) -> Array:
     body["gloss"] = 0.2 + material.gloss * rng.uniform(0.5, 1.3)
     body["roughness"] = 0.04 + 0.45 * (1 - material.gloss) ** 2
     body["engraving"], body["wear"] = material.engraving * 4, material.wear
-    body["ink_shine"] = rng.uniform(0.1, 0.55) * (rng.random() < 0.25)
+    body["ink_shine"] = rng.uniform(0.1, 0.7) * (rng.random() < 0.25)
     return body

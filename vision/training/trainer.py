@@ -12,10 +12,10 @@ from vision.detection.labels import Shape
 from vision.training import losses, networks, samples
 from vision.training.layers import Convolution
 from vision.training.muon import Muon
-from vision.training.samples import Named, Pool
+from vision.training.pool import Named, Pool
 from vision.training.warm_start import start_from
 
-RATE = 0.0025
+RATE = 0.002
 WARM_UP = 100
 CHECKPOINT_EVERY = 500
 
@@ -34,12 +34,21 @@ class Subject:
 
 SUBJECTS = {
     "finder": Subject(
-        networks.Finder,
+        networks.finder,
         "scenes",
         lambda scenes: torch.ones_like(scenes["dice"][:, 0, 0]),
         samples.finder_batch,
         losses.finder_loss,
         real_share=0.15,
+        batch=16,
+    ),
+    "segmenter": Subject(
+        networks.segmenter,
+        "moments",
+        lambda moments: torch.ones(len(moments["targets"])),
+        samples.segmenter_batch,
+        losses.segmenter_loss,
+        real_share=0,
         batch=16,
     ),
     "counter": Subject(
@@ -61,12 +70,21 @@ SUBJECTS = {
         batch=64,
     ),
     "face": Subject(
-        networks.FaceReader,
+        networks.face_reader,
         "tiles",
         lambda tiles: tiles["interest"].sum(1).clamp(max=1.5) * (1 + (tiles["shape"] == Shape.D4)),
         samples.face_batch,
         losses.face_loss,
         real_share=0.05,
+        batch=96,
+    ),
+    "leveller": Subject(
+        networks.leveller,
+        "tiles",
+        lambda tiles: tiles["up_count"].clamp(max=8),
+        samples.leveller_batch,
+        losses.leveller_loss,
+        real_share=0.08,
         batch=64,
     ),
 }
@@ -76,8 +94,8 @@ class Trainer:
     def __init__(self, name: str, work: Path, start: Path | None) -> None:
         """`start` is a folder of models to go on from."""
         self.name, self._subject, self._checkpoint = name, SUBJECTS[name], work / f"{name}.pt"
-        subject, pool = self._subject, Pool(work, self._subject.records)
-        self._pick = pool.picker(subject.batch, subject.weights(pool.fields), subject.real_share)
+        subject = self._subject
+        self._pool = Pool(work, subject.records, subject.weights, subject.real_share)
         self.network = subject.network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._step = 0
         # Muon learns in far fewer steps than Adam, but suits only the hidden layers.
@@ -98,7 +116,8 @@ class Trainer:
         torch.manual_seed(self._step)
 
     def batch(self) -> Named:
-        return self._subject.sample(self._pick())
+        records = self._pool.pick(self._subject.batch)
+        return records | self._subject.sample(records)
 
     def train(self, last_step: int) -> None:
         """The learning rate falls to nothing at `last_step`."""
@@ -119,8 +138,12 @@ class Trainer:
         self._step += 1
         self.network.zero_grad()
         batch = self.batch()
-        parts = self._subject.loss(self.network(batch["picture"]), batch)
-        torch.stack(list(parts.values())).sum().backward()
+        outputs = self.network(batch["picture"])
+        parts = self._subject.loss(outputs, batch)
+        gradients = torch.autograd.grad(torch.stack(list(parts.values())).sum(), outputs)
+        self._pool.note(batch, torch.cat([each.flatten(1) for each in gradients], 1).norm(dim=1))
+        weighted = [each * batch["weight"].view(-1, *[1] * (each.ndim - 1)) for each in gradients]
+        torch.autograd.backward(outputs, weighted)
         for optimiser in self._optimisers:
             optimiser.param_groups[0]["lr"] = RATE * min(self._step / WARM_UP, 1.005 - self._step / last_step)
             optimiser.step()
