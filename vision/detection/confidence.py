@@ -22,7 +22,7 @@ LIKELY_SCORE = 0.55
 NO_DIE = "no die"
 FACTORS: dict[str, tuple[str, ...]] = {
     NO_DIE: ("is a die", "passed for a die", "finder's score", "has a value"),
-    Doubt.UNREADABLE: ("value", "worst look", "small", "only counted", "bare dot"),
+    Doubt.UNREADABLE: ("value", "small", "only counted", "bare dot"),
     Doubt.TILT: ("on top", "on top without shadows"),
     Doubt.COCKED: ("flat",),
     Doubt.COVERED: ("uncovered",),
@@ -97,7 +97,6 @@ class Evidence:
             min(self.score, LIKELY_SCORE),
             max(value, 0.1),
             value,
-            min(each[1] for each in looks),
         )
         return np.array(
             [
@@ -138,6 +137,6 @@ class Confidence:
 
 
 UNFITTED = Confidence(
-    np.array([0.8, 0.4, 2.5, 0.6, 0.7, 0.3, -2, -1, -6, 0.5, 0.7, 1, 1, 1, 1]), np.array([-1, 0, 0, 0, 0, 0, 3.5])
+    np.array([0.8, 0.4, 2.5, 0.6, 1, -2, -1, -6, 0.5, 0.7, 1, 1, 1, 1]), np.array([-1, 0, 0, 0, 0, 0, 3.5])
 )
 """It takes the networks at their word, and is where the fit starts."""

@@ -10,7 +10,7 @@ import numpy as np
 from vision.detection.colours import name_colour
 from vision.detection.confidence import CONFIDENCE_FILE, FACTORS, LIKELY_SCORE, TO_FACES, Confidence, Evidence, Verdict
 from vision.detection.faces import read_faces, take_count
-from vision.detection.finding import Proposal
+from vision.detection.finding import DEFAULT_SCORE, Proposal
 from vision.detection.labels import FUDGE_READINGS, READINGS, Shape
 from vision.detection.levelling import heed_cues, read_cues
 from vision.detection.models import Models
@@ -21,8 +21,8 @@ from vision.geometry.level import Level
 
 SETTLED_FROM, COUNTED_FROM = 0.98, 0.93
 """A reading this confident needs no further look. The second is for pips, which are quickly counted."""
-LEAST_BELIEF, LEAST_CONFIDENCE = 0.7, 0.15
-"""A thing is reported if it is this likely to be a die, or can be read with this confidence."""
+LEAST_BELIEF, LEAST_CONFIDENCE, LEAST_FUDGE = 0.88, 0.15, 0.7
+"""A thing is reported if it is this likely to be a die, or can be read with this confidence, or that as a Fudge die."""
 _DISMISSED_BELOW = 0.08
 _NO_DIE_FROM, _PLAINLY_UP = 0.97, 0.997
 _VIEWS = ((0, 1.0), (135, 1.06), (250, 0.95))  # the turn and zoom of each look by the poser
@@ -69,7 +69,7 @@ class Detector:
         may_be_fudge = chances.sum() < 0.98 and evidence.chances[FUDGE_READINGS].sum() > 0.02
         as_fudge = [self._factors(evidence, sign) for sign in _FUDGE] if may_be_fudge else _NO_FUDGE
         fudge = tuple(float(each.prod()) for each in as_fudge)
-        if factors[0] < LEAST_BELIEF and factors.prod() < LEAST_CONFIDENCE and max(fudge) < LEAST_BELIEF:
+        if factors[0] < LEAST_BELIEF and factors.prod() < LEAST_CONFIDENCE and max(fudge) < LEAST_FUDGE:
             return None
         confidence, (colour, could_be) = float(factors.prod()), name_colour(evidence.predictions[-1])
         likeliest = zip(first.values.argmax(axis=1).tolist(), first.values.max(axis=1).tolist(), strict=True)
@@ -120,7 +120,7 @@ class Detector:
         if evidence.posed and min(factors[0], factors[-1]) < _DISMISSED_BELOW:  # no die, or cut off
             return True
         if factors[0] < _DISMISSED_BELOW:
-            return evidence.score < 0.65
+            return evidence.score < DEFAULT_SCORE
         if len(evidence.posed) == 1 and evidence.posed[0].shape in _ALIKE:
             return False
         counted = not evidence.posed and FACES[self._verdict(evidence).best][1] > 1  # a loop of ink passes for one pip

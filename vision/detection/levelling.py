@@ -11,7 +11,7 @@ from vision.die import Array
 from vision.geometry.crops import ANGLES
 from vision.geometry.directions import tilt_of
 
-CUE_TRUST = 0.8
+CUE_TRUST = 0.5
 """Real light misleads more often than the renders' does."""
 CUE_LIMIT = 5.5
 """The most that shadow and shading can say for or against a way up, as a log of odds."""

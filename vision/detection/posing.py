@@ -144,7 +144,7 @@ def pose(image: Image, wanted: Sequence[Crop], poser: Network) -> list[Predictio
     parts = zip(patches, wanted, linears, strict=True)
     pictures = [patch.square(crop.centre, linear, crops.POSE_SIDE) for patch, crop, linear in parts]
     found = []
-    for crop, patch, linear, whole, cells in zip(wanted, patches, linears, *poser(pictures)[:2], strict=True):
+    for crop, patch, linear, whole, cells in zip(wanted, patches, linears, *poser(pictures), strict=True):
         d4 = whole[Whole.SHAPE].argmax() == Shape.D4
         faces = [_face(facet, crop, linear, 3, facet[Facet.SCORE]) for facet in _facets(cells) or [_facing(whole)]]
         faces.sort(key=lambda face: face.normal[2] * face.score)
