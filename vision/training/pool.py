@@ -36,8 +36,8 @@ class Pool:
         self._squares = torch.ones(len(rows))
         """Each record's mean square gradient, as a multiple of the usual one."""
 
-    def pick(self, count: int) -> Named:
-        need = self._squares.sqrt() + _LEAST_NEED
+    def pick(self, count: int, evenly: bool) -> Named:
+        need = self._squares.sqrt() * (not evenly) + _LEAST_NEED
         ends = (self._shares * need).double().cumsum(0)
         rows = torch.searchsorted(ends, torch.rand(count).double() * ends[-1])
         weight = (ends[-1].float() / need[rows]) ** _CORRECTION

@@ -17,6 +17,8 @@ from vision.training.warm_start import start_from
 
 RATE = 0.002
 WARM_UP = 100
+HARD_UNTIL = 5 / 6
+"""The last steps pick samples evenly, so that the networks end up as sure as ordinary dice deserve."""
 CHECKPOINT_EVERY = 500
 
 
@@ -115,8 +117,8 @@ class Trainer:
             start_from(start / f"{name}.onnx", self.network, torch.cat([self.batch()["picture"] for _ in range(6)]))
         torch.manual_seed(self._step)
 
-    def batch(self) -> Named:
-        records = self._pool.pick(self._subject.batch)
+    def batch(self, evenly: bool = True) -> Named:
+        records = self._pool.pick(self._subject.batch, evenly)
         return records | self._subject.sample(records)
 
     def train(self, last_step: int) -> None:
@@ -137,7 +139,7 @@ class Trainer:
     def _learn(self, last_step: int) -> dict[str, float]:
         self._step += 1
         self.network.zero_grad()
-        batch = self.batch()
+        batch = self.batch(evenly=self._step > last_step * HARD_UNTIL)
         outputs = self.network(batch["picture"])
         parts = self._subject.loss(outputs, batch)
         gradients = torch.autograd.grad(torch.stack(list(parts.values())).sum(), outputs)
