@@ -27,7 +27,12 @@ FOR = dict.fromkeys(("same face", "looks slid", "looks unturned", "in place", "u
 FOR |= dict.fromkeys(("after the camera moved", "left as dice rolled", "came from its place", "struck"), 0)
 SIGNS_OF_A_DIE = ("novelty", "stands out", "seen moving", "flown")
 STORY_BOUNDS = {
-    **{(story, "other face"): (10, None) for story in (Story.PUSHED, Story.SHIFTED)},
+    (Story.PUSHED, "other face"): (10, None),
+    (Story.SHIFTED, "other face"): (22, None),
+    (Story.KNOCKED, "left as dice rolled"): (None, -15),
+    (Story.KNOCKED, "always"): (None, 0),
+    (Story.KNOCKED, "seen moving"): (None, 0),
+    (Story.KNOCKED, "just landed"): (None, -6),
     (Story.NOT_NEW, "read"): (9, 10),
     (Story.NOT_NEW, "uncovered"): (None, -15),
     (Story.NOT_NEW, "unchanged"): (None, -15),
@@ -95,7 +100,7 @@ class Lesson(Sitting):
                 truth[row, None] = Story.NOT_NEW if not (piece and earlier) else None
         for cell, story in truth.items():
             if story and not is_possible(story, features[cell]):  # the hand or the other die went unseen
-                truth[cell] = Story.SHIFTED
+                truth[cell] = None if features[cell]["other face"] > 0.5 else Story.SHIFTED
         columns = [column for _, column in truth if column is not None]
         is_fair = None not in truth.values() and not any(each.is_old for each in arrivals)
         if is_fair and len(set(columns)) == len(columns) and len(features) <= LARGEST:

@@ -61,7 +61,8 @@ def photo_of(design, value, turn=0, tilt=3, radius=55, at=(200, 150), brightness
         table(400, 300, ground),
         draw_die(design, design.resting(value, turn, tilt, turn * 3 if towards is None else towards), Lens(radius)),
     )
-    cast_shadow(picture, sprite, at, (radius / 8, radius / 8), radius / 8)
+    below = 0 if towards is None else radius * 0.8 * np.sin(np.radians(tilt))  # the table is seen at that slant too
+    cast_shadow(picture, sprite, at, (radius / 8, radius / 8 + below), radius / 8)
     paste(picture, sprite, at)
     return cv2.convertScaleAbs(picture, alpha=brightness)
 

@@ -95,7 +95,7 @@ class Evidence:
             is_die,
             passed,
             min(self.score, LIKELY_SCORE),
-            max(value, 0.1),
+            min(max(value, 0.1), 0.9),
             value,
         )
         return np.array(

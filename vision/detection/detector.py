@@ -21,12 +21,11 @@ from vision.geometry.level import Level
 
 SETTLED_FROM, COUNTED_FROM = 0.98, 0.93
 """A reading this confident needs no further look. The second is for pips, which are quickly counted."""
-LEAST_BELIEF, LEAST_CONFIDENCE, LEAST_FUDGE = 0.88, 0.15, 0.7
-"""A thing is reported if it is this likely to be a die, or can be read with this confidence, or that as a Fudge die."""
+LEAST_BELIEF, LEAST_CONFIDENCE = 0.8, 0.15
+"""A thing is reported if it is this likely to be a die, or can be read with this confidence."""
 _DISMISSED_BELOW = 0.08
 _NO_DIE_FROM, _PLAINLY_UP = 0.97, 0.997
 _VIEWS = ((0, 1.0), (135, 1.06), (250, 0.95))  # the turn and zoom of each look by the poser
-_ALIKE = (Shape.D8, Shape.D10)  # dark and rounded, one passes for the other at some turns
 _FUDGE = np.eye(len(READINGS))[FUDGE_READINGS]
 _FUDGE[0, READINGS.index((Shape.D6, 1))] = 1  # on a Fudge die, a bar is a minus
 _NO_FUDGE = list(np.zeros((len(_FUDGE), 1)))
@@ -56,7 +55,7 @@ class Detector:
                 if each.cues is not None:
                     heed_cues(prediction, each.cues)
             _weigh(found, level)
-            if not (turn or level.known):
+            if not turn:
                 self._level([each for each in unsettled if _may_lie_otherwise(each.posed[0])], found, level)
             read_faces([each.posed[-1] for each in unsettled], self.models.face)
             if not turn and len(found) > 1 and not level.known:  # now that they have been read, they can vote
@@ -69,9 +68,11 @@ class Detector:
         may_be_fudge = chances.sum() < 0.98 and evidence.chances[FUDGE_READINGS].sum() > 0.02
         as_fudge = [self._factors(evidence, sign) for sign in _FUDGE] if may_be_fudge else _NO_FUDGE
         fudge = tuple(float(each.prod()) for each in as_fudge)
-        if factors[0] < LEAST_BELIEF and factors.prod() < LEAST_CONFIDENCE and max(fudge) < LEAST_FUDGE:
+        minus, blank, plus = fudge  # any square patch is a little like a blank
+        if max(factors[0], blank) < LEAST_BELIEF and max(factors.prod(), minus, plus) < LEAST_CONFIDENCE:
             return None
-        confidence, (colour, could_be) = float(factors.prod()), name_colour(evidence.predictions[-1])
+        confidence = float(factors.prod() * (chances[best] if may_be_fudge else 1))  # a 1 may be a minus
+        colour, could_be = name_colour(evidence.predictions[-1])
         likeliest = zip(first.values.argmax(axis=1).tolist(), first.values.max(axis=1).tolist(), strict=True)
         shows = tuple(READINGS[reading][1] if chance > 0.3 else None for reading, chance in likeliest)
         return Die(
@@ -121,8 +122,6 @@ class Detector:
             return True
         if factors[0] < _DISMISSED_BELOW:
             return evidence.score < DEFAULT_SCORE
-        if len(evidence.posed) == 1 and evidence.posed[0].shape in _ALIKE:
-            return False
         counted = not evidence.posed and FACES[self._verdict(evidence).best][1] > 1  # a loop of ink passes for one pip
         return bool(factors.prod() >= (COUNTED_FROM if counted else SETTLED_FROM))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -64,11 +65,15 @@ class Background:
         colour = np.median(cv2.resize(image, (12, 12), interpolation=cv2.INTER_NEAREST).reshape(-1, 3), axis=0) + 30
         return cls(scene, blocks(near).max(axis=1) == 0, colour / colour.sum())
 
+    @cached_property
+    def edges(self) -> Array:
+        return edge_blocks(self.scene)
+
     def is_same(self, other: "Background") -> bool | None:
         """None if they show too little to tell."""
         if self.scene.shape != other.scene.shape:
             return False
-        ours, theirs = edge_blocks(self.scene), edge_blocks(other.scene)
+        ours, theirs = self.edges, other.edges
         marks = (np.maximum(ours, theirs).max(axis=1) > FAINTEST_EDGE) & self.clear & other.clear
         if marks.sum() >= _LEAST_MARKS:
             return bool(np.mean(correlations(ours[marks], theirs[marks]) > ALIKE) >= _SAME_SHARE)

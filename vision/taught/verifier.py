@@ -127,4 +127,5 @@ class Verifier:
         if self._matcher.tetrahedron:
             return prediction.top_share
         apart = [math.dist(match.window[:, 2], prediction.patch.within(face.centre)) for face in prediction.faces]
-        return float(prediction.tops[np.argmin(apart)]) if min(apart) < _SAME_PLACE * probe.size else 0
+        chances = prediction.tops * prediction.cautious_tops / prediction.tops.sum()  # shadows alone must not settle it
+        return float(chances[np.argmin(apart)]) if min(apart) < _SAME_PLACE * probe.size else 0

@@ -9,7 +9,7 @@ import numpy as np
 
 from vision.die import Array, Die, Doubt
 from vision.tracking.costs import IMPOSSIBLE, PAIRINGS, Story, arrival_features, cost, pair_features
-from vision.tracking.track import Track, among
+from vision.tracking.track import State, Track, among
 
 CLOSE = 4.0
 """A runner-up that costs less than this much more is too likely to ignore."""
@@ -37,7 +37,7 @@ def associate(missing: list[Track], arrivals: list[Track], wanted: int | None) -
         if total + _miscount(rival, wanted) < least + _miscount(best, wanted) + CLOSE:
             thrown |= _disputed(best, rival, len(thrown))
     continued = {old for new, (_, old) in links.items() if old and new.was_read}
-    buried = [old for old in missing if old.is_buried and old not in continued]
+    buried = [x for x in missing if x.state is State.HIDDEN and x.die.sure and not (x.hand_seconds or x in continued)]
     for new, die in thrown.items():
         if new.is_missing and new.left_in_play and not (new.left_by_hand or new.is_old):
             thrown[new] = _doubted(die, Doubt.MIXED_UP)  # it was knocked, and has not been found again

@@ -42,7 +42,7 @@ def cost(story: Story, features: dict[str, float]) -> float:
 def is_possible(story: Story, features: dict[str, float]) -> bool:
     """A push needs a hand, and a knock needs a second die."""
     if story in (Story.PUSHED, Story.TIPPED):
-        return bool(features["hand in view"])
+        return bool(features["left under a hand"] or features["touched"])
     return story is not Story.KNOCKED or not features["alone"]
 
 
@@ -98,7 +98,7 @@ def pair_features(old: Track, new: Track, missing: list[Track], arrivals: list[T
         "other colour": not ({first.colour} | first.could_be) & ({second.colour} | second.could_be),
         "other size": _ramp(abs(math.log(old.box.size / new.box.size)) - 0.3, 0.3),
         "same face": same_face,
-        "other face": (not same_face) * _ramp(clarity - 0.5, 0.4) * (1 - _ramp(slid - 0.85, 0.1)),
+        "other face": (not same_face) * _ramp(clarity - 0.5, 0.4) * (1 - _ramp(slid - 0.85, 0.1) * (clarity < 0.96)),
         "looks slid": same_face * _ramp(slid - 0.5, 0.4),
         "looks turned": _ramp(alike.max() - slid, 0.15),
         "looks unturned": _ramp(alike[TURNS == 0].max() - 0.75, 0.2),
@@ -110,6 +110,7 @@ def pair_features(old: Track, new: Track, missing: list[Track], arrivals: list[T
         "handled": _ramp(old.hand_seconds, 1.5),
         "left under a hand": old.left_by_hand,
         "left as dice rolled": old.left_in_play and not old.hand_seconds,
+        "just landed": old.left_in_play and old in arrivals,
         "struck": math.exp(-min(passing, default=math.inf) / 1.5),
         "delay": _ramp(appeared - old.left, 1.5),
         "bare before": _ramp(min(max(x.first_seen, old.seen) for x in arrivals) - old.bare_at, 0.5) if is_gone else 0,

@@ -35,7 +35,7 @@ class Ledger:
         self._wanted: int | None = None
         self._frame, self._blind_until = frame, frame.time
         self._rolling_at = self._followed_at = -math.inf
-        self._detector.update(frame, [], prompted=True, in_play=False)
+        self._detector.update(frame, [], prompted=True, in_play=False, tangled=False)
 
     def see(self, frame: Frame, wanted: int | None, after_gap: bool) -> None:
         scene = self._scene
@@ -49,10 +49,12 @@ class Ledger:
         if any(map(self._in_tray, self._trajectories.extend(frame.time, steps, scene.die_size))):
             self._rolling_at = frame.time
         known = [each.box for each in self._settled if not each.is_missing]
-        has_vanished = not (scene.has_hands or scene.movers) and any(last <= x.left < math.inf for x in self._settled)
-        settled = self._detector.update(frame, known, has_vanished or after_gap, in_play=bool(self.arrivals))
-        self.arrivals += settled
+        has_vanished = not scene.movers and any(last <= x.left < math.inf and not x.left_by_hand for x in self._settled)
         hidden = [each.box for each in self.accounted if each.state is State.HIDDEN]
+        landed = len(self.arrivals) + sum(not among(scene.die_at(each), known) for each in scene.stops)
+        tangled = bool(hidden) or landed != wanted
+        settled = self._detector.update(frame, known, has_vanished or after_gap, bool(self.arrivals), tangled)
+        self.arrivals += settled
         for track in self._detector.tracks + settled:
             track.is_old |= track.first_seen <= self._blind_until
             track.is_old |= scene.camera.is_carried and (not track.flew or among(track.box, hidden))
@@ -70,7 +72,7 @@ class Ledger:
         replaced = [each for each in self.accounted if each.is_missing and among(each.box, in_place, 0.25)]
         for track in self.arrivals:
             track.image = None
-            self._scene.absorb(track.box)
+            self._scene.absorb(track.box, 2.6)  # with its shadow
         kept = self.accounted + [each for each in self.arrivals if each.was_read or each in thrown]
         self.accounted, self.arrivals = [each for each in kept if each not in {*continued, *replaced}], []
 

@@ -15,8 +15,7 @@ from vision.tracking.trajectories import Trajectories
 
 REST_AFTER_FLIGHT, REST_UNANNOUNCED = 0.055, 0.09
 """Seconds of stillness that make a rest: two frames at 30 a second, or three for a die that was not seen rolling."""
-DOUBT_AFTER = 0.3
-MOST_READINGS = 4
+DOUBT_AFTER, MOST_READINGS = 0.3, 4
 HEARTBEAT, HEARTBEAT_IN_PLAY = 1.0, 0.3
 """Seconds between searches when nothing prompts one."""
 IN_HAND, AGAINST_HAND, BY_HAND = 0.6, 0.35, 0.1
@@ -28,8 +27,7 @@ ONE_DIE = 0.6
 class RestDetector:
     def __init__(self, reader: DiceReader, frame: Frame, scene: Scene, trajectories: Trajectories) -> None:
         self._reader, self._scene, self._trajectories = reader, scene, trajectories
-        self._previous = frame
-        self._searched_at = -math.inf
+        self._previous, self._searched_at = frame, -math.inf
         self._sizes: deque[int] = deque(maxlen=7)
         self._clutter: list[Track] = []
         """Knots in the wood, screws, and whatever else only the finder takes for a die."""
@@ -41,16 +39,20 @@ class RestDetector:
         """The moving tracks that may be part of a throw."""
         return [each for each in self.tracks if each.novelty > 0.15 and not (each.is_held or each.is_old)]
 
-    def update(self, frame: Frame, known: list[Box], prompted: bool, in_play: bool) -> list[Track]:
-        """Gives the tracks that settle in this frame. The `known` dice are in their places."""
+    def update(self, frame: Frame, known: list[Box], prompted: bool, in_play: bool, tangled: bool) -> list[Track]:
+        """Gives the tracks that settle in this frame. If `tangled`, the segmenter may have missed a die."""
         scene = self._scene
         self.tracks = [each for each in self.tracks if not among(each.box, known)]
         for track in self.tracks:
             self._check_rest(track, frame)
         heartbeat = HEARTBEAT_IN_PLAY if in_play and not scene.movers else HEARTBEAT
-        has_stopped = any(each.is_adrift and each.since < frame.time for each in self.tracks)
-        if prompted or has_stopped or frame.time - self._searched_at >= heartbeat or self._unclaimed(known):
-            self._search(frame, known)
+        stopped = [each.box for each in self.tracks if each.is_adrift and each.since < frame.time]
+        is_due = prompted or frame.time - self._searched_at >= heartbeat
+        if is_due or stopped or self._unclaimed(known):
+            is_plain = (
+                self._sizes and not tangled and all(among(box, list(map(scene.die_at, scene.stops))) for box in stopped)
+            )
+            self._search(frame, known, [] if is_plain and not is_due else self._reader.find(frame.image))
         for track in self.tracks:
             most = AGAINST_HAND if track.flew else BY_HAND
             track.is_held = self._hand_round(track) > (most / 3 if track.is_held else most)
@@ -72,12 +74,12 @@ class RestDetector:
             track.is_adrift |= score < SIMILAR or not any(track.readings)
             track.restart_rest(frame)
 
-    def _search(self, frame: Frame, known: list[Box]) -> None:
-        """Tracks whatever the finder marks, and whatever has stopped without its noticing."""
+    def _search(self, frame: Frame, known: list[Box], found: list[Box]) -> None:
+        """Tracks what the finder has `found`, if it was needed, and whatever else has stopped."""
         self._searched_at, adrift = frame.time, [each for each in self.tracks if each.is_adrift]
         self.tracks = [each for each in self.tracks if each not in adrift]
         self._clutter = [each for each in self._clutter if each.template.holds(Template(frame.image, each.box))]
-        for box in self._reader.find(frame.image):
+        for box in found:
             # The finder may mark one die twice. Where the sizes differ, only the reader can say which is right.
             is_tracked = any(_misfit(box, each.box) < 0.35 for each in self.tracks + self._clutter)
             if not (is_tracked or among(box, known)) and (self._may_be_die(box) or not self._scene.has_hands):
@@ -137,16 +139,14 @@ class RestDetector:
         taken = known + [die.box for each in self.tracks if each not in due and (die := pooled(each.readings))]
         for track in sorted(due, key=lambda each: min((_misfit(die.box, each.box) for die in dice), default=0)):
             die = min(dice, key=lambda die: _misfit(die.box, track.box), default=None)
-            if not (die and among(die.box, [track.box], ONE_DIE) and self._is_plausible(die, track, taken)):
-                track.readings.append(None)
-            else:
-                taken.append(die.box)
-                track.readings.append(die)
+            track.readings.append(die if die and self._is_plausible(die, track, taken) else None)
+            taken += [each.box for each in track.readings[-1:] if each]
 
     def _is_plausible(self, die: Die, track: Track, taken: list[Box]) -> bool:
         """A box beside a die may lead the reader to that die."""
         is_fit = die.sure or self._is_die_sized(die.box) or (track.novelty > 0.3 and not self._sizes)
-        return is_fit and not among(die.box, taken, SAME_PLACE if die.sure else ONE_DIE)
+        is_here = among(die.box, [track.box], ONE_DIE)
+        return is_fit and is_here and not among(die.box, taken, SAME_PLACE if die.sure else ONE_DIE)
 
     def _is_decided(self, track: Track, now: float) -> bool:
         rested = now - track.since

@@ -71,10 +71,10 @@ class Scene:
         self._empty_at[(self._layers[..., Layer.DIE] < NO_DIE) & ~(self._hands | self._cover)] = self.time
         return True
 
-    def absorb(self, box: Box) -> None:
+    def absorb(self, box: Box, times: float) -> None:
         """A die that is accounted for, or its going, is no longer news."""
         mask = np.zeros_like(self._changed)
-        mask[self._window(box, 1.2, 1)] = 255
+        mask[self._window(box, times, 1)] = 255
         self._background.absorb(self._now, mask & ~self._pixels(self._hands))
 
     def die_at(self, place: Point) -> Box:

@@ -75,11 +75,6 @@ class Track:
     def is_missing(self) -> bool:
         return self.state in (State.HIDDEN, State.GONE)
 
-    @property
-    def is_buried(self) -> bool:
-        """It is hidden, and not by a hand."""
-        return self.state is State.HIDDEN and not self.hand_seconds and self.die.sure
-
     def settle(self, frame: Frame, scene: Scene) -> None:
         unread = Die(Kind.D6, 1, 0, Colour.BLACK, self.box, Doubt.UNREADABLE, frozenset(Colour))
         self.die = pooled(self.readings) or unread
@@ -107,11 +102,11 @@ class Track:
             if self.state is State.SETTLED:
                 self.state, self.seen, self.left = State.HIDDEN, frame.time - scene.elapsed, frame.time
                 self.left_by_hand = scene.hand_over(self.box, 3) > 0
-                self.left_in_play = scene.rolled_at >= self.seen - 0.01
+                self.left_in_play = scene.rolled_at >= self.seen - 0.07
             self.hand_seconds += scene.elapsed * (scene.hand_over(self.box, 1) > 0.15)
             if is_empty and (score < SIMILAR or not self.was_read):
                 self.state, self.bare_at = State.GONE, frame.time
-                scene.absorb(self.box)
+                scene.absorb(self.box, 1.2)
         may_be_held = scene.has_hands and (self.hand_seconds > 0 or self.left_by_hand)
         if len(self.history) < 300:
             self.history.append(Absence(frame.time, scene.hand_travel, may_be_held or bool(scene.movers)))

@@ -24,7 +24,8 @@ costs = st.floats(-12, 12)
 
 def track(value, since):
     die = Die(Kind.D6, value, 0.99, Colour.RED, Box(0, 0, 50, 50))
-    return Mock(die=die, box=die.box, seen=since, since=since, is_old=False, is_missing=not since, is_buried=False)
+    state = {"is_old": False, "is_missing": not since, "trajectory": ()}
+    return Mock(die=die, box=die.box, seen=since, since=since, **state)
 
 
 @st.composite
