@@ -30,6 +30,9 @@ STORY_BOUNDS = {
     (Story.PUSHED, "other face"): (10, None),
     (Story.SHIFTED, "other face"): (22, None),
     (Story.KNOCKED, "left as dice rolled"): (None, -15),
+    # Trajectories may swap where dice collide, so they must not settle which twin is which.
+    **{(Story.KNOCKED, name): (0, 1) for name in ("flying before", "sightings", "came from elsewhere", "flown freely")},
+    (Story.KNOCKED, "came from its place"): (-1, 0),
     (Story.KNOCKED, "always"): (None, 0),
     (Story.KNOCKED, "seen moving"): (None, 0),
     (Story.KNOCKED, "just landed"): (None, -6),

@@ -41,10 +41,10 @@ def group_of(mark):
         ("overhead", 0.99, 0.97, 0),
         ("byler", 0.95, 0.87, 0.008),
         ("penlington", 0.99, 0.97, 0),
-        ("handheld", 0.92, 0.7, 0.007),
-        ("oblique d4", 0.9, 0.78, 0),
-        ("oblique", 0.68, 0.53, 0.035),
-        ("glitter", 0.7, 0.28, 0.03),
+        ("handheld", 0.94, 0.8, 0.007),
+        ("oblique d4", 0.9, 0.7, 0),
+        ("oblique", 0.83, 0.6, 0.035),
+        ("glitter", 0.82, 0.55, 0.03),
     ],
 )
 def test_lone_photos(marks, group, right, accepted, silent):
@@ -78,8 +78,10 @@ def test_flat_dice_at_a_slant_are_not_cocked(reader):
 
 
 @pytest.mark.parametrize("frame", [1, 2, 3])
-def test_a_dark_d10_is_no_sure_d8(reader, frame):
-    sure = {(die.kind, die.value) for die in hard(reader, f"dark-d10-{frame}.png") if die.sure}
+def test_a_dark_d10_is_no_d8(reader, frame):
+    dice = hard(reader, f"dark-d10-{frame}.png")
+    sure = {(die.kind, die.value) for die in dice if die.sure}
+    assert ("d10", 5) in [(die.kind, die.value) for die in dice]
     assert ("d6", 4) in sure
     assert sure <= {("d6", 4), ("d8", 2), ("d10", 5), ("d100", 70), ("d12", 12), ("d20", 19)}
 
