@@ -110,6 +110,7 @@ def pair_features(old: Track, new: Track, missing: list[Track], arrivals: list[T
         "handled": _ramp(old.hand_seconds, 1.5),
         "left under a hand": old.left_by_hand,
         "left as dice rolled": old.left_in_play and not old.hand_seconds,
+        "may be behind one": (old.left_in_play and not is_gone) * _ramp(distance - 0.3, 0.5),
         "just landed": old.left_in_play and old in arrivals,
         "struck": math.exp(-min(passing, default=math.inf) / 1.5),
         "delay": _ramp(appeared - old.left, 1.5),

@@ -110,6 +110,7 @@ class Stage:
 
     def _layers(self, piece: Piece, now: Pose, before: Pose, time: float) -> tuple[bytes, Layer, Layer]:
         state = now.place.tobytes() + now.rotation.tobytes() + before.place.tobytes() + before.rotation.tobytes()
+        state += piece.pose(time - 1 / 60).rotation.tobytes()  # or the blur of its last tumble would stay
         if piece in self._drawn and self._drawn[piece][0] == state:
             return self._drawn[piece]
         start, end = self.view.project(np.array([before.place, now.place]))
