@@ -79,6 +79,7 @@ def pair_features(old: Track, new: Track, missing: list[Track], arrivals: list[T
     # A die that has slid looks as it did, at a slight turn. One that has been dropped may lie at any.
     alike = likeness(old.template, new.template) if distance < 4 and (same_face or distance < 1) else TURNS * 0
     slid, is_gone = alike[abs(TURNS) < 30].max(), old.state is State.GONE
+    in_play = old.left_in_play and not (old.hand_seconds or old.left_by_hand)
     others = [each for each in arrivals if each is not new and not each.is_missing and each.die.clarity > 0.3]
     passing = [old.distance_to(x.place) for each in others for x in each.trajectory if abs(x.time - old.left) < 0.25]
     return {
@@ -109,8 +110,8 @@ def pair_features(old: Track, new: Track, missing: list[Track], arrivals: list[T
         "touched": _ramp(old.hand_seconds, 0.1),
         "handled": _ramp(old.hand_seconds, 1.5),
         "left under a hand": old.left_by_hand,
-        "left as dice rolled": old.left_in_play and not old.hand_seconds,
-        "may be behind one": (old.left_in_play and not is_gone) * _ramp(distance - 0.3, 0.5),
+        "left as dice rolled": in_play,
+        "may be behind one": (in_play and not is_gone) * _ramp(distance - 0.3, 0.5),
         "just landed": old.left_in_play and old in arrivals,
         "struck": math.exp(-min(passing, default=math.inf) / 1.5),
         "delay": _ramp(appeared - old.left, 1.5),
