@@ -19,7 +19,7 @@ from vision.tracking.track import Track
 FIRST_SEED = 1_000_000
 DECAY = 0.015
 """The penalty on squared weights, which keeps a story that never went wrong from becoming infinitely sure."""
-AGAINST = {"other kind": 12, "other colour": 3, "other size": 3, "unread": 3, "nowhere to be seen": 2}
+AGAINST = {"other kind": 12, "other colour": 3, "other size": 3, "unread": 6, "nowhere to be seen": 2}
 AGAINST |= dict.fromkeys(("other face", "flown freely", "flying before", "sightings", "many vanished"), 0)
 AGAINST |= dict.fromkeys(("distance", "far", "delay", "hand moved", "handled", "in transit"), 0)
 AGAINST |= dict.fromkeys(("came from elsewhere", "came back", "bare before", "looks turned", "seen bare"), 0)
