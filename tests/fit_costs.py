@@ -19,7 +19,7 @@ from vision.tracking.track import Track
 FIRST_SEED = 1_000_000
 DECAY = 0.015
 """The penalty on squared weights, which keeps a story that never went wrong from becoming infinitely sure."""
-AGAINST = {"other kind": 12, "other colour": 3, "other size": 3, "unread": 6, "nowhere to be seen": 2}
+AGAINST = {"other kind": 12, "other colour": 3, "other size": 3, "unread": 3, "nowhere to be seen": 2}
 AGAINST |= dict.fromkeys(("other face", "flown freely", "flying before", "sightings", "many vanished"), 0)
 AGAINST |= dict.fromkeys(("distance", "far", "delay", "hand moved", "handled", "in transit"), 0)
 AGAINST |= dict.fromkeys(("came from elsewhere", "came back", "bare before", "looks turned", "seen bare"), 0)
@@ -28,6 +28,7 @@ FOR |= dict.fromkeys(("after the camera moved", "left as dice rolled", "came fro
 SIGNS_OF_A_DIE = ("novelty", "stands out", "seen moving", "flown")
 STORY_BOUNDS = {
     (Story.PUSHED, "other face"): (10, None),
+    (Story.SHIFTED, "distance"): (10, None),
     (Story.SHIFTED, "other face"): (22, None),
     (Story.KNOCKED, "left as dice rolled"): (None, -15),
     # Trajectories may swap where dice collide, so they must not settle which twin is which.

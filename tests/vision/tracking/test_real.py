@@ -44,9 +44,7 @@ def test_every_throw_is_exact(names, options):
 def test_a_video_cut_together_from_a_real_towers_photos():
     names = ["empty", "d12-12", "empty", "d12-12", "d12-7", "d6-4-stray-outside", "empty"]
     throws = throws_in(at_rate(photo for photo in map(rig, names) for _ in range(15)), 1, TRAY, PRINTED_TOWER)
-    *first, last = words(throws)
-    assert first == ["d12=12", "d12=12", "d12=7"]
-    assert last in ("d6=4", "mixed-up"), "things at the picture's edge change too, so the tower may ask"
+    assert words(throws) == ["d12=12", "d12=12", "d12=7", "d6=4"]
 
 
 @pytest.mark.parametrize(("degrees_a_frame", "blurred"), [(4, False), (25, False), (40, True)])
