@@ -101,7 +101,7 @@ def pair_features(old: Track, new: Track, missing: list[Track], arrivals: list[T
         "same face": same_face,
         "other face": (not same_face) * _ramp(clarity - 0.5, 0.4) * (1 - _ramp(slid - 0.85, 0.1) * (clarity < 0.96)),
         "looks slid": same_face * _ramp(slid - 0.5, 0.4),
-        "looks turned": _ramp(alike.max() - slid, 0.15),
+        "looks turned": _ramp(float(alike.max() - slid), 0.15),
         "looks unturned": _ramp(alike[TURNS == 0].max() - 0.75, 0.2),
         "hand moved": _ramp(between[-1].hand_travel - between[0].hand_travel, 20) if between else 0,
         "seen moving": len(flight) > 1,

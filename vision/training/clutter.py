@@ -42,6 +42,11 @@ def _coin(fonts: Fonts, rng: np.random.Generator) -> Sprite:
         for x, y in [(-9, -9), (9, 9), (-9, 9), (9, -9)][: rng.choice([2, 4])]:
             cv2.circle(rings, (MIDDLE[0] + x, MIDDLE[1] + y), 5, (255,), -1, cv2.LINE_AA)
         marks = rings / np.float32(255)
+    elif rng.random() < 0.2:  # a screw
+        for angle in (turn, turn + 90)[: rng.integers(1, 3)]:
+            slot = cv2.boxPoints((MIDDLE, rng.uniform((30, 8), (60, 22)).tolist(), angle)).astype(np.int32)
+            cv2.fillConvexPoly(rings, slot, (255,), cv2.LINE_AA)
+        marks = rings / np.float32(255)
     else:
         marks = np.maximum(rings / np.float32(255), _writing(fonts, rng, (0.25, 0.6)) * (rng.random() < 0.75))
     if rng.random() < 0.5:
@@ -83,6 +88,23 @@ def _slab(fonts: Fonts, rng: np.random.Generator) -> Sprite:
     colours = blend(random_colour(rng), random_colour(rng), stripes / np.float32(255) * rng.uniform())
     colours = blend(colours, random_colour(rng), _writing(fonts, rng, (0.1, 0.3), 4) * (rng.random() < 0.6))
     return _solid(mask, colours, np.minimum(cv2.distanceTransform(mask, cv2.DIST_L2, 3), 3) / 3, rng)
+
+
+def _plug(rng: np.random.Generator) -> Sprite:
+    """A plug or a ferrite bead, on its cable."""
+    mask, ribs = np.zeros((2, SIDE, SIDE), np.uint8)
+    turn, size = rng.uniform(0, 360), rng.uniform((45, 28), (72, 50))
+    along = turned(turn)[:, 0]
+    cable = (MIDDLE + np.outer((-70, 70 * int(rng.integers(2))), along) + rng.normal(0, 3, (2, 2))).astype(np.int32)
+    cv2.polylines(mask, [cable], False, (255,), int(rng.integers(7, 18)), cv2.LINE_AA)
+    body = [cv2.boxPoints((MIDDLE, (size - 10).tolist(), turn)).astype(np.int32)]
+    cv2.polylines(cv2.fillPoly(mask, body, (255,)), body, True, (255,), 10, cv2.LINE_AA)
+    for place in MIDDLE + np.outer(rng.uniform(-0.4, 0.4, rng.integers(5)), along) * size[0]:
+        rib = cv2.boxPoints((place.tolist(), (3, size[1] * rng.uniform(0.1, 0.8)), turn)).astype(np.int32)
+        cv2.fillConvexPoly(ribs, rib, (255,), cv2.LINE_AA)
+    colour = random_colour(rng) if rng.random() < 0.3 else np.full(3, rng.choice([0.06, 0.12, 0.2, 0.9]), np.float32)
+    relief = np.sqrt(cv2.distanceTransform(mask, cv2.DIST_L2, 3)) - ribs / np.float32(255)
+    return _solid(mask, blend(colour, colour * 0.6, ribs / np.float32(255)), relief, rng)
 
 
 def _printed(fonts: Fonts, rng: np.random.Generator) -> Sprite:
@@ -140,8 +162,8 @@ def random_tray(fonts: Fonts, rng: np.random.Generator) -> Sprite:
 
 def random_clutter(fonts: Fonts, rng: np.random.Generator) -> Sprite:
     """A thing that fills its sprite."""
-    if rng.random() < 0.42:
-        return (_bead, _miniature, _specks)[rng.choice(3, p=[0.17, 0.31, 0.52])](rng)
+    if rng.random() < 0.5:
+        return (_bead, _miniature, _specks, _plug)[rng.choice(4, p=[0.13, 0.23, 0.4, 0.24])](rng)
     return (_coin, _slab, _printed, _page)[rng.choice(4, p=[0.33, 0.17, 0.38, 0.12])](fonts, rng)
 
 

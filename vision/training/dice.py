@@ -95,11 +95,20 @@ def _novelty_cube(faces: list[Face], fonts: Fonts, rng: np.random.Generator) -> 
     return [Face(value, "other", (mark,)) for value, mark in enumerate(marks, 1)]
 
 
-def _any_material(rng: np.random.Generator) -> Material:
-    """Dark dice are the hardest, so there are more: with dull gold ink, or with ink that differs mostly in hue."""
+def _inverted(face: Face) -> Face:
+    """A 6 or 9 the other way up, if it has a dot or bar. That must count for more than how it stands on its face."""
+    if face.text not in ("6", "9"):
+        return face
+    (mark,), margin = face.marks, GLYPH_HEIGHT // 2
+    has_sign = np.count_nonzero(mark.glyph) > np.count_nonzero(mark.glyph[margin:-margin, margin:-margin])
+    return replace(face, marks=(replace(mark, turn=mark.turn + 180 * has_sign),))
+
+
+def _any_material(pipped: bool, rng: np.random.Generator) -> Material:
+    """There are more of the hardest: dark with dull gold ink, ink that differs mostly in hue, and clear with pips."""
     material, chance = random_material(rng), rng.random()
-    if chance > 0.13:
-        return material
+    if chance > (0.22 if pipped else 0.13):
+        return replace(material, finish="translucent") if pipped and chance > 0.85 else material
     body = from_hsv(hue := rng.random(), rng.uniform(0.1, 1), rng.uniform(0.15, 0.5))
     if chance < 0.07:
         gold = from_hsv(rng.uniform(0.09, 0.16), rng.uniform(0.4, 0.8), body.max() + rng.uniform(0.12, 0.4))
@@ -116,8 +125,8 @@ def random_specimen(fonts: Fonts, rng: np.random.Generator) -> Specimen:
     digits, unknown = None if shape is Shape.PIPPED else fonts.digits(rng), rng.random() < 0.06
     if digits and unknown and shape is Shape.D4:
         digits = {digit: fonts.symbols[rng.integers(len(fonts.symbols))] for digit in digits}
-    design = design_die(shape.kind, _any_material(rng), digits, rng, rng.uniform(0, 1.15))
-    faces = design.faces
+    design = design_die(shape.kind, _any_material(shape is Shape.PIPPED, rng), digits, rng, rng.uniform(0, 1.15))
+    faces = list(map(_inverted, design.faces)) if shape > Shape.D8 and rng.random() < 0.12 else design.faces
     if shape is Shape.D4:
         faces = [replace(face, text="other") for face in faces] if unknown else faces
     elif shape is Shape.D6 and rng.random() < 0.3:

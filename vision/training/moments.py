@@ -267,7 +267,7 @@ def random_moment(scene: Array, bag: list[list[Array]], rng: np.random.Generator
     cast = _Cast(dice, hand, [_held(hand, views, size, rng) for _ in range(rng.integers(1, 5) * (chances[4] < 0.4))])
     lamp, softness = rng.normal(0, rng.uniform(0.15, 0.65), 2) * size, rng.uniform(0.05, 0.5) * size
     tint = rng.uniform(0.1, 0.6) * rng.normal(1, 0.06, 3).astype(np.float32)
-    looks = _Looks(lamp, softness, tint, rng.uniform(1, 7), chances[6], chances[5] < 0.13, chances[7] < 0.7)
+    looks = _Looks(lamp, softness, tint, rng.uniform(1, 7), chances[6], *(chances[[5, 7]] < (0.13, 0.7)).tolist())
     pictures, covers = zip(*(_drawn(each, cast, index, looks) for index, each in enumerate(tables)), strict=True)
     _describe(moment, dice, covers)
     moment["picture"] = np.dstack(_filmed(pictures, rng))

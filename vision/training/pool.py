@@ -20,9 +20,11 @@ _CORRECTION = 0.75
 class Pool:
     """Importance sampling: a record is picked as often as its gradient is large, and then counts for less."""
 
-    def __init__(self, work: Path, kind: str, weights: Callable[[Named], Tensor], real_share: float) -> None:
-        rendered, real = load_all(work / kind), load_all(work / f"real-{kind}")
-        files, layout = rendered + real, rendered[0].dtype
+    def __init__(self, work: Path, sources: dict[str, float], weights: Callable[[Named], Tensor]) -> None:
+        """`sources` are folders of records, each with its share of the picks."""
+        folders = [load_all(work / name) for name in sources]
+        files = [file for folder in folders for file in folder]
+        layout = files[0].dtype
         rows = torch.empty((sum(map(len, files)), layout.itemsize), dtype=torch.uint8)
         for part, records in zip(rows.split([len(each) for each in files]), files, strict=True):
             part.copy_(torch.from_numpy(records.view(np.uint8).reshape(len(records), -1)))
@@ -30,9 +32,9 @@ class Pool:
         for name, (field, start, *_) in (layout.fields or {}).items():
             columns = rows[:, start : start + field.itemsize]
             self._fields[name] = (columns if name == "picture" else columns.view(torch.float32)).view(-1, *field.shape)
-        is_real = torch.arange(len(rows)) >= sum(map(len, rendered))
-        photos, renders = weights(self._fields) * is_real, weights(self._fields) * ~is_real
-        self._shares = photos * (real_share / (photos.sum() + 1e-9)) + renders * ((1 - real_share) / renders.sum())
+        parts = weights(self._fields).split([sum(map(len, folder)) for folder in folders])
+        shares = zip(parts, sources.values(), strict=True)
+        self._shares = torch.cat([part * (share / (part.sum() + 1e-9)) for part, share in shares])
         self._squares = torch.ones(len(rows))
         """Each record's mean square gradient, as a multiple of the usual one."""
 

@@ -14,8 +14,8 @@ from vision.detection.models import SHIPPED
 from vision.training import real
 from vision.training.renders import gather_fonts, render_batch
 
-BATCHES = 12
-STEPS = {"face": 12000, "poser": 11200, "counter": 10500, "finder": 7000, "leveller": 6000, "segmenter": 13000}
+BATCHES = 15
+STEPS = {"face": 26000, "poser": 19000, "counter": 23000, "finder": 7000, "leveller": 6000, "segmenter": 13000}
 """Each takes one core, and this order shares them evenly between two."""
 STAGES = ("gather", "render", "place", "train", "fit")
 

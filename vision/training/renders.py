@@ -13,11 +13,12 @@ from vision.training.moments import random_moment, random_views
 from vision.training.raytracer import trace
 from vision.training.records import save
 from vision.training.scenes import scene_of, stage_scene
+from vision.training.sketches import sketch_tiles
 from vision.training.staging import Stage
 from vision.training.stock import Stock
 from vision.training.tiles import die_tile, no_die_tile, stage_die, stage_no_die
 
-DICE_A_BATCH, NO_DICE_A_BATCH, SCENES_A_BATCH = 2500, 400, 1400
+DICE_A_BATCH, NO_DICE_A_BATCH, SKETCHES_A_BATCH, SCENES_A_BATCH = 2500, 400, 2800, 1400
 TILES_A_DESIGN = 7
 
 
@@ -50,8 +51,14 @@ def new_stock(work: Path, share: float, rng: np.random.Generator) -> Stock:
     return Stock(gather_fonts(work), int(DICE_A_BATCH * share) // TILES_A_DESIGN + 1, rng)
 
 
+def render_sketches(work: Path, share: float, rng: np.random.Generator) -> Array:
+    return np.array(list(sketch_tiles(new_stock(work, share / 2, rng), int(SKETCHES_A_BATCH * share), rng)))
+
+
 def render_batch(work: Path, seed: int, share: float = 1) -> None:
     _render_stills(work, seed, share)
+    if not (path := work / "sketches" / f"{seed:03}.npy").exists():
+        save(path, render_sketches(work, share, np.random.default_rng([seed, 2])))
     if not (path := work / "moments" / f"{seed:03}.npy").exists():
         scenes, rng = np.load(work / "scenes" / path.name), np.random.default_rng([seed, 1])
         bag = [random_views(rng) for _ in range(len(scenes) // TILES_A_DESIGN + 1)]

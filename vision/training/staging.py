@@ -51,6 +51,7 @@ def resting(piece: Piece, rng: np.random.Generator, size: float = 1, lean: Array
     """A die at the origin, with any face up. `lean` is a tilt in degrees."""
     design = piece.design
     marked = [index for index, face in enumerate(design.faces) if face.marks or face.text == "blank"]
+    marked += [index for index in marked if design.faces[index].text in ("6", "9")]  # the hardest to tell apart
     top = marked[int(rng.random() * len(marked))]
     outward = design.resting(design.faces[top].value, rng.uniform(0, 360))
     if lean is not None:

@@ -31,6 +31,13 @@ class Shot:
     """For a die, its trouble: see `stage_die`. Otherwise, what is shown in place of one."""
 
 
+def close_up(stock: Stock, die: Thing, rng: np.random.Generator) -> Stage:
+    stage = Stage(stock, TILE_SIDE, die.centre, _REACH, rng)
+    stage.things = [die]
+    stage.focal *= TILE_DIE / 2 / cv2.minEnclosingCircle(_hull(stage, die))[1]
+    return stage
+
+
 def stage_die(stock: Stock, rng: np.random.Generator) -> Shot:
     """The die is the stage's first thing."""
     trouble = str(rng.choice(["none", "leaning", "stacked", "finger", "cover", "cut"], p=[0.83, *[0.034] * 5]))
@@ -56,9 +63,8 @@ def stage_die(stock: Stock, rng: np.random.Generator) -> Shot:
         others.append(beside(die, other, turned(step * 90 + rng.normal(0, 8)) @ way, gap))
     if not others and chances[3] < 0.1:
         others.append(beside(die, random_prop(stock, rng), way, rng.exponential(0.2)))
-    stage = Stage(stock, TILE_SIDE, die.centre, _REACH, rng)
-    stage.things = [die, *others]
-    stage.focal *= TILE_DIE / 2 / cv2.minEnclosingCircle(_hull(stage, die))[1]
+    stage = close_up(stock, die, rng)
+    stage.things += others
     if chances[4] < 0.1:
         stage.camouflage(stock, piece)
     return Shot(stage, trouble)
@@ -103,8 +109,10 @@ def no_die_tile(shot: Shot, picture: Image, stock: Stock, rng: np.random.Generat
         paste(picture, hand, tuple(MIDDLE - reach * rng.uniform(0.3, 1.1)))
     elif shot.subject == "mat":
         paste(picture, random_tray(stock.fonts, rng), tuple(MIDDLE))
-        for spot in (MIDDLE + rng.normal(0, 9, (rng.integers(3), 2))).astype(int).tolist():
-            cv2.circle(picture, spot, int(rng.integers(2, 6)), rng.uniform(0, 255, 3).tolist(), -1, cv2.LINE_AA)
+        for spot in MIDDLE + rng.normal(0, 9, (rng.integers(3), 2)):
+            die = cv2.boxPoints((spot.tolist(), [rng.uniform(3, 11)] * 2, rng.uniform(0, 90))).astype(np.int32)
+            cv2.fillConvexPoly(picture, die, rng.uniform(0, 255, 3).tolist(), cv2.LINE_AA)
+        picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.1, 1.6))
     tile = empty_tile()
     tile["picture"] = photographed(picture, rng.uniform(0.15, 1) if rng.random() < 0.5 else 1, rng)
     tile["axes"][0] *= rng.uniform(0.7, 1.4)

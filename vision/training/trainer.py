@@ -25,68 +25,62 @@ CHECKPOINT_EVERY = 500
 @dataclass(frozen=True)
 class Subject:
     network: Callable[[], nn.Module]
-    records: str
+    sources: dict[str, float]
+    """Folders of records, and the share of the samples that each gives."""
     weights: Callable[[Named], Tensor]
     """How often each record is picked."""
     sample: Callable[[Named], Named]
     loss: Callable[[tuple[Tensor, ...], Named], Named]
-    real_share: float
     batch: int
 
 
 SUBJECTS = {
     "finder": Subject(
         networks.finder,
-        "scenes",
+        {"scenes": 0.85, "real-scenes": 0.15},
         lambda scenes: torch.ones_like(scenes["dice"][:, 0, 0]),
         samples.finder_batch,
         losses.finder_loss,
-        real_share=0.15,
         batch=16,
     ),
     "segmenter": Subject(
         networks.segmenter,
-        "moments",
+        {"moments": 1},
         lambda moments: torch.ones(len(moments["targets"])),
         samples.segmenter_batch,
         losses.segmenter_loss,
-        real_share=0,
         batch=16,
     ),
     "counter": Subject(
         networks.Counter,
-        "tiles",
+        {"tiles": 0.56, "sketches": 0.3, "real-tiles": 0.14},
         lambda tiles: 1.0 + 2 * (tiles["shape"] == Shape.PIPPED),
         samples.counter_batch,
         losses.counter_loss,
-        real_share=0.14,
         batch=64,
     ),
     "poser": Subject(
         networks.Poser,
-        "tiles",
+        {"tiles": 0.7, "sketches": 0.22, "real-tiles": 0.08},
         lambda tiles: 1 - 0.5 * (tiles["shape"] == Shape.PIPPED),
         samples.poser_batch,
         losses.poser_loss,
-        real_share=0.08,
         batch=64,
     ),
     "face": Subject(
         networks.face_reader,
-        "tiles",
+        {"tiles": 0.57, "sketches": 0.38, "real-tiles": 0.05},
         lambda tiles: tiles["interest"].sum(1).clamp(max=1.5) * (1 + (tiles["shape"] == Shape.D4)),
         samples.face_batch,
         losses.face_loss,
-        real_share=0.05,
         batch=96,
     ),
     "leveller": Subject(
         networks.leveller,
-        "tiles",
+        {"tiles": 0.92, "real-tiles": 0.08},
         lambda tiles: tiles["up_count"].clamp(max=8),
         samples.leveller_batch,
         losses.leveller_loss,
-        real_share=0.08,
         batch=64,
     ),
 }
@@ -97,7 +91,7 @@ class Trainer:
         """`start` is a folder of models to go on from."""
         self.name, self._subject, self._checkpoint = name, SUBJECTS[name], work / f"{name}.pt"
         subject = self._subject
-        self._pool = Pool(work, subject.records, subject.weights, subject.real_share)
+        self._pool = Pool(work, subject.sources, subject.weights)
         self.network = subject.network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._step = 0
         # Muon learns in far fewer steps than Adam, but suits only the hidden layers.
