@@ -19,31 +19,15 @@ from vision.tracking.track import Track
 FIRST_SEED = 1_000_000
 DECAY = 0.015
 """The penalty on squared weights, which keeps a story that never went wrong from becoming infinitely sure."""
-AGAINST = {"other kind": 12, "other colour": 3, "other size": 3, "unread": 3, "nowhere to be seen": 2}
-AGAINST |= dict.fromkeys(("other face", "flown freely", "flying before", "sightings", "many vanished"), 0)
-AGAINST |= dict.fromkeys(("distance", "far", "delay", "hand moved", "handled", "in transit"), 0)
-AGAINST |= dict.fromkeys(("came from elsewhere", "came back", "bare before", "looks turned", "seen bare"), 0)
-FOR = dict.fromkeys(("same face", "looks slid", "looks unturned", "in place", "unchanged"), 0)
-FOR |= dict.fromkeys(("after the camera moved", "left as dice rolled", "came from its place", "struck"), 0)
-SIGNS_OF_A_DIE = ("novelty", "stands out", "seen moving", "flown")
-STORY_BOUNDS = {
-    (Story.PUSHED, "other face"): (10, None),
-    (Story.SHIFTED, "distance"): (10, None),
-    (Story.SHIFTED, "other face"): (22, None),
-    (Story.KNOCKED, "left as dice rolled"): (None, -15),
-    # Trajectories may swap where dice collide, so they must not settle which twin is which.
-    **{(Story.KNOCKED, name): (0, 1) for name in ("flying before", "sightings", "came from elsewhere", "flown freely")},
-    (Story.KNOCKED, "came from its place"): (-1, 0),
-    (Story.KNOCKED, "always"): (None, 0),
-    (Story.KNOCKED, "seen moving"): (None, 0),
-    **{(story, "may be behind one"): (11, None) for story in PAIRINGS},
-    (Story.KNOCKED, "just landed"): (None, -6),
-    (Story.NOT_NEW, "read"): (9, 10),
-    (Story.NOT_NEW, "uncovered"): (None, -15),
-    (Story.NOT_NEW, "unchanged"): (None, -15),
-    **{(Story.NOT_NEW, f"unread, {name}"): (0, None) for name in SIGNS_OF_A_DIE},
-}
-"""Most weights are bound only to the sign that makes sense. Others stand for what is certain, but too rare to learn."""
+AGAINST = {"other kind", "other colour", "other size", "other face", "unread", "nowhere to be seen", "many vanished"}
+AGAINST |= {"flown freely", "flying before", "sightings", "distance", "far", "delay", "hand moved", "handled"}
+AGAINST |= {"in transit", "came from elsewhere", "came back", "bare before", "looks turned", "seen bare"}
+AGAINST |= {f"unread, {name}" for name in ("novelty", "stands out", "seen moving", "flown")}
+FOR = {"same face", "looks slid", "looks unturned", "in place", "unchanged", "after the camera moved"}
+FOR |= {"left as dice rolled", "came from its place", "struck"}
+"""These weights keep the sign that makes sense, so that no habit of the simulator's can reverse them."""
+CERTAIN = {"other kind": (12, None), "read": (9, 10), "uncovered": (None, -15)}
+"""Bounds for what is beyond doubt, but too rare in the soak to learn."""
 LARGEST = 30
 """Pairs in an example. Every way of assigning them is written out."""
 
@@ -58,7 +42,7 @@ class Example(NamedTuple):
 class Lesson(Sitting):
     """A sitting that notes each assignment that the tracker makes, with the right answer."""
 
-    mischief = 3
+    mischief, staged_knocks = 2.5, 1
     examples = []  # noqa: RUF012
 
     def run(self, throws):
@@ -79,8 +63,9 @@ class Lesson(Sitting):
 
     def _throw(self):
         """The reader sees nearly every simulated die, so now and then it is blinded, to show the others' stories."""
-        fixed = self._pipeline.fixed
-        with patch.object(fixed, "read_at", (lambda *_: []) if self._random.random() < 0.03 else fixed.read_at):
+        fixed, is_blind = self._pipeline.fixed, self._random.random() < 0.03
+        self._story += ["blinded"] * is_blind
+        with patch.object(fixed, "read_at", (lambda *_: []) if is_blind else fixed.read_at):
             super()._throw()
 
     def _associate(self, missing, arrivals, wanted):
@@ -127,6 +112,10 @@ def assignments(cells):
     return found
 
 
+def bounds_of(name):
+    return CERTAIN.get(name, (0 if name in AGAINST else None, 0 if name in FOR else None))
+
+
 def fit(examples):
     """Maximum likelihood of the true assignment, where an assignment's chance falls with the exponent of its cost."""
     from scipy import optimize, sparse  # comes with MuJoCo's extra
@@ -161,7 +150,7 @@ def fit(examples):
 
     paired = np.array([story in PAIRINGS for story in stories])
     penalty = DECAY * (np.eye(len(stories)) - 0.8 * np.outer(paired, paired) / paired.sum())  # pairings share lessons
-    bounds = [STORY_BOUNDS.get((story, n), (AGAINST.get(n), FOR.get(n))) for n in names for story in stories]
+    bounds = [bounds_of(name) for name in names for _ in stories]
     best = optimize.minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds)
     print(
         f"{len(examples)} examples, loss {best.fun:.0f};",

@@ -27,7 +27,7 @@ THROWS_A_SITTING = 25
 FELTS = [(58, 84, 30), (20, 18, 18), (40, 30, 110), (110, 60, 30), (150, 175, 190)]
 PLAIN_TRAY = (190, 140)
 RATES = [5, 10, 15, 15, 20, 25, 30, 30, 30, 60]
-AGAIN = {"scoop": 2, "again": 1.5, "same spot": 0.6, "gently": 0.5, "cut": 0.4}
+AGAIN = {"scoop": 2, "again": 1.5, "same spot": 0.6, "gently": 0.5, "cut": 0.4, "swap": 0.2}
 MOST_LYING = 6
 MOST_ASKS = MOST_PHANTOMS = 0.01
 MOST_GROWTH_MB = 20
@@ -89,6 +89,7 @@ class Sitting:
 
     mischief = 1
     """How much more often than usual the rare things happen."""
+    staged_knocks = 0
 
     def __init__(self, seed, tally, physics=mujoco):
         self._seed, self._tally, self._random = seed, tally, random.Random(seed)
@@ -128,13 +129,20 @@ class Sitting:
         weights = [1] * len(acts)
         if play.lying:
             which = chance.randrange(len(play.lying))
-            other = chance.choice([face for face in play.lying[which].kind.faces if face != play.lying[which].value])
+            other = self._other_face(play.lying[which])
             acts["nudge"] = lambda: play.nudge(which, far=chance.random() < 0.3, rest=chance.choice([0, 0, 0.3, 1]))
             acts["tip"] = lambda: play.nudge(which, other)
             acts["slide"] = lambda: play.slide(chance.uniform(0.3, 1.2))
             weights += [4, 1, 1]
         (name,) = chance.choices(list(acts), weights)
         self._quietly(name, acts[name]())
+
+    def _other_face(self, toss):
+        return self._random.choice([face for face in toss.kind.faces if face != toss.value])
+
+    def _turned_over(self, piece):
+        at = tuple(self.play.stage.view.project(piece.place) / self.rig.size)
+        return Toss(piece.kind, self._other_face(piece.toss), piece.asked.colour, at=at)
 
     def _twisted(self):
         turn = self.play.stage.view.rotation @ Viewpoint.of(self.rig).rotation.T
@@ -146,6 +154,7 @@ class Sitting:
         ways = {"plain": 14 if self.rig.tower else 5, "apart": 1, "spin": 0.7, "by hand": 1 if self.rig.tower else 4}
         if play.lying:
             ways |= {way: share * self.mischief for way, share in AGAIN.items()}
+            ways["knock"] = self.staged_knocks * (len(play.lying) < MOST_LYING)
         if len(play.lying) > 1:
             del ways["same spot"]  # that path is steered, so it could end inside another die
         (way,) = chance.choices(list(ways), list(ways.values()))
@@ -170,6 +179,8 @@ class Sitting:
             "same spot": lambda: play.throw_again(which, play.lying[which].value, same_spot=True),
             "gently": lambda: play.throw_again(which, gently=True),
             "cut": lambda: play.cut_to(*dice),
+            "swap": lambda: play.cut_to(self._turned_over(play.stage.pieces[which])),
+            "knock": lambda: play.knock(dice[0], which, chance.choice([None, self._other_face(play.lying[which])])),
         }
         over = chance.random() < 0.3
         count = len(play.lying) if way == "scoop" else len(dice) if is_fresh or way == "cut" else 1

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.kinds import Kind
 from vision.detection.detector import Detector
-from vision.detection.finding import Proposal, coarse_proposals, needs_zoom, propose
+from vision.detection.finding import NEAREST, Proposal, coarse_proposals, needs_zoom, propose
 from vision.detection.models import SHIPPED
 from vision.detection.overlaps import without_repeats
 from vision.detection.posing import Prediction
@@ -47,7 +47,7 @@ class Reader:
         finder, proposals = self.detector.models.finder, self.proposals(image) if proposals is None else proposals
         dice = self._read(image, proposals, level)
         if needs_zoom(image, _explained(dice)):
-            dice += self._read(image, _fresh(propose(image, finder, zoom=2), dice), level)
+            dice += self._read(image, _fresh(propose(image, finder, NEAREST), dice), level)
         explained = _explained(dice)
         parts = [each for each in proposals if not any(die.holds(each) for die in explained)]
         if not explained or sum(each.score for each in parts) > len(explained):

@@ -130,29 +130,26 @@ def _weigh(found: Sequence[Evidence], level: Level) -> None:
     """Choose tops. The dice in one picture share a level, so each is judged by what the others show of it."""
     votes: list[Array | None] = [None] * len(found)
     if len(found) > 1 and not level.known:  # a heap of cocked dice must not outvote what is known
-        votes = _votes(found)
-        level = level.given(list({id(each): each for each in votes if each is not None}.values()))
+        voters, cast = _votes(found)
+        votes, level = [cast.get(each) for each in voters], level.given(list(cast.values()))
     for evidence, vote in zip(found, votes, strict=True):
         others, evidence.verdict = level if vote is None else level.reweighted(level.weights / vote), None
         for prediction in evidence.predictions:
             prediction.tops, prediction.cautious_tops = others.both_tops(prediction.pose) + 1e-12
 
 
-def _votes(found: Sequence[Evidence]) -> list[Array | None]:
-    """What each says of the level. One die may be found twice, or in parts, and these then share one vote."""
+def _votes(found: Sequence[Evidence]) -> tuple[list[int], dict[int, Array]]:
+    """Who votes for each, and what they say of the level. One die may be found twice, or in parts, and has one vote."""
     looks = [each.predictions[0] for each in found]
     legible, places = [_legible(each) for each in looks], [each.centre.tolist() for each in looks]
-    votes: dict[int, Array | None] = {}
-    voters: list[int] = []
+    voters: dict[int, int] = {}
     for own in sorted(range(len(found)), key=lambda index: -looks[index].size * legible[index]):
-        near = (x for x in voters if math.dist(places[x], places[own]) <= max(looks[x].size, looks[own].size) / 2)
-        if (voter := next(near, None)) is not None:
-            votes[own] = votes[voter]
-            continue
-        voters.append(own)
-        is_heard = found[own].score > LIKELY_SCORE and legible[own] > 0.8
-        votes[own] = looks[own].pose.likelihood() + (1 / legible[own] - 1) if is_heard else None
-    return [votes[index] for index in range(len(found))]
+        near = (
+            x for x in voters.values() if math.dist(places[x], places[own]) <= max(looks[x].size, looks[own].size) / 2
+        )
+        voters[own] = next(near, own)
+    heard = [x for x in voters if voters[x] == x and found[x].score > LIKELY_SCORE and legible[x] > 0.8]
+    return [voters[x] for x in range(len(found))], {x: looks[x].pose.likelihood() + (1 / legible[x] - 1) for x in heard}
 
 
 def _may_lie_otherwise(prediction: Prediction) -> bool:

@@ -46,7 +46,8 @@ def read_faces(predictions: Sequence[Prediction], network: Network) -> None:
                 _d4_values(prediction, read) * prediction.shapes[Shape.D4] / prediction.shapes[1:].sum()
             )
             continue
-        suits = {index: _glyphs(side) @ _ON_SHAPE + _MISREAD for index, side in (read | more).items()}
+        sides = read | more
+        suits = {index: _glyphs(side) @ _ON_SHAPE + _MISREAD for index, side in sides.items() if len(sides) > 1}
         for index, side in read.items():
             shapes = _shapes(prediction, side) * np.prod([each for key, each in suits.items() if key != index], axis=0)
             glyphs = _glyphs(side, _upright(prediction, prediction.faces[index])[:, None])

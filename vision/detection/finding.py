@@ -1,6 +1,7 @@
 """Step 1: where in a frame there may be dice."""
 
 import math
+import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,9 +13,11 @@ from vision.detection.models import Network, sigmoid
 from vision.die import Box, Image
 from vision.geometry.crops import FINDER_CELL, Crop, shrunk
 
-WIDTH, TALL_WIDTH = 320, 288
-"""The finder knows dice from 7 to 80 pixels, so these show it one that is 1/40 of the frame. Tall frames cost more."""
-LONGEST = 640
+WIDTH, TALL_WIDTH = 256, 224
+"""The finder knows dice from 7 to 80 pixels, so these show it one that is 1/30 of the frame. Tall frames cost more."""
+NEARER, NEAREST = 1.5, 2.5
+"""Zooms: for a frame that shows no dice that large, and for a large photo that still shows none."""
+LONGEST = 512
 MIDDLE_SIDE, COARSE_SIDE = 128, 64
 """Further passes, with the short side at these sizes, find larger dice, up to one that fills the frame."""
 LEAST_SCORE = 0.2
@@ -58,7 +61,7 @@ class Proposal(NamedTuple):
         return self.holds(other) and self.size > other.size * 1.5 and other.score < min(self.score, 0.5)
 
 
-def propose(image: Image, finder: Network, zoom: int = 1) -> list[Proposal]:
+def propose(image: Image, finder: Network, zoom: float = 1) -> list[Proposal]:
     """The likeliest first. A small one may lie within a large one: only a closer look can tell which is the die."""
     height, width = image.shape[:2]
     fine = shrunk(image, min((WIDTH if height < 0.8 * width else TALL_WIDTH) / width, LONGEST / height) * zoom)
@@ -70,6 +73,9 @@ def propose(image: Image, finder: Network, zoom: int = 1) -> list[Proposal]:
         found = [each._replace(score=each.score * 0.8) if each.size > 50 * step else each for each in found]
         coarse = _peaks(shrunk(fine, COARSE_SIDE / min(fine.shape[:2])), 16, image, finder)
         found += [each for each in coarse if each.size > 45 * step]
+    likely = [each.size for each in found if each.score > 0.6]
+    if zoom == 1 and step > 1 and statistics.median(likely or [0]) < 9.5 * step:
+        return propose(image, finder, NEARER)
     return _distinct(found)
 
 
@@ -95,7 +101,7 @@ def _distinct(found: Sequence[Proposal]) -> list[Proposal]:
 def needs_zoom(image: Image, found: Sequence[Proposal]) -> bool:
     """Whether a large photo may hold dice too distant for the usual pass: it shows none, or only tiny ones."""
     width = image.shape[1]
-    return width > 5 * WIDTH and all(each.size < width / 32 for each in found)
+    return width > 2.5 * NEAREST * WIDTH and all(each.size < width / 32 for each in found)
 
 
 def _peaks(level: Image, margin: int, image: Image, finder: Network) -> list[Proposal]:

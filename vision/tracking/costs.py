@@ -11,7 +11,7 @@ from pathlib import Path
 
 from vision.tracking.template import TURNS, likeness
 from vision.tracking.track import State, Track, among, gap
-from vision.tracking.trajectories import Trajectory, span
+from vision.tracking.trajectories import Trajectory, clear_of_hands, span
 
 WEIGHTS = Path(__file__).with_name("costs.json")
 IMPOSSIBLE = 1e4
@@ -88,7 +88,7 @@ def pair_features(old: Track, new: Track, missing: list[Track], arrivals: list[T
         "unread": 1 - _ramp(clarity, 0.3),
         "after the camera moved": _recency(new.camera_before) * (not flight[1:]),
         "sightings": _ramp(len(flight) - 1, 5),
-        "flown freely": _flight(tuple(step for step in flight if not step.by_hand), new.box.size),
+        "flown freely": _flight(clear_of_hands(flight), new.box.size),
         "flying before": _ramp(len(new.trajectory) - len(flight), 3),
         "came from elsewhere": _ramp(detour, 1.5) * _ramp(len(flight) - 1, 3),
         "came from its place": math.exp(-old.distance_to(new.trajectory[0].place)) if flight[1:] else 0,

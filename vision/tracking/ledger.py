@@ -9,7 +9,7 @@ from vision.tracking.rest import HEARTBEAT, RestDetector
 from vision.tracking.scene import Scene
 from vision.tracking.throw import DiceReader, Frame, Point
 from vision.tracking.track import State, Track, among
-from vision.tracking.trajectories import LONGEST_SPIN, Step, Trajectories
+from vision.tracking.trajectories import LONGEST_SPIN, Step, Trajectories, Trajectory, clear_of_hands, is_flight
 
 LATE_DICE = 1.0
 """Seconds for which a throw stays open after its last die has landed."""
@@ -19,6 +19,8 @@ BLIND_FOR = 0.21
 """Seconds after a gap in the frames, within which a die that is seen moving was already moving."""
 FORGET_AFTER, FORGET_ANYWAY = 5, 10.0
 """A die that is gone is not expected back after so many frames with nowhere that it could be, or so many seconds."""
+BEHIND = 1.5
+"""In dice. A die that flew in, and was last seen this near another, may be hidden by it."""
 MOST_MISSING = 30
 Report = Callable[[tuple[Die, ...], Image], None]
 
@@ -34,7 +36,11 @@ class Ledger:
         self.accounted: list[Track] = []
         self._wanted: int | None = None
         self._frame, self._blind_until = frame, frame.time
-        self._rolling_at = self._followed_at = -math.inf
+        self._rolling = Step(-math.inf, (0, 0), by_hand=False)
+        """The last sighting of a die that rolled in the tray."""
+        self._incoming = 0
+        """How many dice have been seen to fly in, since the last throw."""
+        self._followed_at = -math.inf
         self._detector.update(frame, [], prompted=True, in_play=False, tangled=False)
 
     def see(self, frame: Frame, wanted: int | None, after_gap: bool) -> None:
@@ -46,8 +52,9 @@ class Ledger:
             self._blind_until = frame.time + BLIND_FOR
         self._follow(frame)
         steps = [Step(frame.time, each, scene.hand_over(scene.die_at(each), 2) > 0) for each in scene.movers]
-        if any(map(self._in_tray, self._trajectories.extend(frame.time, steps, scene.die_size))):
-            self._rolling_at = frame.time
+        self._count(
+            [x for x in self._trajectories.extend(frame.time, steps, scene.die_size) if self._in_tray(x[-1].place)]
+        )
         known = [each.box for each in self._settled if not each.is_missing]
         has_vanished = not scene.movers and any(last <= x.left < math.inf and not x.left_by_hand for x in self._settled)
         hidden = [each.box for each in self.accounted if each.state is State.HIDDEN]
@@ -58,13 +65,18 @@ class Ledger:
         for track in self._detector.tracks + settled:
             track.is_old |= track.first_seen <= self._blind_until
             track.is_old |= scene.camera.is_carried and (not track.flew or among(track.box, hidden))
-        if self.arrivals and self._is_complete(frame.time):
+        if (self.arrivals or self._incoming) and self._is_complete(frame.time):
             self.close_throw()
         if not (self.arrivals or self._detector.awaited):
             self._forget(frame.time)
 
     def close_throw(self) -> None:
-        thrown, continued = self._associate()
+        thrown, continued, unseen = self._associate()
+        place = self._scene.die_at(self._rolling.place)
+        if among(place, [each.box for each in self._settled if not each.is_missing], BEHIND):
+            thrown |= {
+                each: each.die for each in (Track.unread(place, self._frame, self._scene) for _ in range(unseen))
+            }
         gone = _superseded(list(thrown))
         for dice in filter(None, (gone, [each for each in thrown if each not in gone])):
             self._report(tuple(thrown[each] for each in dice), self._picture(dice))
@@ -74,7 +86,8 @@ class Ledger:
             track.image = None
             self._scene.absorb(track.box, 2.6)  # with its shadow
         kept = self.accounted + [each for each in self.arrivals if each.was_read or each in thrown]
-        self.accounted, self.arrivals = [each for each in kept if each not in {*continued, *replaced}], []
+        self.accounted = [each for each in kept if each not in {*continued, *replaced}]
+        self.arrivals, self._incoming = [], 0
 
     @property
     def _settled(self) -> list[Track]:
@@ -95,23 +108,38 @@ class Ledger:
                 self.arrivals = [x for x in self.arrivals if x.since <= track.since or not among(x.box, [track.box])]
         self.arrivals = [each for each in self.arrivals if each.was_read or not each.is_missing]
 
+    def _count(self, rolling: list[Trajectory]) -> None:
+        """Dice that are in view at once cannot be one die seen twice, however their trajectories break and swap."""
+        self._rolling, size = rolling[0][-1] if rolling else self._rolling, self._scene.die_size
+        flights = [x for x in rolling if is_flight(clear_of_hands(x), size) and x[0].time > self._blind_until]
+        if flights:
+            landed = sum(x.was_read and x.flew and not (x.is_missing or x.is_old) for x in self.arrivals)
+            knocked = sum(x.is_missing and x.bare_at >= min(each[0].time for each in flights) for x in self.accounted)
+            self._incoming = max(self._incoming, len(flights) + landed - knocked)
+
     def _is_complete(self, now: float) -> bool:
         awaited = [each for each in self._detector.awaited if now - each.found_at < LONGEST_SPIN]
-        if self._rolling_at == now or any(self._in_tray(each.box.centre) for each in awaited):
+        if self._rolling.time == now or any(self._in_tray(each.box.centre) for each in awaited):
             return False
-        thrown, _ = self._associate()
+        thrown, _, unseen = self._associate()
+        if not thrown:  # a hand may yet uncover the rest of the story
+            return not self._scene.has_hands and now - self._rolling.time > LATE_DICE * bool(unseen)
         may_clear_up = self._scene.has_hands and any(die.doubt is Doubt.MIXED_UP for die in thrown.values())
-        if not thrown or (self._wanted is not None and len(thrown) >= self._wanted and not may_clear_up):
+        if self._wanted is not None and len(thrown) >= self._wanted and not may_clear_up:
             return True
         if any(each.state is State.GONE for each in thrown) or _superseded(list(thrown)):
             return True
-        return now - max(each.since for each in thrown) >= LATE_DICE and now - self._rolling_at > SPIN_UNSEEN
+        return now - max(each.since for each in thrown) >= LATE_DICE and now - self._rolling.time > SPIN_UNSEEN
 
-    def _associate(self) -> tuple[dict[Track, Die], set[Track]]:
-        """The dice thrown into the tray, in the order that they landed, and the missing dice that have turned up."""
+    def _associate(self) -> tuple[dict[Track, Die], set[Track], int]:
+        """The dice thrown into the tray as they landed, the missing dice that have turned up, and how many have not."""
         thrown, continued = associate([each for each in self._settled if each.is_missing], self.arrivals, self._wanted)
         in_order = sorted(thrown, key=lambda each: each.since)
-        return {each: thrown[each] for each in in_order if self._in_tray(each.box.centre)}, continued
+        return (
+            {each: thrown[each] for each in in_order if self._in_tray(each.box.centre)},
+            continued,
+            max(self._incoming - len(thrown), 0),
+        )
 
     def _forget(self, now: float) -> None:
         """A die is forgotten only once its place has been seen bare. One that is merely hidden may come back."""

@@ -55,6 +55,12 @@ class Track:
         """It was already on the table, at rest or not, when the view began again."""
         self.restart_rest(frame)
 
+    @classmethod
+    def unread(cls, box: Box, frame: Frame, scene: Scene) -> "Track":
+        track = cls(box, frame)
+        track.settle(frame, scene)
+        return track
+
     def restart_rest(self, frame: Frame) -> None:
         self.template, self.since = Template(frame.image, self.box), frame.time
         self.readings: list[Die | None] = []

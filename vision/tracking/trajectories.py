@@ -34,8 +34,8 @@ class Trajectories:
     def __init__(self) -> None:
         self._all: list[Trajectory] = []
 
-    def extend(self, time: float, steps: list[Step], die_size: float) -> list[Point]:
-        """Each sighting continues one trajectory at most. Gives the places of those that may be rolling dice."""
+    def extend(self, time: float, steps: list[Step], die_size: float) -> list[Trajectory]:
+        """Each sighting continues one trajectory at most. Gives those that may be rolling dice."""
         recent = [each for each in self._all if time - each[-1].time < LONGEST_GAP]
         parents: list[Trajectory] = [()] * len(steps)
         if steps and recent:
@@ -43,8 +43,7 @@ class Trajectories:
             parents = [recent[x] if x >= 0 else () for x in lap.lapjv(costs, True, LONGEST_STEP + 2)[1]]
         grown = [(*parent[:30], *parent[30:][-30:], step) for parent, step in zip(parents, steps, strict=True)]
         self._all = [each for each in self._all if time - each[-1].time < MEMORY and each not in parents] + grown
-        ages = ((each[-1].place, time - each[0].time, span(each) > die_size / 2) for each in grown)
-        return [place for place, age, has_rolled in ages if age < (LONGEST_SPIN if has_rolled else RESTLESS_AFTER)]
+        return [x for x in grown if time - x[0].time < (LONGEST_SPIN if span(x) > die_size / 2 else RESTLESS_AFTER)]
 
     def to(self, box: Box, die_size: float) -> Trajectory:
         """The way that a die came to this place, as far as that was seen."""
@@ -69,6 +68,10 @@ def _link_cost(trajectory: Trajectory, step: Step, die_size: float) -> float:
 def is_flight(trajectory: Trajectory, die_size: float) -> bool:
     """Two sightings alone are none: they may be one die gone and another come."""
     return len(trajectory) > 2 and span(trajectory) > FLIGHT * die_size
+
+
+def clear_of_hands(trajectory: Trajectory) -> Trajectory:
+    return tuple(step for step in trajectory if not step.by_hand)
 
 
 def span(trajectory: Trajectory) -> float:

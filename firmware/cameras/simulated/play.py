@@ -158,8 +158,9 @@ class Play:
         path, hit = showing(path, toss), old.place + unit(path.places[0] - old.place) * 20
         ahead = self._clear_place(old.place, 14 if to is None else 35, ignoring=old)
         rest = Pose(self._clear_place(hit, 30, taken=ahead) * (1, 1, 0) + UP * path.end.place[2], path.end.rotation)
-        coming = Path(np.linspace(path.places[0] + (0, 20, 0), hit, 20), path.rotations[:20])
-        going = Path(glide(Pose(hit, LEVEL), rest, 0.3).places, path.last(0.3).rotations)
+        first, last = path.rotations[:20], path.last(0.3)
+        coming = Path(np.linspace(path.places[0] + (0, 20, 0), hit, len(first)), first)
+        going = Path(glide(Pose(hit, LEVEL), rest, last.seconds).places, last.rotations)
         self._move(old, self._shift(old, ahead, to), "knocked", delay=coming.seconds)
         self.stage.pieces.append(piece := Piece(toss, coming.then(going), self.time))
         yield from self._land([piece])
