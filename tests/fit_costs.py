@@ -13,20 +13,22 @@ import numpy as np
 
 from tests.soak import Sitting, arguments, soak
 from vision.tracking import association, ledger
-from vision.tracking.costs import PAIRINGS, WEIGHTS, Story, arrival_features, is_possible, pair_features
+from vision.tracking.costs import PAIRINGS, WEIGHTS, Story, is_possible
+from vision.tracking.features import arrival_features, pair_features
 from vision.tracking.track import Track
 
 FIRST_SEED = 1_000_000
-DECAY = 0.015
+DECAY = 0.02
 """The penalty on squared weights, which keeps a story that never went wrong from becoming infinitely sure."""
-AGAINST = {"other kind", "other colour", "other size", "other face", "unread", "nowhere to be seen", "many vanished"}
-AGAINST |= {"flown freely", "flying before", "sightings", "distance", "far", "delay", "hand moved", "handled"}
-AGAINST |= {"in transit", "came from elsewhere", "came back", "bare before", "looks turned", "seen bare"}
+AGAINST = {"other kind", "other colour", "other size", "other face", "unread", "looks turned", "distance", "delay"}
+AGAINST |= {"flown", "flown freely", "flying before", "came from elsewhere", "came back", "in transit", "handled"}
+AGAINST |= {"hand moved", "hand moved far", "others taken", "others vanished"}
+AGAINST |= {"nothing moved, turned", "nothing moved, other face"}
 AGAINST |= {f"unread, {name}" for name in ("novelty", "stands out", "seen moving", "flown")}
 FOR = {"same face", "looks slid", "looks unturned", "in place", "unchanged", "after the camera moved"}
-FOR |= {"left as dice rolled", "came from its place", "struck"}
+FOR |= {"left as dice rolled", "came from its place", "started nearest", "struck"}
 """These weights keep the sign that makes sense, so that no habit of the simulator's can reverse them."""
-CERTAIN = {"other kind": (12, None), "read": (9, 10), "uncovered": (None, -15)}
+CERTAIN = {"other kind": (12, None), "read": (9, 10), "uncovered": (None, -15), "no change": (None, -15)}
 """Bounds for what is beyond doubt, but too rare in the soak to learn."""
 LARGEST = 30
 """Pairs in an example. Every way of assigning them is written out."""

@@ -8,7 +8,8 @@ import lap
 import numpy as np
 
 from vision.die import Array, Die, Doubt
-from vision.tracking.costs import IMPOSSIBLE, PAIRINGS, Story, arrival_features, cost, pair_features
+from vision.tracking.costs import IMPOSSIBLE, PAIRINGS, Story, cost
+from vision.tracking.features import arrival_features, pair_features
 from vision.tracking.track import State, Track, among
 
 CLOSE = 4.0

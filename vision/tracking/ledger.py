@@ -9,7 +9,7 @@ from vision.tracking.rest import HEARTBEAT, RestDetector
 from vision.tracking.scene import Scene
 from vision.tracking.throw import DiceReader, Frame, Point
 from vision.tracking.track import State, Track, among
-from vision.tracking.trajectories import LONGEST_SPIN, Step, Trajectories, Trajectory, clear_of_hands, is_flight
+from vision.tracking.trajectories import LONGEST_SPIN, Step, Trajectories, Trajectory, clear_of_hands, span
 
 LATE_DICE = 1.0
 """Seconds for which a throw stays open after its last die has landed."""
@@ -111,7 +111,7 @@ class Ledger:
     def _count(self, rolling: list[Trajectory]) -> None:
         """Dice that are in view at once cannot be one die seen twice, however their trajectories break and swap."""
         self._rolling, size = rolling[0][-1] if rolling else self._rolling, self._scene.die_size
-        flights = [x for x in rolling if is_flight(clear_of_hands(x), size) and x[0].time > self._blind_until]
+        flights = [x for x in rolling if span(clear_of_hands(x)) > size / 2 and x[0].time > self._blind_until]
         if flights:
             landed = sum(x.was_read and x.flew and not (x.is_missing or x.is_old) for x in self.arrivals)
             knocked = sum(x.is_missing and x.bare_at >= min(each[0].time for each in flights) for x in self.accounted)

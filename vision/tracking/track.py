@@ -99,6 +99,7 @@ class Track:
         if self.state is not State.GONE:
             score, shift = self.template.match(now := Template(frame.image, self.box))
             is_blurred = not scene.has_hands and now.strength < 0.7 * self.template.strength
+            is_taken = self.hand_seconds > 0.3 and any(self.distance_to(each) < 0.3 for each in scene.movers)
             is_empty = scene.is_bare(self.box, self.standing)
             if score >= (SAME - 0.15 if is_blurred else SAME) and (self.was_read or not is_empty):
                 self.box = moved(self.box, *(shift * self.box.size))
@@ -110,12 +111,15 @@ class Track:
                 self.left_by_hand = scene.hand_over(self.box, 3) > 0
                 self.left_in_play = scene.rolled_at >= self.seen - 0.07
             self.hand_seconds += scene.elapsed * (scene.hand_over(self.box, 1) > 0.15)
-            if is_empty and (score < SIMILAR or not self.was_read):
+            if (is_empty or is_taken) and (score < SIMILAR or not self.was_read):
                 self.state, self.bare_at = State.GONE, frame.time
                 scene.absorb(self.box, 1.2)
         may_be_held = scene.has_hands and (self.hand_seconds > 0 or self.left_by_hand)
         if len(self.history) < 300:
             self.history.append(Absence(frame.time, scene.hand_travel, may_be_held or bool(scene.movers)))
+
+    def steps_after(self, time: float) -> Trajectory:
+        return tuple(step for step in self.trajectory if step.time > time)
 
     def distance_to(self, place: Point) -> float:
         """In dice."""
