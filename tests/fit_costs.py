@@ -20,15 +20,27 @@ from vision.tracking.track import Track
 FIRST_SEED = 1_000_000
 DECAY = 0.02
 """The penalty on squared weights, which keeps a story that never went wrong from becoming infinitely sure."""
-AGAINST = {"other kind", "other colour", "other size", "other face", "unread", "looks turned", "distance", "delay"}
+AGAINST = {
+    "other kind",
+    "other colour",
+    "other size",
+    "other face",
+    "unread",
+    "looks turned",
+    "distance",
+    "far",
+    "delay",
+}
 AGAINST |= {"flown", "flown freely", "flying before", "came from elsewhere", "came back", "in transit", "handled"}
 AGAINST |= {"hand moved", "hand moved far", "others taken", "others vanished"}
-AGAINST |= {"nothing moved, turned", "nothing moved, other face"}
+AGAINST |= {"nothing moved, turned", "nothing moved, other face", "nothing moved, distance", "lifted from this place"}
 AGAINST |= {f"unread, {name}" for name in ("novelty", "stands out", "seen moving", "flown")}
 FOR = {"same face", "looks slid", "looks unturned", "in place", "unchanged", "after the camera moved"}
-FOR |= {"left as dice rolled", "came from its place", "started nearest", "struck"}
+FOR |= {"left as dice rolled", "gone as dice rolled", "came from its place", "started nearest", "struck"}
 """These weights keep the sign that makes sense, so that no habit of the simulator's can reverse them."""
 CERTAIN = {"other kind": (12, None), "read": (9, 10), "uncovered": (None, -15), "no change": (None, -15)}
+CERTAIN |= {"other colour": (3, None), "unread": (2.5, None)}
+CERTAIN |= {(Story.SHIFTED, "other face"): (11, None), (Story.SHIFTED, "far"): (8, None)}
 """Bounds for what is beyond doubt, but too rare in the soak to learn."""
 LARGEST = 30
 """Pairs in an example. Every way of assigning them is written out."""
@@ -114,8 +126,9 @@ def assignments(cells):
     return found
 
 
-def bounds_of(name):
-    return CERTAIN.get(name, (0 if name in AGAINST else None, 0 if name in FOR else None))
+def bounds_of(story, name):
+    signs = 0 if name in AGAINST else None, 0 if name in FOR else None
+    return CERTAIN.get((story, name)) or CERTAIN.get(name, signs)
 
 
 def fit(examples):
@@ -152,7 +165,7 @@ def fit(examples):
 
     paired = np.array([story in PAIRINGS for story in stories])
     penalty = DECAY * (np.eye(len(stories)) - 0.8 * np.outer(paired, paired) / paired.sum())  # pairings share lessons
-    bounds = [bounds_of(name) for name in names for _ in stories]
+    bounds = [bounds_of(story, name) for name in names for story in stories]
     best = optimize.minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds)
     print(
         f"{len(examples)} examples, loss {best.fun:.0f};",

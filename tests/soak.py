@@ -12,6 +12,7 @@ import sys
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -140,9 +141,14 @@ class Sitting:
     def _other_face(self, toss):
         return self._random.choice([face for face in toss.kind.faces if face != toss.value])
 
-    def _turned_over(self, piece):
-        at = tuple(self.play.stage.view.project(piece.place) / self.rig.size)
-        return Toss(piece.kind, self._other_face(piece.toss), piece.asked.colour, at=at)
+    def _next_slide(self, piece):
+        """A die lies in the same place: at once with another face, or after an empty tray with any."""
+        play, chance = self.play, self._random
+        at, gap = tuple(play.stage.view.project(piece.place) / self.rig.size), chance.choice([0, 0.3, 0.6])
+        value = piece.toss.value if gap and chance.random() < 0.7 else self._other_face(piece.toss)
+        if gap:
+            yield from chain(play.vanish(), play.wait(gap))
+        yield from play.cut_to(Toss(piece.kind, value, piece.asked.colour, at, turn=chance.choice([20, 20, None])))
 
     def _twisted(self):
         turn = self.play.stage.view.rotation @ Viewpoint.of(self.rig).rotation.T
@@ -179,7 +185,7 @@ class Sitting:
             "same spot": lambda: play.throw_again(which, play.lying[which].value, same_spot=True),
             "gently": lambda: play.throw_again(which, gently=True),
             "cut": lambda: play.cut_to(*dice),
-            "swap": lambda: play.cut_to(self._turned_over(play.stage.pieces[which])),
+            "swap": lambda: self._next_slide(play.stage.pieces[which]),
             "knock": lambda: play.knock(dice[0], which, chance.choice([None, self._other_face(play.lying[which])])),
         }
         over = chance.random() < 0.3

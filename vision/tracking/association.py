@@ -36,7 +36,9 @@ def associate(missing: list[Track], arrivals: list[Track], wanted: int | None) -
         total, other_links = problem.solve(row, thrown=new in links)
         rival = _outcome(arrivals, other_links)
         if total + _miscount(rival, wanted) < least + _miscount(best, wanted) + CLOSE:
-            thrown |= _disputed(best, rival, len(thrown))
+            thrown |= _disputed(
+                best, rival, room=len(rival) - (len(best) if len(thrown) < (wanted or 0) else len(thrown))
+            )
     continued = {old for new, (_, old) in links.items() if old and new.was_read}
     buried = [x for x in missing if x.state is State.HIDDEN and x.die.sure and not (x.hand_seconds or x in continued)]
     for new, die in thrown.items():
@@ -104,7 +106,7 @@ def _miscount(thrown: dict[Track, Die], wanted: int | None) -> float:
     return MISCOUNT if wanted and len(thrown) not in (0, wanted) else 0
 
 
-def _disputed(best: dict[Track, Die], other: dict[Track, Die], reported: int) -> dict[Track, Die]:
+def _disputed(best: dict[Track, Die], other: dict[Track, Die], room: int) -> dict[Track, Die]:
     """The dice to ask about so that neither outcome is denied. Twins that show one face need no telling apart."""
     unmatched = Counter(_face(die) for track, die in other.items() if track not in best)
     disputed = []
@@ -113,7 +115,7 @@ def _disputed(best: dict[Track, Die], other: dict[Track, Die], reported: int) ->
             unmatched[_face(die)] -= 1
         elif other.get(track) != die:
             disputed.append(track)
-    disputed += [track for track in other if track not in best][: max(len(other) - reported, 0)]
+    disputed += [track for track in other if track not in best][: max(room, 0)]
     return {track: _doubted(track.die, Doubt.MIXED_UP) for track in disputed}
 
 

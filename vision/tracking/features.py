@@ -19,6 +19,7 @@ def arrival_features(new: Track, missing: list[Track], arrivals: list[Track]) ->
         "stands out": new.standing,
         "after a hand": _recency(new.hand_before),
         "overlaps a die": among(new.box, dice, 0.85),
+        "replaces one": replaces_one,
         "flown": _flight(new.trajectory, new.box.size),
         "seen moving": len(new.trajectory) > 1,
     }
@@ -40,8 +41,9 @@ def pair_features(old: Track, new: Track, missing: list[Track], arrivals: list[T
         "nothing moved": is_cut,
         "nothing moved, turned": is_cut * (1 - features["looks unturned"]),
         "nothing moved, other face": is_cut * features["other face"],
+        "nothing moved, distance": is_cut * features["distance"],
         "alone": not (others or (old in arrivals and features["seen moving"])),
-        "just landed": old.left_in_play and old in arrivals,
+        "just landed": old in arrivals and old.state is State.HIDDEN,
         "as many left": len(olds) >= len(others) > 0,
         "others taken": _ramp(sum(each.hand_seconds > 0.2 for each in gone), 2),
         "others vanished": _ramp(sum(each.left == old.left for each in gone), 2),
@@ -59,6 +61,7 @@ def _looks(old: Track, new: Track) -> dict[str, float]:
         "unchanged": 1 - _ramp(new.novelty, 0.4),
         "unread": 1 - _ramp(clarity, 0.3),
         "distance": _ramp(distance, 5),
+        "far": _ramp(distance - 2, 2),
         "in place": math.exp(-distance / 0.3),
         "other kind": (first.kind is not second.kind) * clarity,
         "other colour": not ({first.colour} | first.could_be) & ({second.colour} | second.could_be),
@@ -95,7 +98,7 @@ def _motion(old: Track, new: Track, others: list[Track]) -> dict[str, float]:
 
 def _absence(old: Track, new: Track) -> dict[str, float]:
     appeared = min([new.found_at, *(step.time for step in new.steps_after(old.seen))])
-    travels = [each.hand_travel for each in old.history if each.time < appeared] or [0]
+    travels = [travel for time, travel in old.history if time < appeared] or [0]
     in_play, distance = old.left_in_play and not (old.hand_seconds or old.left_by_hand), gap(old.box, new.box)
     return {
         "hand in view": new.since - new.hand_before > old.left - 0.5,
@@ -105,11 +108,13 @@ def _absence(old: Track, new: Track) -> dict[str, float]:
         "handled": _ramp(old.hand_seconds, 1.5),
         "left under a hand": old.left_by_hand,
         "left as dice rolled": in_play,
+        "gone as dice rolled": in_play and old.state is State.GONE,
         "may be behind one": (in_play and old.state is not State.GONE) * _ramp(distance - 0.3, 0.5),
         "delay": _ramp(appeared - old.left, 2),
         "no delay": math.exp(-max(appeared - old.left, 0) / 0.15),
         "in transit": _ramp(new.empty_at - old.bare_at, 0.6),
         "from under a hand": _ramp(appeared - new.empty_at - 0.1, 0.4) * _recency(new.hand_before),
+        "lifted from this place": (old.bare_at < math.inf and old.hand_seconds > 0.1) * math.exp(-distance / 0.3),
         "came back": _ramp(appeared - old.bare_at, 0.2) * math.exp(-distance / 0.3),
     }
 

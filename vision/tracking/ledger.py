@@ -5,15 +5,17 @@ from collections.abc import Callable
 
 from vision.die import Die, Doubt, Image
 from vision.tracking.association import associate
-from vision.tracking.rest import HEARTBEAT, RestDetector
+from vision.tracking.rest import RestDetector
 from vision.tracking.scene import Scene
 from vision.tracking.throw import DiceReader, Frame, Point
 from vision.tracking.track import State, Track, among
-from vision.tracking.trajectories import LONGEST_SPIN, Step, Trajectories, Trajectory, clear_of_hands, span
+from vision.tracking.trajectories import LONGEST_SPIN, Step, Trajectories, Trajectory, clear_of_hands, is_flight, span
 
+HEARTBEAT, HEARTBEAT_IN_PLAY = 1.0, 0.3
+"""Seconds between searches when nothing prompts one."""
 LATE_DICE = 1.0
 """Seconds for which a throw stays open after its last die has landed."""
-SPIN_UNSEEN = 0.25
+SPIN_UNSEEN = 0.45
 """Seconds for which a die that spins on the spot may hardly change the picture."""
 BLIND_FOR = 0.21
 """Seconds after a gap in the frames, within which a die that is seen moving was already moving."""
@@ -36,12 +38,11 @@ class Ledger:
         self.accounted: list[Track] = []
         self._wanted: int | None = None
         self._frame, self._blind_until = frame, frame.time
-        self._rolling = Step(-math.inf, (0, 0), by_hand=False)
-        """The last sighting of a die that rolled in the tray."""
+        self._followed_at = self._busy_at = -math.inf
         self._incoming = 0
-        """How many dice have been seen to fly in, since the last throw."""
-        self._followed_at = -math.inf
-        self._detector.update(frame, [], prompted=True, in_play=False, tangled=False)
+        """How many dice have been seen to fly in since the last throw."""
+        self._last_flight: Trajectory = ()
+        self._detector.update(frame, [], search_every=0, tangled=False)
 
     def see(self, frame: Frame, wanted: int | None, after_gap: bool) -> None:
         scene = self._scene
@@ -51,32 +52,28 @@ class Ledger:
         if after_gap:
             self._blind_until = frame.time + BLIND_FOR
         self._follow(frame)
-        steps = [Step(frame.time, each, scene.hand_over(scene.die_at(each), 2) > 0) for each in scene.movers]
-        self._count(
-            [x for x in self._trajectories.extend(frame.time, steps, scene.die_size) if self._in_tray(x[-1].place)]
-        )
+        self._follow_movers(frame.time)
         known = [each.box for each in self._settled if not each.is_missing]
         has_vanished = not scene.movers and any(last <= x.left < math.inf and not x.left_by_hand for x in self._settled)
         hidden = [each.box for each in self.accounted if each.state is State.HIDDEN]
-        landed = len(self.arrivals) + sum(not among(scene.die_at(each), known) for each in scene.stops)
-        tangled = bool(hidden) or landed != wanted
-        settled = self._detector.update(frame, known, has_vanished or after_gap, bool(self.arrivals), tangled)
+        landed = len(self.arrivals) + sum(not among(each, known) for each in scene.stops)
+        every = (
+            0 if has_vanished or after_gap else HEARTBEAT_IN_PLAY if self.arrivals and not scene.movers else HEARTBEAT
+        )
+        settled = self._detector.update(frame, known, every, tangled=bool(hidden) or landed != wanted)
         self.arrivals += settled
         for track in self._detector.tracks + settled:
             track.is_old |= track.first_seen <= self._blind_until
             track.is_old |= scene.camera.is_carried and (not track.flew or among(track.box, hidden))
-        if (self.arrivals or self._incoming) and self._is_complete(frame.time):
+        if any(self._in_tray(x.box.centre) and frame.time - x.found_at < LONGEST_SPIN for x in self._detector.awaited):
+            self._busy_at = frame.time
+        if (self.arrivals or self._incoming) and self._busy_at < frame.time and self._is_complete(frame.time):
             self.close_throw()
         if not (self.arrivals or self._detector.awaited):
             self._forget(frame.time)
 
     def close_throw(self) -> None:
-        thrown, continued, unseen = self._associate()
-        place = self._scene.die_at(self._rolling.place)
-        if among(place, [each.box for each in self._settled if not each.is_missing], BEHIND):
-            thrown |= {
-                each: each.die for each in (Track.unread(place, self._frame, self._scene) for _ in range(unseen))
-            }
+        thrown, continued = self._associate()
         gone = _superseded(list(thrown))
         for dice in filter(None, (gone, [each for each in thrown if each not in gone])):
             self._report(tuple(thrown[each] for each in dice), self._picture(dice))
@@ -108,44 +105,47 @@ class Ledger:
                 self.arrivals = [x for x in self.arrivals if x.since <= track.since or not among(x.box, [track.box])]
         self.arrivals = [each for each in self.arrivals if each.was_read or not each.is_missing]
 
-    def _count(self, rolling: list[Trajectory]) -> None:
+    def _follow_movers(self, now: float) -> None:
         """Dice that are in view at once cannot be one die seen twice, however their trajectories break and swap."""
-        self._rolling, size = rolling[0][-1] if rolling else self._rolling, self._scene.die_size
-        flights = [x for x in rolling if span(clear_of_hands(x)) > size / 2 and x[0].time > self._blind_until]
-        if flights:
+        scene = self._scene
+        steps = [Step(now, each, scene.hand_over(scene.die_at(each), 2) > 0) for each in scene.movers]
+        rolling = [x for x in self._trajectories.extend(now, steps, scene.die_size) if self._in_tray(x[-1].place)]
+        self._busy_at = now if rolling else self._busy_at
+        flights = [x for x in map(clear_of_hands, rolling) if span(x) > scene.die_size / 2]
+        if flights and flights[0][0].time > self._blind_until and scene.die_sizes and not scene.camera.is_carried:
+            self._last_flight, start = max(flights, key=span), min(each[0].time for each in flights)
             landed = sum(x.was_read and x.flew and not (x.is_missing or x.is_old) for x in self.arrivals)
-            knocked = sum(x.is_missing and x.bare_at >= min(each[0].time for each in flights) for x in self.accounted)
+            knocked = sum(x.is_missing and not (x.hand_seconds and x.bare_at < start) for x in self.accounted)
             self._incoming = max(self._incoming, len(flights) + landed - knocked)
 
     def _is_complete(self, now: float) -> bool:
-        awaited = [each for each in self._detector.awaited if now - each.found_at < LONGEST_SPIN]
-        if self._rolling.time == now or any(self._in_tray(each.box.centre) for each in awaited):
-            return False
-        thrown, _, unseen = self._associate()
-        if not thrown:  # a hand may yet uncover the rest of the story
-            return not self._scene.has_hands and now - self._rolling.time > LATE_DICE * bool(unseen)
+        thrown, _ = self._associate()
+        if not thrown:
+            return not self._scene.has_hands  # they may yet uncover the rest of the story
         may_clear_up = self._scene.has_hands and any(die.doubt is Doubt.MIXED_UP for die in thrown.values())
-        if self._wanted is not None and len(thrown) >= self._wanted and not may_clear_up:
+        if self._wanted is not None and len(thrown.keys() & self.arrivals) >= self._wanted and not may_clear_up:
             return True
         if any(each.state is State.GONE for each in thrown) or _superseded(list(thrown)):
             return True
-        return now - max(each.since for each in thrown) >= LATE_DICE and now - self._rolling.time > SPIN_UNSEEN
+        return now - max(each.since for each in thrown) >= LATE_DICE and now - self._busy_at > SPIN_UNSEEN
 
-    def _associate(self) -> tuple[dict[Track, Die], set[Track], int]:
-        """The dice thrown into the tray as they landed, the missing dice that have turned up, and how many have not."""
+    def _associate(self) -> tuple[dict[Track, Die], set[Track]]:
+        """The dice thrown into the tray, in the order that they landed, and the missing dice that have turned up."""
         thrown, continued = associate([each for each in self._settled if each.is_missing], self.arrivals, self._wanted)
+        if (unseen := min(self._incoming, self._wanted or self._incoming) - len(thrown)) > 0:
+            end, scene = self._last_flight[-1], self._scene
+            is_behind = among(box := scene.die_at(end.place), [each.box for each in self._settled], BEHIND)
+            for _ in range(unseen * (is_behind and (bool(thrown) or is_flight(self._last_flight, box.size)))):
+                (track := Track(box, Frame(self._frame.image, end.time))).settle(self._frame, scene)
+                thrown[track] = track.die
         in_order = sorted(thrown, key=lambda each: each.since)
-        return (
-            {each: thrown[each] for each in in_order if self._in_tray(each.box.centre)},
-            continued,
-            max(self._incoming - len(thrown), 0),
-        )
+        return {each: thrown[each] for each in in_order if self._in_tray(each.box.centre)}, continued
 
     def _forget(self, now: float) -> None:
         """A die is forgotten only once its place has been seen bare. One that is merely hidden may come back."""
         missing = [each for each in self.accounted if each.is_missing]
         gone = [each for each in missing if each.state is State.GONE]
-        nowhere = [each for each in gone if sum(not absence.is_explained for absence in each.history) >= FORGET_AFTER]
+        nowhere = [each for each in gone if each.unexplained >= FORGET_AFTER]
         forgotten = {*nowhere, *(each for each in gone if now - each.left > FORGET_ANYWAY), *missing[:-MOST_MISSING]}
         self.accounted = [each for each in self.accounted if each not in forgotten]
 

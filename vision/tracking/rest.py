@@ -1,9 +1,7 @@
 """The rest detector: finds dice that no track accounts for, and reads each once it lies still and free."""
 
 import math
-from collections import deque
 from itertools import product
-from statistics import median_low
 
 from vision.detection.labels import Layer
 from vision.die import Box, Die, pooled
@@ -16,8 +14,6 @@ from vision.tracking.trajectories import Trajectories
 REST_AFTER_FLIGHT, REST_UNANNOUNCED = 0.055, 0.09
 """Seconds of stillness that make a rest: two frames at 30 a second, or three for a die that was not seen rolling."""
 DOUBT_AFTER, MOST_READINGS = 0.3, 4
-HEARTBEAT, HEARTBEAT_IN_PLAY = 1.0, 0.3
-"""Seconds between searches when nothing prompts one."""
 IN_HAND, AGAINST_HAND, BY_HAND = 0.6, 0.35, 0.1
 """The share of a die's surroundings that a hand may take up: for it to be tracked, read if it flew, and read."""
 ONE_DIE = 0.6
@@ -28,7 +24,6 @@ class RestDetector:
     def __init__(self, reader: DiceReader, frame: Frame, scene: Scene, trajectories: Trajectories) -> None:
         self._reader, self._scene, self._trajectories = reader, scene, trajectories
         self._previous, self._searched_at = frame, -math.inf
-        self._sizes: deque[int] = deque(maxlen=7)
         self._clutter: list[Track] = []
         """Knots in the wood, screws, and whatever else only the finder takes for a die."""
         self.tracks: list[Track] = []
@@ -39,19 +34,16 @@ class RestDetector:
         """The moving tracks that may be part of a throw."""
         return [each for each in self.tracks if each.novelty > 0.15 and not (each.is_held or each.is_old)]
 
-    def update(self, frame: Frame, known: list[Box], prompted: bool, in_play: bool, tangled: bool) -> list[Track]:
+    def update(self, frame: Frame, known: list[Box], search_every: float, tangled: bool) -> list[Track]:
         """Gives the tracks that settle in this frame. If `tangled`, the segmenter may have missed a die."""
         scene = self._scene
         self.tracks = [each for each in self.tracks if not among(each.box, known)]
         for track in self.tracks:
             self._check_rest(track, frame)
-        heartbeat = HEARTBEAT_IN_PLAY if in_play and not scene.movers else HEARTBEAT
         stopped = [each.box for each in self.tracks if each.is_adrift and each.since < frame.time]
-        is_due = prompted or frame.time - self._searched_at >= heartbeat
+        is_due = frame.time - self._searched_at >= search_every
         if is_due or stopped or self._unclaimed(known):
-            is_plain = (
-                self._sizes and not tangled and all(among(box, list(map(scene.die_at, scene.stops))) for box in stopped)
-            )
+            is_plain = scene.die_sizes and not tangled and all(among(box, scene.stops) for box in stopped)
             self._search(frame, known, [] if is_plain and not is_due else self._reader.find(frame.image))
         for track in self.tracks:
             most = AGAINST_HAND if track.flew else BY_HAND
@@ -89,7 +81,7 @@ class RestDetector:
 
     def _unclaimed(self, known: list[Box]) -> list[Box]:
         """Each die claims the nearest of the segmenter's stops. Any left over may be a die behind another."""
-        stops = [self._scene.die_at(stop) for stop in self._scene.stops]
+        stops = list(self._scene.stops)
         dice = known + [each.box for each in self.tracks if self._may_be_die(each.box)]
         for stop, die in sorted(product(stops, dice), key=lambda pair: gap(*pair)):
             if stop in stops and die in dice and gap(stop, die) < ONE_DIE:
@@ -119,7 +111,7 @@ class RestDetector:
         return 0.55 < box.size / self._scene.die_size < 2
 
     def _may_be_die(self, box: Box) -> bool:
-        return self._is_die_sized(box) or not self._sizes
+        return self._is_die_sized(box) or not self._scene.die_sizes
 
     def _has_come(self, track: Track) -> bool:
         return track.novelty > 0.3 and self._is_die_sized(track.box) and self._scene.chance(Layer.DIE, track.box) > 0.3
@@ -146,7 +138,7 @@ class RestDetector:
         """A box beside a die may lead the reader to that die, and a tray round dice may look like one with pips."""
         is_tray = any(math.dist(each.centre, die.box.centre) + each.size < die.box.size / 2 for each in taken)
         is_fit = self._is_die_sized(die.box) or (
-            not is_tray and (die.sure or (track.novelty > 0.3 and not self._sizes))
+            not is_tray and (die.sure or (track.novelty > 0.3 and not self._scene.die_sizes))
         )
         is_here = among(die.box, [track.box], ONE_DIE)
         return is_fit and is_here and not among(die.box, taken, SAME_PLACE if die.sure else ONE_DIE)
@@ -165,8 +157,7 @@ class RestDetector:
         track.settle(frame, self._scene)
         self._trajectories.end(track.trajectory)
         if (track.die.clarity if track.novelty > 0.3 else track.die.confidence) > 0.5:  # wood can pass for a blank face
-            self._sizes.append(track.box.size)
-            self._scene.die_size = median_low(self._sizes)
+            self._scene.die_sizes.append(track.box.size)
         return True
 
 

@@ -1,6 +1,8 @@
 """Watches downscaled frames for hands and for dice that move or stop, so that the reader seldom has to run."""
 
 import math
+from collections import deque
+from statistics import median_low
 
 import cv2
 import numpy as np
@@ -37,14 +39,19 @@ class Scene:
         self._changed = self._stirred = np.zeros(now.shape[:2], np.uint8)
         self._hands = self._cover = self._unseen = np.zeros(self._layers.shape[:2], bool)
         self._empty_at, self._unseen_at = np.full((2, *self._hands.shape), -np.inf)
-        self.time, self.elapsed, self.die_size = frame.time, 0.0, FIRST_GUESS / self._scale
+        self.time, self.elapsed = frame.time, 0.0
+        self.die_sizes: deque[int] = deque(maxlen=7)
         self.movers: list[Point] = []
-        self.stops: list[Point] = []  # dice that lie still, and that the background lacks
+        self.stops: list[Box] = []  # dice that lie still, and that the background lacks
         self.has_hands = self._knows_table = False
         self.hand_at = self.rolled_at = self._hand_moved_at = -math.inf
         """When a hand was last in view, and when there last were movers, before this frame."""
         self.hand_travel, self._hand_middle = 0.0, (0.0, 0.0)
         """How far hands have moved in all, in dice."""
+
+    @property
+    def die_size(self) -> float:
+        return median_low(self.die_sizes or [FIRST_GUESS / self._scale])
 
     def update(self, frame: Frame, after_gap: bool) -> bool:
         """False for a repeat of the last frame, which is passed over."""
@@ -65,7 +72,8 @@ class Scene:
         is_lost = self.camera.note(self.time, self._changed & motion, self.has_hands)
         self._layers[..., Layer.MOVING] *= stirring & ~self._hands & (not is_lost)
         self._layers[..., Layer.ARRIVED] *= ~self._hands & (not (is_lost or after_gap))
-        self.movers, self.stops = (peaks(self._layers[..., x], self._scale) for x in (Layer.MOVING, Layer.ARRIVED))
+        self.movers = peaks(self._layers[..., Layer.MOVING], self._scale)
+        self.stops = list(map(self.die_at, peaks(self._layers[..., Layer.ARRIVED], self._scale)))
         busy = self._pixels(self._hands | (self._layers[..., Layer.MOVING] > NO_DIE))
         self._background.absorb(now, ~busy, 1 if is_lost or after_gap else self.elapsed * DRIFT)
         self._empty_at[(self._layers[..., Layer.DIE] < NO_DIE) & ~(self._hands | self._cover)] = self.time

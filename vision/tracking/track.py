@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from enum import Enum, auto
-from typing import NamedTuple
 
 import numpy as np
 
@@ -29,15 +28,6 @@ class State(Enum):
     """Its place has been seen bare."""
 
 
-class Absence(NamedTuple):
-    """One frame in which a die was missing."""
-
-    time: float
-    hand_travel: float
-    is_explained: bool
-    """It could have been in that hand, or been something that rolled."""
-
-
 class Track:
     def __init__(self, box: Box, frame: Frame) -> None:
         self.state, self.box = State.MOVING, box
@@ -54,12 +44,6 @@ class Track:
         self.is_old = False
         """It was already on the table, at rest or not, when the view began again."""
         self.restart_rest(frame)
-
-    @classmethod
-    def unread(cls, box: Box, frame: Frame, scene: Scene) -> "Track":
-        track = cls(box, frame)
-        track.settle(frame, scene)
-        return track
 
     def restart_rest(self, frame: Frame) -> None:
         self.template, self.since = Template(frame.image, self.box), frame.time
@@ -99,7 +83,6 @@ class Track:
         if self.state is not State.GONE:
             score, shift = self.template.match(now := Template(frame.image, self.box))
             is_blurred = not scene.has_hands and now.strength < 0.7 * self.template.strength
-            is_taken = self.hand_seconds > 0.3 and any(self.distance_to(each) < 0.3 for each in scene.movers)
             is_empty = scene.is_bare(self.box, self.standing)
             if score >= (SAME - 0.15 if is_blurred else SAME) and (self.was_read or not is_empty):
                 self.box = moved(self.box, *(shift * self.box.size))
@@ -111,12 +94,13 @@ class Track:
                 self.left_by_hand = scene.hand_over(self.box, 3) > 0
                 self.left_in_play = scene.rolled_at >= self.seen - 0.07
             self.hand_seconds += scene.elapsed * (scene.hand_over(self.box, 1) > 0.15)
-            if (is_empty or is_taken) and (score < SIMILAR or not self.was_read):
+            if is_empty and (score < SIMILAR or not self.was_read):
                 self.state, self.bare_at = State.GONE, frame.time
                 scene.absorb(self.box, 1.2)
         may_be_held = scene.has_hands and (self.hand_seconds > 0 or self.left_by_hand)
+        self.unexplained += not (may_be_held or scene.movers)
         if len(self.history) < 300:
-            self.history.append(Absence(frame.time, scene.hand_travel, may_be_held or bool(scene.movers)))
+            self.history.append((frame.time, scene.hand_travel))
 
     def steps_after(self, time: float) -> Trajectory:
         return tuple(step for step in self.trajectory if step.time > time)
@@ -133,7 +117,10 @@ class Track:
         self.state, self.seen, self.left, self.bare_at = State.SETTLED, time, math.inf, math.inf
         self.hand_seconds: float = 0
         """For how long a hand has hidden it."""
-        self.history: list[Absence] = []
+        self.unexplained = 0
+        """The frames in which it could have been neither in that hand nor rolling."""
+        self.history: list[tuple[float, float]] = []
+        """The time of each frame that it has been missing from, and how far hands had travelled by then."""
 
 
 def moved(box: Box, x: float, y: float) -> Box:

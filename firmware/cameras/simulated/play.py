@@ -9,7 +9,7 @@ import numpy as np
 from firmware.cameras.simulated.layers import HAND_HEIGHT
 from firmware.cameras.simulated.paths import UP, Launch, Path, Physics, Pose, glide
 from firmware.cameras.simulated.pieces import Piece, Toss, resting, showing
-from firmware.cameras.simulated.replay import WALL_GAP, Replay, clear_place
+from firmware.cameras.simulated.replay import WALL_GAP, Replay, clear_place, outwardness
 from firmware.cameras.simulated.rig import Rig
 from firmware.cameras.simulated.sensor import Sensor
 from firmware.cameras.simulated.stage import GREEN_FELT, Hand, Stage
@@ -98,9 +98,10 @@ class Play:
         pieces = self.stage.pieces
         step = unit((pieces[-1].place - pieces[0].place) * (1, 1, 0) + (1e-3, 0, 0)) * 22 * widths
         places = np.array([piece.place[:2] for piece in pieces])
-        step[:2] = np.clip(
-            step[:2], np.minimum(-self._room - places.min(0), 0), np.maximum(self._room - places.max(0), 0)
-        )
+        while (
+            outwardness(places + step[:2], self._room) > np.maximum(outwardness(places, self._room), 1.0) + 1e-3
+        ).any():
+            step *= 0.9
         for piece in pieces:
             self._move(piece, Path.still(Pose(piece.place + step, piece.path.end.rotation)), "shifted")
         return self._one_frame()
@@ -169,7 +170,7 @@ class Play:
         """A finger pushes a die along, or tips it over to show `to`, and stays for `rest` seconds."""
         old = self.stage.pieces[which]
         ahead = self._clear_place(old.place, 55 if far else 13, ignoring=old)
-        grip = self._forward * (FINGERTIPS + self._rng.uniform(-5, 35))
+        grip = self._forward * (FINGERTIPS + self._rng.uniform(-5, 20))
         yield from self._reach(old.place - grip)
         self._move(old, self._shift(old, ahead, to), "pushed" if to in (None, old.toss.value) else "tipped")
         yield from self._reach(ahead - grip, old.path.seconds)

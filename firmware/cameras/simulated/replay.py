@@ -37,10 +37,16 @@ class Replay:
         return paths + [Path.still(pose) for _, pose in lying]
 
 
+def outwardness(places: Array, room: Array) -> Array:
+    """It is 1 at the edge of the room, whose corners are cut off as the tower's are."""
+    shares = np.abs(places / room)
+    return np.maximum(shares.max(axis=1), shares.sum(axis=1) / 1.55)
+
+
 def clear_place(near: Array, taken: Sequence[Array], room: Array, rng: np.random.Generator, away: float = 0) -> Array:
     """A place in the `room` that is clear of other dice, or the clearest to be had, about `away` from `near`."""
     places = np.vstack([np.clip(near[:2], -room, room), rng.uniform(-room, room, (400, 2))])
-    places /= np.maximum(np.abs(places / room).sum(axis=1, keepdims=True) / 1.55, 1)  # the tower's corners are cut off
+    places /= np.maximum(outwardness(places, room), 1)[:, None]
     gaps = np.linalg.norm(places[:, None] - [(1e3, 1e3), *(each[:2] for each in taken)], axis=2).min(axis=1)
     detours = np.abs(np.linalg.norm(places - near[:2], axis=1) - away)
     return np.append(places[(np.minimum(gaps, APART) * 100 - detours).argmax()], near[2])
