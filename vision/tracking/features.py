@@ -34,7 +34,7 @@ def arrival_features(new: Track, missing: list[Track], arrivals: list[Track]) ->
 def pair_features(old: Track, new: Track, missing: list[Track], arrivals: list[Track]) -> dict[str, float]:
     others = [each for each in arrivals if each is not new and not each.is_missing and each.die.clarity > 0.3]
     features = _looks(old, new) | _motion(old, new, others) | _absence(old, new)
-    is_cut = not (features["hand in view"] or any(each.trajectory[1:] for each in arrivals))
+    is_cut = not (old.hand_seconds or old.left_by_hand or any(each.trajectory[1:] for each in arrivals))
     olds = [each for each in missing if each is not old and each not in arrivals]
     gone = [each for each in olds if each.state is State.GONE]
     return features | {
@@ -86,7 +86,7 @@ def _motion(old: Track, new: Track, others: list[Track]) -> dict[str, float]:
         "after the camera moved": _recency(new.camera_before) * (not flight[1:]),
         "seen moving": len(flight) > 1,
         "flown": _flight(flight, size),
-        "flown freely": _flight(clear_of_hands(flight), size),
+        "flown freely": _flight(clear_of_hands(flight), size) * _ramp(distance, 1),
         "flying before": _ramp(span(new.trajectory[: len(new.trajectory) - len(flight)]) / size, 1.5),
         "came from elsewhere": _ramp(detour, 1.5) * _ramp(len(flight) - 1, 3),
         "came from its place": math.exp(-starts[0]) if flight[1:] else 0,

@@ -4,10 +4,12 @@ from itertools import islice
 
 import pytest
 
+from engine.kinds import Colour, Kind
 from firmware.cameras.simulated.rig import TOWER, Rig
 from firmware.cameras.simulated.stage import GREEN_FELT
 from tests.cameras import toss
 from tests.vision.tracking.watching import pipeline, reader, seen, throws_in, words
+from vision.die import Box, Die
 from vision.tracking import Tracker
 
 BLACK, PALE_WOOD, BROWN_WOOD = (20, 18, 18), (150, 175, 190), (70, 100, 140)
@@ -239,6 +241,35 @@ def test_a_die_that_lands_on_another_is_asked_about(simulated):
     first, second = throws_in(simulated().throw("d12=7").throw("stacked d6=3").frames())
     assert words([first]) == ["d12=7"]
     assert [die.sure for die in second.dice] == [False]
+
+
+@pytest.mark.parametrize(("company", "wanted", "expected"), [((), 1, "unreadable"), (("d8=5",), 2, "d8=5 unreadable")])
+def test_a_die_that_stops_out_of_sight_behind_another_is_asked_about(simulated, company, wanted, expected):
+    table = simulated(rig=Rig(tilt=40)).lay(toss("d12=7", at=(0.5, 0.5)))
+    table.throw(*company, toss("d4=3", at=(0.5, 0.495)), apart=0.5, then=1.5)
+    assert words(throws_in(table.frames(), wanted)) == [expected]
+
+
+class TakesTheTrayForADie:
+    TRAY = Box(120, 40, 400, 400)
+
+    def find(self, image):
+        return reader().find(image) + [self.TRAY] * self.is_fooled
+
+    def read_at(self, image, boxes):
+        tray = [Die(Kind.D6, 2, 0.99, Colour.GREEN, self.TRAY)] if self.TRAY in boxes else []
+        return reader().read_at(image, [box for box in boxes if box != self.TRAY]) + tray
+
+
+def test_a_tray_round_a_known_die_is_no_die_with_pips(simulated):
+    fooled, throws = TakesTheTrayForADie(), []
+    tracker = Tracker(fooled)
+    for frame in (
+        simulated().lay(toss("d8=2", at=(0.4, 0.4))).wait(1).throw(toss("d12=7", at=(0.55, 0.55)), then=1.5).frames()
+    ):
+        fooled.is_fooled = frame.time > 1.5
+        throws += filter(None, [tracker.see(frame, None)])
+    assert words(throws) == ["d12=7"]
 
 
 def test_dice_outside_the_tray_are_ignored(simulated):
