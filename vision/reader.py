@@ -9,14 +9,13 @@ import numpy as np
 
 from engine.kinds import Kind
 from vision.detection.detector import Detector
-from vision.detection.finding import NEAREST, Proposal, coarse_proposals, needs_zoom, propose
+from vision.detection.finding import FOUND_FROM, NEAREST, Proposal, coarse_proposals, needs_zoom, propose
 from vision.detection.models import SHIPPED
 from vision.detection.overlaps import without_repeats
 from vision.detection.posing import Prediction
 from vision.die import Box, Die, Image
 from vision.geometry.level import ANY_PHOTO, Level
 
-FOUND_FROM = 0.35
 _READ_FROM = 0.6
 _NUMERALS_A_DIE = 2.4
 
@@ -58,9 +57,9 @@ class Reader:
             dice += [die for die in wholes if die.clarity > _READ_FROM / 2 or _holds_any(die, dice)]
         return without_repeats([die for die in dice if die.box.size < widest])
 
-    def find(self, image: Image) -> list[Box]:
+    def find(self, image: Image, zoom: float = 1) -> list[Box]:
         """Where dice probably are. Quicker than `read`, and less careful."""
-        likely = [each for each in self.proposals(image) if each.score > FOUND_FROM]
+        likely = [each for each in self.proposals(image, zoom) if each.score > FOUND_FROM]
         return [each.box for each in likely if not any(big.suppresses(each) for big in likely)]
 
     def read_at(self, image: Image, boxes: Sequence[Box], level: Level = ANY_PHOTO) -> list[Die]:
@@ -73,11 +72,11 @@ class Reader:
         dice += [die for die in wider if die.sure and any(map(Proposal.of(die.box).holds, unread))]
         return without_repeats(dice)
 
-    def proposals(self, image: Image) -> list[Proposal]:
+    def proposals(self, image: Image, zoom: float = 1) -> list[Proposal]:
         """Everything that may be a die, likeliest first."""
         if image.ndim != 3 or image.shape[2] != 3 or image.dtype != np.uint8 or not image.size:
             raise ValueError(f"an image must be rows x columns x 3 of uint8, not {image.shape} of {image.dtype}")
-        return propose(image, self.detector.models.finder)
+        return propose(image, self.detector.models.finder, zoom)
 
     def _read(self, image: Image, proposals: Sequence[Proposal], level: Level) -> list[Die]:
         # A large die's numerals and pips look a little like dice. Once it is read, they need no look of their own.

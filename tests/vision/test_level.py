@@ -12,7 +12,7 @@ from engine.kinds import Kind
 from tests.pictures import exact_pose, slanted
 from vision.die import SURE_FROM, Doubt
 from vision.fixed_camera import FixedCamera
-from vision.geometry.directions import FACING, direction_of, swung, tilt_of
+from vision.geometry.directions import FACING, direction_of, swing, tilt_of
 from vision.geometry.level import ANY_FIXED_CAMERA, PRINTED_TOWER
 from vision.reader import Reader
 
@@ -29,8 +29,8 @@ def reader():
 def test_directions_survive_the_round_trip(tilt, other):
     direction, second = direction_of(tilt), direction_of(other)
     assert tilt_of(direction) == pytest.approx(tilt, abs=1e-5)
-    assert swung(FACING, direction) == pytest.approx(direction, abs=1e-6)
-    assert swung(second, direction) @ direction == pytest.approx(second @ FACING, abs=1e-6)
+    assert FACING @ swing(*direction) == pytest.approx(direction, abs=1e-6)
+    assert second @ swing(*direction) @ direction == pytest.approx(second @ FACING, abs=1e-6)
 
 
 @settings(derandomize=True, max_examples=25, deadline=None)

@@ -103,7 +103,7 @@ class Evidence:
                 *map(log_odds, chances),
                 max(math.log(72 / first.size), 0),
                 not self.posed,
-                max(1 - first.outline / 16, 0) if readings[_ONE_PIP] else 0,
+                max(1 - first.outline / 16, 0) if readings[_ONE_PIP] and is_die > 0.1 else 0,
                 *map(log_odds, lying),
                 min(-first.beyond, 0.1) * 50,
             ]

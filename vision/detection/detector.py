@@ -28,7 +28,6 @@ _NO_DIE_FROM, _PLAINLY_UP = 0.97, 0.997
 _VIEWS = ((0, 1.0), (135, 1.06), (250, 0.95))  # the turn and zoom of each look by the poser
 _FUDGE = np.eye(len(READINGS))[FUDGE_READINGS]
 _FUDGE[0, READINGS.index((Shape.D6, 1))] = 1  # on a Fudge die, a bar is a minus
-_NO_FUDGE = list(np.zeros((len(_FUDGE), 1)))
 _DOUBTS = [Doubt.UNREADABLE, *map(Doubt, list(FACTORS)[1:])]
 
 
@@ -66,8 +65,7 @@ class Detector:
         """None when it shows no die."""
         (chances, best, factors), first = self._verdict(evidence), evidence.predictions[0]
         may_be_fudge = chances.sum() < 0.98 and evidence.chances[FUDGE_READINGS].sum() > 0.02
-        as_fudge = [self._factors(evidence, sign) for sign in _FUDGE] if may_be_fudge else _NO_FUDGE
-        fudge = tuple(float(each.prod()) for each in as_fudge)
+        fudge = tuple(float(self._factors(evidence, sign).prod()) if may_be_fudge else 0.0 for sign in _FUDGE)
         minus, blank, plus = fudge  # any square patch is a little like a blank
         if max(factors[0], blank) < LEAST_BELIEF and max(factors.prod(), minus, plus) < LEAST_CONFIDENCE:
             return None

@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import cv2
@@ -20,10 +21,11 @@ NEARER, NEAREST = 1.5, 2.5
 LONGEST = 512
 MIDDLE_SIDE, COARSE_SIDE = 128, 64
 """Further passes, with the short side at these sizes, find larger dice, up to one that fills the frame."""
-LEAST_SCORE = 0.2
+LEAST_SCORE, FOUND_FROM = 0.2, 0.35
 DEFAULT_SCORE = 0.75
 """For a place that a caller asks about."""
-_HUNCH = 0.42
+_HUNCH, _LIKELY = 0.42, 0.6
+_CROWDED_BELOW = 24
 SMALLEST = 17
 MAX_DICE = 100
 _BOX_SHARE = 0.88  # of the circle round a die
@@ -67,16 +69,33 @@ def propose(image: Image, finder: Network, zoom: float = 1) -> list[Proposal]:
     fine = shrunk(image, min((WIDTH if height < 0.8 * width else TALL_WIDTH) / width, LONGEST / height) * zoom)
     step = width / fine.shape[1]
     found = [each for each in _peaks(fine, 0, image, finder) if each.size > max(SMALLEST, 7 * step)]
-    plainly_small = sum(each.score > 0.72 and each.size < 60 * step for each in found) > 2
+    plainly_small = sum(each.score > 0.68 and each.size < 60 * step for each in found) > 2
     if min(fine.shape[:2]) > COARSE_SIDE and not plainly_small:
         # Near its limit, the fine pass takes part of a die for the whole.
         found = [each._replace(score=each.score * 0.8) if each.size > 50 * step else each for each in found]
         coarse = _peaks(shrunk(fine, COARSE_SIDE / min(fine.shape[:2])), 16, image, finder)
         found += [each for each in coarse if each.size > 45 * step]
-    likely = [each.size for each in found if each.score > 0.6]
-    if zoom == 1 and step > 1 and statistics.median(likely or [0]) < 9.5 * step:
+    likely = [each for each in found if each.score > _LIKELY]
+    if zoom == 1 and step > 1 and statistics.median([each.size for each in likely] or [0]) < 9.5 * step:
         return propose(image, finder, NEARER)
-    return _distinct(found)
+    return _distinct(found + _in_huddles(image, likely, step, finder))
+
+
+def _in_huddles(image: Image, likely: Sequence[Proposal], step: float, finder: Network) -> list[Proposal]:
+    """Small dice that touch may share one peak, so that part of the frame is searched again, nearer."""
+    small = [each for each in likely if each.size < _CROWDED_BELOW * step]
+    pairs = [(a, b) for a, b in combinations(small, 2) if 0.4 < math.dist(a[:2], b[:2]) * 2 / (a.size + b.size) < 1.1]
+    if not pairs or step < 1.3:
+        return []
+    huddled = np.array(pairs).reshape(-1, 4)
+    reach = huddled[:, 2:3] * 1.4
+    left, top = np.maximum((huddled[:, :2] - reach).min(axis=0), 0).astype(int).tolist()
+    right, bottom = (huddled[:, :2] + reach).max(axis=0).astype(int).tolist()
+    part = image[top:bottom, left:right]
+    found = [
+        each._replace(x=each.x + left, y=each.y + top) for each in _peaks(shrunk(part, NEARER / step), 0, part, finder)
+    ]
+    return [each for each in found if each.score > FOUND_FROM and not any(map(each.repeats, likely))]
 
 
 def coarse_proposals(image: Image, parts: Sequence[Proposal], finder: Network) -> list[Proposal]:

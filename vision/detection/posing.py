@@ -15,9 +15,10 @@ from vision.die import Array, Box, Image
 from vision.geometry import crops
 from vision.geometry.crops import Crop, Patch
 from vision.geometry.directions import direction_of, in_plane
-from vision.geometry.level import Pose
+from vision.geometry.level import NOISE, Pose
 
 LEAST_FACE_SCORE = 0.22
+_NOISES, _LONE_SIDE_NOISE = {Shape.D20: 0.05, Shape.D12: 0.06}, 0.2
 _LEANING_SHARE = 0.034  # of the training dice
 _STEPS = np.arange(crops.POSE_CELLS, dtype=np.float32) - (crops.POSE_CELLS - 1) / 2
 _CELLS = np.stack(np.meshgrid(_STEPS, _STEPS), -1)
@@ -131,7 +132,7 @@ def count(image: Image, wanted: Sequence[Crop], counter: Network) -> list[tuple[
         if whole[Whole.SHAPE].argmax() != Shape.PIPPED:
             facet = _facing(whole)
         face = _face(facet, crop, linear, corners=4, score=1)
-        ups = np.vstack([face.normal, in_plane(face.normal, face.spin + math.pi / 4 + _QUARTERS)])
+        ups = np.concatenate([face.normal[None], in_plane(face.normal, face.spin + math.pi / 4 + _QUARTERS)])
         found.append(_prediction(image, crop, linear, whole, [face], ups))
     return list(zip(found, softmax(pips), strict=True))
 
@@ -151,9 +152,16 @@ def pose(image: Image, wanted: Sequence[Crop], poser: Network) -> list[Predictio
         ups = _tips(faces) if d4 else np.array([face.normal for face in faces])
         found.append(_prediction(image, crop, linear, whole, faces, ups))
         found[-1].patch = patch
+        found[-1].pose.noise = _noise(found[-1].shape, faces)
         if not d4:  # a faint face may be none
             found[-1].pose.odds = np.minimum([face.score * 2 for face in faces], 1) ** 2
     return found
+
+
+def _noise(shape: Shape, faces: Sequence[Face]) -> float:
+    """Many faces fix a pose well. One triangle may be tilted in any of several ways."""
+    is_lone_side = shape is Shape.D4 and sum(face.score > 0.5 for face in faces) < 2
+    return _LONE_SIDE_NOISE if is_lone_side else _NOISES.get(shape, NOISE)
 
 
 def _prediction(

@@ -23,13 +23,12 @@ def tilt_of(directions: Array) -> Array:
     return directions[..., :2] * (np.arctan2(across, -directions[..., 2:]) / across)
 
 
-def swung(vectors: Array, towards: Array) -> Array:
-    """The vectors after the shortest turn that takes FACING to the direction `towards`."""
-    half = towards + FACING
-    along = (vectors * half).sum(axis=-1, keepdims=True) / (1 - towards[..., 2:])
-    return vectors - along * half - 2 * vectors[..., 2:] * towards
+def swing(x: float, y: float, z: float) -> list[list[float]]:
+    """Where the axes go in the shortest turn that takes FACING to this direction: a row for each."""
+    k = 1 / (1 - z)
+    return [[1 - k * x * x, -k * x * y, x], [-k * x * y, 1 - k * y * y, y], [-x, -y, -z]]
 
 
 def in_plane(normal: Array, angles: Array) -> Array:
     """Directions along a face, at these radians clockwise from its right."""
-    return swung(np.stack([np.cos(angles), np.sin(angles), np.zeros_like(angles)], axis=-1), normal)
+    return np.array([np.cos(angles), np.sin(angles)]).T @ swing(*normal.tolist())[:2]

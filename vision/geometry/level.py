@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from vision.geometry.directions import Array, direction_of, swung, tilt_of
+from vision.geometry.directions import Array, direction_of, swing, tilt_of
 
 FOCAL_LENGTHS = np.array([6, 1.4, 0.9, 0.65, 0.48], np.float32)
 """In picture diagonals: from a tight crop, through the Pi's cameras and most phones, to a wide webcam."""
@@ -38,17 +38,20 @@ class Pose:
     """From the middle of the picture, in its diagonals."""
     shows: tuple[int | None, ...] = ()
     """The value with each of them up, where that face has been read."""
+    noise: float = NOISE
 
     @cached_property
     def closeness(self) -> Array:
         """For each of `ups` under each level: how much likelier this pose is with that way up than lying anyhow."""
-        rays = np.column_stack([np.full((len(FOCAL_LENGTHS), 2), self.place), FOCAL_LENGTHS])
-        ups = swung(self.ups[:, None], rays / -np.sqrt((rays * rays).sum(axis=1, keepdims=True)))
+        rays = [(*self.place, focal) for focal in FOCAL_LENGTHS.tolist()]
+        swings = [swing(x / -far, y / -far, z / -far) for x, y, z in rays for far in [math.hypot(x, y, z)]]
+        ups = (self.ups @ swings).swapaxes(0, 1)
         # A Student's t, since the poser is now and then far out.
-        bell = 1 / (1 + (1 - ups.reshape(-1, 3).astype(np.float32) @ _NORMALS) * (1 / (7 * NOISE**2)))
+        width = 7 * self.noise**2
+        bell = width / (1 + width - ups.reshape(-1, 3).astype(np.float32) @ _NORMALS)
         for _ in range(3):
             bell *= bell
-        return bell.reshape(len(self.ups), -1) * (2 / (self.sides * NOISE**2))
+        return bell.reshape(len(self.ups), -1) * (2 / (self.sides * self.noise**2))
 
     @property
     def cautious_odds(self) -> Array:

@@ -35,10 +35,10 @@ def cost(story: Story, features: dict[str, float]) -> float:
 
 
 def is_possible(story: Story, features: dict[str, float]) -> bool:
-    """A push needs a hand, and a knock needs a second die."""
+    """A push needs a hand, and a knock needs a second die, which a hand may still hide."""
     if story in (Story.PUSHED, Story.TIPPED):
         return bool(features["left under a hand"] or features["touched"])
-    return story is not Story.KNOCKED or not features["alone"]
+    return story is not Story.KNOCKED or not features["alone"] or bool(features["left under a hand"])
 
 
 @cache

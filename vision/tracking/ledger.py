@@ -95,7 +95,7 @@ class Ledger:
         if (move := scene.camera.move) is not None:
             for track in self._settled + self._detector.tracks:
                 track.move_with_camera(move)
-        if frame.time - self._followed_at >= HEARTBEAT or move is not None:
+        if frame.time - self._followed_at >= HEARTBEAT or move is not None or self._detector.awaited:
             self._followed_at = frame.time
         for track in self._settled:
             was_missing = track.is_missing

@@ -54,7 +54,7 @@ class RestDetector:
         decided = [each for each in still if self._is_decided(each, frame.time)]
         self.tracks = [each for each in self.tracks if each not in decided]
         self._previous = frame
-        return [each for each in decided if self._settles(each, frame)]
+        return [each for each in decided if self._settles(each, frame) and not among(each.box, known)]
 
     def _check_rest(self, track: Track, frame: Frame) -> None:
         now = Template(frame.image, track.box)

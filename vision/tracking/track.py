@@ -91,7 +91,7 @@ class Track:
                 return
             if self.state is State.SETTLED:
                 self.state, self.seen, self.left = State.HIDDEN, frame.time - scene.elapsed, frame.time
-                self.left_by_hand = scene.hand_over(self.box, 3) > 0
+                self.left_by_hand = scene.hand_over(self.box, 3 + 20 * scene.elapsed) > 0  # or between frames
                 self.left_in_play = scene.rolled_at >= self.seen - 0.07
             self.hand_seconds += scene.elapsed * (scene.hand_over(self.box, 1) > 0.15)
             if is_empty and (score < SIMILAR or not self.was_read):

@@ -22,8 +22,8 @@ from vision.reader import Reader
 from vision.scoring.labels import load_labels
 from vision.scoring.marking import mark_photo
 from vision.training.hardships import HARDSHIPS, UNFAIR
-from vision.training.records import TILE_DIE, TILE_SIDE, save
-from vision.training.renders import new_stock, render_tiles
+from vision.training.records import TILE_DIE, TILE_SIDE, UNKNOWN, save
+from vision.training.renders import new_stock, render_sketches, render_tiles
 
 FIT_SETS = ("lurig", "byler")
 """The other sets of the check folder are left to report on."""
@@ -49,12 +49,12 @@ def _readings(reader: Reader, image: Image, level: Level) -> dict[Die, Array]:
 
 
 def _rendered_cases(reader: Reader, tiles: Array) -> Iterator[Case]:
-    """Half are seen under a known level, and half as upright photos."""
+    """Half are seen under a known level, and half as upright photos. A sketch has no true shadow to go by."""
     for index, tile in enumerate(tiles):
         picture, table, level = tile["picture"], tile["table"], ANY_PHOTO
         if tile["flaws"][1] < 0 or math.hypot(*table) > 1.05:
             continue
-        if index % 2:
+        if index % 2 or tile["flaws"][0] == UNKNOWN:
             level = looking(direction_of(table), 6)
         elif math.hypot(*table) > 0.3:
             turn = crops.turned(math.degrees(math.atan2(table[0], -table[1]))) * TILE_SIDE
@@ -64,7 +64,7 @@ def _rendered_cases(reader: Reader, tiles: Array) -> Iterator[Case]:
         shape = Shape(int(tile["shape"]))
         for die, features in _readings(reader, picture, level).items():
             if math.dist(die.box.centre, tile["centre"]) < TILE_DIE * 0.25 and die.box.size > TILE_DIE * 0.4:
-                fair = shape is not Shape.NO_DIE and not tile["flaws"].any()
+                fair = shape is not Shape.NO_DIE and tile["flaws"].max() <= 0
                 yield Case(features, fair and (die.kind, die.value) == (shape.kind, tile["value"]), _RENDER_WEIGHT)
 
 
@@ -117,7 +117,8 @@ def fit_confidence(work: Path, photos: Path, effort: float, models: Path) -> Non
     reader = Reader(models=models)
     if not (tiles := work / "fresh-tiles.npy").exists():
         rng, share = np.random.default_rng(SEED), min(effort, 1)
-        save(tiles, render_tiles(new_stock(work, share, rng), share, rng))
+        traced = render_tiles(new_stock(work, share, rng), share, rng)
+        save(tiles, np.concatenate([traced, render_sketches(work, share / 2, rng)]))
     cases = [*_rendered_cases(reader, np.load(tiles)), *_real_cases(reader, photos, effort)]
     fitted(cases).save(models / CONFIDENCE_FILE)
     print(f"fitted the confidence to {len(cases)} readings, of which {sum(not each.right for each in cases)} are wrong")
