@@ -39,7 +39,7 @@ FOR = {"same face", "looks slid", "looks unturned", "in place", "unchanged", "af
 FOR |= {"left as dice rolled", "gone as dice rolled", "came from its place", "started nearest", "struck"}
 """These weights keep the sign that makes sense, so that no habit of the simulator's can reverse them."""
 CERTAIN = {"other kind": (12, None), "read": (9, 10), "uncovered": (None, -15), "no change": (None, -15)}
-CERTAIN |= {"other colour": (3, None), "unread": (2.5, None)}
+CERTAIN |= {"other colour": (3, None), "unread": (2.5, None), "nothing moved, other face": (8, None)}
 CERTAIN |= {(Story.SHIFTED, "other face"): (14, None), (Story.SHIFTED, "far"): (8, None)}
 CERTAIN |= {(story, "flown freely"): (5, None) for story in (Story.PUSHED, Story.TIPPED, Story.SHIFTED)}
 """Bounds for what is beyond doubt, but too rare in the soak to learn."""

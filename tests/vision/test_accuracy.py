@@ -71,9 +71,11 @@ def hard(reader, name):
 
 
 def test_flat_dice_at_a_slant_are_not_cocked(reader):
-    sure = sorted((die.kind, die.value) for die in hard(reader, "many-at-a-slant.jpg") if die.sure)
+    dice = hard(reader, "many-at-a-slant.jpg")
+    sure = sorted((die.kind, die.value) for die in dice if die.sure)
     truth = [("d4", 2), ("d8", 2), ("d10", 8), ("d12", 7), *(("d6", int(value)) for value in "111334445566")]
-    assert len(sure) >= 14
+    assert "cocked" not in [die.doubt for die in dice]
+    assert len(sure) >= 12
     assert all(sure.count(die) <= truth.count(die) for die in sure)
 
 

@@ -120,8 +120,11 @@ class Detector:
             return True
         if factors[0] < _DISMISSED_BELOW:
             return evidence.score < DEFAULT_SCORE
-        counted = not evidence.posed and FACES[self._verdict(evidence).best][1] > 1  # a loop of ink passes for one pip
-        return bool(factors.prod() >= (COUNTED_FROM if counted else SETTLED_FROM))
+        if evidence.posed:
+            return bool(factors.prod() >= SETTLED_FROM)
+        return (
+            bool(factors.prod() >= COUNTED_FROM) and FACES[self._verdict(evidence).best][1] > 1
+        )  # a 6 can pass for a pip
 
 
 def _weigh(found: Sequence[Evidence], level: Level) -> None:

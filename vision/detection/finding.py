@@ -25,7 +25,8 @@ LEAST_SCORE, FOUND_FROM = 0.2, 0.35
 DEFAULT_SCORE = 0.75
 """For a place that a caller asks about."""
 _HUNCH, _LIKELY = 0.42, 0.6
-_CROWDED_BELOW = 24
+_CROWDED_BELOW, _HEAP, _LEAST_IN_A_HEAP = 24, 5, 0.12
+"""In the finder's pixels, in pairs that touch, and a score."""
 SMALLEST = 17
 MAX_DICE = 100
 _BOX_SHARE = 0.88  # of the circle round a die
@@ -82,9 +83,10 @@ def propose(image: Image, finder: Network, zoom: float = 1) -> list[Proposal]:
 
 
 def _in_huddles(image: Image, likely: Sequence[Proposal], step: float, finder: Network) -> list[Proposal]:
-    """Small dice that touch may share one peak, so that part of the frame is searched again, nearer."""
-    small = [each for each in likely if each.size < _CROWDED_BELOW * step]
-    pairs = [(a, b) for a, b in combinations(small, 2) if 0.4 < math.dist(a[:2], b[:2]) * 2 / (a.size + b.size) < 1.1]
+    """Dice that touch may share one peak, if they are small or many. So that part is searched again, nearer."""
+    pairs = [(a, b) for a, b in combinations(likely, 2) if 0.4 < math.dist(a[:2], b[:2]) * 2 / (a.size + b.size) < 1.1]
+    is_heap = len(pairs) >= _HEAP
+    pairs = [pair for pair in pairs if is_heap or max(each.size for each in pair) < _CROWDED_BELOW * step]
     if not pairs or step < 1.3:
         return []
     huddled = np.array(pairs).reshape(-1, 4)
@@ -92,10 +94,9 @@ def _in_huddles(image: Image, likely: Sequence[Proposal], step: float, finder: N
     left, top = np.maximum((huddled[:, :2] - reach).min(axis=0), 0).astype(int).tolist()
     right, bottom = (huddled[:, :2] + reach).max(axis=0).astype(int).tolist()
     part = image[top:bottom, left:right]
-    found = [
-        each._replace(x=each.x + left, y=each.y + top) for each in _peaks(shrunk(part, NEARER / step), 0, part, finder)
-    ]
-    return [each for each in found if each.score > FOUND_FROM and not any(map(each.repeats, likely))]
+    peaks = _peaks(shrunk(part, NEARER / step), 0, part, finder, _LEAST_IN_A_HEAP if is_heap else FOUND_FROM)
+    found = [each._replace(x=each.x + left, y=each.y + top) for each in peaks]
+    return [each for each in found if not any(map(each.repeats, likely))]
 
 
 def coarse_proposals(image: Image, parts: Sequence[Proposal], finder: Network) -> list[Proposal]:
@@ -123,14 +124,14 @@ def needs_zoom(image: Image, found: Sequence[Proposal]) -> bool:
     return width > 2.5 * NEAREST * WIDTH and all(each.size < width / 32 for each in found)
 
 
-def _peaks(level: Image, margin: int, image: Image, finder: Network) -> list[Proposal]:
+def _peaks(level: Image, margin: int, image: Image, finder: Network, least: float = LEAST_SCORE) -> list[Proposal]:
     height, width = level.shape[:2]
     below, beside = margin + -(height + 2 * margin) % 32, margin + -(width + 2 * margin) % 32
     padded = cv2.copyMakeBorder(level, margin, below, margin, beside, cv2.BORDER_REPLICATE)
     spots = finder(padded[None])[0][0, margin // FINDER_CELL :, margin // FINDER_CELL :]
     spots = spots[: math.ceil(height / FINDER_CELL), : math.ceil(width / FINDER_CELL)]
     scores = sigmoid(spots[..., Spot.SCORE] - Spot.COLD)
-    rows, columns = np.nonzero((scores >= cv2.dilate(scores, np.ones((3, 3), np.uint8))) & (scores > LEAST_SCORE))
+    rows, columns = np.nonzero((scores >= cv2.dilate(scores, np.ones((3, 3), np.uint8))) & (scores > least))
     peaks = spots[rows, columns]
     sizes = np.exp(peaks[:, Spot.LOG_SIZE]) * FINDER_CELL
     centres = (np.column_stack([columns, rows]) + 0.5) * FINDER_CELL + peaks[:, Spot.OFFSET] * sizes[:, None]

@@ -18,7 +18,7 @@ from vision.geometry.directions import direction_of, in_plane
 from vision.geometry.level import NOISE, Pose
 
 LEAST_FACE_SCORE = 0.22
-_NOISES, _LONE_SIDE_NOISE = {Shape.D20: 0.05, Shape.D12: 0.06}, 0.2
+_NOISES, _LONE_SIDE_NOISE = {Shape.D20: 0.05, Shape.D12: 0.06, Shape.D6: 0.095, Shape.PIPPED: 0.095}, 0.2
 _LEANING_SHARE = 0.034  # of the training dice
 _STEPS = np.arange(crops.POSE_CELLS, dtype=np.float32) - (crops.POSE_CELLS - 1) / 2
 _CELLS = np.stack(np.meshgrid(_STEPS, _STEPS), -1)

@@ -62,6 +62,8 @@ class Ledger:
         )
         settled = self._detector.update(frame, known, every, tangled=bool(hidden) or landed != wanted)
         self.arrivals += settled
+        read = [each.box for each in self.arrivals if each.was_read and not each.is_missing]
+        self.arrivals = [x for x in self.arrivals if x.was_read or not (x.is_missing or among(x.box, read))]
         for track in self._detector.tracks + settled:
             track.is_old |= track.first_seen <= self._blind_until
             track.is_old |= scene.camera.is_carried and (not track.flew or among(track.box, hidden))
@@ -103,7 +105,6 @@ class Ledger:
                 track.follow(frame, scene)
             if was_missing and not track.is_missing and track.was_read:  # it may have been found afresh meanwhile
                 self.arrivals = [x for x in self.arrivals if x.since <= track.since or not among(x.box, [track.box])]
-        self.arrivals = [each for each in self.arrivals if each.was_read or not each.is_missing]
 
     def _follow_movers(self, now: float) -> None:
         """Dice that are in view at once cannot be one die seen twice, however their trajectories break and swap."""
@@ -111,7 +112,8 @@ class Ledger:
         steps = [Step(now, each, scene.hand_over(scene.die_at(each), 2) > 0) for each in scene.movers]
         rolling = [x for x in self._trajectories.extend(now, steps, scene.die_size) if self._in_tray(x[-1].place)]
         self._busy_at = now if rolling else self._busy_at
-        flights = [x for x in map(clear_of_hands, rolling) if span(x) > scene.die_size / 2]
+        free = [x for x in map(clear_of_hands, rolling) if x and x[-1].time == now and scene.is_inside(x[-1].place)]
+        flights = [x for x in free if is_flight(x, scene.die_size) or (self._wanted and span(x) > scene.die_size / 2)]
         if flights and flights[0][0].time > self._blind_until and scene.die_sizes and not scene.camera.is_carried:
             self._last_flight, start = max(flights, key=span), min(each[0].time for each in flights)
             landed = sum(x.was_read and x.flew and not (x.is_missing or x.is_old) for x in self.arrivals)

@@ -90,6 +90,10 @@ class Scene:
         side = round(self.die_size)
         return Box(round(place[0] - side / 2), round(place[1] - side / 2), side, side)
 
+    def is_inside(self, place: Point) -> bool:
+        """A die's width from the frame's edges, where the tip of an arm can pass for a die."""
+        return bool(min(*place, *(np.divide(self._now.shape[1::-1], self._scale) - place)) > self.die_size)
+
     def novelty(self, box: Box) -> float:
         """How plainly a die has come here. Beside a hand, mere change may be its shadow."""
         change = _share(self._changed[self._window(box, 0.8, 1)]) if self.time - self.hand_at > 0.3 else 0

@@ -15,7 +15,7 @@ from vision.training import real
 from vision.training.renders import gather_fonts, render_batch
 
 BATCHES = 15
-STEPS = {"face": 26000, "poser": 19000, "counter": 23000, "finder": 18000, "leveller": 6000, "segmenter": 13000}
+STEPS = {"face": 26000, "poser": 19000, "counter": 23000, "finder": 7000, "leveller": 6000, "segmenter": 13000}
 """Each takes one core, and this order shares them evenly between two."""
 STAGES = ("gather", "render", "place", "train", "fit")
 
