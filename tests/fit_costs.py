@@ -40,6 +40,7 @@ FOR |= {"left as dice rolled", "gone as dice rolled", "came from its place", "st
 """These weights keep the sign that makes sense, so that no habit of the simulator's can reverse them."""
 CERTAIN = {"other kind": (12, None), "read": (9, 10), "uncovered": (None, -15), "no change": (None, -15)}
 CERTAIN |= {"other colour": (3, None), "unread": (2.5, None), "nothing moved, other face": (8, None)}
+CERTAIN |= {"in transit": (11, None), "came back": (3, None), "unread, elsewhere": (9, None)}
 CERTAIN |= {(Story.SHIFTED, "other face"): (14, None), (Story.SHIFTED, "far"): (8, None)}
 CERTAIN |= {(story, "flown freely"): (5, None) for story in (Story.PUSHED, Story.TIPPED, Story.SHIFTED)}
 """Bounds for what is beyond doubt, but too rare in the soak to learn."""

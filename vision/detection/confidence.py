@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vision.detection.labels import FUDGE_READINGS, READINGS, Shape
+from vision.detection.labels import FUDGE_READINGS, ONE_PIP, READINGS, Shape
 from vision.detection.posing import Prediction
 from vision.die import FACES, Array, Doubt, log_odds
 
@@ -22,7 +22,7 @@ LIKELY_SCORE = 0.55
 NO_DIE = "no die"
 FACTORS: dict[str, tuple[str, ...]] = {
     NO_DIE: ("is a die", "passed for a die", "finder's score", "has a value"),
-    Doubt.UNREADABLE: ("value", "small", "only counted", "bare dot"),
+    Doubt.UNREADABLE: ("value", "small", "only counted", "counted otherwise", "bare dot"),
     Doubt.TILT: ("on top", "on top without shadows"),
     Doubt.COCKED: ("flat",),
     Doubt.COVERED: ("uncovered",),
@@ -33,7 +33,6 @@ FEATURES = [name for names in FACTORS.values() for name in names]
 MEMBERS = np.array([[name in names for names in FACTORS.values()] for name in FEATURES], float)
 TO_FACES = np.array([[(shape.kind, value) == face for face in FACES] for shape, value in READINGS], np.float32)
 TO_FACES[FUDGE_READINGS] = 0
-_ONE_PIP = READINGS.index((Shape.PIPPED, 1))
 
 
 class Verdict(NamedTuple):
@@ -76,6 +75,11 @@ class Evidence:
         looks = [each.tops @ each.values / each.tops.sum() for each in self.predictions]
         return sum(looks[1:], looks[0]) / len(looks)
 
+    def _counted_otherwise(self, readings: Array) -> float:
+        """The counter's belief in another number of pips, where it looked at the face that was read."""
+        is_same = bool(self.posed) and self.posed[0].top_face.normal @ self.counted.faces[0].normal > 0.9
+        return float(self.counted.values[0] @ (1 - readings)) if is_same else 0
+
     def features(self, readings: Array) -> Array:
         """FEATURES, for the claim that it shows one of these READINGS."""
         looks, shown = [], readings.astype(float)
@@ -103,7 +107,8 @@ class Evidence:
                 *map(log_odds, chances),
                 max(math.log(72 / first.size), 0),
                 not self.posed,
-                max(1 - first.outline / 16, 0) if readings[_ONE_PIP] and is_die > 0.1 else 0,
+                self._counted_otherwise(shown),
+                max(1 - first.outline / 16, 0) if readings[ONE_PIP] and is_die > 0.1 else 0,
                 *map(log_odds, lying),
                 min(-first.beyond, 0.1) * 50,
             ]
@@ -137,6 +142,6 @@ class Confidence:
 
 
 UNFITTED = Confidence(
-    np.array([0.8, 0.4, 2.5, 0.6, 1, -2, -1, -6, 0.5, 0.7, 1, 1, 1, 1]), np.array([-1, 0, 0, 0, 0, 0, 3.5])
+    np.array([0.8, 0.4, 2.5, 0.6, 1, -2, -1, -4, -6, 0.5, 0.7, 1, 1, 1, 1]), np.array([-1, 0, 0, 0, 0, 0, 3.5])
 )
 """It takes the networks at their word, and is where the fit starts."""

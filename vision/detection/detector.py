@@ -9,7 +9,7 @@ import numpy as np
 
 from vision.detection.colours import name_colour
 from vision.detection.confidence import CONFIDENCE_FILE, FACTORS, LIKELY_SCORE, TO_FACES, Confidence, Evidence, Verdict
-from vision.detection.faces import read_faces, take_count
+from vision.detection.faces import confirm_ones, read_faces, take_count
 from vision.detection.finding import DEFAULT_SCORE, Proposal
 from vision.detection.labels import FUDGE_READINGS, READINGS, Shape
 from vision.detection.levelling import heed_cues, read_cues
@@ -103,7 +103,8 @@ class Detector:
             counts[index] = better
         for prediction, pips in counts:
             take_count(prediction, pips)
-        return [prediction for prediction, _ in counts]
+        confirm_ones(counted := [prediction for prediction, _ in counts], self.models.face)
+        return counted
 
     def _verdict(self, evidence: Evidence) -> Verdict:
         if not evidence.verdict:
@@ -120,11 +121,7 @@ class Detector:
             return True
         if factors[0] < _DISMISSED_BELOW:
             return evidence.score < DEFAULT_SCORE
-        if evidence.posed:
-            return bool(factors.prod() >= SETTLED_FROM)
-        return (
-            bool(factors.prod() >= COUNTED_FROM) and FACES[self._verdict(evidence).best][1] > 1
-        )  # a 6 can pass for a pip
+        return bool(factors.prod() >= (SETTLED_FROM if evidence.posed else COUNTED_FROM))
 
 
 def _weigh(found: Sequence[Evidence], level: Level) -> None:

@@ -5,7 +5,18 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from vision.detection.labels import FUDGE, FUDGE_READINGS, GLYPHS, OTHER_GLYPH, READINGS, TURNS, Shape, Side, glyphs_for
+from vision.detection.labels import (
+    FUDGE,
+    FUDGE_READINGS,
+    GLYPHS,
+    ONE_PIP,
+    OTHER_GLYPH,
+    READINGS,
+    TURNS,
+    Shape,
+    Side,
+    glyphs_for,
+)
 from vision.detection.models import Network, softmax
 from vision.detection.posing import Face, Prediction, corners_of
 from vision.die import Array
@@ -33,6 +44,13 @@ def take_count(prediction: Prediction, pips: Array) -> None:
     """Fill in the values from the counter's pips."""
     prediction.values = np.zeros((len(prediction.tops), len(READINGS)))
     prediction.values[0, _PIPPED] = pips[:6] * prediction.shapes[Shape.PIPPED] / (1 - prediction.shapes[Shape.NO_DIE])
+
+
+def confirm_ones(counted: Sequence[Prediction], network: Network) -> None:
+    """In the counter's small crop, a loop of ink can pass for one pip."""
+    ones = [each for each in counted if each.values[0, ONE_PIP] > 0.5]
+    for each, read in zip(ones, _sides(ones, [[0]] * len(ones), network), strict=True):
+        each.values[0, ONE_PIP] *= _glyphs(read[0]) @ _MEANS[:, ONE_PIP]
 
 
 def read_faces(predictions: Sequence[Prediction], network: Network) -> None:

@@ -54,6 +54,7 @@ READINGS: list[tuple[Shape, int]] = [
 ]
 """Everything that a die can be read as. The last are a Fudge die's faces."""
 FUDGE_READINGS = slice(-len(FUDGE), None)
+ONE_PIP = READINGS.index((Shape.PIPPED, 1))
 
 CUE_RINGS = 5
 _WAYS = np.arange(TURNS) * 2 * np.pi / TURNS

@@ -60,6 +60,7 @@ def _looks(old: Track, new: Track) -> dict[str, float]:
         "always": 1,
         "unchanged": 1 - _ramp(new.novelty, 0.4),
         "unread": 1 - _ramp(clarity, 0.3),
+        "unread, elsewhere": (1 - _ramp(first.clarity, 0.3)) * _ramp(distance - 1, 2),
         "distance": _ramp(distance, 5),
         "far": _ramp(distance - 2, 2),
         "in place": math.exp(-distance / 0.3),

@@ -114,7 +114,7 @@ class Ledger:
         self._busy_at = now if rolling else self._busy_at
         free = [x for x in map(clear_of_hands, rolling) if x and x[-1].time == now and scene.is_inside(x[-1].place)]
         flights = [x for x in free if is_flight(x, scene.die_size) or (self._wanted and span(x) > scene.die_size / 2)]
-        if flights and flights[0][0].time > self._blind_until and scene.die_sizes and not scene.camera.is_carried:
+        if flights and flights[0][0].time > self._blind_until and scene.die_sizes and now - scene.camera.knocked_at > 1:
             self._last_flight, start = max(flights, key=span), min(each[0].time for each in flights)
             landed = sum(x.was_read and x.flew and not (x.is_missing or x.is_old) for x in self.arrivals)
             knocked = sum(x.is_missing and not (x.hand_seconds and x.bare_at < start) for x in self.accounted)
@@ -136,7 +136,9 @@ class Ledger:
         thrown, continued = associate([each for each in self._settled if each.is_missing], self.arrivals, self._wanted)
         if (unseen := min(self._incoming, self._wanted or self._incoming) - len(thrown)) > 0:
             end, scene = self._last_flight[-1], self._scene
-            is_behind = among(box := scene.die_at(end.place), [each.box for each in self._settled], BEHIND)
+            is_behind = among(
+                box := scene.die_at(end.place), [x.box for x in self._settled if not x.is_missing], BEHIND
+            )
             for _ in range(unseen * (is_behind and (bool(thrown) or is_flight(self._last_flight, box.size)))):
                 (track := Track(box, Frame(self._frame.image, end.time))).settle(self._frame, scene)
                 thrown[track] = track.die

@@ -114,7 +114,8 @@ class RestDetector:
         return self._is_die_sized(box) or not self._scene.die_sizes
 
     def _has_come(self, track: Track) -> bool:
-        return track.novelty > 0.3 and self._is_die_sized(track.box) and self._scene.chance(Layer.DIE, track.box) > 0.3
+        is_likely = self._is_die_sized(track.box) and (track.flew or self._scene.is_inside(track.box.centre))
+        return is_likely and min(track.novelty, self._scene.chance(Layer.DIE, track.box)) > 0.3
 
     def _hand_round(self, track: Track) -> float:
         return self._scene.hand_over(track.box, 1.8, even_at_rest=track.novelty < 0.3)
