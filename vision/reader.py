@@ -52,8 +52,8 @@ class Reader:
         if not explained or sum(each.score for each in parts) > len(explained):
             parts.sort(key=lambda each: (not any(Proposal.of(die.box).holds(each) for die in dice), -each.size))
             wholes = self._read(image, _fresh(coarse_proposals(image, parts, finder), dice), level)
-            # A blurred tray with one die in it is much like a face with one pip.
-            wholes = [die for die in wholes if die.sure or (die.kind, die.value) != (Kind.D6, 1)]
+            # A blurred tray with one die in it is a face with one pip, but to the finder.
+            wholes = [die for die in wholes if (die.kind, die.value) != (Kind.D6, 1)]
             dice += [die for die in wholes if die.clarity > _READ_FROM / 2 or _holds_any(die, dice)]
         return without_repeats([die for die in dice if die.box.size < widest])
 

@@ -136,11 +136,10 @@ class RestDetector:
             taken += [each.box for each in track.readings[-1:] if each]
 
     def _is_plausible(self, die: Die, track: Track, taken: list[Box]) -> bool:
-        """A box beside a die may lead the reader to that die, and a tray round dice may look like one with pips."""
-        is_tray = any(math.dist(each.centre, die.box.centre) + each.size < die.box.size / 2 for each in taken)
-        is_fit = self._is_die_sized(die.box) or (
-            not is_tray and (die.sure or (track.novelty > 0.3 and not self._scene.die_sizes))
-        )
+        """A box beside a die may lead the reader to that die. A tray of dice can look like one with pips."""
+        scene, is_new = self._scene, track.novelty > 0.3
+        is_tray = die.box.size > 2 * scene.die_size and scene.change(die.box) < 0.2 and (is_new or scene.die_sizes)
+        is_fit = self._is_die_sized(die.box) or (not is_tray and (die.sure or (is_new and not scene.die_sizes)))
         is_here = among(die.box, [track.box], ONE_DIE)
         return is_fit and is_here and not among(die.box, taken, SAME_PLACE if die.sure else ONE_DIE)
 

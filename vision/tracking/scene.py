@@ -96,8 +96,12 @@ class Scene:
 
     def novelty(self, box: Box) -> float:
         """How plainly a die has come here. Beside a hand, mere change may be its shadow."""
-        change = _share(self._changed[self._window(box, 0.8, 1)]) if self.time - self.hand_at > 0.3 else 0
+        change = self.change(box) if self.time - self.hand_at > 0.3 else 0
         return max(self.chance(Layer.ARRIVED, box), self.chance(Layer.MOVING, box) / 2, change)
+
+    def change(self, box: Box) -> float:
+        """The share of it that differs from the background."""
+        return _share(self._changed[self._window(box, 0.8, 1)])
 
     def chance(self, layer: Layer, box: Box) -> float:
         return float(self._layers[(*self._window(box, 0.6), layer)].max(initial=0))

@@ -246,7 +246,7 @@ def test_a_die_that_lands_on_another_is_asked_about(simulated):
 @pytest.mark.parametrize(("company", "wanted", "expected"), [((), 1, "unreadable"), (("d8=5",), 2, "d8=5 unreadable")])
 def test_a_die_that_stops_out_of_sight_behind_another_is_asked_about(simulated, company, wanted, expected):
     table = simulated(rig=Rig(tilt=40)).lay(toss("d12=7", at=(0.5, 0.5)))
-    table.throw(*company, toss("d4=3", at=(0.5, 0.495)), apart=0.5, then=1.5)
+    table.throw(*(toss(each, at=(0.3, 0.55)) for each in company), toss("d4=3", at=(0.5, 0.495)), apart=0.5, then=1.5)
     assert words(throws_in(table.frames(), wanted)) == [expected]
 
 
@@ -261,12 +261,11 @@ class TakesTheTrayForADie:
         return reader().read_at(image, [box for box in boxes if box != self.TRAY]) + tray
 
 
-def test_a_tray_round_a_known_die_is_no_die_with_pips(simulated):
+@pytest.mark.parametrize("lying", [[], [toss("d8=2", at=(0.4, 0.4))]])
+def test_a_tray_of_dice_is_no_die_with_pips(simulated, lying):
     fooled, throws = TakesTheTrayForADie(), []
     tracker = Tracker(fooled)
-    for frame in (
-        simulated().lay(toss("d8=2", at=(0.4, 0.4))).wait(1).throw(toss("d12=7", at=(0.55, 0.55)), then=1.5).frames()
-    ):
+    for frame in simulated().lay(*lying).wait(1).throw(toss("d12=7", at=(0.55, 0.55)), then=1.5).frames():
         fooled.is_fooled = frame.time > 1.5
         throws += filter(None, [tracker.see(frame, None)])
     assert words(throws) == ["d12=7"]
