@@ -84,7 +84,7 @@ class RestDetector:
         stops = list(self._scene.stops)
         dice = known + [each.box for each in self.tracks if self._may_be_die(each.box)]
         for stop, die in sorted(product(stops, dice), key=lambda pair: gap(*pair)):
-            if stop in stops and die in dice and gap(stop, die) < ONE_DIE:
+            if stop in stops and die in dice and gap(stop, die) < SAME_PLACE:
                 stops.remove(stop)
                 dice.remove(die)
         return stops
