@@ -39,12 +39,12 @@ def group_of(mark):
     ("group", "right", "accepted", "silent"),
     [
         ("overhead", 0.99, 0.97, 0),
-        ("byler", 0.95, 0.87, 0.008),
+        ("byler", 0.97, 0.9, 0.004),
         ("penlington", 0.99, 0.97, 0),
-        ("handheld", 0.94, 0.8, 0.007),
-        ("oblique d4", 0.9, 0.7, 0),
+        ("handheld", 0.97, 0.85, 0.007),
+        ("oblique d4", 0.9, 0.78, 0),
         ("oblique", 0.83, 0.6, 0.035),
-        ("glitter", 0.82, 0.55, 0.03),
+        ("glitter", 0.85, 0.65, 0.03),
     ],
 )
 def test_lone_photos(marks, group, right, accepted, silent):

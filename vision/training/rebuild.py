@@ -16,7 +16,7 @@ from vision.training.renders import gather_fonts, render_batch
 
 BATCHES = 15
 STEPS = {"face": 26000, "poser": 19000, "counter": 23000, "finder": 7000, "leveller": 6000, "segmenter": 13000}
-"""Each takes one core, and this order shares them evenly between two."""
+"""Each takes one core, so the longest come first."""
 STAGES = ("gather", "render", "place", "train", "fit")
 
 
@@ -72,7 +72,7 @@ def main() -> None:
     parser = ArgumentParser(prog="python -m vision.training", description=__doc__)
     photos = os.environ.get("DICETOWER_PHOTOS")
     parser.add_argument("--photos", type=Path, default=photos, required=not photos, help="holds train/ and check/")
-    parser.add_argument("--work", type=Path, default=Path("build/training"), help="for renders and checkpoints (8 GB)")
+    parser.add_argument("--work", type=Path, default=Path("build/training"), help="for renders and checkpoints (14 GB)")
     parser.add_argument("--models", type=Path, default=SHIPPED, help="where the models go")
     parser.add_argument("--effort", type=float, default=1, help="multiplies the renders and the steps")
     parser.add_argument("--afresh", action="store_true", help="start from nothing, and not from the shipped models")
