@@ -20,19 +20,9 @@ from vision.tracking.track import Track
 FIRST_SEED = 1_000_000
 DECAY = 0.02
 """The penalty on squared weights, which keeps a story that never went wrong from becoming infinitely sure."""
-AGAINST = {
-    "other kind",
-    "other colour",
-    "other size",
-    "other face",
-    "unread",
-    "looks turned",
-    "distance",
-    "far",
-    "delay",
-}
+AGAINST = {"other kind", "other colour", "other size", "other face", "unread", "looks turned", "distance", "far"}
 AGAINST |= {"flown", "flown freely", "flying before", "came from elsewhere", "came back", "in transit", "handled"}
-AGAINST |= {"hand moved", "hand moved far", "others taken", "others vanished"}
+AGAINST |= {"delay", "hand moved", "hand moved far", "others taken", "others vanished"}
 AGAINST |= {"nothing moved, turned", "nothing moved, other face", "nothing moved, distance", "lifted from this place"}
 AGAINST |= {f"unread, {name}" for name in ("novelty", "stands out", "seen moving", "flown")}
 FOR = {"same face", "looks slid", "looks unturned", "in place", "unchanged", "after the camera moved"}

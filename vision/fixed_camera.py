@@ -4,10 +4,8 @@ import math
 import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle
 
 from vision.detection.confidence import LIKELY_SCORE
-from vision.detection.finding import NEARER
 from vision.die import Array, Box, Die, Doubt, Image
 from vision.geometry.background import Background
 from vision.geometry.level import ANY_FIXED_CAMERA, Level
@@ -41,7 +39,6 @@ class FixedCamera:
         self._answers: dict[Die, int | None] = {}
         self._found: list[Box] = []
         self._width, self._certain = 1, False
-        self._zooms = cycle((1, NEARER))  # a die in a huddle may be missed at one size and found at the other
 
     def read(self, image: Image) -> list[Die]:
         proposals = self.reader.proposals(image)
@@ -49,7 +46,7 @@ class FixedCamera:
         return self.reader.read(image, level, proposals, self._widest)
 
     def find(self, image: Image) -> list[Box]:
-        self._found = self.reader.find(image, next(self._zooms))
+        self._found = self.reader.find(image)
         return self._found
 
     def read_at(self, image: Image, boxes: Sequence[Box]) -> list[Die]:

@@ -57,9 +57,9 @@ class Reader:
             dice += [die for die in wholes if die.clarity > _READ_FROM / 2 or _holds_any(die, dice)]
         return without_repeats([die for die in dice if die.box.size < widest])
 
-    def find(self, image: Image, zoom: float = 1) -> list[Box]:
+    def find(self, image: Image) -> list[Box]:
         """Where dice probably are. Quicker than `read`, and less careful."""
-        likely = [each for each in self.proposals(image, zoom) if each.score > FOUND_FROM]
+        likely = [each for each in self.proposals(image, every_huddle=True) if each.score > FOUND_FROM]
         return [each.box for each in likely if not any(big.suppresses(each) for big in likely)]
 
     def read_at(self, image: Image, boxes: Sequence[Box], level: Level = ANY_PHOTO) -> list[Die]:
@@ -72,11 +72,11 @@ class Reader:
         dice += [die for die in wider if die.sure and any(map(Proposal.of(die.box).holds, unread))]
         return without_repeats(dice)
 
-    def proposals(self, image: Image, zoom: float = 1) -> list[Proposal]:
+    def proposals(self, image: Image, every_huddle: bool = False) -> list[Proposal]:
         """Everything that may be a die, likeliest first."""
         if image.ndim != 3 or image.shape[2] != 3 or image.dtype != np.uint8 or not image.size:
             raise ValueError(f"an image must be rows x columns x 3 of uint8, not {image.shape} of {image.dtype}")
-        return propose(image, self.detector.models.finder, zoom)
+        return propose(image, self.detector.models.finder, every_huddle=every_huddle)
 
     def _read(self, image: Image, proposals: Sequence[Proposal], level: Level) -> list[Die]:
         # A large die's numerals and pips look a little like dice. Once it is read, they need no look of their own.

@@ -64,7 +64,7 @@ class Proposal(NamedTuple):
         return self.holds(other) and self.size > other.size * 1.5 and other.score < min(self.score, 0.5)
 
 
-def propose(image: Image, finder: Network, zoom: float = 1) -> list[Proposal]:
+def propose(image: Image, finder: Network, zoom: float = 1, every_huddle: bool = False) -> list[Proposal]:
     """The likeliest first. A small one may lie within a large one: only a closer look can tell which is the die."""
     height, width = image.shape[:2]
     fine = shrunk(image, min((WIDTH if height < 0.8 * width else TALL_WIDTH) / width, LONGEST / height) * zoom)
@@ -78,15 +78,15 @@ def propose(image: Image, finder: Network, zoom: float = 1) -> list[Proposal]:
         found += [each for each in coarse if each.size > 45 * step]
     likely = [each for each in found if each.score > _LIKELY]
     if zoom == 1 and step > 1 and statistics.median([each.size for each in likely] or [0]) < 9.5 * step:
-        return propose(image, finder, NEARER)
-    return _distinct(found + _in_huddles(image, likely, step, finder))
+        return propose(image, finder, NEARER, every_huddle)
+    return _distinct(found + _in_huddles(image, likely, step, finder, every_huddle))
 
 
-def _in_huddles(image: Image, likely: Sequence[Proposal], step: float, finder: Network) -> list[Proposal]:
+def _in_huddles(image: Image, likely: Sequence[Proposal], step: float, finder: Network, every: bool) -> list[Proposal]:
     """Dice that touch may share one peak, if they are small or many. So that part is searched again, nearer."""
     pairs = [(a, b) for a, b in combinations(likely, 2) if 0.4 < math.dist(a[:2], b[:2]) * 2 / (a.size + b.size) < 1.1]
     is_heap = len(pairs) >= _HEAP
-    pairs = [pair for pair in pairs if is_heap or max(each.size for each in pair) < _CROWDED_BELOW * step]
+    pairs = [pair for pair in pairs if every or is_heap or max(each.size for each in pair) < _CROWDED_BELOW * step]
     if not pairs or step < 1.3:
         return []
     huddled = np.array(pairs).reshape(-1, 4)

@@ -57,10 +57,9 @@ class Ledger:
         has_vanished = not scene.movers and any(last <= x.left < math.inf and not x.left_by_hand for x in self._settled)
         hidden = [each.box for each in self.accounted if each.state is State.HIDDEN]
         landed = len(self.arrivals) + sum(not among(each, known) for each in scene.stops)
-        every = (
-            0 if has_vanished or after_gap else HEARTBEAT_IN_PLAY if self.arrivals and not scene.movers else HEARTBEAT
-        )
-        settled = self._detector.update(frame, known, every, tangled=bool(hidden) or landed != wanted)
+        heartbeat = HEARTBEAT_IN_PLAY if self.arrivals and not scene.movers else HEARTBEAT
+        tangled = bool(hidden) or landed != wanted
+        settled = self._detector.update(frame, known, 0 if has_vanished or after_gap else heartbeat, tangled)
         self.arrivals += settled
         read = [each.box for each in self.arrivals if each.was_read and not each.is_missing]
         self.arrivals = [x for x in self.arrivals if x.was_read or not (x.is_missing or among(x.box, read))]
@@ -134,16 +133,22 @@ class Ledger:
     def _associate(self) -> tuple[dict[Track, Die], set[Track]]:
         """The dice thrown into the tray, in the order that they landed, and the missing dice that have turned up."""
         thrown, continued = associate([each for each in self._settled if each.is_missing], self.arrivals, self._wanted)
-        if (unseen := min(self._incoming, self._wanted or self._incoming) - len(thrown)) > 0:
-            end, scene = self._last_flight[-1], self._scene
-            is_behind = among(
-                box := scene.die_at(end.place), [x.box for x in self._settled if not x.is_missing], BEHIND
-            )
-            for _ in range(unseen * (is_behind and (bool(thrown) or is_flight(self._last_flight, box.size)))):
-                (track := Track(box, Frame(self._frame.image, end.time))).settle(self._frame, scene)
-                thrown[track] = track.die
+        thrown |= {each: each.die for each in self._out_of_sight(len(thrown))}
         in_order = sorted(thrown, key=lambda each: each.since)
         return {each: thrown[each] for each in in_order if self._in_tray(each.box.centre)}, continued
+
+    def _out_of_sight(self, landed: int) -> list[Track]:
+        """Unread tracks for the dice that flew in, are still wanted, and may have stopped behind another."""
+        lacking = min(self._incoming, self._wanted or self._incoming) - landed
+        if lacking <= 0 or any(each.is_held for each in self._detector.tracks):
+            return []
+        end, in_view = self._last_flight[-1], [each.box for each in self._settled if not each.is_missing]
+        box = self._scene.die_at(end.place)
+        is_likely = among(box, in_view, BEHIND) and (landed > 0 or is_flight(self._last_flight, box.size))
+        tracks = [Track(box, Frame(self._frame.image, end.time)) for _ in range(lacking if is_likely else 0)]
+        for track in tracks:
+            track.settle(self._frame, self._scene)
+        return tracks
 
     def _forget(self, now: float) -> None:
         """A die is forgotten only once its place has been seen bare. One that is merely hidden may come back."""
