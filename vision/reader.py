@@ -17,6 +17,8 @@ from vision.die import Box, Die, Image
 from vision.geometry.level import ANY_PHOTO, Level
 
 _READ_FROM = 0.6
+_SPECK = 20
+"""Pixels. Two motes of dust this close together look just like a die."""
 _NUMERALS_A_DIE = 2.4
 
 
@@ -55,7 +57,7 @@ class Reader:
             # A blurred tray with one die in it is a face with one pip, but to the finder.
             wholes = [die for die in wholes if (die.kind, die.value) != (Kind.D6, 1)]
             dice += [die for die in wholes if die.clarity > _READ_FROM / 2 or _holds_any(die, dice)]
-        return without_repeats([die for die in dice if die.box.size < widest])
+        return without_repeats([die for die in dice if _SPECK < die.box.size < widest])
 
     def find(self, image: Image) -> list[Box]:
         """Where dice probably are. Quicker than `read`, and less careful."""

@@ -113,7 +113,9 @@ def prediction_at(reader: Reader, image: Image, box: Box, level: Level = ANY_PHO
     def examined(proposal: Proposal) -> Prediction:
         return reader.detector.examine(image, [proposal], level, careful=True)[0].steadiest
 
-    seen = examined(Proposal.of(box))
+    seen = examined(place := Proposal.of(box))
+    if seen.shapes[Shape.NO_DIE] > 0.5:  # on an odd shape, only the mark may have been found
+        seen = min(seen, examined(place._replace(size=place.size * 2)), key=lambda each: each.shapes[Shape.NO_DIE])
     # Among unknown marks the networks may take part of a d4 for the whole. Its patch of colour shows that.
     whole, patch = Probe.of(seen).outlined() if seen.shape is Shape.D4 else None, seen.patch
     if whole and (size := whole.size / patch.scale) > seen.size * 1.25:
