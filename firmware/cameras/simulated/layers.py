@@ -8,6 +8,7 @@ import numpy as np
 from firmware.cameras.simulated.paths import RADIUS, UP, Pose, shape_of
 from firmware.cameras.simulated.rig import Rig, Viewpoint
 from vision.die import Image
+from vision.geometry.directions import swing
 from vision.render import Design, Lens, Light, Sprite, draw_die, draw_hand, rotation_about
 from vision.render.noise import noise
 from vision.render.solids import Array, unit
@@ -127,9 +128,7 @@ def hand_layers(seed: int, heading: float, view: Viewpoint, lamp: Array, blur: i
 
 def _aimed_at(place: Array, view: Viewpoint) -> Array:
     """The camera's rotation, had it been turned to look at `place`."""
-    x, y, z = unit(view.rotation @ (place - view.lens)).tolist()
-    k = 1 / (1 + z)
-    return np.array([[1 - k * x * x, -k * x * y, -x], [-k * x * y, 1 - k * y * y, -y], [x, y, z]]) @ view.rotation
+    return swing(*(-unit(view.rotation @ (place - view.lens))).tolist()) @ view.rotation
 
 
 def _smeared(picture: Image, by: Array) -> Image:
