@@ -3,13 +3,25 @@
 import cv2
 import numpy as np
 
-from vision.die import Image
+from vision.die import Array, Image
 from vision.render.noise import noise, ramp
 
 
 def with_shadow_edge(picture: Image, rng: np.random.Generator) -> Image:
     shade = ramp(noise(rng, picture.shape, len(picture) * rng.uniform(0.8, 2.5)), 0, rng.uniform(0.03, 0.8))
     return cv2.convertScaleAbs(picture * (1 - shade * rng.uniform(0.2, 0.65))[..., None])
+
+
+def with_glints(picture: Image, glossy: Array, size: float, rng: np.random.Generator) -> Image:
+    """Strip lights, bent into arcs by the `glossy` pixels of a die of this size in the picture's middle."""
+    glints = np.zeros(glossy.shape, np.uint8)
+    for _ in range(rng.integers(1, 4)):
+        centre, (turn, start) = rng.normal(len(picture) / 2, size * 0.13, 2).astype(int), rng.uniform(0, 360, 2)
+        radii, end = (size * rng.uniform(0.08, 0.34) * rng.uniform(0.6, 1.2, 2)).astype(int), rng.uniform(25, 200)
+        brightness, width = rng.uniform(60, 230), int(rng.integers(1, 4))
+        cv2.ellipse(glints, centre.tolist(), radii.tolist(), turn, start, start + end, (brightness,), width)
+    patchy = cv2.GaussianBlur(glints, (0, 0), 0.9) * ramp(noise(rng, glossy.shape, size / 3), -2, 0.7) * glossy
+    return cv2.convertScaleAbs(picture + (1 - picture / 255) * patchy[..., None])
 
 
 def photographed(picture: Image, scale: float, rng: np.random.Generator, blur: float = 1) -> Image:

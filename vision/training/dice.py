@@ -107,13 +107,13 @@ def _inverted(face: Face) -> Face:
 def _any_material(pipped: bool, rng: np.random.Generator) -> Material:
     """There are more of the hardest: dark with dull gold ink, ink that differs mostly in hue, and clear with pips."""
     material, chance = random_material(rng), rng.random()
-    if chance > (0.22 if pipped else 0.13):
-        return replace(material, finish="translucent") if pipped and chance > 0.85 else material
+    if chance > (0.25 if pipped else 0.13):
+        return replace(material, finish="translucent") if pipped and chance > 0.8 else material
     body = from_hsv(hue := rng.random(), rng.uniform(0.1, 1), rng.uniform(0.15, 0.5))
     if chance < 0.07:
         gold = from_hsv(rng.uniform(0.09, 0.16), rng.uniform(0.4, 0.8), body.max() + rng.uniform(0.12, 0.4))
         return replace(material, body=body, ink=gold, finish=rng.choice(["glitter", "glitter", "pearl"]), wear=0)
-    ink = from_hsv(hue + rng.uniform(0.25, 0.75), rng.uniform(0.6, 1), rng.uniform(0.4, 0.75))
+    ink = from_hsv(hue + rng.uniform(0.25, 0.75), rng.uniform(0.6, 1), rng.uniform(0.33 if pipped else 0.4, 0.7))
     return replace(material, body=body, ink=ink, accent=body * rng.uniform(0.3, 1.3), wear=0)
 
 

@@ -48,6 +48,7 @@ BODY = _record(
     gloss=0,
     roughness=0,
     engraving=0,
+    dish=0,  # moulded faces sink a little as they cool, which bends glints into arcs
     ink_shine=0,
     wear=0,
     recess=0,  # sunken ink is hidden where the cosine of the view is below this
@@ -359,7 +360,9 @@ def _shade(view: Any, things: Array, bodies: Array, inks: Array, floors: Array, 
     # The walls of engraved marks catch light like any other slope.
     bumpy = _plus(smooth, _unit(_vector(body.to_ink[face, 0])), (_texel(picture, x + 1, y, 1) - depth) * body.engraving)
     bumpy = _plus(bumpy, _unit(_vector(body.to_ink[face, 1])), (_texel(picture, x, y + 1, 1) - depth) * body.engraving)
-    normal = _unit(_out_of(thing.inward, bumpy))
+    across = _plus(local, smooth, -_dot(local, smooth))
+    sinking = body.dish * (1 + 0.5 * _noise(volume, _plus((0.0, thing.seed, 0.0), local, 2.5)))
+    normal = _unit(_out_of(thing.inward, _plus(bumpy, across, -sinking)))
     if body.recess > 0:
         ink *= _ramp(-_dot(_unit(_into(thing.inward, way)), smooth), body.recess - 0.15, body.recess + 0.15)
     if body.wear > 0:

@@ -14,8 +14,8 @@ from vision.detection.models import SHIPPED
 from vision.training import real
 from vision.training.renders import gather_fonts, render_batch
 
-BATCHES = 15
-STEPS = {"face": 26000, "poser": 19000, "counter": 23000, "finder": 7000, "leveller": 6000, "segmenter": 13000}
+BATCHES = 7
+STEPS = {"face": 8000, "poser": 6000, "counter": 8000, "segmenter": 6000, "finder": 4000, "leveller": 1500}
 """Each takes one core, so the longest come first."""
 STAGES = ("gather", "render", "place", "train", "fit")
 
@@ -29,11 +29,11 @@ def _gather(work: Path, photos: Path) -> None:
     real.gather_photos(photos / "train", work)
 
 
-def _render(work: Path, effort: float) -> None:
+def _render(work: Path, effort: float, seed: int) -> None:
     count = max(round(BATCHES * effort), 1)
     with _workers() as pool:
         job = partial(render_batch, work, share=BATCHES * effort / count)
-        for done, _ in enumerate(pool.map(job, range(count)), 1):
+        for done, _ in enumerate(pool.map(job, range(seed, seed + count)), 1):
             print(f"rendered {done} of {count}", end="\r", flush=True)
 
 
@@ -72,15 +72,16 @@ def main() -> None:
     parser = ArgumentParser(prog="python -m vision.training", description=__doc__)
     photos = os.environ.get("DICETOWER_PHOTOS")
     parser.add_argument("--photos", type=Path, default=photos, required=not photos, help="holds train/ and check/")
-    parser.add_argument("--work", type=Path, default=Path("build/training"), help="for renders and checkpoints (14 GB)")
+    parser.add_argument("--work", type=Path, default=Path("build/training"), help="for renders and checkpoints (7 GB)")
     parser.add_argument("--models", type=Path, default=SHIPPED, help="where the models go")
     parser.add_argument("--effort", type=float, default=1, help="multiplies the renders and the steps")
+    parser.add_argument("--seed", type=int, default=100, help="of the first batch; another gives new pictures")
     parser.add_argument("--afresh", action="store_true", help="start from nothing, and not from the shipped models")
     parser.add_argument("--stages", nargs="+", choices=STAGES, default=STAGES, help="to split a run between computers")
     args = parser.parse_args()
     stages = {
         "gather": partial(_gather, args.work, args.photos),
-        "render": partial(_render, args.work, args.effort),
+        "render": partial(_render, args.work, args.effort, args.seed),
         "place": partial(_place, args.work),
         "train": partial(_train, args.work, args.effort, None if args.afresh else SHIPPED, args.models),
         "fit": partial(_fit, args.work, args.photos, args.effort, args.models),

@@ -13,7 +13,7 @@ from vision.training.moments import random_moment, random_views
 from vision.training.raytracer import trace
 from vision.training.records import save
 from vision.training.scenes import scene_of, stage_scene
-from vision.training.sketches import sketch_tiles
+from vision.training.sketches import sketch_scene, sketch_tiles
 from vision.training.staging import Stage
 from vision.training.stock import Stock
 from vision.training.tiles import die_tile, no_die_tile, stage_die, stage_no_die
@@ -71,5 +71,6 @@ def _render_stills(work: Path, seed: int, share: float) -> None:
     stock = new_stock(work, share, rng := np.random.default_rng(seed))
     stages = [stage_scene(stock, rng) for _ in range(int(SCENES_A_BATCH * share))]
     scenes = [scene_of(stage, *render, rng) for stage, render in zip(stages, traced(stages, stock), strict=True)]
+    scenes += [sketch_scene(stock, rng) for _ in range(len(scenes) // 3)]
     save(work / "scenes" / tiles_file.name, np.array(scenes))
     save(tiles_file, render_tiles(stock, share, rng))

@@ -34,13 +34,15 @@ def stage_scene(stock: Stock, rng: np.random.Generator) -> Stage:
     things: list[Thing] = []
     for index in range(count + rng.poisson(0.7)):
         piece = piece if alike and rng.random() < 0.8 else any_of(stock.dice, rng)
-        thing = resting(piece, rng, rng.uniform(0.85, 1.15)) if index < count else random_prop(stock, rng)
-        if things and rng.random() < huddle:
-            thing = beside(things[rng.integers(len(things))], thing, heading(rng), rng.exponential(0.1) - 0.08)
+        is_huddled = bool(things) and rng.random() < huddle
+        die = any_of(stock.d4s, rng) if is_huddled and rng.random() < 0.2 else piece  # the easiest to overlook
+        thing = resting(die, rng, rng.uniform(0.85, 1.15)) if index < count else random_prop(stock, rng)
+        if is_huddled:
+            thing = beside(things[rng.integers(len(things))], thing, heading(rng), rng.exponential(0.12) - 0.03)
         else:
             thing = thing.moved(*stage.on_floor(rng.uniform(0, SCENE_SIDE, 2)) * (0.6 if size > TOO_BIG else 1))
         place = thing.centre[:2].tolist()
-        if math.dist(place, middle) < radius - 0.7 and all(math.dist(place, each.centre[:2]) > 1.25 for each in things):
+        if math.dist(place, middle) < radius - 0.7 and all(math.dist(place, each.centre[:2]) > 1 for each in things):
             things.append(thing)
     stage.things = things[:MOST_DICE] + walls
     return stage

@@ -16,6 +16,7 @@ TILTS = ((0.35, 0.21), (0.65, 0.52))
 """The camera's tilt is drawn from these round Gaussians, each a share and a spread in radians."""
 STEEPEST = 1.26
 _FAN = np.array([turned(degrees) for degrees in range(-60, 61, 15)])
+_RISES = (-1, -0.5, -0.2, 0, 0.2, 0.5, 1)
 
 
 @dataclass(frozen=True)
@@ -60,11 +61,11 @@ def resting(piece: Piece, rng: np.random.Generator, size: float = 1, lean: Array
 
 
 def beside(first: Thing, second: Thing, way: Array, gap: float = 0) -> Thing:
-    """The second thing, moved along `way` until it just clears the first."""
-    ways = _FAN @ way
+    """The second thing, moved along `way` until it just clears the first. A low one slips under an overhang."""
+    ways = np.array([(*each, rise) for each in _FAN @ way for rise in _RISES])
     second = second.moved(*(first.centre - second.centre)[:2])
-    clearances = (first.points[:, :2] @ ways.T).max(axis=0) - (second.points[:, :2] @ ways.T).min(axis=0)
-    return second.moved(*way * ((clearances / (ways @ way)).min() + gap))
+    clearances = (first.points @ ways.T).max(axis=0) - (second.points @ ways.T).min(axis=0)
+    return second.moved(*way * ((clearances / (ways[:, :2] @ way)).min() + gap))
 
 
 def block(piece: Piece, way: Array, halves: tuple[float, float, float]) -> Thing:

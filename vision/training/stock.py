@@ -7,6 +7,7 @@ from functools import cache
 import cv2
 import numpy as np
 
+from engine.kinds import Kind
 from vision.detection.labels import Shape
 from vision.die import Array
 from vision.geometry.crops import turned
@@ -56,6 +57,7 @@ class Stock:
         self._inks: list[Array] = [np.zeros((INK_SIDE, INK_SIDE, 2), np.uint8)]
         specimens = [random_specimen(fonts, rng) for _ in range(count)]
         self.dice = [self._piece(each.design, each, rng) for each in specimens]
+        self.d4s = [each for each in self.dice if each.design.kind is Kind.D4] or self.dice
         self.walls, self.coins, self.beads, self.fingers = (
             [self._piece(make(rng), None, rng) for _ in range(count // 16 + 1)]
             for make in (_wall, self._coin, _bead, _finger)
@@ -95,6 +97,7 @@ class Stock:
         pipped = bool(specimen and specimen.shape is Shape.PIPPED)
         softness, two_inks = rng.uniform(1.2, 3) if pipped else rng.uniform(0.6, 1.1), pipped and rng.random() < 0.25
         body["engraving"] *= softness
+        body["dish"] *= specimen is not None
         body["recess"] = rng.uniform(0.2, 0.62) * (count > 4 and rng.random() < 0.1)
         body["ink_colours"] = design.material.ink**2
         for index, face in enumerate(design.faces):
@@ -170,5 +173,6 @@ def _material(material: Material, rng: np.random.Generator) -> Array:
     body["gloss"] = 0.2 + material.gloss * rng.uniform(0.5, 1.3)
     body["roughness"] = 0.04 + 0.45 * (1 - material.gloss) ** 2
     body["engraving"], body["wear"] = material.engraving * 4, material.wear
+    body["dish"] = rng.uniform(0.05, 0.6) * (rng.random() < 0.45)
     body["ink_shine"] = rng.uniform(0.1, 0.7) * (rng.random() < 0.25)
     return body

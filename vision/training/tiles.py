@@ -11,7 +11,7 @@ from vision.die import Array, Image
 from vision.geometry.crops import BEYOND, turned
 from vision.geometry.directions import FACING, tilt_of
 from vision.render.compose import paste, resized
-from vision.training.camera import photographed
+from vision.training.camera import photographed, with_glints
 from vision.training.clutter import random_clutter, random_hand, random_tray
 from vision.training.records import MOST_FACES, TILE, TILE_DIE, TILE_SIDE, UNKNOWN
 from vision.training.staging import Stage, Thing, any_of, beside, block, heading, random_prop, resting, tray, wall
@@ -59,7 +59,7 @@ def stage_die(stock: Stock, rng: np.random.Generator) -> Shot:
     crowded = chances[2] < (0.5 if pipped else 0.3) or (trouble == "leaning" and not walls)
     for step in range(2 * bool(walls), rng.integers(1, 5) if crowded else 0):
         other = resting(piece if rng.random() < 0.35 else any_of(stock.dice, rng), rng, rng.uniform(0.85, 1.15))
-        gap = -0.08 if trouble == "leaning" and not step else rng.exponential(0.2) - 0.04
+        gap = 0 if trouble == "leaning" and not step else rng.exponential(0.2)
         others.append(beside(die, other, turned(step * 90 + rng.normal(0, 8)) @ way, gap))
     if not others and chances[3] < 0.1:
         others.append(beside(die, random_prop(stock, rng), way, rng.exponential(0.2)))
@@ -135,6 +135,11 @@ def die_tile(shot: Shot, picture: Image, owners: Array, rng: np.random.Generator
     shape, hull = die.piece.specimen.shape, _hull(stage, die)
     tile["shape"], tile["centre"] = shape, cv2.minEnclosingCircle(hull)[0]
     tile["hull"] = hull[(hull @ _COMPASS.T).argmax(axis=0)]
+    inside = cv2.fillConvexPoly(
+        np.zeros(owners.shape, np.uint8), (MIDDLE + (hull - MIDDLE) * 0.95).astype(np.int32), (1,)
+    )
+    if rng.random() < (0.2 if shape is Shape.PIPPED else 0.06):
+        picture = with_glints(picture, inside * (owners <= 0), TILE_DIE, rng)
     if trouble == "cover":
         _cover(picture, owners, rng)
     small, smallest = (rng.random() < 0.5, 20) if shape is Shape.PIPPED else (rng.random() < 0.3, 28)
@@ -142,9 +147,6 @@ def die_tile(shot: Shot, picture: Image, owners: Array, rng: np.random.Generator
     if trouble == "cut":
         beyond = np.s_[:, int(MIDDLE[0] + TILE_DIE * rng.uniform(-0.05, 0.55)) :]
         picture[beyond], owners[beyond] = BEYOND, _PAINTED
-    inside = cv2.fillConvexPoly(
-        np.zeros(owners.shape, np.uint8), (MIDDLE + (hull - MIDDLE) * 0.95).astype(np.int32), (1,)
-    )
     hidden = np.count_nonzero(owners[inside > 0] > 0) / np.count_nonzero(inside)
     if hidden > 0.65:
         return None

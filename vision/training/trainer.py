@@ -15,7 +15,8 @@ from vision.training.muon import Muon
 from vision.training.pool import Named, Pool
 from vision.training.warm_start import start_from
 
-RATE = 0.002
+RATE, RATE_GOING_ON = 0.002, 0.0007
+"""From nothing, and from a model that would lose more at the full rate than a short run wins back."""
 WARM_UP = 100
 HARD_UNTIL = 5 / 6
 """The last steps pick samples evenly, so that the networks end up as sure as ordinary dice deserve."""
@@ -93,7 +94,7 @@ class Trainer:
         subject = self._subject
         self._pool = Pool(work, subject.sources, subject.weights)
         self.network = subject.network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._step = 0
+        self._step, self._rate = 0, RATE_GOING_ON if start else RATE
         # Muon learns in far fewer steps than Adam, but suits only the hidden layers.
         hidden = {id(each.weight): each.weight for each in self.network.modules() if isinstance(each, Convolution)}
         rest = [weight for weight in self.network.parameters() if id(weight) not in hidden]
@@ -141,6 +142,6 @@ class Trainer:
         weighted = [each * batch["weight"].view(-1, *[1] * (each.ndim - 1)) for each in gradients]
         torch.autograd.backward(outputs, weighted)
         for optimiser in self._optimisers:
-            optimiser.param_groups[0]["lr"] = RATE * min(self._step / WARM_UP, 1.005 - self._step / last_step)
+            optimiser.param_groups[0]["lr"] = self._rate * min(self._step / WARM_UP, 1.005 - self._step / last_step)
             optimiser.step()
         return {part: loss.item() for part, loss in parts.items()}
