@@ -70,8 +70,8 @@ def random_views(rng: np.random.Generator) -> list[Array]:
     return [np.dstack([each.colour * each.alpha[..., None], each.alpha]).astype(np.float32) for each in sprites]
 
 
-def _tray(size: float, felt: Array | None, rng: np.random.Generator) -> Array:
-    """A floor within a rim, on another table."""
+def _tray(size: float, felt: Array | None, rng: np.random.Generator) -> tuple[Array, Array]:
+    """A floor within a rim, on another table, and its corners."""
     picture: Array = random_table(SCENE_SIDE, size, rng).astype(np.float32)
     if rng.random() < 0.4:  # wood is the hardest ground to see a hand on
         grain = noise(rng, _SHAPE, rng.uniform(1, 3), stretch=rng.uniform(5, 25)) * rng.uniform(0.02, 0.12)
@@ -82,11 +82,23 @@ def _tray(size: float, felt: Array | None, rng: np.random.Generator) -> Array:
     if felt is not None:
         floor = felt * (1 + noise(rng, _SHAPE, rng.uniform(2, 99)) * rng.uniform(0, 0.06))[..., None]
     corners = cv2.boxPoints((rng.normal(64, 15, 2).tolist(), rng.uniform(55, 170, 2).tolist(), rng.normal(0, 12)))
+    corners += rng.normal(0, 5, (4, 2))
     rim = picture * rng.uniform(0.5, 1.3, 3) if rng.random() < 0.5 else picture * 0 + random_colour(rng) * 255
-    for grown, part in ((1.2, rim), (rng.uniform(1, 1.15), rim * 0.7), (1, floor)):
-        ring = ((corners - corners.mean(axis=0)) * grown + corners.mean(axis=0)).astype(np.int32)
+    wall, foot = rim * rng.uniform(0.45, 0.85), floor * rng.uniform(0.3, 1)
+    for grown, part in ((1.2, rim), (rng.uniform(1, 1.15), wall), (1, foot), (rng.uniform(0.95, 1), floor)):
+        ring = ((corners - corners.mean(axis=0)) * grown + corners.mean(axis=0) + rng.normal(0, 1, 2)).astype(np.int32)
         picture = np.where(cv2.fillConvexPoly(np.zeros(_SHAPE, np.uint8), ring, (1,))[..., None], part, picture)
-    return cv2.GaussianBlur(picture.astype(np.float32), (0, 0), rng.uniform(0.3, 0.8))
+    return cv2.GaussianBlur(picture.astype(np.float32), (0, 0), rng.uniform(0.3, 0.8)), corners
+
+
+def _next_place(last: Array, corners: Array, size: float, rng: np.random.Generator) -> Array:
+    """Dice gather against each other and the walls. A corner that one has left looks much like a die."""
+    if (chance := rng.random()) < 0.3:
+        return last + heading(rng) * size * rng.uniform(0.45, 1.2)
+    if chance > 0.68:
+        return rng.uniform(0, SCENE_SIDE, 2)
+    corner, other = corners[[first := rng.integers(4), first - rng.choice([1, 3])]]
+    return corner + (other - corner) * max(rng.uniform(-0.25, 0.5), 0) + rng.normal(0, size * 0.3, 2)
 
 
 def _die_story(views: list[Array], at: Array, size: float, rng: np.random.Generator) -> Story:
@@ -187,7 +199,7 @@ def _label(moment: Array, story: Story, body: Array, front: Array, hands: Sequen
     if shown.sum() < 2 or share < 0.12:
         return
     at = (_PIXELS * shown[..., None]).sum(axis=(0, 1)) / shown.sum()
-    seen = 1 if share > 0.3 and by_hand < 0.55 and body.sum() > now.size**2 * 0.2 else _EITHER
+    seen = 1 if share > 0.22 and by_hand < 0.55 and body.sum() > now.size**2 * 0.2 else _EITHER
     is_old = before is not None and before.sprite is now.sprite and before.at is now.at
     is_new = 1 if not (before and is_old) or before.share < 0.4 else _EITHER * (before.share < 1)
     is_still = last is now or (was_hidden > 0.6 and now.smear < 2)  # what a hand uncovers has not been seen to move
@@ -249,17 +261,18 @@ def random_moment(scene: Array, bag: list[list[Array]], rng: np.random.Generator
     views, moment["weights"] = bag[rng.integers(len(bag))], 0.3
     body = np.median(views[0][views[0][..., 3] > 0.9, :3], axis=0) * rng.uniform(0.7, 1.2)
     felt = body if chances[0] < 0.2 else random_colour(rng) * rng.uniform(80, 255) if chances[0] < 0.7 else None
-    table = scene["picture"].astype(np.float32) if chances[1] < 0.3 else _tray(size, felt, rng)
+    table, corners = _tray(size, felt, rng)
+    table = scene["picture"].astype(np.float32) if chances[1] < 0.3 else table
     for x, y, width in scene["dice"][scene["dice"][:, 2] != 0] if chances[1] < 0.3 else ():
         _mark(moment, Layer.DIE, np.array([x, y]), abs(width), 1 if width > 0 else _EITHER)
     dice, at = [], rng.uniform(0, SCENE_SIDE, 2)
     for _ in range(rng.integers(min(9, 2 + int(80 / size)))):
-        at = at + heading(rng) * size * rng.uniform(0.45, 1.2) if rng.random() < 0.35 else rng.uniform(0, SCENE_SIDE, 2)
+        at = _next_place(at, corners, size, rng)
         views = views if rng.random() < 0.5 else bag[rng.integers(len(bag))]
         dice.append(_die_story(views, at, size * rng.uniform(0.85, 1.2), rng))
     tables = [table] * 3
     if chances[2] < 0.03:  # the video has cut to another scene
-        tables[:2] = [_tray(size, None, rng)] * 2
+        tables[:2] = [_tray(size, None, rng)[0]] * 2
         moment["weights"][..., Layer.MOVING : Layer.ARRIVED + 1] = 0
     hand: Story = None, None, None
     if chances[3] < 0.7:

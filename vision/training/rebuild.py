@@ -15,8 +15,8 @@ from vision.training import real
 from vision.training.renders import gather_fonts, render_batch
 
 BATCHES = 7
-STEPS = {"face": 8000, "poser": 6000, "counter": 8000, "segmenter": 6000, "finder": 4000, "leveller": 1500}
-"""Each takes one core, so the longest come first."""
+STEPS = {"segmenter": 7000, "finder": 6000, "face": 8000, "poser": 6000, "counter": 8000, "leveller": 1500}
+"""Each takes one core. In this order, two cores end together."""
 STAGES = ("gather", "render", "place", "train", "fit")
 
 

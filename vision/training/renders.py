@@ -18,7 +18,7 @@ from vision.training.staging import Stage
 from vision.training.stock import Stock
 from vision.training.tiles import die_tile, no_die_tile, stage_die, stage_no_die
 
-DICE_A_BATCH, NO_DICE_A_BATCH, SKETCHES_A_BATCH, SCENES_A_BATCH = 2500, 400, 2800, 1400
+DICE_A_BATCH, NO_DICE_A_BATCH, SKETCHES_A_BATCH, SCENES_A_BATCH = 2500, 400, 2800, 1500
 TILES_A_DESIGN = 7
 
 
@@ -71,6 +71,6 @@ def _render_stills(work: Path, seed: int, share: float) -> None:
     stock = new_stock(work, share, rng := np.random.default_rng(seed))
     stages = [stage_scene(stock, rng) for _ in range(int(SCENES_A_BATCH * share))]
     scenes = [scene_of(stage, *render, rng) for stage, render in zip(stages, traced(stages, stock), strict=True)]
-    scenes += [sketch_scene(stock, rng) for _ in range(len(scenes) // 3)]
+    scenes += [sketch_scene(stock, rng) for _ in range(len(scenes) // 2)]
     save(work / "scenes" / tiles_file.name, np.array(scenes))
     save(tiles_file, render_tiles(stock, share, rng))

@@ -7,6 +7,7 @@ import numpy as np
 
 from vision.die import Array, Image
 from vision.render.compose import paste
+from vision.render.solids import unit
 from vision.training.camera import photographed
 from vision.training.clutter import random_hand
 from vision.training.records import MOST_DICE, SCENE, SCENE_SIDE
@@ -35,10 +36,12 @@ def stage_scene(stock: Stock, rng: np.random.Generator) -> Stage:
     for index in range(count + rng.poisson(0.7)):
         piece = piece if alike and rng.random() < 0.8 else any_of(stock.dice, rng)
         is_huddled = bool(things) and rng.random() < huddle
-        die = any_of(stock.d4s, rng) if is_huddled and rng.random() < 0.2 else piece  # the easiest to overlook
+        is_behind = is_huddled and rng.random() < 0.4
+        die = any_of(stock.d4s, rng) if is_behind and rng.random() < 0.65 else piece  # the easiest to overlook
         thing = resting(die, rng, rng.uniform(0.85, 1.15)) if index < count else random_prop(stock, rng)
         if is_huddled:
-            thing = beside(things[rng.integers(len(things))], thing, heading(rng), rng.exponential(0.12) - 0.03)
+            way = unit(heading(rng) + stage.axes[2, :2] * 4 * is_behind)
+            thing = beside(things[rng.integers(len(things))], thing, way, rng.exponential(0.12) - 0.03)
         else:
             thing = thing.moved(*stage.on_floor(rng.uniform(0, SCENE_SIDE, 2)) * (0.6 if size > TOO_BIG else 1))
         place = thing.centre[:2].tolist()
@@ -54,13 +57,24 @@ def scene_of(stage: Stage, picture: Image, owners: Array, rng: np.random.Generat
         bare = picture.copy()
         paste(picture, hand, tuple(rng.uniform(0, SCENE_SIDE, 2) - reach))
         owners[(picture != bare).any(axis=2)] = -1
-    scene, shown = np.zeros((), SCENE), np.bincount(owners[owners >= 0], minlength=len(stage.things))
+    scene = np.zeros((), SCENE)
     scene["picture"] = photographed(picture, rng.uniform(0.35, 1) if rng.random() < 0.15 else 1, rng, blur=0.5)
-    for index, thing in enumerate(stage.things):
-        if thing.piece.specimen and shown[index]:
-            hull = cv2.convexHull(stage.project(thing.points).astype(np.float32))
-            centre, radius = cv2.minEnclosingCircle(hull)
-            plain = shown[index] > 0.3 * cv2.contourArea(hull) and min(centre) > 0 and max(centre) < SCENE_SIDE - 1
-            if 2 * radius < TOO_BIG:
-                scene["dice"][index] = (*centre, 2 * radius if plain else -2 * radius)
+    dice = [index for index, thing in enumerate(stage.things) if thing.piece.specimen]
+    on_dice = np.isin(owners, dice)
+    for index in dice:
+        if (shown := owners == index).any():
+            scene["dice"][index] = _label(stage.project(stage.things[index].points), shown, on_dice & ~shown)
     return scene
+
+
+def _label(points: Array, shown: Array, others: Array) -> tuple[float, ...]:
+    """A die that peeps from behind others is marked where it shows, or it would share their peak."""
+    hull = cv2.convexHull(points.astype(np.float32))
+    (centre, radius), area = cv2.minEnclosingCircle(hull), cv2.contourArea(hull)
+    if 2 * radius >= TOO_BIG:
+        return 0, 0, 0
+    inside = cv2.fillConvexPoly(np.zeros(shown.shape, np.uint8), hull.round().astype(np.int32), (1,))
+    behind, seen = np.count_nonzero(inside & others) / area, np.count_nonzero(shown)
+    place = centre + (np.argwhere(shown).mean(axis=0)[::-1] - centre) * min(max(behind * 2.5 - 0.6, 0), 1)
+    is_plain = seen > 0.3 * area or (behind > 0.5 and seen > max(0.1 * area, 14))
+    return *place, 2 * radius * (1 if is_plain and min(centre) > 0 and max(centre) < SCENE_SIDE - 1 else -1)

@@ -11,7 +11,7 @@ from vision.render.materials import EVEN_LIGHT, Light, random_light
 from vision.render.sprite import skin
 from vision.training.dice import random_specimen
 from vision.training.raytracer import FLOOR, FLOOR_SIDE
-from vision.training.records import TILE_DIE, TILE_SIDE, UNKNOWN
+from vision.training.records import TILE_DIE, UNKNOWN
 from vision.training.scenes import scene_of, stage_scene
 from vision.training.staging import Stage, Thing, heading, resting
 from vision.training.stock import Piece, Stock
