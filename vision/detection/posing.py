@@ -14,11 +14,12 @@ from vision.detection.models import Network, sigmoid, softmax
 from vision.die import Array, Box, Image
 from vision.geometry import crops
 from vision.geometry.crops import Crop, Patch
-from vision.geometry.directions import direction_of, in_plane
+from vision.geometry.directions import direction_of, in_plane, tilt_of
 from vision.geometry.level import NOISE, Pose
 
 LEAST_FACE_SCORE = 0.22
-_NOISES, _LONE_SIDE_NOISE = {Shape.D20: 0.05, Shape.D12: 0.06, Shape.D6: 0.095, Shape.PIPPED: 0.095}, 0.2
+_NOISES = {Shape.D20: 0.05, Shape.D12: 0.06, Shape.D6: 0.095, Shape.PIPPED: 0.095}
+_LONE_SIDE_NOISE, _LONE_SIDE_TRUST = 0.2, 0.35
 _LEANING_SHARE = 0.034  # of the training dice
 _STEPS = np.arange(crops.POSE_CELLS, dtype=np.float32) - (crops.POSE_CELLS - 1) / 2
 _CELLS = np.stack(np.meshgrid(_STEPS, _STEPS), -1)
@@ -149,19 +150,20 @@ def pose(image: Image, wanted: Sequence[Crop], poser: Network) -> list[Predictio
         d4 = whole[Whole.SHAPE].argmax() == Shape.D4
         faces = [_face(facet, crop, linear, 3, facet[Facet.SCORE]) for facet in _facets(cells) or [_facing(whole)]]
         faces.sort(key=lambda face: face.normal[2] * face.score)
+        if is_lone_side := d4 and sum(face.score > 0.5 for face in faces) < 2:
+            faces = [_squarer(max(faces, key=lambda face: face.score))]
         ups = _tips(faces) if d4 else np.array([face.normal for face in faces])
         found.append(_prediction(image, crop, linear, whole, faces, ups))
         found[-1].patch = patch
-        found[-1].pose.noise = _noise(found[-1].shape, faces)
+        found[-1].pose.noise = _LONE_SIDE_NOISE if is_lone_side else _NOISES.get(found[-1].shape, NOISE)
         if not d4:  # a faint face may be none
             found[-1].pose.odds = np.minimum([face.score * 2 for face in faces], 1) ** 2
     return found
 
 
-def _noise(shape: Shape, faces: Sequence[Face]) -> float:
-    """Many faces fix a pose well. One triangle may be tilted in any of several ways."""
-    is_lone_side = shape is Shape.D4 and sum(face.score > 0.5 for face in faces) < 2
-    return _LONE_SIDE_NOISE if is_lone_side else _NOISES.get(shape, NOISE)
+def _squarer(side: Face) -> Face:
+    """One triangle may be tilted in any of several ways. The poser picks one, but the likeliest lies between them."""
+    return side._replace(normal=direction_of(tilt_of(side.normal) * _LONE_SIDE_TRUST))
 
 
 def _prediction(

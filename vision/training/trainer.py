@@ -35,6 +35,11 @@ class Subject:
     batch: int
 
 
+def _shows_one_side(tiles: Named) -> Tensor:
+    """Such a d4 is rare, and tempts the poser to see three sides in its three numerals."""
+    return (tiles["shape"] == Shape.D4) & (tiles["face_count"] == 1) & (tiles["real"] == 0)
+
+
 SUBJECTS = {
     "finder": Subject(
         networks.finder,
@@ -63,7 +68,7 @@ SUBJECTS = {
     "poser": Subject(
         networks.Poser,
         {"tiles": 0.7, "sketches": 0.22, "real-tiles": 0.08},
-        lambda tiles: 1 - 0.5 * (tiles["shape"] == Shape.PIPPED),
+        lambda tiles: 1 - 0.5 * (tiles["shape"] == Shape.PIPPED) + 3 * _shows_one_side(tiles),
         samples.poser_batch,
         losses.poser_loss,
         batch=64,
