@@ -20,18 +20,18 @@ from vision.tracking.track import Track
 FIRST_SEED = 1_000_000
 DECAY = 0.02
 """The penalty on squared weights, which keeps a story that never went wrong from becoming infinitely sure."""
-AGAINST = {"other kind", "other colour", "other size", "other face", "unread", "looks turned", "distance", "far"}
-AGAINST |= {"flown", "flown freely", "flying before", "came from elsewhere", "came back", "in transit", "handled"}
-AGAINST |= {"delay", "hand moved", "hand moved far", "others taken", "others vanished"}
-AGAINST |= {"nothing moved, turned", "nothing moved, other face", "nothing moved, distance", "lifted from this place"}
-AGAINST |= {f"unread, {name}" for name in ("novelty", "stands out", "seen moving", "flown")}
-FOR = {"same face", "looks slid", "looks unturned", "in place", "unchanged", "after the camera moved"}
-FOR |= {"left as dice rolled", "gone as dice rolled", "came from its place", "started nearest", "struck"}
+AGAINST = {"other kind", "other colour", "other face", "unread", "looks turned", "distance", "far", "flown freely"}
+AGAINST |= {"flying before", "came from elsewhere", "came back", "in transit", "handled", "delay", "hand moved"}
+AGAINST |= {"hand moved far", "others taken", "others vanished", "nothing moved, turned", "nothing moved, other face"}
+AGAINST |= {f"unread, {name}" for name in ("novelty", "stands out", "flown")}
+FOR = {"same face", "looks slid", "looks unturned", "in place", "unchanged"}
+FOR |= {"gone as dice rolled", "came from its place"}
 """These weights keep the sign that makes sense, so that no habit of the simulator's can reverse them."""
 CERTAIN = {"other kind": (12, None), "read": (9, 10), "uncovered": (None, -15), "no change": (None, -15)}
 CERTAIN |= {"other colour": (3, None), "unread": (2.5, None), "nothing moved, other face": (8, None)}
 CERTAIN |= {"in transit": (11, None), "came back": (3, None), "unread, elsewhere": (9, None)}
 CERTAIN |= {(Story.SHIFTED, "other face"): (14, None), (Story.SHIFTED, "far"): (8, None)}
+CERTAIN |= {(Story.PUSHED, "unread, elsewhere"): (2, None), (Story.PUSHED, "same face"): (None, -3)}
 CERTAIN |= {(story, "flown freely"): (5, None) for story in (Story.PUSHED, Story.TIPPED, Story.SHIFTED)}
 """Bounds for what is beyond doubt, but too rare in the soak to learn."""
 LARGEST = 30
@@ -85,7 +85,7 @@ class Lesson(Sitting):
         features, truth = {}, {}
         for row, new in enumerate(arrivals):
             features[row, None] = arrival_features(new, missing, arrivals)
-            olds = {column: old for column, old in enumerate(missing) if association.may_continue(old, new)}
+            olds = {column: old for column, old in enumerate(missing) if old.may_become(new)}
             features |= {(row, column): pair_features(old, new, missing, arrivals) for column, old in olds.items()}
             piece, time, _ = self._pieces[new]
             earlier = [each for each, (was, then, _) in self._pieces.items() if was is piece and then < time]

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeAlias
@@ -20,6 +20,8 @@ Image: TypeAlias = NDArray[Any]
 FACES = [(kind, value) for kind in Kind for value in kind.faces]
 SURE_FROM = 0.9
 """The least confidence that the tower accepts."""
+SAME_PLACE = 0.4
+"""In dice."""
 
 
 class Box(NamedTuple):
@@ -35,6 +37,21 @@ class Box(NamedTuple):
     @property
     def size(self) -> int:
         return max(self.width, self.height)
+
+    @classmethod
+    def around(cls, centre: Sequence[float], width: float, height: float) -> "Box":
+        return cls(round(centre[0] - width / 2), round(centre[1] - height / 2), round(width), round(height))
+
+    def moved(self, x: float, y: float) -> "Box":
+        return self._replace(x=self.x + round(x), y=self.y + round(y))
+
+    def gap(self, other: "Box") -> float:
+        """From centre to centre, in dice. A box that is far larger than the other is not taken for a die's size."""
+        small, large = sorted((self.size, other.size))
+        return math.dist(self.centre, other.centre) / max(min(large, 2.5 * small), 1)
+
+    def among(self, others: Iterable["Box"], within: float = SAME_PLACE) -> bool:
+        return any(self.gap(other) < within for other in others)
 
 
 class Doubt(StrEnum):
@@ -79,6 +96,10 @@ class Die:
     def clarity(self) -> float:
         """The confidence in its best reading, as a numbered die or as a Fudge die."""
         return max(self.confidence, *self.fudge)
+
+    def doubted(self, doubt: Doubt) -> "Die":
+        """A doubt that it already has comes first."""
+        return replace(self, doubt=self.doubt or doubt)
 
     def to_json(self) -> dict[str, Any]:
         extras = {"doubt": self.doubt, "name": self.name}

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.kinds import Kind
 from vision.detection.detector import Detector
-from vision.detection.finding import FOUND_FROM, NEAREST, Proposal, coarse_proposals, needs_zoom, propose
+from vision.detection.finding import FOUND_FROM, NEAREST, Proposal, coarse_proposals, needs_zoom, neighbours, propose
 from vision.detection.models import SHIPPED
 from vision.detection.overlaps import without_repeats
 from vision.detection.posing import Prediction
@@ -17,8 +17,6 @@ from vision.die import Box, Die, Image
 from vision.geometry.level import ANY_PHOTO, Level
 
 _READ_FROM = 0.6
-_SPECK = 20
-"""Pixels. Two motes of dust this close together look just like a die."""
 _NUMERALS_A_DIE = 2.4
 
 
@@ -57,12 +55,13 @@ class Reader:
             # A blurred tray with one die in it is a face with one pip, but to the finder.
             wholes = [die for die in wholes if (die.kind, die.value) != (Kind.D6, 1)]
             dice += [die for die in wholes if die.clarity > _READ_FROM / 2 or _holds_any(die, dice)]
-        return without_repeats([die for die in dice if _SPECK < die.box.size < widest])
+        return without_repeats([die for die in dice if die.box.size < widest])
 
     def find(self, image: Image) -> list[Box]:
         """Where dice probably are. Quicker than `read`, and less careful."""
-        likely = [each for each in self.proposals(image, every_huddle=True) if each.score > FOUND_FROM]
-        return [each.box for each in likely if not any(big.suppresses(each) for big in likely)]
+        likely = [each for each in self.proposals(image) if each.score > FOUND_FROM]
+        wholes = [each for each in likely if not any(big.suppresses(each) for big in likely)]
+        return [each.box for each in wholes + neighbours(image, wholes, self.detector.models)]
 
     def read_at(self, image: Image, boxes: Sequence[Box], level: Level = ANY_PHOTO) -> list[Die]:
         """The dice at these places, from left to right. A box with no die in it gives nothing."""
@@ -74,11 +73,11 @@ class Reader:
         dice += [die for die in wider if die.sure and any(map(Proposal.of(die.box).holds, unread))]
         return without_repeats(dice)
 
-    def proposals(self, image: Image, every_huddle: bool = False) -> list[Proposal]:
+    def proposals(self, image: Image) -> list[Proposal]:
         """Everything that may be a die, likeliest first."""
         if image.ndim != 3 or image.shape[2] != 3 or image.dtype != np.uint8 or not image.size:
             raise ValueError(f"an image must be rows x columns x 3 of uint8, not {image.shape} of {image.dtype}")
-        return propose(image, self.detector.models.finder, every_huddle=every_huddle)
+        return propose(image, self.detector.models.finder)
 
     def _read(self, image: Image, proposals: Sequence[Proposal], level: Level) -> list[Die]:
         # A large die's numerals and pips look a little like dice. Once it is read, they need no look of their own.

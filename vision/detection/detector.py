@@ -10,7 +10,7 @@ import numpy as np
 from vision.detection.colours import name_colour
 from vision.detection.confidence import CONFIDENCE_FILE, FACTORS, LIKELY_SCORE, TO_FACES, Confidence, Evidence, Verdict
 from vision.detection.faces import confirm_ones, read_faces, take_count
-from vision.detection.finding import DEFAULT_SCORE, Proposal
+from vision.detection.finding import DEFAULT_SCORE, SMALLEST, Proposal
 from vision.detection.labels import FUDGE_READINGS, READINGS, Shape
 from vision.detection.levelling import heed_cues, read_cues
 from vision.detection.models import Models
@@ -44,6 +44,7 @@ class Detector:
             Evidence(each.score, counted)
             for each, counted in zip(proposals, self._count(image, proposals), strict=True)
         ]
+        everything, found = found, [each for each in found if careful or not _is_clutter(each)]
         _weigh(found, level)
         for turn, zoom in _VIEWS:
             if not (unsettled := [each for each in found if careful or not self._is_settled(each)]):
@@ -59,11 +60,13 @@ class Detector:
             read_faces([each.posed[-1] for each in unsettled], self.models.face)
             if not turn and len(found) > 1 and not level.known:  # now that they have been read, they can vote
                 _weigh(found, level)
-        return found
+        return everything
 
     def judge(self, evidence: Evidence) -> Die | None:
         """None when it shows no die."""
-        (chances, best, factors), first = self._verdict(evidence), evidence.predictions[0]
+        if (first := evidence.predictions[0]).box.size <= SMALLEST or _is_clutter(evidence):
+            return None
+        chances, best, factors = self._verdict(evidence)
         may_be_fudge = chances.sum() < 0.98 and evidence.chances[FUDGE_READINGS].sum() > 0.02
         fudge = tuple(float(self._factors(evidence, sign).prod()) if may_be_fudge else 0.0 for sign in _FUDGE)
         minus, blank, plus = fudge  # any square patch is a little like a blank
@@ -122,6 +125,11 @@ class Detector:
         if factors[0] < _DISMISSED_BELOW:
             return evidence.score < DEFAULT_SCORE
         return bool(factors.prod() >= (SETTLED_FROM if evidence.posed else COUNTED_FROM))
+
+
+def _is_clutter(evidence: Evidence) -> bool:
+    """So plainly that the confidence need not be worked out."""
+    return not evidence.posed and evidence.score < DEFAULT_SCORE and evidence.counted.shapes[Shape.NO_DIE] > 0.99
 
 
 def _weigh(found: Sequence[Evidence], level: Level) -> None:

@@ -2,17 +2,18 @@
 
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from vision.detection.labels import Spot
-from vision.detection.models import Network, sigmoid
+from vision.detection.labels import Shape, Spot
+from vision.detection.models import Models, Network, sigmoid
+from vision.detection.posing import pose
 from vision.die import Box, Image
-from vision.geometry.crops import FINDER_CELL, Crop, shrunk
+from vision.geometry.crops import FINDER_CELL, Crop, Patch, halved, shrunk
 
 WIDTH, TALL_WIDTH = 256, 224
 """The finder knows dice from 7 to 80 pixels, so these show it one that is 1/30 of the frame. Tall frames cost more."""
@@ -27,7 +28,10 @@ DEFAULT_SCORE = 0.75
 _HUNCH, _LIKELY = 0.42, 0.6
 _CROWDED_BELOW, _HEAP, _LEAST_IN_A_HEAP = 24, 5, 0.12
 """In the finder's pixels, in pairs that touch, and a score."""
-SMALLEST = 17
+_CLOSE_SIDE, _CLOSE_DIE, _PEEPS_FROM, _OWN_PLACE = 96, 32, 0.25, 0.3
+"""The widths of a close look and of its die, in the finder's pixels; a score; and a gap in dice."""
+SMALLEST = 20
+"""Pixels. Two motes of dust this close together look just like a die."""
 MAX_DICE = 100
 _BOX_SHARE = 0.88  # of the circle round a die
 
@@ -45,8 +49,7 @@ class Proposal(NamedTuple):
 
     @property
     def box(self) -> Box:
-        side = self.size * _BOX_SHARE
-        return Box(round(self.x - side / 2), round(self.y - side / 2), round(side), round(side))
+        return Box.around(self[:2], side := self.size * _BOX_SHARE, side)
 
     @property
     def crop(self) -> Crop:
@@ -64,13 +67,13 @@ class Proposal(NamedTuple):
         return self.holds(other) and self.size > other.size * 1.5 and other.score < min(self.score, 0.5)
 
 
-def propose(image: Image, finder: Network, zoom: float = 1, every_huddle: bool = False) -> list[Proposal]:
+def propose(image: Image, finder: Network, zoom: float = 1) -> list[Proposal]:
     """The likeliest first. A small one may lie within a large one: only a closer look can tell which is the die."""
     height, width = image.shape[:2]
     fine = shrunk(image, min((WIDTH if height < 0.8 * width else TALL_WIDTH) / width, LONGEST / height) * zoom)
     step = width / fine.shape[1]
     found = [each for each in _peaks(fine, 0, image, finder) if each.size > max(SMALLEST, 7 * step)]
-    plainly_small = sum(each.score > 0.68 and each.size < 60 * step for each in found) > 2
+    plainly_small = sum(each.score > _LIKELY and each.size < 60 * step for each in found) > 2
     if min(fine.shape[:2]) > COARSE_SIDE and not plainly_small:
         # Near its limit, the fine pass takes part of a die for the whole.
         found = [each._replace(score=each.score * 0.8) if each.size > 50 * step else each for each in found]
@@ -78,15 +81,15 @@ def propose(image: Image, finder: Network, zoom: float = 1, every_huddle: bool =
         found += [each for each in coarse if each.size > 45 * step]
     likely = [each for each in found if each.score > _LIKELY]
     if zoom == 1 and step > 1 and statistics.median([each.size for each in likely] or [0]) < 9.5 * step:
-        return propose(image, finder, NEARER, every_huddle)
-    return _distinct(found + _in_huddles(image, likely, step, finder, every_huddle))
+        return propose(image, finder, NEARER)
+    return _distinct(found + _in_huddles(image, likely, step, finder))
 
 
-def _in_huddles(image: Image, likely: Sequence[Proposal], step: float, finder: Network, every: bool) -> list[Proposal]:
+def _in_huddles(image: Image, likely: Sequence[Proposal], step: float, finder: Network) -> list[Proposal]:
     """Dice that touch may share one peak, if they are small or many. So that part is searched again, nearer."""
     pairs = [(a, b) for a, b in combinations(likely, 2) if 0.4 < math.dist(a[:2], b[:2]) * 2 / (a.size + b.size) < 1.1]
     is_heap = len(pairs) >= _HEAP
-    pairs = [pair for pair in pairs if every or is_heap or max(each.size for each in pair) < _CROWDED_BELOW * step]
+    pairs = [pair for pair in pairs if is_heap or max(each.size for each in pair) < _CROWDED_BELOW * step]
     if not pairs or step < 1.3:
         return []
     huddled = np.array(pairs).reshape(-1, 4)
@@ -97,6 +100,26 @@ def _in_huddles(image: Image, likely: Sequence[Proposal], step: float, finder: N
     peaks = _peaks(shrunk(part, NEARER / step), 0, part, finder, _LEAST_IN_A_HEAP if is_heap else FOUND_FROM)
     found = [each._replace(x=each.x + left, y=each.y + top) for each in peaks]
     return [each for each in found if not any(map(each.repeats, likely))]
+
+
+def neighbours(image: Image, dice: Sequence[Proposal], models: Models) -> list[Proposal]:
+    """Other dice that touch these, or peep from behind them. Each die's surroundings are searched close up."""
+    boxes = [each.box for each in dice]
+    peaks = [near for die in dice if die.score > 0.5 for near in _peaks_round(die, image, models.finder)]
+    found = _distinct([each for each in peaks if not each.box.among(boxes, _OWN_PLACE)])
+    # To the finder, a die's shadow looks much like a dark die behind it.
+    looks = zip(found, pose(image, [each.crop for each in found], models.poser), strict=True)
+    return [each for each, look in looks if look.shapes[Shape.NO_DIE] < 0.2 and not look.box.among(boxes, _OWN_PLACE)]
+
+
+def _peaks_round(die: Proposal, image: Image, finder: Network) -> Iterator[Proposal]:
+    width = die.size * _CLOSE_SIDE / _CLOSE_DIE
+    picture = Patch(image, *die.crop[:2]).square(die.crop.centre, np.eye(2) * width, 2 * _CLOSE_SIDE)
+    scale, middle = width / len(picture), (len(picture) - 1) / 2
+    for x, y, size, score in _peaks(halved(picture), 0, picture, finder, _PEEPS_FROM):
+        x, y = die.x + (x - middle) * scale, die.y + (y - middle) * scale
+        if math.dist((x, y), die[:2]) < die.size:
+            yield Proposal(x, y, max(size * scale, die.size * 0.8), score)
 
 
 def coarse_proposals(image: Image, parts: Sequence[Proposal], finder: Network) -> list[Proposal]:

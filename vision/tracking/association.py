@@ -1,7 +1,6 @@
 """Which of the dice that have come to rest were thrown: one assignment of arrivals to missing dice."""
 
 from collections import Counter
-from dataclasses import replace
 from typing import TypeAlias
 
 import lap
@@ -10,7 +9,7 @@ import numpy as np
 from vision.die import Array, Die, Doubt
 from vision.tracking.costs import IMPOSSIBLE, PAIRINGS, Story, cost
 from vision.tracking.features import arrival_features, pair_features
-from vision.tracking.track import State, Track, among
+from vision.tracking.track import State, Track
 
 CLOSE = 4.0
 """A runner-up that costs less than this much more is too likely to ignore."""
@@ -30,60 +29,50 @@ def associate(missing: list[Track], arrivals: list[Track], wanted: int | None) -
         return {}, set()
     problem = Assignment(missing, arrivals)
     least, links = problem.solve()
-    thrown = _outcome(arrivals, links)
-    best = dict(thrown)
+    thrown = dict(best := _outcome(arrivals, links))
     for row, new in enumerate(arrivals):
         total, other_links = problem.solve(row, thrown=new in links)
         rival = _outcome(arrivals, other_links)
-        if total + _miscount(rival, wanted) < least + _miscount(best, wanted) + CLOSE:
-            thrown |= _disputed(
-                best, rival, room=len(rival) - (len(best) if len(thrown) < (wanted or 0) else len(thrown))
-            )
+        ours, theirs = (MISCOUNT * (len(each) not in (0, wanted or len(each))) for each in (best, rival))
+        if total + theirs < least + ours + CLOSE:
+            room = len(rival) - len(best if len(thrown) < (wanted or 0) else thrown)
+            thrown |= _disputed(best, rival, room)
     continued = {old for new, (_, old) in links.items() if old and new.was_read}
     buried = [x for x in missing if x.state is State.HIDDEN and x.die.sure and not (x.hand_seconds or x in continued)]
     for new, die in thrown.items():
         if new.is_missing and new.left_in_play and not (new.left_by_hand or new.is_old):
-            thrown[new] = _doubted(die, Doubt.MIXED_UP)  # it was knocked, and has not been found again
-        elif new.trajectory[2:] and among(new.box, [x.box for x in buried if x is not new and new.since - x.left < 1]):
-            thrown[new] = _doubted(die, Doubt.STACKED)
+            thrown[new] = die.doubted(Doubt.MIXED_UP)  # it was knocked, and has not been found again
+        elif new.trajectory[2:] and new.box.among([x.box for x in buried if x is not new and new.since - x.left < 1]):
+            thrown[new] = die.doubted(Doubt.STACKED)
     return thrown, continued
 
 
-def may_continue(old: Track, new: Track) -> bool:
-    return old is not new and old.seen <= new.since
-
-
 class Assignment:
-    """A row for each arrival. The columns are the missing dice, then "thrown" and "not new" for each row."""
+    """A row for each arrival. The columns are "thrown" for each row, "not new" for each row, and the missing dice."""
 
     def __init__(self, missing: list[Track], arrivals: list[Track]) -> None:
-        self._missing, self._arrivals = missing, arrivals
+        self._arrivals, count = arrivals, len(arrivals)
         self._stories: dict[tuple[int, int], tuple[Story, Track | None]] = {}
-        self._costs: Array = np.full((len(arrivals), len(missing) + 2 * len(arrivals)), IMPOSSIBLE)
+        self._costs: Array = np.full((count, 2 * count + len(missing)), IMPOSSIBLE)
         for row, new in enumerate(arrivals):
-            for column, old in enumerate(missing):
-                if may_continue(old, new):
+            self._costs[row, row] = IMPOSSIBLE / 2 if new.is_old else 0
+            self._costs[row, count + row] = cost(Story.NOT_NEW, arrival_features(new, missing, arrivals))
+            self._stories[row, count + row] = Story.NOT_NEW, None
+            for column, old in enumerate(missing, 2 * count):
+                if old.may_become(new):
                     features = pair_features(old, new, missing, arrivals)
                     costs = np.array([cost(story, features) for story in PAIRINGS])
                     self._costs[row, column] = -np.logaddexp.reduce(-costs)
                     self._stories[row, column] = PAIRINGS[costs.argmin()], old
-            column = self._thrown_column(row)
-            self._costs[row, column] = IMPOSSIBLE / 2 if new.is_old else 0
-            self._costs[row, column + 1] = cost(Story.NOT_NEW, arrival_features(new, missing, arrivals))
-            self._stories[row, column + 1] = Story.NOT_NEW, None
 
     def solve(self, row: int | None = None, thrown: bool = False) -> tuple[float, Links]:
         """The cheapest assignment, or the cheapest in which one row is, or is not, `thrown`."""
         costs = self._costs.copy()
         if row is not None:
-            costs[row, (np.arange(costs.shape[1]) == self._thrown_column(row)) != thrown] = IMPOSSIBLE
-        _, columns, _ = lap.lapjv(costs, extend_cost=True)
-        cells = list(enumerate(columns.tolist()))
+            costs[row, (np.arange(costs.shape[1]) == row) != thrown] = IMPOSSIBLE
+        cells = list(enumerate(lap.lapjv(costs, extend_cost=True)[1].tolist()))
         links = {self._arrivals[cell[0]]: self._stories[cell] for cell in cells if cell in self._stories}
         return sum(costs[cell] for cell in cells), links
-
-    def _thrown_column(self, row: int) -> int:
-        return len(self._missing) + 2 * row
 
 
 def _outcome(arrivals: list[Track], links: Links) -> dict[Track, Die]:
@@ -96,14 +85,10 @@ def _outcome(arrivals: list[Track], links: Links) -> dict[Track, Die]:
             story, origin = links[origin]
             stories.append(story)
         if new not in continued and Story.TIPPED in stories and not new.is_old:
-            thrown[new] = _doubted(new.die, Doubt.MIXED_UP)
+            thrown[new] = new.die.doubted(Doubt.MIXED_UP)
         elif new not in continued and origin in arrivals:
             thrown[new] = new.die
     return thrown
-
-
-def _miscount(thrown: dict[Track, Die], wanted: int | None) -> float:
-    return MISCOUNT if wanted and len(thrown) not in (0, wanted) else 0
 
 
 def _disputed(best: dict[Track, Die], other: dict[Track, Die], room: int) -> dict[Track, Die]:
@@ -116,12 +101,8 @@ def _disputed(best: dict[Track, Die], other: dict[Track, Die], room: int) -> dic
         elif other.get(track) != die:
             disputed.append(track)
     disputed += [track for track in other if track not in best][: max(room, 0)]
-    return {track: _doubted(track.die, Doubt.MIXED_UP) for track in disputed}
+    return {track: track.die.doubted(Doubt.MIXED_UP) for track in disputed}
 
 
 def _face(die: Die) -> tuple[object, ...]:
     return die.kind, die.value, die.colour, die.sure
-
-
-def _doubted(die: Die, doubt: Doubt) -> Die:
-    return replace(die, doubt=die.doubt or doubt)

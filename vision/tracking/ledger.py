@@ -8,7 +8,7 @@ from vision.tracking.association import associate
 from vision.tracking.rest import RestDetector
 from vision.tracking.scene import Scene
 from vision.tracking.throw import DiceReader, Frame, Point
-from vision.tracking.track import State, Track, among
+from vision.tracking.track import State, Track
 from vision.tracking.trajectories import LONGEST_SPIN, Step, Trajectories, Trajectory, clear_of_hands, is_flight, span
 
 HEARTBEAT, HEARTBEAT_IN_PLAY = 1.0, 0.3
@@ -56,30 +56,35 @@ class Ledger:
         known = [each.box for each in self._settled if not each.is_missing]
         has_vanished = not scene.movers and any(last <= x.left < math.inf and not x.left_by_hand for x in self._settled)
         hidden = [each.box for each in self.accounted if each.state is State.HIDDEN]
-        landed = len(self.arrivals) + sum(not among(each, known) for each in scene.stops)
+        landed = len(self.arrivals) + sum(not each.among(known) for each in scene.stops)
         heartbeat = HEARTBEAT_IN_PLAY if self.arrivals and not scene.movers else HEARTBEAT
         tangled = bool(hidden) or landed != wanted
         settled = self._detector.update(frame, known, 0 if has_vanished or after_gap else heartbeat, tangled)
         self.arrivals += settled
         read = [each.box for each in self.arrivals if each.was_read and not each.is_missing]
-        self.arrivals = [x for x in self.arrivals if x.was_read or not (x.is_missing or among(x.box, read))]
+        self.arrivals = [x for x in self.arrivals if x.was_read or not (x.is_missing or x.box.among(read))]
         for track in self._detector.tracks + settled:
-            track.is_old |= track.first_seen <= self._blind_until
-            track.is_old |= scene.camera.is_carried and (not track.flew or among(track.box, hidden))
+            track.is_old |= min([track.found_at, *(x.time for x in track.trajectory[:1])]) <= self._blind_until
+            track.is_old |= scene.camera.is_carried and (not track.flew or track.box.among(hidden))
         if any(self._in_tray(x.box.centre) and frame.time - x.found_at < LONGEST_SPIN for x in self._detector.awaited):
             self._busy_at = frame.time
-        if (self.arrivals or self._incoming) and self._busy_at < frame.time and self._is_complete(frame.time):
-            self.close_throw()
+        if (self.arrivals or self._incoming) and self._busy_at < frame.time:
+            self.close_throw(only_if_complete=True)
         if not (self.arrivals or self._detector.awaited):
             self._forget(frame.time)
 
-    def close_throw(self) -> None:
-        thrown, continued = self._associate()
+    def close_throw(self, only_if_complete: bool = False) -> None:
+        """Reports the dice thrown into the tray, in the order that they landed."""
+        thrown, continued = associate([each for each in self._settled if each.is_missing], self.arrivals, self._wanted)
+        thrown |= {each: each.die for each in self._out_of_sight(len(thrown))}
+        thrown = {x: thrown[x] for x in sorted(thrown, key=lambda each: each.since) if self._in_tray(x.box.centre)}
+        if only_if_complete and not self._is_complete(thrown, self._frame.time):
+            return
         gone = _superseded(list(thrown))
         for dice in filter(None, (gone, [each for each in thrown if each not in gone])):
             self._report(tuple(thrown[each] for each in dice), self._picture(dice))
         in_place = [each.box for each in self.arrivals if each.was_read and not each.is_missing]
-        replaced = [each for each in self.accounted if each.is_missing and among(each.box, in_place, 0.25)]
+        replaced = [each for each in self.accounted if each.is_missing and each.box.among(in_place, 0.25)]
         for track in self.arrivals:
             track.image = None
             self._scene.absorb(track.box, 2.6)  # with its shadow
@@ -103,7 +108,7 @@ class Ledger:
             if was_missing or self._followed_at == frame.time or scene.stirs(track.box):
                 track.follow(frame, scene)
             if was_missing and not track.is_missing and track.was_read:  # it may have been found afresh meanwhile
-                self.arrivals = [x for x in self.arrivals if x.since <= track.since or not among(x.box, [track.box])]
+                self.arrivals = [x for x in self.arrivals if x.since <= track.since or not x.box.among([track.box])]
 
     def _follow_movers(self, now: float) -> None:
         """Dice that are in view at once cannot be one die seen twice, however their trajectories break and swap."""
@@ -119,8 +124,7 @@ class Ledger:
             knocked = sum(x.is_missing and not (x.hand_seconds and x.bare_at < start) for x in self.accounted)
             self._incoming = max(self._incoming, len(flights) + landed - knocked)
 
-    def _is_complete(self, now: float) -> bool:
-        thrown, _ = self._associate()
+    def _is_complete(self, thrown: dict[Track, Die], now: float) -> bool:
         if not thrown:
             return not self._scene.has_hands  # they may yet uncover the rest of the story
         may_clear_up = self._scene.has_hands and any(die.doubt is Doubt.MIXED_UP for die in thrown.values())
@@ -130,13 +134,6 @@ class Ledger:
             return True
         return now - max(each.since for each in thrown) >= LATE_DICE and now - self._busy_at > SPIN_UNSEEN
 
-    def _associate(self) -> tuple[dict[Track, Die], set[Track]]:
-        """The dice thrown into the tray, in the order that they landed, and the missing dice that have turned up."""
-        thrown, continued = associate([each for each in self._settled if each.is_missing], self.arrivals, self._wanted)
-        thrown |= {each: each.die for each in self._out_of_sight(len(thrown))}
-        in_order = sorted(thrown, key=lambda each: each.since)
-        return {each: thrown[each] for each in in_order if self._in_tray(each.box.centre)}, continued
-
     def _out_of_sight(self, landed: int) -> list[Track]:
         """Unread tracks for the dice that flew in, are still wanted, and may have stopped behind another."""
         lacking = min(self._incoming, self._wanted or self._incoming) - landed
@@ -144,7 +141,7 @@ class Ledger:
             return []
         end, in_view = self._last_flight[-1], [each.box for each in self._settled if not each.is_missing]
         box = self._scene.die_at(end.place)
-        is_likely = among(box, in_view, BEHIND) and (landed > 0 or is_flight(self._last_flight, box.size))
+        is_likely = box.among(in_view, BEHIND) and (landed > 0 or is_flight(self._last_flight, box.size))
         tracks = [Track(box, Frame(self._frame.image, end.time)) for _ in range(lacking if is_likely else 0)]
         for track in tracks:
             track.settle(self._frame, self._scene)

@@ -4,11 +4,11 @@ import math
 from itertools import product
 
 from vision.detection.labels import Layer
-from vision.die import Box, Die, pooled
+from vision.die import SAME_PLACE, Box, Die
 from vision.tracking.scene import Scene
 from vision.tracking.template import SIMILAR, TEETER, TREMOR, Template
 from vision.tracking.throw import DiceReader, Frame
-from vision.tracking.track import SAME_PLACE, Track, among, gap, moved
+from vision.tracking.track import Track
 from vision.tracking.trajectories import Trajectories
 
 REST_AFTER_FLIGHT, REST_UNANNOUNCED = 0.055, 0.09
@@ -37,13 +37,13 @@ class RestDetector:
     def update(self, frame: Frame, known: list[Box], search_every: float, tangled: bool) -> list[Track]:
         """Gives the tracks that settle in this frame. If `tangled`, the segmenter may have missed a die."""
         scene = self._scene
-        self.tracks = [each for each in self.tracks if not among(each.box, known)]
+        self.tracks = [each for each in self.tracks if not each.box.among(known)]
         for track in self.tracks:
             self._check_rest(track, frame)
         stopped = [each.box for each in self.tracks if each.is_adrift and each.since < frame.time]
         is_due = frame.time - self._searched_at >= search_every
         if is_due or stopped or self._unclaimed(known):
-            is_plain = scene.die_sizes and not tangled and all(among(box, scene.stops) for box in stopped)
+            is_plain = scene.die_sizes and not tangled and all(box.among(scene.stops) for box in stopped)
             self._search(frame, known, [] if is_plain and not is_due else self._reader.find(frame.image))
         for track in self.tracks:
             most = AGAINST_HAND if track.flew else BY_HAND
@@ -54,7 +54,7 @@ class RestDetector:
         decided = [each for each in still if self._is_decided(each, frame.time)]
         self.tracks = [each for each in self.tracks if each not in decided]
         self._previous = frame
-        return [each for each in decided if self._settles(each, frame) and not among(each.box, known)]
+        return [each for each in decided if self._settles(each, frame) and not each.box.among(known)]
 
     def _check_rest(self, track: Track, frame: Frame) -> None:
         now = Template(frame.image, track.box)
@@ -62,7 +62,7 @@ class RestDetector:
         if not track.template.holds(now, TEETER if is_first_pause else TREMOR):
             score, shift = track.template.match(now)
             if score >= SIMILAR:
-                track.box = moved(track.box, *(shift * track.box.size))
+                track.box = track.box.moved(*(shift * track.box.size))
             track.is_adrift |= score < SIMILAR or not any(track.readings)
             track.restart_rest(frame)
 
@@ -74,7 +74,7 @@ class RestDetector:
         for box in found:
             # The finder may mark one die twice. Where the sizes differ, only the reader can say which is right.
             is_tracked = any(_misfit(box, each.box) < 0.35 for each in self.tracks + self._clutter)
-            if not (is_tracked or among(box, known)) and (self._may_be_die(box) or not self._scene.has_hands):
+            if not (is_tracked or box.among(known)) and (self._may_be_die(box) or not self._scene.has_hands):
                 self._add(box, frame, adrift)
         for box in self._unclaimed(known):
             self._add(box, frame, adrift)
@@ -83,8 +83,8 @@ class RestDetector:
         """Each die claims the nearest of the segmenter's stops. Any left over may be a die behind another."""
         stops = list(self._scene.stops)
         dice = known + [each.box for each in self.tracks if self._may_be_die(each.box)]
-        for stop, die in sorted(product(stops, dice), key=lambda pair: gap(*pair)):
-            if stop in stops and die in dice and gap(stop, die) < SAME_PLACE:
+        for stop, die in sorted(product(stops, dice), key=lambda pair: Box.gap(*pair)):
+            if stop in stops and die in dice and stop.gap(die) < SAME_PLACE:
                 stops.remove(stop)
                 dice.remove(die)
         return stops
@@ -123,16 +123,16 @@ class RestDetector:
     def _needs_reading(self, track: Track, now: float) -> bool:
         """The first two readings come at once. Later ones wait, for a blur or a shadow to pass."""
         count = len(track.readings)
-        return not _is_sure(track) and count < MOST_READINGS and now - track.since >= (count - 1) * DOUBT_AFTER / 2
+        return not track.die.sure and count < MOST_READINGS and now - track.since >= (count - 1) * DOUBT_AFTER / 2
 
     def _read(self, frame: Frame, due: list[Track], known: list[Box]) -> None:
         # The finder may have marked only a face, so a second reading also tries the usual size.
         boxes = [each.box for each in due] + [self._scene.die_at(each.box.centre) for each in due if each.readings]
         dice = self._reader.read_at(frame.image, boxes) if due else []
-        taken = known + [die.box for each in self.tracks if each not in due and (die := pooled(each.readings))]
+        taken = known + [each.die.box for each in self.tracks if each not in due and each.was_read]
         for track in sorted(due, key=lambda each: min((_misfit(die.box, each.box) for die in dice), default=0)):
             die = min(dice, key=lambda die: _misfit(die.box, track.box), default=None)
-            track.readings.append(die if die and self._is_plausible(die, track, taken) else None)
+            track.add_reading(die if die and self._is_plausible(die, track, taken) else None)
             taken += [each.box for each in track.readings[-1:] if each]
 
     def _is_plausible(self, die: Die, track: Track, taken: list[Box]) -> bool:
@@ -140,18 +140,18 @@ class RestDetector:
         scene, is_new = self._scene, track.novelty > 0.3
         is_tray = die.box.size > 2 * scene.die_size and scene.change(die.box) < 0.2 and (is_new or scene.die_sizes)
         is_fit = self._is_die_sized(die.box) or (not is_tray and (die.sure or (is_new and not scene.die_sizes)))
-        is_here = among(die.box, [track.box], ONE_DIE)
-        return is_fit and is_here and not among(die.box, taken, SAME_PLACE if die.sure else ONE_DIE)
+        is_here = die.box.among([track.box], ONE_DIE)
+        return is_fit and is_here and not die.box.among(taken, SAME_PLACE if die.sure else ONE_DIE)
 
     def _is_decided(self, track: Track, now: float) -> bool:
         rested = now - track.since
         is_nothing = bool(track.readings) and not (any(track.readings) or self._has_come(track))
-        has_reading = _is_sure(track) or (rested >= DOUBT_AFTER and len(track.readings) > 1)
+        has_reading = track.die.sure or (rested >= DOUBT_AFTER and len(track.readings) > 1)
         return is_nothing or (has_reading and rested >= (REST_AFTER_FLIGHT if track.flew else REST_UNANNOUNCED))
 
     def _settles(self, track: Track, frame: Frame) -> bool:
         """What was seen to come and stop is accounted for, though the reader sees no die there."""
-        if not (pooled(track.readings) or self._has_come(track)):
+        if not (track.was_read or self._has_come(track)):
             self._clutter.append(track)
             return False
         track.settle(frame, self._scene)
@@ -161,10 +161,5 @@ class RestDetector:
         return True
 
 
-def _is_sure(track: Track) -> bool:
-    die = pooled(track.readings)
-    return die is not None and die.sure
-
-
 def _misfit(first: Box, second: Box) -> float:
-    return gap(first, second) + abs(math.log(max(first.size, 1) / max(second.size, 1)))
+    return first.gap(second) + abs(math.log(max(first.size, 1) / max(second.size, 1)))

@@ -46,8 +46,8 @@ class Scene:
         self.has_hands = self._knows_table = False
         self.hand_at = self.rolled_at = self._hand_moved_at = -math.inf
         """When a hand was last in view, and when there last were movers, before this frame."""
-        self.hand_travel, self._hand_middle = 0.0, (0.0, 0.0)
-        """How far hands have moved in all, in dice."""
+        self.hand_steps: deque[tuple[float, float]] = deque(maxlen=600)  # when hands moved, and by how many dice
+        self._hand_middle = (0.0, 0.0)
 
     @property
     def die_size(self) -> float:
@@ -87,8 +87,7 @@ class Scene:
 
     def die_at(self, place: Point) -> Box:
         """Of the usual size."""
-        side = round(self.die_size)
-        return Box(round(place[0] - side / 2), round(place[1] - side / 2), side, side)
+        return Box.around(place, side := round(self.die_size), side)
 
     def is_inside(self, place: Point) -> bool:
         """A die's width from the frame's edges, where the tip of an arm can pass for a die."""
@@ -170,9 +169,9 @@ class Scene:
         self.has_hands = int(hands.sum()) > 1
         if self.has_hands:
             middle = np.argwhere(hands).mean(axis=0) * FINDER_CELL / self._scale / self.die_size
-            step = math.dist(middle, self._hand_middle)
-            if step > 0.1 or self.time - self.hand_at > 1.5 * self.elapsed:
-                self.hand_travel += step * (self.time - self.hand_at < 1.5 * self.elapsed)
+            step, is_new = math.dist(middle, self._hand_middle), self.time - self.hand_at > 1.5 * self.elapsed
+            if step > 0.1 or is_new:
+                self.hand_steps.append((self.time, step * (not is_new)))
                 self._hand_middle, self._hand_moved_at = middle, self.time
             self.hand_at = self.time
         self._cover = self._cover & (self.time - self.hand_at < LONGEST_HOLD)

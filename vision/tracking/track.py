@@ -4,8 +4,6 @@ import math
 from dataclasses import replace
 from enum import Enum, auto
 
-import numpy as np
-
 from engine.kinds import Colour, Kind
 from vision.detection.labels import Layer
 from vision.die import Array, Box, Die, Doubt, Image, pooled
@@ -13,9 +11,6 @@ from vision.tracking.scene import Scene
 from vision.tracking.template import SAME, SIMILAR, Template
 from vision.tracking.throw import Frame, Point
 from vision.tracking.trajectories import Trajectory, is_flight
-
-SAME_PLACE = 0.4
-"""In dice."""
 
 
 class State(Enum):
@@ -48,14 +43,15 @@ class Track:
     def restart_rest(self, frame: Frame) -> None:
         self.template, self.since = Template(frame.image, self.box), frame.time
         self.readings: list[Die | None] = []
+        self.die = self._unread = Die(Kind.D6, 1, 0, Colour.BLACK, self.box, Doubt.UNREADABLE, frozenset(Colour))
+
+    def add_reading(self, die: Die | None) -> None:
+        self.readings.append(die)
+        self.die = pooled(self.readings) or self._unread
 
     @property
     def flew(self) -> bool:
         return is_flight(self.trajectory, self.box.size)
-
-    @property
-    def first_seen(self) -> float:
-        return min([self.found_at, *(step.time for step in self.trajectory[:1])])
 
     @property
     def was_read(self) -> bool:
@@ -66,16 +62,11 @@ class Track:
         return self.state in (State.HIDDEN, State.GONE)
 
     def settle(self, frame: Frame, scene: Scene) -> None:
-        unread = Die(Kind.D6, 1, 0, Colour.BLACK, self.box, Doubt.UNREADABLE, frozenset(Colour))
-        self.die = pooled(self.readings) or unread
-        self.box = self.die.box
-        self.template = Template(frame.image, self.box)
+        self.box, self.template = self.die.box, Template(frame.image, self.die.box)
         self.image: Image | None = frame.image
         """The frame that it was read in, until it has been reported."""
-        self.hand_before, self.camera_before = frame.time - scene.hand_at, self.since - scene.camera.knocked_at
-        """Seconds since each was last seen to move."""
-        self.was_uncovered = scene.was_unseen(self.box)
-        self.standing = scene.chance(Layer.DIE, self.box)
+        self.hand_at, self.hand_steps = scene.hand_at, tuple(scene.hand_steps)
+        self.was_uncovered, self.standing = scene.was_unseen(self.box), scene.chance(Layer.DIE, self.box)
         self._seen(frame.time)
 
     def follow(self, frame: Frame, scene: Scene) -> None:
@@ -85,7 +76,7 @@ class Track:
             is_blurred = not scene.has_hands and now.strength < 0.7 * self.template.strength
             is_empty = scene.is_bare(self.box, self.standing)
             if score >= (SAME - 0.15 if is_blurred else SAME) and (self.was_read or not is_empty):
-                self.box = moved(self.box, *(shift * self.box.size))
+                self.box = self.box.moved(*(shift * self.box.size))
                 self.die = replace(self.die, box=self.box)
                 self._seen(frame.time)
                 return
@@ -99,8 +90,9 @@ class Track:
                 scene.absorb(self.box, 1.2)
         may_be_held = scene.has_hands and (self.hand_seconds > 0 or self.left_by_hand)
         self.unexplained += not (may_be_held or scene.movers)
-        if len(self.history) < 300:
-            self.history.append((frame.time, scene.hand_travel))
+
+    def may_become(self, new: "Track") -> bool:
+        return self is not new and self.seen <= new.since
 
     def steps_after(self, time: float) -> Trajectory:
         return tuple(step for step in self.trajectory if step.time > time)
@@ -110,28 +102,11 @@ class Track:
         return math.dist(self.box.centre, place) / max(self.box.size, 1)
 
     def move_with_camera(self, move: Array) -> None:
-        size = np.multiply(self.box[2:], math.hypot(*move[0, :2]))
-        self.box = Box(*map(round, (*(move @ (*self.box.centre, 1) - size / 2).tolist(), *size.tolist())))
+        zoom = math.hypot(*move[0, :2])
+        self.box = Box.around((move @ (*self.box.centre, 1)).tolist(), self.box.width * zoom, self.box.height * zoom)
 
     def _seen(self, time: float) -> None:
         self.state, self.seen, self.left, self.bare_at = State.SETTLED, time, math.inf, math.inf
-        self.hand_seconds: float = 0
-        """For how long a hand has hidden it."""
+        self.hand_seconds = 0.0  # for which a hand has hidden it
         self.unexplained = 0
         """The frames in which it could have been neither in that hand nor rolling."""
-        self.history: list[tuple[float, float]] = []
-        """The time of each frame that it has been missing from, and how far hands had travelled by then."""
-
-
-def moved(box: Box, x: float, y: float) -> Box:
-    return box._replace(x=box.x + round(x), y=box.y + round(y))
-
-
-def gap(first: Box, second: Box) -> float:
-    """From centre to centre, in dice."""
-    sizes = first.size, second.size
-    return math.dist(first.centre, second.centre) / max(min(max(sizes), 2.5 * min(sizes)), 1)
-
-
-def among(box: Box, others: list[Box], within: float = SAME_PLACE) -> bool:
-    return any(gap(box, other) < within for other in others)

@@ -28,7 +28,7 @@ from vision.training.renders import new_stock, render_sketches, render_tiles
 FIT_SETS = ("lurig", "byler")
 """The other sets of the check folder are left to report on."""
 SEED = 999
-_RENDER_WEIGHT = 0.5
+_RENDER_WEIGHT = 0.25
 _STIFFNESS = 4
 """How hard the fit is drawn to taking the networks at their word. Real misreadings are few."""
 

@@ -15,8 +15,10 @@ from vision.training import real
 from vision.training.renders import gather_fonts, render_batch
 
 BATCHES = 7
-STEPS = {"segmenter": 7000, "finder": 6000, "face": 8000, "poser": 6000, "counter": 8000, "leveller": 1500}
-"""Each takes one core. In this order, two cores end together."""
+STEPS = {"segmenter": 7000, "finder": 6000, "face": 8000, "poser": 6000, "counter": 8000, "leveller": 6000}
+"""Each takes one core."""
+AFRESH_ONLY = "leveller"
+"""Going on with so few renders, it learns them by heart and does worse on photos. So it is kept as it is."""
 STAGES = ("gather", "render", "place", "train", "fit")
 
 
@@ -47,7 +49,10 @@ def _place(work: Path) -> None:
 
 def _train(work: Path, effort: float, start: Path | None, models: Path) -> None:
     with _workers() as pool:
-        list(pool.map(partial(train_one, work, effort, start, models), STEPS))
+        names = [name for name in STEPS if name != AFRESH_ONLY or not start]
+        list(pool.map(partial(train_one, work, effort, start, models), names))
+    if start:
+        (models / f"{AFRESH_ONLY}.onnx").write_bytes((start / f"{AFRESH_ONLY}.onnx").read_bytes())
 
 
 def train_one(work: Path, effort: float, start: Path | None, models: Path, name: str) -> None:
