@@ -98,7 +98,8 @@ def _in_huddles(image: Image, likely: Sequence[Proposal], step: float, finder: N
     right, bottom = (huddled[:, :2] + reach).max(axis=0).astype(int).tolist()
     part = image[top:bottom, left:right]
     peaks = _peaks(shrunk(part, NEARER / step), 0, part, finder, _LEAST_IN_A_HEAP if is_heap else FOUND_FROM)
-    found = [each._replace(x=each.x + left, y=each.y + top) for each in peaks]
+    # Every die in a heap scores low, so that says little against it.
+    found = [Proposal(x + left, y + top, size, max(score, FOUND_FROM)) for x, y, size, score in peaks]
     return [each for each in found if not any(map(each.repeats, likely))]
 
 
