@@ -19,7 +19,7 @@ from vision.die import FACES, SURE_FROM, Array, Die, Doubt, Image
 from vision.geometry.crops import Crop
 from vision.geometry.level import Level
 
-SETTLED_FROM, COUNTED_FROM = 0.98, 0.93
+SETTLED_FROM, COUNTED_FROM = 0.98, 0.96
 """A reading this confident needs no further look. The second is for pips, which are quickly counted."""
 LEAST_BELIEF, LEAST_CONFIDENCE = 0.8, 0.15
 """A thing is reported if it is this likely to be a die, or can be read with this confidence."""

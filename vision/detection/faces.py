@@ -85,8 +85,8 @@ def _glyphs(side: Array, turns: Array | float = 0) -> Array:
 
 
 def _shapes(prediction: Prediction, side: Array) -> Array:
-    """Either network may be sure and wrong about the shape. They see the same pixels, so are not two witnesses."""
-    return ((prediction.shapes + 0.002) * (softmax(side[:, Side.SHAPE].mean(axis=0)) + 0.002)) ** 0.6
+    """Either network may be sure and wrong about the shape. The poser sees the whole die, so it counts for more."""
+    return (prediction.shapes + 0.002) ** 0.8 * (softmax(side[:, Side.SHAPE].mean(axis=0)) + 0.01) ** 0.4
 
 
 def _telling_of_kind(prediction: Prediction, read: dict[int, Array]) -> list[int]:
