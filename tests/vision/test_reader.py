@@ -24,6 +24,14 @@ def seen(dice):
     return sorted((die.kind, die.value) for die in dice)
 
 
+def test_nothing_under_the_least_size_is_a_die_however_it_is_asked_for(reader):
+    picture = spread([("d6", 5)], across=1, pips=True, colour="white")
+    (die,) = reader.read(picture)
+    scale = 17 / die.box.size
+    tiny = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    assert reader.read(tiny) == reader.read_at(tiny, [Box(*(round(each * scale) for each in die.box))]) == []
+
+
 @pytest.mark.parametrize("kind", Kind)
 def test_reads_every_face(reader, kind):
     faces = [(kind, value) for value in kind.faces]

@@ -107,6 +107,6 @@ class Track:
 
     def _seen(self, time: float) -> None:
         self.state, self.seen, self.left, self.bare_at = State.SETTLED, time, math.inf, math.inf
-        self.hand_seconds = 0.0  # for which a hand has hidden it
-        self.unexplained = 0
+        self.hand_seconds: float = 0  # for which a hand has hidden it
+        self.unexplained: int = 0
         """The frames in which it could have been neither in that hand nor rolling."""

@@ -77,7 +77,7 @@ def main() -> None:
     parser = ArgumentParser(prog="python -m vision.training", description=__doc__)
     photos = os.environ.get("DICETOWER_PHOTOS")
     parser.add_argument("--photos", type=Path, default=photos, required=not photos, help="holds train/ and check/")
-    parser.add_argument("--work", type=Path, default=Path("build/training"), help="for renders and checkpoints (7 GB)")
+    parser.add_argument("--work", type=Path, default=Path("build/training"), help="for renders and checkpoints (9 GB)")
     parser.add_argument("--models", type=Path, default=SHIPPED, help="where the models go")
     parser.add_argument("--effort", type=float, default=1, help="multiplies the renders and the steps")
     parser.add_argument("--seed", type=int, default=100, help="of the first batch; another gives new pictures")

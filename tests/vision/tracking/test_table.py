@@ -250,6 +250,18 @@ def test_a_die_that_stops_out_of_sight_behind_another_is_asked_about(simulated, 
     assert words(throws_in(table.frames(), wanted)) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("colour", "at"), [("orange", (0.5, 0.425)), ("orange", (0.545, 0.47)), ("blue", (0.47, 0.44))]
+)
+def test_a_die_that_peeps_from_behind_another_is_not_lost(simulated, colour, at):
+    """No flight is seen, so only the picture can show it."""
+    table = simulated(rig=Rig(tilt=40)).wait(0.5)
+    table.lay(toss("blue d12=7", at=(0.5, 0.5)), toss(f"{colour} d4=3", at=at)).wait(2)
+    (throw,) = throws_in(table.frames(), wanted=2)
+    assert len(throw.dice) == 2
+    assert all((die.kind, die.value) in [("d12", 7), ("d4", 3)] for die in throw.dice if die.sure)
+
+
 class TakesTheTrayForADie:
     TRAY = Box(120, 40, 400, 400)
 
