@@ -32,6 +32,9 @@ CERTAIN |= {"other colour": (3, None), "unread": (2.5, None), "nothing moved, ot
 CERTAIN |= {"in transit": (11, None), "came back": (3, None), "unread, elsewhere": (9, None)}
 CERTAIN |= {(Story.SHIFTED, "other face"): (14, None), (Story.SHIFTED, "far"): (8, None)}
 CERTAIN |= {(Story.PUSHED, "unread, elsewhere"): (2, None), (Story.PUSHED, "same face"): (None, -3)}
+# A die that strikes its twin often stops in its place, and their trajectories swap.
+CERTAIN |= {(Story.KNOCKED, name): (-1, 0) for name in ("in place", "came from its place")}
+CERTAIN |= {(Story.KNOCKED, name): (0, 1) for name in ("came from elsewhere", "flying before")}
 CERTAIN |= {(story, "flown freely"): (5, None) for story in (Story.PUSHED, Story.TIPPED, Story.SHIFTED)}
 """Bounds for what is beyond doubt, but too rare in the soak to learn."""
 LARGEST = 30

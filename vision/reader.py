@@ -9,7 +9,15 @@ import numpy as np
 
 from engine.kinds import Kind
 from vision.detection.detector import Detector
-from vision.detection.finding import FOUND_FROM, NEAREST, Proposal, coarse_proposals, needs_zoom, neighbours, propose
+from vision.detection.finding import (
+    FOUND_FROM,
+    NEAREST,
+    Proposal,
+    coarse_proposals,
+    needs_zoom,
+    propose,
+    with_neighbours,
+)
 from vision.detection.models import SHIPPED
 from vision.detection.overlaps import without_repeats
 from vision.detection.posing import Prediction
@@ -61,7 +69,7 @@ class Reader:
         """Where dice probably are. Quicker than `read`, and less careful."""
         likely = [each for each in self.proposals(image) if each.score > FOUND_FROM]
         wholes = [each for each in likely if not any(big.suppresses(each) for big in likely)]
-        return [each.box for each in wholes + neighbours(image, wholes, self.detector.models)]
+        return [each.box for each in with_neighbours(image, wholes, self.detector.models)]
 
     def read_at(self, image: Image, boxes: Sequence[Box], level: Level = ANY_PHOTO) -> list[Die]:
         """The dice at these places, from left to right. A box with no die in it gives nothing."""

@@ -103,14 +103,17 @@ def _in_huddles(image: Image, likely: Sequence[Proposal], step: float, finder: N
     return [each for each in found if not any(map(each.repeats, likely))]
 
 
-def neighbours(image: Image, dice: Sequence[Proposal], models: Models) -> list[Proposal]:
-    """Other dice that touch these, or peep from behind them. Each die's surroundings are searched close up."""
-    boxes = [each.box for each in dice]
-    peaks = [near for die in dice if die.score > 0.5 for near in _peaks_round(die, image, models.finder)]
-    found = _distinct([each for each in peaks if not each.box.among(boxes, _OWN_PLACE)])
+def with_neighbours(image: Image, dice: Sequence[Proposal], models: Models) -> list[Proposal]:
+    """Adds those that touch them, or peep from behind them. Each plain die's surroundings are searched close up."""
+    plain = {each: each.box for each in dice if each.score > 0.5}
+    peaks = [near for die in plain for near in _peaks_round(die, image, models.finder)]
+    found = _distinct([each for each in peaks if not each.box.among(plain.values(), _OWN_PLACE)])
     # To the finder, a die's shadow looks much like a dark die behind it.
     looks = zip(found, pose(image, [each.crop for each in found], models.poser), strict=True)
-    return [each for each, look in looks if look.shapes[Shape.NO_DIE] < 0.2 and not look.box.among(boxes, _OWN_PLACE)]
+    near = [
+        x for x, look in looks if look.shapes[Shape.NO_DIE] < 0.2 and not look.box.among(plain.values(), _OWN_PLACE)
+    ]
+    return [each for each in dice if not each.box.among((x.box for x in near), _OWN_PLACE)] + near
 
 
 def _peaks_round(die: Proposal, image: Image, finder: Network) -> Iterator[Proposal]:
