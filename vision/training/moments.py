@@ -82,7 +82,7 @@ def _tray(size: float, felt: Array | None, rng: np.random.Generator) -> tuple[Ar
     if felt is not None:
         floor = felt * (1 + noise(rng, _SHAPE, rng.uniform(2, 99)) * rng.uniform(0, 0.06))[..., None]
     corners = cv2.boxPoints((rng.normal(64, 15, 2).tolist(), rng.uniform(55, 170, 2).tolist(), rng.normal(0, 12)))
-    corners += rng.normal(0, 5, (4, 2)).astype(np.float32)
+    corners = np.add(corners, rng.normal(0, 5, (4, 2)), dtype=np.float32)
     rim = picture * rng.uniform(0.5, 1.3, 3) if rng.random() < 0.5 else picture * 0 + random_colour(rng) * 255
     wall, foot = rim * rng.uniform(0.45, 0.85), floor * rng.uniform(0.3, 1)
     for grown, part in ((1.2, rim), (rng.uniform(1, 1.15), wall), (1, foot), (rng.uniform(0.95, 1), floor)):
