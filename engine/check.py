@@ -53,7 +53,7 @@ class Check(ABC):
 
     @classmethod
     @abstractmethod
-    def parse(cls, words: Words, house: HouseRules) -> Self | None:
+    def parse(cls, words: Words, house: HouseRules) -> "Check | None":
         """None if the text belongs to another system. Raise `words.error(...)` if it is this one's but wrong."""
 
     @property
@@ -123,14 +123,16 @@ class Check(ABC):
         """The check that these faces made of one with open dice. It has the same slots."""
         return self
 
-    def for_dice(self, kinds: Sequence[Kind]) -> Self:
+    def for_dice(self, kinds: Sequence[Kind]) -> "Check":
         """An open-ended check, fixed to these dice."""
         return self
 
-    def for_values(self, values: Sequence[int]) -> Self:
-        """An open-ended check, fixed to the smallest dice that can show these typed faces."""
-        if not self.open_ended:
-            return self
+    def for_values(self, values: Sequence[int]) -> "Check":
+        """An open-ended check, fixed to these typed faces."""
+        return self.for_dice(self.kinds_of(values)) if self.open_ended else self
+
+    def kinds_of(self, values: Sequence[int]) -> list[Kind]:
+        """The die that each typed face names, or else the smallest that can show it."""
         if not values:
             raise CheckError(f"Too few faces: {self.text} needs at least one.")
         kinds = [
@@ -139,7 +141,7 @@ class Check(ABC):
         ]
         if None in kinds:
             raise CheckError(f"No die has a face {values[kinds.index(None)]}.")
-        return self.for_dice([kind for kind in kinds if kind])
+        return [kind for kind in kinds if kind]
 
     def opportunities(self, faces: Faces) -> tuple[Opportunity | None, ...]:
         """The Opportunities so far. None is one that the next throw will judge."""

@@ -79,6 +79,9 @@ class Labelled(Compound):
     def for_dice(self, kinds: Sequence[Kind]) -> Self:
         return replace(self, check=self.check.for_dice(kinds))
 
+    def for_values(self, values: Sequence[int]) -> Self:
+        return replace(self, check=self.check.for_values(values))
+
     def slots(self, faces: Faces) -> list[Slot]:
         return self.check.slots(faces)
 

@@ -60,6 +60,8 @@ class Outcome:
     label: str = ""
     parts: tuple["Outcome", ...] = ()
     """Of several rolls as one. Each has a label, if only its text."""
+    passes: tuple[str, ...] = ()
+    """For a roll with no difficulty: each one that it would pass, the easiest first."""
 
     def __post_init__(self) -> None:
         headline, tone = _PLAIN[self.success]

@@ -24,6 +24,7 @@ SYSTEMS = (
     "engine.everyday.games:Apocalypse",
     "engine.everyday.games:Cthulhu",
     "engine.everyday.games:Savage",
+    "engine.auto:Auto",
 )
 """Each is offered the text in this order. One line here adds a rule system."""
 

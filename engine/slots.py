@@ -33,6 +33,8 @@ class Slot(NamedTuple):
     """The player picks the die, so `kind` is only one of the `options`."""
     fudge: bool = False
     """A cube marked minus, blank and plus."""
+    early: bool = False
+    """It may turn out not to be needed, like damage before a hit. It is taken if thrown, but not yet asked for."""
 
     @property
     def words(self) -> str:

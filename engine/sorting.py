@@ -5,16 +5,13 @@ from enum import StrEnum
 from itertools import permutations
 from typing import NamedTuple
 
-from engine.kinds import Colour, Kind
+from engine.check import Check
+from engine.dice_key import DiceKey, ThrownDie
+from engine.kinds import Kind
 from engine.slots import Slot
+from engine.two_dice import SECOND_TWIN
 
-
-class ThrownDie(NamedTuple):
-    kind: Kind
-    sure: bool = True
-    could_be: frozenset[Colour] = frozenset()
-    fudge: bool = False
-    """It is a Fudge die, whose value is -1, 0 or 1."""
+__all__ = ["Objection", "Sorted", "ThrownDie", "next_turn", "slot_for", "sort_dice", "starts_afresh"]
 
 
 class Objection(StrEnum):
@@ -32,9 +29,15 @@ class Sorted(NamedTuple):
 
 
 def sort_dice(
-    dice: Sequence[ThrownDie], slots: Sequence[Slot], needed: Sequence[Slot], in_turn: bool = False
+    dice: Sequence[ThrownDie],
+    slots: Sequence[Slot],
+    needed: Sequence[Slot],
+    in_turn: bool = False,
+    key: DiceKey | None = None,
 ) -> Sorted:
     """`slots` are all of the check's and `needed` the open ones. `in_turn`: twins were asked for in turn."""
+    if key and key.has_difficulty_dice and (by_key := _by_difficulty_dice(dice, slots, needed, in_turn, key)):
+        return by_key
     if dice and any(slot.open for slot in needed):
         return _sort_open(dice, slots, needed, in_turn)
     result = Sorted({}, {} if dice else {Objection.NO_DICE: None})
@@ -65,8 +68,19 @@ def sort_dice(
     return result
 
 
+def starts_afresh(asked: Check, needed: Sequence[Slot], dice: Sequence[ThrownDie]) -> bool:
+    """Whether a throw has more dice than a half-done roll needs, and is a whole roll of `asked` by itself."""
+    if len(dice) <= len(needed):
+        return False
+    whole = [slot for slot in asked.slots({}) if not slot.early or any(slot.taking(die.kind) for die in dice)]
+    # Twins that cannot be told apart are still the right dice.
+    objections = sort_dice(dice, whole, whole).objections
+    return asked.open_ended or (len(dice) == len(whole) and set(objections) <= {Objection.TWINS})
+
+
 def next_turn(needed: Sequence[Slot], in_turn: bool = False) -> list[Slot]:
     """The needed dice that may be thrown together."""
+    needed = [slot for slot in needed if not slot.early] or needed
     if any(slot.open for slot in needed):
         apart = all(slot.open for slot in needed) and needed[0].colour == needed[-1].colour
         return list(needed[:1] if in_turn or apart else needed)
@@ -89,6 +103,37 @@ def slot_for(key: str, kind: Kind, needed: Sequence[Slot]) -> Slot | None:
     ]
     given = [option for option in options if option.key == key]
     return next(filter(None, (*given, *likely, *options)), None)
+
+
+def _by_difficulty_dice(
+    dice: Sequence[ThrownDie], slots: Sequence[Slot], needed: Sequence[Slot], in_turn: bool, key: DiceKey
+) -> Sorted | None:
+    """For a two-dice check that names no colours. None where the table's difficulty dice decide nothing."""
+    if [(slot.role, slot.colour) for slot in slots] != [("difficulty", None), ("skill", None)]:
+        return None
+    (difficulty, skill), marks = slots, [key.is_difficulty(die) for die in dice]
+    if len(dice) == len(needed) == 2 and set(marks) == {True, False}:
+        options = [(difficulty if mark else skill).taking(die.kind) for die, mark in zip(dice, marks, strict=True)]
+        if None not in options:
+            return Sorted({place: option for place, option in enumerate(options) if option}, {})
+        # An unsure die's kind is only a guess, so it contradicts nothing.
+        misfits = [die.kind for die, option in zip(dice, options, strict=True) if not option and die.sure]
+        return Sorted({}, {Objection.WRONG_KIND: misfits[0]}) if misfits else None
+    if len(dice) != 1 or difficulty not in needed:
+        return None
+    kind, mark = dice[0].kind, marks[0]
+    if not (option := difficulty.taking(kind)):
+        return None
+    if mark or (mark is None and skill not in needed and not in_turn):
+        return Sorted({0: option._replace(key=f"difficulty {kind}") if option.key == SECOND_TWIN else option}, {})
+    if in_turn or mark is None:
+        return None
+    if skill in needed:
+        return Sorted({0: own}, {}) if (own := skill.taking(kind)) else None
+    # Neither die is a difficulty die, so they were thrown in turn, and the first was the difficulty after all.
+    if skill.key == "skill":
+        return Sorted({0: option._replace(key=SECOND_TWIN)}, {}) if skill.kind is kind else None
+    return Sorted({}, {Objection.TWINS: None}) if difficulty.open or difficulty.kind is skill.kind else None
 
 
 def _with_d10_for_tens(dice: Sequence[ThrownDie], needed: Sequence[Slot], in_turn: bool) -> Sequence[Slot]:

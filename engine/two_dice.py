@@ -8,23 +8,23 @@ from engine.check import Check, Faces, HouseRules, Odds, Outcome, Prospect, Slot
 from engine.kinds import COLOUR_NAMES, Colour, Kind
 from engine.text import VERSUS, Words, added, signed
 
-_KINDS = (Kind.D4, Kind.D6, Kind.D8, Kind.D10, Kind.D12)
+KINDS = (Kind.D4, Kind.D6, Kind.D8, Kind.D10, Kind.D12)
 NAMES = {
-    "difficulty": dict(zip(("easy", "typical", "tricky", "complicated", "spectacular"), _KINDS, strict=True)),
-    "skill": dict(zip(("poor", "average", "proficient", "adept", "virtuoso"), _KINDS, strict=True)),
+    "difficulty": dict(zip(("easy", "typical", "tricky", "complicated", "spectacular"), KINDS, strict=True)),
+    "skill": dict(zip(("poor", "average", "proficient", "adept", "virtuoso"), KINDS, strict=True)),
 }
 PHRASES = {
     "difficulty": {"a bit tricky": Kind.D8, "bit tricky": Kind.D8, "truly spectacular": Kind.D12},
     "skill": dict(
         zip(
             ("not great", "pretty average", "moderately proficient", "naturally adept", "instinctive virtuoso"),
-            _KINDS,
+            KINDS,
             strict=True,
         )
     ),
 }
 """The designer's longer words."""
-_SECOND = "second twin"
+SECOND_TWIN = "second twin"
 """The key of a die that followed its twin, and so shows that the first was the difficulty."""
 
 
@@ -43,8 +43,8 @@ class TwoDice(Check):
     system = "two-dice"
     examples = ("d8 vs d10", "d6 vs d8", "d4 vs d6", "d10 vs d12", "any vs d10", "any vs any")
     steps: ClassVar = {
-        "Difficulty die": (*(kind.value for kind in _KINDS), "any"),
-        "Skill die": tuple(f"vs {kind}" for kind in _KINDS),
+        "Difficulty die": (*(kind.value for kind in KINDS), "any"),
+        "Skill die": tuple(f"vs {kind}" for kind in KINDS),
         "Specific skill": ("+0", "+1"),
     }
     vocabulary = ("any", *VERSUS, *COLOUR_NAMES, *(name for role in NAMES for name in NAMES[role] | PHRASES[role]))
@@ -99,10 +99,10 @@ class TwoDice(Check):
         if skill.key != "skill" or not (twin := difficulty.taking(skill.kind)):
             return [difficulty, skill]
         # Under `any vs d10` a lone d10 is the skill, until a second d10 follows it.
-        if _SECOND in faces:
-            return [twin._replace(key=skill.key), skill._replace(key=_SECOND)]
+        if SECOND_TWIN in faces:
+            return [twin._replace(key=skill.key), skill._replace(key=SECOND_TWIN)]
         if difficulty.open and skill.key in faces and difficulty.colour == skill.colour:
-            stand_ins = (twin._replace(key=_SECOND) if each == twin else each for each in difficulty.stand_ins)
+            stand_ins = (twin._replace(key=SECOND_TWIN) if each == twin else each for each in difficulty.stand_ins)
             difficulty = difficulty._replace(stand_ins=tuple(stand_ins))
         return [difficulty, skill]
 
@@ -139,7 +139,7 @@ class TwoDice(Check):
 
     @property
     def _choices(self) -> list[Self]:
-        difficulties, skills = ((side.kind,) if side.kind else _KINDS for side in (self.difficulty, self.skill))
+        difficulties, skills = ((side.kind,) if side.kind else KINDS for side in (self.difficulty, self.skill))
         return [self._of(difficulty, skill) for skill in skills for difficulty in difficulties]
 
     def _of(self, difficulty: Kind, skill: Kind) -> Self:
@@ -160,7 +160,7 @@ def _prospect(name: str, check: TwoDice) -> Prospect:
 
 def _slot(role: str, side: Side, faces: Faces, usual: Kind) -> Slot:
     """An open die's key names its kind. The check that was thrown knows that key too."""
-    options = [Slot(f"{role} {kind}", kind, role, role, side.colour) for kind in sorted(_KINDS, key=usual.__ne__)]
+    options = [Slot(f"{role} {kind}", kind, role, role, side.colour) for kind in sorted(KINDS, key=usual.__ne__)]
     if not side.kind:
         return options[0]._replace(stand_ins=tuple(options[1:]), open=True).filled(faces)
     slot = next(each for each in options if each.kind is side.kind)
@@ -180,7 +180,7 @@ def _is_two_dice(words: Words) -> bool:
     after += words.peek(after) == "1" and words.at_die(after + 1)
     if words.at_number(after) or words.peek(after) in ("dc", "ac", "+", "-"):
         return False
-    if len(before) == 1 and before[0] in _KINDS:
+    if len(before) == 1 and before[0] in KINDS:
         return True
     skill = words.at_die(after) or words.peek(after) in {*NAMES["skill"], *NAMES["difficulty"], *COLOUR_NAMES}
     return skill and all(word.isalpha() for word in before[:-1]) and not any(word.isdigit() for word in before)
@@ -191,7 +191,7 @@ def _side(words: Words, role: str) -> Side:
     if words.take(("any",)) or (colour and words.peek() in ("", "+", "-", *VERSUS)):
         return Side(None, colour)
     words.take(("1",))
-    kinds = {kind.value: kind for kind in _KINDS} | NAMES[role]
+    kinds = {kind.value: kind for kind in KINDS} | NAMES[role]
     if not (name := words.take_phrase(kinds | PHRASES[role])):
         same_size = [
             each for each, kind in NAMES[role].items() if kind in (n.get(words.peek()) for n in NAMES.values())

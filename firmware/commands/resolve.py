@@ -9,9 +9,9 @@ from firmware.text.suggest import choices
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("check", metavar="CHECK", help='in quotes, such as "d11 average" or "d20+5 vs 15"')
+    parser.add_argument("check", metavar="CHECK", help='in quotes, such as "d11 average", "d20+5 vs 15" or auto')
     parser.add_argument(
-        "faces", metavar="FACE", nargs="*", help="in the order that the check names its dice; d8=5 for an open die"
+        "faces", metavar="FACE", nargs="*", help="in the order that the check names its dice; d8=5 names the die"
     )
     add_player(parser)
 
@@ -37,6 +37,7 @@ def run(args: Namespace) -> int:
         values = parse_faces(" ".join(args.faces))
     except CheckError as error:
         raise CheckError(f'{error} A check of several words goes in quotes: "d11 tough" 12 7') from None
+    check = check.for_values(values)
     outcome = check.resolve(values)
     if any(slot.open for slot in check.slots({})):
         check = check.as_thrown(check.place(values))

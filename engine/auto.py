@@ -1,0 +1,121 @@
+"""`auto`: the dice that land say what the roll is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple, Self
+
+from engine.check import Check, Faces, HouseRules, Odds, Outcome, Slot
+from engine.d11 import D11
+from engine.dice_key import DiceKey, ThrownDie
+from engine.everyday.dice import D20
+from engine.everyday.notation import Notation
+from engine.everyday.term import Term
+from engine.everyday.tree import Sum
+from engine.free import Free
+from engine.kinds import Kind
+from engine.text import CheckError, NamedFace, Words
+from engine.two_dice import KINDS, Side, TwoDice
+
+LAPSE_SECONDS = 120
+"""How long a difficulty die waits for its skill die."""
+
+
+class Meaning(StrEnum):
+    D11 = "d11"
+    TWO_DICE = "two-dice"
+    DIFFICULTY = "difficulty"  # a lone difficulty die, which waits for the skill die
+    SUM = "sum"
+
+
+class Reading(NamedTuple):
+    """One thing that a throw could be."""
+
+    meaning: Meaning
+    check: Check
+    """An ordinary check, which plays and is logged like any other."""
+    keys: tuple[str, ...]
+    """The slot that each die fills, in the order of the throw."""
+
+    @property
+    def difficulty(self) -> int | None:
+        """The place in the throw of the difficulty die."""
+        return self.keys.index("difficulty") if "difficulty" in self.keys else None
+
+    def faces(self, values: Sequence[int]) -> dict[str, int]:
+        return dict(zip(self.keys, values, strict=True))
+
+
+@dataclass(frozen=True)
+class Auto(Check):
+    """It has no slots of its own. `readings` gives the check that a throw makes of it."""
+
+    system = "auto"
+    examples = ("auto",)
+    vocabulary = ("auto",)
+    open_ended = True
+
+    house: HouseRules = field(default_factory=HouseRules)
+
+    @classmethod
+    def parse(cls, words: Words, house: HouseRules) -> Self | None:
+        return cls(house) if words.take(("auto",)) else None
+
+    @property
+    def text(self) -> str:
+        return "auto"
+
+    @property
+    def chance(self) -> None:
+        return None
+
+    def readings(self, dice: Sequence[ThrownDie], key: DiceKey | None = None) -> tuple[Reading, ...]:
+        """What a throw is. There are none while a die is unsure, and several where only a person can say."""
+        if not dice or not all(die.sure for die in dice):
+            return ()
+        key, kinds = key or DiceKey(), [die.kind for die in dice]
+        if len(dice) > 2 or any(die.kind not in KINDS or die.fudge for die in dice):
+            return (_sum(kinds),)
+        marks = [key.is_difficulty(die) for die in dice]
+        if len(dice) == 2:
+            orders = (self._pair(kinds, 0), self._pair(kinds, 1))
+            return (orders[marks.index(True)],) if set(marks) == {True, False} else (*orders, _sum(kinds))
+        waiting = Reading(Meaning.DIFFICULTY, TwoDice(Side(kinds[0]), Side(None), house=self.house), ("difficulty",))
+        if kinds[0] is not Kind.D12 and not key.has_difficulty_dice:
+            return (waiting,)
+        alone = Reading(Meaning.D11, D11(None), ("1",)) if kinds[0] is Kind.D12 else _sum(kinds)
+        return {True: (waiting,), False: (alone,), None: (alone, waiting)}[marks[0]]
+
+    def _pair(self, kinds: Sequence[Kind], difficulty: int) -> Reading:
+        check = TwoDice(Side(kinds[difficulty]), Side(kinds[1 - difficulty]), house=self.house)
+        return Reading(Meaning.TWO_DICE, check, ("skill", "difficulty") if difficulty else ("difficulty", "skill"))
+
+    def for_dice(self, kinds: Sequence[Kind]) -> Check:
+        """Kinds alone cannot say which of two dice is the difficulty, so two are a sum."""
+        return self.readings([ThrownDie(kind) for kind in kinds])[-1].check if kinds else self
+
+    def for_values(self, values: Sequence[int]) -> Check:
+        """Typed faces come difficulty first. A plain number, after any 12s, is a d12's."""
+        on_d12 = [value.kind is Kind.D12 if isinstance(value, NamedFace) else 1 <= value <= 12 for value in values]
+        if values and all(on_d12) and all(value == 12 for value in values[:-1]):
+            return D11(None)
+        readings = self.readings([ThrownDie(kind) for kind in self.kinds_of(values)])
+        if readings[0].meaning is not Meaning.SUM and not all(isinstance(value, NamedFace) for value in values):
+            raise CheckError("Say which die shows each face, difficulty first, as in d8=5 d10=7.")
+        return readings[0].check
+
+    def slots(self, faces: Faces) -> list[Slot]:
+        return []
+
+    def outcome(self, faces: Faces) -> Outcome:
+        raise CheckError("Too few faces: auto needs at least one.")
+
+    def odds(self) -> Odds:
+        """Those of each d11 difficulty, and of each pair of dice."""
+        pairs = TwoDice(Side(None), Side(None), house=self.house).odds().choices
+        return Odds(choices={**D11(None).odds().choices, **pairs})
+
+
+def _sum(kinds: Sequence[Kind]) -> Reading:
+    check = Notation(Sum.of(Term(0, D20, 1, 1))) if list(kinds) == [Kind.D20] else Free().for_dice(kinds)
+    return Reading(Meaning.SUM, check, tuple(slot.key for slot in check.slots({})))
