@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from importlib import import_module
 
+from firmware.board.paths import Paths
 from firmware.commands import COMMANDS
 from firmware.text.console import complain, plain
 from firmware.text.suggest import choices
@@ -20,6 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace", newline="\n")
     try:
         args = _parse(list(sys.argv[1:] if arguments is None else arguments))
+        _finish_any_restore()
         return args.run(args) or 0
     except BrokenPipeError:
         # Python would complain as it flushes stdout at exit.
@@ -32,6 +34,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         complain(_explain(error))
         return 1
+
+
+def _finish_any_restore() -> None:
+    """So that no command sees half of the old data and half of the new."""
+    if os.path.isdir((paths := Paths.find()).restoring):  # noqa: PTH112 (`Path.is_dir` raises if it may not look)
+        from firmware.records.handover import finish_restore
+
+        if message := finish_restore(paths):
+            complain(message)
 
 
 def _parse(arguments: list[str]) -> Namespace:

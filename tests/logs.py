@@ -1,6 +1,9 @@
-"""Fills a roll log without playing."""
+"""Fills a roll log without playing, and fills the disk."""
 
 import contextlib
+import resource
+import shutil
+from pathlib import Path
 
 from engine.kinds import Colour, Kind
 from engine.rulebook import parse
@@ -23,3 +26,23 @@ def fill_with_faces(kind, faces, colour="red", name=None):
     with contextlib.closing(RollLog.open(Paths.find())) as log:
         for face in faces:
             record(log, parse("free"), (RolledDie(Kind(kind), face, colour=Colour(colour), name=name),))
+
+
+@contextlib.contextmanager
+def full_disk():
+    """No file can grow."""
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def unpack_release(log_version, folder):
+    """Files that a release wrote: its data folder `home`, its `backup.zip`, and the `history.jsonl` that it printed.
+
+    Ada has five rolls of 1d20, of which 3 and 4 are corrections. In version 2, the last waits for Discord and the hall.
+    """
+    shutil.unpack_archive(Path(__file__).parent / f"firmware/records/released/log-version-{log_version}.zip", folder)
+    return folder

@@ -6,6 +6,7 @@ from engine.check import MAX_DICE
 from engine.free import Free
 from firmware.records.fairness.report import Report
 from firmware.records.fairness.tally import Tally, tallies
+from firmware.records.log.numbering import Renumbering
 from firmware.records.log.records import TEST_THROW, RolledDie, RollRecord, Status, Use
 from firmware.table.activity import Activity
 from firmware.table.commands import Act, Begin, Refused
@@ -87,6 +88,10 @@ class ThrowOneDie(Activity):
         else:
             raise Refused("There is nothing to undo.")
 
+    def renumber(self, renumbering: Renumbering) -> None:
+        if self._tally and any(record.uid in renumbering.old for record in self._logged):
+            self._tally.test = self._tally.test and renumbering.number(self._tally.test)
+
     def _resume(self) -> None:
         if not self._earlier:
             raise Refused("There is no such test to go on with.")
@@ -135,6 +140,7 @@ class ThrowOneDie(Activity):
             dice=(*self._unsure, die),
         )
         context.log.add(record)
+        context.log.keep_informed(self)
         self._unsure, self._logged = [], [*self._logged[-_UNDOS:], record]
 
     def _draw(self) -> Panel:

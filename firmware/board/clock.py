@@ -1,5 +1,6 @@
 """The computer's clocks. A Pi has no battery, so without a network its time is only where it last stopped."""
 
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,6 +26,11 @@ def _is_set() -> bool:
     return time.time() > EARLIEST and (not on_pi() or _SYNCHRONISED.exists())
 
 
+def _slept() -> float:
+    """On Linux, `time.monotonic` stands still while a laptop sleeps."""
+    return round(time.clock_gettime(time.CLOCK_BOOTTIME) - time.monotonic()) if sys.platform == "linux" else 0
+
+
 class Clock(NamedTuple):
     monotonic: Callable[[], float] = time.monotonic
     wall: Callable[[], float] = time.time
@@ -32,3 +38,8 @@ class Clock(NamedTuple):
     """Differs each time that the power comes on."""
     is_set: Callable[[], bool] = _is_set
     """Whether `wall` can be believed."""
+    slept: Callable[[], float] = _slept
+
+    def uptime(self) -> float:
+        """Seconds since the power came on. Setting the clock does not change it."""
+        return self.monotonic() + self.slept()

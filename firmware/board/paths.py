@@ -33,6 +33,10 @@ class Paths(NamedTuple):
         return self.data / "tower.lock"
 
     @property
+    def restoring(self) -> Path:
+        return self.data / "restoring"
+
+    @property
     def calibration(self) -> Path:
         return self.data / "calibration.json"
 

@@ -23,7 +23,12 @@ def run(args: Namespace) -> int:
         say(f"Wrote {target}: {contents(made['rolls'], made['taught'])}.")
     if made["damage"]:
         complain(f"The roll log is damaged, so the backup holds what could be read. {made['damage']}")
-    return int(bool(made["damage"]))
+    if made["unsaved"]:
+        complain(
+            "The running tower has rolls that the disk has not taken, and the backup lacks them. "
+            "Leave it running, make room on its disk, and back up again once it no longer says Not saving rolls."
+        )
+    return int(bool(made["damage"] or made["unsaved"]))
 
 
 def contents(rolls: int, taught: int) -> str:

@@ -63,7 +63,7 @@ def _list(args: Namespace, log: LogReader, which: Filter, last: int | None) -> N
         sys.stdout.flush()
         return
     record = None
-    for record in log.rolls(which, last):
+    for record in log.as_played(which, last):
         say(_line(record))
     if not record:
         say("No rolls yet." if which == Filter() else "No rolls match.")

@@ -16,12 +16,12 @@ from engine.kinds import Colour
 from engine.sorting import next_turn
 from firmware.board.clock import Clock
 from firmware.records.log.calendar import Calendar
+from firmware.records.log.outbox import Outbox
 from firmware.records.log.store import RollLog
 from firmware.remote.courier import Courier
 from firmware.remote.mqtt.connection import Connect, Listener
 from firmware.remote.mqtt.identity import new_id
 from firmware.remote.mqtt.service import Mqtt
-from firmware.remote.outbox import Outbox
 from firmware.settings import Settings
 from firmware.table.commands import SetCheck, SetPlayer
 from firmware.table.context import Context

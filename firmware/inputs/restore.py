@@ -6,7 +6,8 @@ from threading import Event, Thread
 from filelock import Timeout
 
 from firmware.board.paths import Paths
-from firmware.records.backup.restoring import PATIENCE_SECONDS, Handover
+from firmware.records.backup.restoring import PATIENCE_SECONDS
+from firmware.records.handover import Handover
 from firmware.table.commands import Reload
 from firmware.table.inbox import Inbox
 

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable
 from threading import Event, Thread
 
+from firmware.records.log.outbox import Outbox
 from firmware.records.log.records import Change
 from firmware.records.log.schema import LogError
-from firmware.remote.outbox import Outbox
 
 RETRY_SECONDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0)
 QUIET_FAILURES = 4
@@ -100,7 +100,7 @@ class Courier:
             self._nudged.clear()
             finishing, changes = self._finishing, []
             try:
-                changes = self.outbox.changes(self.outbox.position, _BATCH)
+                changes = self.outbox.waiting(_BATCH)
                 service.attend()
                 for change, following in zip(changes, [*changes[1:], None], strict=False):
                     if self._stopping.is_set():
@@ -116,7 +116,7 @@ class Courier:
                 continue
             failures = 0
             self._say(None)
-            if len(changes) < _BATCH:
+            if not changes:
                 if finishing:
                     return
                 self._news.wait(LOOK_SECONDS)

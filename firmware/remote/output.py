@@ -1,15 +1,19 @@
 """Starts a courier for each service that is set up. With none, it starts and imports nothing."""
 
+import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from firmware.outputs.output import Output
 from firmware.outputs.tower import Tower
+from firmware.records.log.outbox import Outbox, turn_off
+from firmware.records.log.schema import LogError
 from firmware.settings import read_settings
 from firmware.settings.addresses import broker_of, webhook_of
 from firmware.table.commands import Action
@@ -35,6 +39,9 @@ class Remote(Output):
     def __init__(self, tower: Tower) -> None:
         super().__init__(tower)
         self._couriers: dict[str, Courier] = {}
+        self._retries: dict[str, Callable[[], None]] = {}
+        self._turning = Lock()
+        """Commands come on the loop's thread, and events on this output's."""
         self._webhook: str | None = None
         tower.inbox.register(UseWebhook, lambda command: self._use_webhook(command.address))
         self._use_webhook(tower.settings.discord.webhook)
@@ -45,10 +52,12 @@ class Remote(Output):
 
     def handle(self, event: Event) -> None:
         if isinstance(event, Result | Withdrawn):
+            self._retry()
             for courier in list(self._couriers.values()):
                 courier.wake()
 
     def close(self) -> None:
+        self._retry()
         deadline, couriers = time.monotonic() + LAST_SECONDS, list(self._couriers.values())
         for courier in couriers:
             courier.finish()
@@ -56,6 +65,11 @@ class Remote(Output):
             if courier.stop(deadline - time.monotonic()):
                 later = "" if self.tower.options.simulated else " They are kept for the next start."
                 complain(f"Some rolls have not reached {courier.name}.{later}")
+
+    def _retry(self) -> None:
+        with self._turning:
+            for retry in list(self._retries.values()):
+                retry()
 
     def _use_webhook(self, text: str) -> None:
         def make(courier: "Courier") -> "Service":
@@ -65,7 +79,8 @@ class Remote(Output):
 
         if (address := text and webhook_of(text)) != self._webhook:
             self._webhook = address
-            self._turn(DISCORD, "discord", address, make)
+            with self._turning:
+                self._turn(DISCORD, "discord", address, make)
 
     def _join_hall(self) -> None:
         tower = self.tower
@@ -95,26 +110,38 @@ class Remote(Output):
         tower, options = self.tower, self.tower.options
         # The demo neither sends the real tower's waiting rolls, nor loses its place.
         file = None if options.simulated else tower.paths.outbox / f"{stem}.sqlite3"
-        if running := self._couriers.pop(name, None):
+        running, was_failing = self._couriers.pop(name, None), self._retries.pop(name, None)
+        if running:
             running.stop()
+        if running or was_failing:
             tower.fault(name, None)
-        if file and (running or not destination):
-            self._forget(file, for_certain=bool(running))
         if destination and options.sends:
-            from firmware.remote.courier import Courier
-            from firmware.remote.outbox import Outbox
+            self._start(name, file, destination, make)
+        # A mistake in the settings may only make it seem off.
+        elif file and file.exists() and (running or not read_settings(tower.paths.settings)[1]):
+            with suppress(OSError, sqlite3.DatabaseError, LogError):
+                turn_off(file)
 
-            try:
-                outbox = Outbox(file, destination, tower.read_log, options.simulated)
-            except Exception as error:
-                tower.fault(name, f"Rolls cannot be sent to {name}. {error}")
-            else:
-                self._couriers[name] = Courier(name, outbox, make, lambda trouble: tower.fault(name, trouble))
+    def _start(
+        self,
+        name: str,
+        file: Path | None,
+        destination: str,
+        make: Callable[["Courier"], "Service"],
+        start: int | None = None,
+    ) -> None:
+        """If the disk is full, it is tried again at each roll, and then goes on from where the log ended at first."""
+        from firmware.remote.courier import Courier
 
-    def _forget(self, file: Path, for_certain: bool) -> None:
-        """So that rolls made while it is off are never sent. A mistake in the settings may only make it seem off."""
-        if file.exists() and (for_certain or not read_settings(self.tower.paths.settings)[1]):
-            from firmware.remote.outbox import discard
-
-            with suppress(OSError):
-                discard(file)
+        tower, was_failing = self.tower, self._retries.pop(name, None)
+        try:
+            with tower.read_log() as log:
+                start = log.newest_change() if start is None else start
+            outbox = Outbox(file, destination, tower.read_log, tower.options.simulated, start)
+        except (OSError, sqlite3.DatabaseError, LogError) as error:
+            tower.fault(name, f"Rolls cannot be sent to {name}. {error}")
+            self._retries[name] = partial(self._start, name, file, destination, make, start)
+        else:
+            if was_failing:
+                tower.fault(name, None)
+            self._couriers[name] = Courier(name, outbox, make, lambda trouble: tower.fault(name, trouble))

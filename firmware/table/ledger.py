@@ -1,10 +1,13 @@
 """Keeps the roll log in step with a game's rolls, and says what changed."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 
 from engine.check import Outcome
+from firmware.records.log.numbering import Renumbering
 from firmware.records.log.records import RollRecord, Status
+from firmware.records.log.schema import LogError
 from firmware.table.context import Context
 from firmware.table.events import Event, Picked, Result, Withdrawn
 from firmware.table.roll import Roll
@@ -22,6 +25,16 @@ class Ledger:
         """Standing rolls, newest first."""
         self.latest: Roll | None = None
         """The last roll to be announced as it was played or revealed, while it stands."""
+        context.log.keep_informed(self)
+
+    def renumber(self, renumbering: Renumbering) -> None:
+        self.records = {serial: renumbering.apply(record) for serial, record in self.records.items()}
+        self.recent = [renumbering.apply(record) for record in self.recent]
+        for place, event in enumerate(self._events):
+            if isinstance(event, Result | Withdrawn):
+                self._events[place] = replace(event, record=renumbering.apply(event.record))
+            elif isinstance(event, Picked):
+                self._events[place] = replace(event, roll=renumbering.number(event.roll))
 
     def serial_of(self, roll: int) -> int | None:
         return next((serial for serial, record in self.records.items() if record.id == roll), None)
@@ -32,10 +45,10 @@ class Ledger:
     def follow(self, roll: Roll, why: Status, earlier: bool = False) -> None:
         """A settled roll with no standing record is stored, and a record that no longer matches is withdrawn.
 
-        An `earlier` roll, which is not the one on show, keeps its time and its place in the list.
+        A record that replaces another keeps its time. An `earlier` roll, which is not on show, keeps its place too.
         """
         was = self.records.get(roll.serial)
-        place = next((place for place, each in enumerate(self.recent) if was and each.id == was.id), None)
+        place = next((place for place, each in enumerate(self.recent) if was and each.uid == was.uid), None)
         is_latest = bool(self.latest and self.latest.serial == roll.serial)
         if was and not _still_stands(was, roll):
             self.withdraw(roll.serial, why)
@@ -44,8 +57,8 @@ class Ledger:
         if (was := self.records.get(roll.serial)) and was.status is Status.STANDING:
             self._pick(roll, was)
         else:
-            replaces = was.id if was and (was.status is Status.CORRECTED or why is Status.UNDONE) else None
-            record = self._record_of(roll, roll.outcome, was if earlier else None, replaces)
+            is_revision = was and (earlier or was.status is Status.CORRECTED or why is Status.UNDONE)
+            record = self._record_of(roll, roll.outcome, was if is_revision else None)
             self._context.log.add(record)
             self.announce(roll, record, place if earlier else 0)
             is_latest = is_latest or not earlier
@@ -64,7 +77,7 @@ class Ledger:
         if (record := self.records.get(serial)) and record.status is Status.STANDING:
             self.records[serial] = record = replace(record, status=why)
             self._context.log.update(record)
-            self.recent = [each for each in self.recent if each.id != record.id]
+            self.recent = [each for each in self.recent if each.uid != record.uid]
             self._context.log.publish(record)
             self._events.append(Withdrawn(record))
             if self.latest and self.latest.serial == serial:
@@ -76,12 +89,19 @@ class Ledger:
             changes = enumerate(zip(was.effects, effects, strict=True))
             self._events += [Picked(was.id, place, new) for place, (old, new) in changes if old != new]
             self.records[roll.serial] = record = replace(was, effects=effects)
-            self.recent = [record if each.id == was.id else each for each in self.recent]
+            self.recent = [record if each.uid == was.uid else each for each in self.recent]
             self._context.log.update(record)
 
-    def _record_of(self, roll: Roll, outcome: Outcome, dated_as: RollRecord | None, replaces: int | None) -> RollRecord:
-        number, chance = self._context.log.next_id(), roll.check.chance
-        time, evening = (dated_as.time, dated_as.evening) if dated_as else self._context.calendar.stamp(number)
+    def _record_of(self, roll: Roll, outcome: Outcome, replaced: RollRecord | None) -> RollRecord:
+        context = self._context
+        number, chance = context.log.next_id(), roll.check.chance
+        if replaced:
+            with suppress(LogError):  # The log has the later word on its time, which changes when the clock is set.
+                stored = context.log.find(replaced.id, self._secret_of)
+                replaced = stored if stored and stored.uid == replaced.uid else replaced
+            time, evening, boot, uptime = replaced.time, replaced.evening, replaced.boot, replaced.uptime
+        else:
+            (time, evening), boot, uptime = context.calendar.stamp(number), context.clock.boot(), context.clock.uptime()
         return RollRecord(
             id=number,
             time=time,
@@ -99,7 +119,10 @@ class Ledger:
             notes=outcome.notes,
             effects=tuple(roll.picks.get(place) for place in range(len(outcome.opportunities))),
             simulated=self._context.simulated,
-            replaces=replaces,
+            replaces=replaced.id if replaced else None,
+            original=(replaced.original or replaced.id) if replaced else None,
+            boot=boot,
+            uptime=uptime,
             secret_of=self._secret_of,
             evening=evening,
             preset=roll.preset,

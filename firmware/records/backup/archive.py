@@ -13,10 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from firmware.board.paths import Paths
-from firmware.records.log.damage import is_damage
+from firmware.records.claim import has_unsaved_rolls
+from firmware.records.log.damage import awaiting_salvage, is_damage
+from firmware.records.log.outbox import keep_only_waiting, places_in
 from firmware.records.log.reader import LogReader
-from firmware.records.log.salvage import Salvage, awaiting_salvage
-from firmware.records.log.schema import SCHEMA, LogError
+from firmware.records.log.salvage import Salvage
+from firmware.records.log.schema import ROLL_COLUMNS, SCHEMA, LogError, migrate
 from firmware.settings.secrets import without_secrets
 from firmware.text.plurals import counted
 from vision.files import replacing
@@ -33,26 +35,24 @@ class BackupError(Exception):
     """The message is for people."""
 
 
-def parts_of(paths: Paths) -> list[Path]:
-    """Paired phones are left out, so that a restore cannot bring back one that was revoked."""
-    return [paths.log, paths.settings, paths.calibration, paths.taught]
-
-
-def write_backup(paths: Paths, target: Path) -> dict[str, Any]:
+def write_backup(paths: Paths, target: Path, outbox: Path | None = None) -> dict[str, Any]:
     """Safe while a tower runs: the log is copied as it stood at one moment. Gives the manifest.
 
     Its `damage` says what was lost if the log was damaged, in which case the backup holds all that could be read.
+    `unsaved` says that the tower holds rolls which are not on disk, and so not in the backup.
     """
     replaces = target.exists() and target.stat().st_size > 0
     if replaces and not _is_backup(target):
         raise BackupError(f"{target} already exists and is no backup. Choose another name.")
+    unsaved = has_unsaved_rolls(paths)
     taught = sorted(paths.taught.glob("[!.]*.die.json"))
     with replacing(target) as draft, tempfile.TemporaryDirectory(prefix=".backup-", dir=target.parent) as folder:
         scratch = Paths(Path(folder), Path(folder))
         rolls, damage = _copy_log(paths.log, scratch.log)
         if damage and replaces:
             raise BackupError(f"The roll log is damaged, so {target} is left as it is. Choose another name. {damage}")
-        _forget_changes(scratch.log)
+        with closing(sqlite3.connect(scratch.log)) as copy:
+            keep_only_waiting(copy, places_in(outbox or paths.outbox))
         made = datetime.now().astimezone().isoformat(timespec="seconds")
         manifest = {"format": FORMAT, "version": VERSION, "made": made, "rolls": rolls, "taught": len(taught)}
         draft.touch(0o600)  # it holds secret rolls too
@@ -74,7 +74,7 @@ def write_backup(paths: Paths, target: Path) -> dict[str, Any]:
         if replaces and (lacking := _lacking(target, scratch, members if not rolls else None)):
             why = f"The data folder is {paths.data}."
             raise BackupError(f"{target} holds {lacking} that the new backup lacks. {why} Choose another name.")
-    return manifest | {"damage": damage}
+    return manifest | {"damage": damage, "unsaved": unsaved}
 
 
 def _copy_log(log: Path, copy: Path) -> tuple[int, str | None]:
@@ -85,6 +85,7 @@ def _copy_log(log: Path, copy: Path) -> tuple[int, str | None]:
             database.execute("PRAGMA journal_mode = DELETE")
             if database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
                 raise sqlite3.DatabaseError("it is damaged")
+            migrate(database)
             for damaged in awaiting_salvage(log):
                 Salvage(damaged).copy(database)
             return database.execute("SELECT count(*) FROM rolls").fetchone()[0], None
@@ -98,13 +99,6 @@ def _copy_log(log: Path, copy: Path) -> tuple[int, str | None]:
         return database.execute("SELECT count(*) FROM rolls").fetchone()[0], salvage.account
 
 
-def _forget_changes(copy: Path) -> None:
-    """Or a restore would send old rolls to Discord and the hall."""
-    with closing(sqlite3.connect(copy)) as database, database:
-        if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'changes'").fetchone():
-            database.execute("DELETE FROM changes")
-
-
 def _lacking(older: Path, newer: Paths, members: set[str] | None) -> str:
     """What only the older backup holds. Other files count if `members` are given: a die may have been forgotten."""
     rolls: set[int] = set()
@@ -115,10 +109,12 @@ def _lacking(older: Path, newer: Paths, members: set[str] | None) -> str:
         files = len(set(archive.namelist()) - members) if members else 0
         old_log = Path(archive.extract(newer.log.name, newer.data / "older"))
         with closing(sqlite3.connect(newer.log)) as new:
-            same = 'SELECT 1 FROM rolls WHERE id = ? AND "check" = ? AND player = ? AND outcome = ?'
+            same = """SELECT 1 FROM rolls WHERE id = ? AND "check" = ? AND player = ? AND outcome = ?
+                AND coalesce(uid = ?, 1)"""
+            uid = ROLL_COLUMNS.index("uid")
             dice = "SELECT 1 FROM dice WHERE roll = ? AND place = ?"
             for table, row in Salvage(old_log).rows():
-                asked = (same, (row[0], row[2], *row[4:6])) if table == "rolls" else (dice, row[:2])
+                asked = (same, (row[0], row[2], *row[4:6], row[uid])) if table == "rolls" else (dice, row[:2])
                 if table in ("rolls", "dice") and not new.execute(*asked).fetchone():
                     rolls.add(row[0])
     return counted(len(rolls), "roll") if rolls else counted(files, "file") if files else ""

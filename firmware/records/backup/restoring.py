@@ -1,61 +1,22 @@
 """Puts a backup in place. A running tower takes the last step itself, between two frames, so no roll is lost."""
 
 import shutil
-import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from firmware.board.paths import Paths
-from firmware.records.backup.archive import BackupError, parts_of, unpack_backup, write_backup
+from firmware.records.backup.archive import BackupError, unpack_backup, write_backup
+from firmware.records.claim import Claim, InUse
+from firmware.records.handover import Handover, finish_restore
 from firmware.records.log.schema import LogError
 from firmware.settings.secrets import carry_over
-from vision.files import replace_file
 
 PATIENCE_SECONDS = 20
-
-
-class Handover:
-    """The folder through which a restore reaches the tower. Whoever renames `offer` to `taken` makes the swap."""
-
-    def __init__(self, paths: Paths) -> None:
-        self.paths = paths
-        self.folder = paths.data / "restoring"
-        self.offer, self.taken, self.answer = self.folder / "offer", self.folder / "taken", self.folder / "answer"
-        self.lock = FileLock(paths.data / "restore.lock", timeout=0, thread_local=False)
-
-    def take(self) -> bool:
-        try:
-            self.offer.rename(self.taken)
-        except FileNotFoundError:
-            return False
-        return True
-
-    def swap(self) -> None:
-        """Only renames, so it is quick. What is there now is moved aside, never deleted."""
-        stamp = time.strftime("%Y%m%d-%H%M%S")
-        aside = Path(tempfile.mkdtemp(prefix=f"before-restore-{stamp}-", dir=self.paths.data))
-        live = parts_of(self.paths)
-        moves = [(path, aside / path.name) for path in (*(Path(f"{live[0]}{end}") for end in ("-wal", "-shm")), *live)]
-        moves += [(self.taken / path.name, path) for path in live]
-        done = []
-        try:
-            for source, target in moves:
-                if source.exists():
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    shutil.move(source, target)
-                    done.append((source, target))
-        except OSError:
-            for source, target in reversed(done):
-                shutil.move(target, source)
-            raise
-
-    def reply(self, refusal: str = "") -> None:
-        replace_file(self.answer, refusal.encode())
 
 
 def restore(paths: Paths, source: Path, pause: Callable[[float], object] = time.sleep) -> dict[str, Any]:
@@ -66,6 +27,9 @@ def restore(paths: Paths, source: Path, pause: Callable[[float], object] = time.
     except Timeout:
         raise BackupError("Another restore is going on.") from None
     try:
+        finish_restore(paths)
+        if handover.is_half_done:
+            raise BackupError("The running tower has yet to finish an earlier restore.")
         shutil.rmtree(handover.folder, ignore_errors=True)
         (draft := handover.folder / "draft").mkdir(parents=True)
         manifest = unpack_backup(source, draft)
@@ -74,19 +38,21 @@ def restore(paths: Paths, source: Path, pause: Callable[[float], object] = time.
         draft.rename(handover.offer)
         running = _see_it_done(handover, pause)
         (aside,) = set(paths.data.glob("before-restore-*")) - before
-        return manifest | {"kept": _packed(aside), "running": running}
+        return manifest | {"kept": _packed(aside, paths), "running": running}
     finally:
-        if handover.answer.exists() or not handover.taken.exists():
+        if not handover.is_half_done and (handover.answer.exists() or not handover.taken.exists()):
             shutil.rmtree(handover.folder, ignore_errors=True)
         handover.lock.release()
 
 
 def _see_it_done(handover: Handover, pause: Callable[[float], object]) -> bool:
     for _ in range(PATIENCE_SECONDS * 10):
-        with suppress(Timeout), FileLock(handover.paths.lock, timeout=0):
+        with suppress(InUse), closing(Claim(handover.paths)) as claim:
+            claim.take()
             if not handover.answer.exists():
                 handover.take()
-                handover.swap()
+                if (handover.taken / handover.paths.log.name).exists() or handover.is_half_done:
+                    handover.swap()  # Otherwise a tower has made the swap, and stopped before it could answer.
                 handover.reply()
                 return False
         if handover.answer.exists():
@@ -97,13 +63,13 @@ def _see_it_done(handover: Handover, pause: Callable[[float], object]) -> bool:
     raise BackupError("The running tower does not answer. Stop it, and restore again.")
 
 
-def _packed(aside: Path) -> str | None:
+def _packed(aside: Path, paths: Paths) -> str | None:
     """The replaced data as a backup of its own; or, if its log is damaged, as the folder that it is."""
     if not any(aside.iterdir()):
         aside.rmdir()
         return None
     try:
-        if write_backup(Paths(aside, aside), packed := aside.with_suffix(".zip"))["damage"]:
+        if write_backup(Paths(aside, aside), packed := aside.with_suffix(".zip"), paths.outbox)["damage"]:
             packed.unlink()
             return str(aside)
     except (BackupError, LogError, OSError):

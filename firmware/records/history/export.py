@@ -15,7 +15,7 @@ from typing import Any
 
 from firmware.records.log.reader import Filter, LogReader
 from firmware.records.log.records import Status, Use
-from firmware.records.log.schema import DIE_COLUMNS, die_from
+from firmware.records.log.schema import DIE_COLUMNS, UID, die_from
 
 _BATCH = 1000
 _BETWEEN = " | "
@@ -55,36 +55,39 @@ _COLUMNS = {
     "dropped": _of_dice("dice.value", Use.DROPPED),
     "preset": "as_text(coalesce(preset, ''))",
     "evening": "evening",
+    "uid": f"as_text({UID})",
 }
 
 
 def json_lines(log: LogReader, which: Filter | None = None, last: int | None = None) -> Iterator[str]:
-    """Each `RollRecord.to_json`. Splicing the JSON that is stored is much faster than parsing it into records."""
+    """Each `RollRecord.exported`. Splicing the JSON that is stored is much faster than parsing it into records."""
     where, values = _chosen(which, last)
     die = ", ".join("NULL" if name == "confidence" else f"dice.{name}" for name in DIE_COLUMNS)
     cursor = log.database.execute(
         f"""SELECT rolls.id, json_valid(outcome) AND json_valid(effects), "check", outcome, time, player, effects,
-        simulated, status, replaces, preset, evening, secret_of, confidence, {die}
+        simulated, status, replaces, preset, evening, secret_of, {UID}, original, confidence, {die}
         FROM rolls LEFT JOIN dice ON dice.roll = rolls.id WHERE {where} ORDER BY rolls.id, place""",
         values,
     )
     for roll, group in groupby(cursor, itemgetter(0)):
         rows = list(group)
         try:
-            yield _json_line(rows, *rows[0][:13])
+            yield _json_line(rows, *rows[0][:15])
         except (TypeError, ValueError, OverflowError) as error:
             raise sqlite3.DatabaseError(f"roll {roll} is garbled") from error
 
 
 def _json_line(rows: list[tuple[Any, ...]], *columns: Any) -> str:
-    roll, sound, check, outcome, time, player, effects, simulated, status, replaces, preset, evening, secret = columns
+    roll, sound, check, outcome, time, player, effects, simulated, status, replaces, preset, evening = columns[:12]
+    secret, uid, original = columns[12:]
     if not sound:
         raise ValueError
-    dice = ", ".join([_number(row[13]).join(_die_parts(row[14:])) for row in rows if row[14] is not None])
+    dice = ", ".join([_number(row[15]).join(_die_parts(row[16:])) for row in rows if row[16] is not None])
     when = datetime.fromtimestamp(time).astimezone().isoformat(timespec="seconds")
     end = ', "secret": true}' if secret else "}"
     return (
-        f'{{"roll": {roll}, "check": {_text(check)}, "outcome": {outcome}, "time": "{when}", '
+        f'{{"uid": {json.dumps(uid)}, "original": {_number(original)}, '
+        f'"roll": {roll}, "check": {_text(check)}, "outcome": {outcome}, "time": "{when}", '
         f'"player": {_text(player)}, "dice": [{dice}], "effects": {effects}, '
         f'"simulated": {"true" if simulated else "false"}, "status": {_text(Status(status))}, '
         f'"replaces": {_number(replaces)}, "preset": {_text(preset or None)}, "evening": {_number(evening)}{end}\n'

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from firmware.board.clock import Clock
+from firmware.records.log.numbering import Renumbering
 from firmware.records.log.schema import BREAK_SECONDS, LogError
 from firmware.records.log.store import RollLog
 
@@ -27,6 +28,7 @@ class Calendar:
         self._told: _Mark | None = None
         """The time as a phone gave it."""
         self.reload()
+        log.keep_informed(self)
 
     def reload(self) -> None:
         self._last: _Mark | None = None
@@ -41,6 +43,11 @@ class Calendar:
             with suppress(LogError), self._log.reader() as log:
                 for record in log.rolls(last=1):
                     self._last, self._evening = _Mark("", 0, record.time, True), record.evening
+
+    def renumber(self, renumbering: Renumbering) -> None:
+        self._evening = renumbering.number(self._evening)
+        self._guessed_from = self._guessed_from and renumbering.number(self._guessed_from)
+        self._save()
 
     def now(self) -> float:
         return self._mark().time

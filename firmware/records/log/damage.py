@@ -2,12 +2,13 @@
 
 import os
 import sqlite3
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 READ_ERRORS = (sqlite3.DatabaseError, UnicodeDecodeError)
 """The second comes when SQLite's own message quotes damaged bytes."""
 _NO_LOCKS = "win32-none" if os.name == "nt" else "unix-none"
+_NO_SIDE_FILES = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_IOERR", "SQLITE_FULL")
 _GARBLED = ("Could not decode", "no such table", "no such column", "unsupported file format")
 
 
@@ -42,6 +43,27 @@ def take_report(log: Path | str) -> bool:
 
 def _note(log: Path | str) -> Path:
     return Path(log).with_suffix(".suspect")
+
+
+def awaiting_salvage(log: Path | str) -> list[Path]:
+    """Damaged logs that are set aside, and not yet all copied. Their names say so, in case the power fails."""
+    return sorted(log.parent.glob(f"{log.stem}-salvaging-*{log.suffix}")) if isinstance(log, Path) else []
+
+
+def open_read_only(source: Path | str) -> sqlite3.Connection:
+    """`source` is a file, or the SQLite URI of a database in memory."""
+    uri = source if isinstance(source, str) else f"{source.absolute().as_uri()}?mode=ro"
+    try:
+        with ExitStack() as on_failure:
+            database = on_failure.enter_context(closing(sqlite3.connect(uri, uri=True, check_same_thread=False)))
+            database.execute("PRAGMA user_version")
+            on_failure.pop_all()
+        return database
+    except sqlite3.OperationalError as error:
+        # On a full or read-only disk SQLite cannot make its side files; but then nobody is writing, either.
+        if not error.sqlite_errorname.startswith(_NO_SIDE_FILES):
+            raise
+        return open_untouched(Path(source))
 
 
 def open_untouched(log: Path) -> sqlite3.Connection:

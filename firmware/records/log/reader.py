@@ -1,5 +1,6 @@
 """Reads the roll log, safely while a tower writes to it."""
 
+import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,12 +10,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from firmware.records.log import damage, schema
+from firmware.records.log.numbering import Counter
 from firmware.records.log.records import TEST_THROW, Change, RolledDie, RollRecord, Status, name_key
 from firmware.records.log.schema import DIE_COLUMNS, ROLL_COLUMNS, LogError, die_from, roll_from, version_of
 
 _BATCH = 500
-_NO_SIDE_FILES = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_IOERR", "SQLITE_FULL")
 _ROLLS = "SELECT " + ", ".join(f'"{name}"' for name in ROLL_COLUMNS) + " FROM rolls"
+_OWED_TO = "EXISTS (SELECT 1 FROM json_each(owed) WHERE key = ?)"
 # Steps from name to name through the index, so that the size of the log does not matter.
 _SPELLINGS = """WITH RECURSIVE names(name) AS (SELECT '' UNION ALL
     SELECT (SELECT player FROM main.rolls WHERE player > name COLLATE NOCASE ORDER BY player COLLATE NOCASE LIMIT 1)
@@ -91,7 +93,24 @@ class LogReader:
         query = f"{_ROLLS} WHERE {where}"
         if last is not None:
             query, values = f"SELECT * FROM ({query} ORDER BY id DESC LIMIT ?)", [*values, last]
-        cursor = self.database.execute(f"{query} ORDER BY id", values)
+        return self._records(f"{query} ORDER BY id", values, pictures)
+
+    def as_played(self, which: Filter, last: int | None = None, before: int | None = None) -> Iterator[RollRecord]:
+        """As `rolls`, but a correction comes straight after the roll that it replaces. `before` is a roll's id."""
+        where, values = which.sql()
+        before, most = before or 2**62, -1 if last is None else last
+        found = self.database.execute("SELECT original FROM rolls WHERE id = ?", (before,)).fetchone()
+        place = (found and found[0]) or before
+        # Two searches, so that each can follow an index.
+        plain = f"{_ROLLS} WHERE {where} AND original IS NULL AND id < ? ORDER BY id DESC LIMIT ?"
+        revised = f"""{_ROLLS} WHERE {where} AND original <= ? AND (original < ? OR id < ?)
+            ORDER BY original DESC, id DESC LIMIT ?"""
+        query = f"""SELECT * FROM (SELECT * FROM (SELECT * FROM ({plain}) UNION ALL SELECT * FROM ({revised}))
+            ORDER BY coalesce(original, id) DESC, id DESC LIMIT ?) ORDER BY coalesce(original, id), id"""
+        return self._records(query, [*values, min(place + 1, before), most, *values, place, place, before, most, most])
+
+    def _records(self, query: str, values: list[Any], pictures: bool = False) -> Iterator[RollRecord]:
+        cursor = self.database.execute(query, values)
         while rows := cursor.fetchmany(_BATCH):
             dice = self._dice([row[0] for row in rows], pictures)
             yield from (roll_from(row, tuple(dice[row[0]])) for row in rows)
@@ -102,23 +121,44 @@ class LogReader:
             self.rolls(Filter(after=roll - 1, before=roll + 1, viewer=viewer, test_throws=True), pictures=True), None
         )
 
+    def uid_of(self, roll: int) -> str | None:
+        return stored_uid(self.database, roll)
+
+    @property
+    def is_being_salvaged(self) -> bool:
+        return bool(damage.awaiting_salvage(self._source))
+
     def secrets(self, owner: str, last: int = 20) -> list[int]:
         """The ids of the owner's standing rolls that are not yet revealed, newest first."""
         query = "SELECT id FROM rolls WHERE secret_of = ? AND status = ? ORDER BY id DESC LIMIT ?"
         return [roll for (roll,) in self.database.execute(query, (owner, Status.STANDING, last))]
 
     def newest_change(self) -> int:
-        return self.database.execute("SELECT coalesce(max(id), 0) FROM changes").fetchone()[0]
+        """Every later change gets a higher id, even if this one has gone in a restore or has yet to be salvaged."""
+        stored = self.database.execute("SELECT coalesce(max(id), 0) FROM changes").fetchone()[0]
+        return max(stored, Counter(self._source, ".changes").used)
 
-    def changes(self, after: int, most: int, simulated: bool = False) -> list[Change]:
-        """Oldest first, without pictures: either those of real play, or the demo's."""
+    def first_owed(self, service: str) -> int | None:
+        """The first change that a restore has brought back for this service."""
+        return self.database.execute(f"SELECT min(id) FROM changes WHERE id > 0 AND {_OWED_TO}", (service,)).fetchone()[
+            0
+        ]
+
+    def changes(
+        self, after: int, most: int, simulated: bool = False, service: str = "", joined: int = 0
+    ) -> list[Change]:
+        """Oldest first, without pictures: either those of real play, or the demo's.
+
+        One from a backup is only for the services that it is owed to. Of the rest, `service` gets those after `joined`.
+        """
         columns = ", ".join(f'rolls."{name}"' for name in ROLL_COLUMNS)
-        query = f"""SELECT changes.id, changes.status, {columns} FROM changes CROSS JOIN rolls ON rolls.id = roll
-            WHERE changes.id > ? AND simulated = ? AND secret_of IS NULL ORDER BY changes.id LIMIT ?"""
-        rows = self.database.execute(query, (after, simulated, most)).fetchall()
-        dice = self._dice([row[2] for row in rows], pictures=False) if rows else {}
-        records = (replace(roll_from(row[2:], tuple(dice[row[2]])), status=Status(row[1])) for row in rows)
-        return [Change(row[0], record) for row, record in zip(rows, records, strict=True)]
+        query = f"""SELECT changes.id, changes.status, owed, {columns} FROM changes CROSS JOIN rolls ON rolls.id = roll
+            WHERE changes.id > ? AND simulated = ? AND secret_of IS NULL
+            AND iif(owed IS NULL, changes.id > ?, {_OWED_TO}) ORDER BY changes.id LIMIT ?"""
+        rows = self.database.execute(query, (after, simulated, joined, service, most)).fetchall()
+        dice = self._dice([row[3] for row in rows], pictures=False) if rows else {}
+        records = (replace(roll_from(row[3:], tuple(dice[row[3]])), status=Status(row[1])) for row in rows)
+        return [Change(row[0], each, row[2] and json.loads(row[2])) for row, each in zip(rows, records, strict=True)]
 
     def _dice(self, rolls: list[int], pictures: bool) -> dict[int, list[RolledDie]]:
         picture = "(SELECT jpeg FROM pictures p WHERE p.roll = d.roll AND p.place = d.place)" if pictures else "NULL"
@@ -138,16 +178,14 @@ class LogReader:
         )
 
 
+def stored_uid(database: sqlite3.Connection, roll: int) -> str | None:
+    row = database.execute(f"SELECT {schema.UID} FROM rolls WHERE id = ?", (roll,)).fetchone()
+    return row and row[0]
+
+
 def _connect(source: Path | str) -> sqlite3.Connection:
     if isinstance(source, str) or source.exists():
-        uri = source if isinstance(source, str) else f"{source.absolute().as_uri()}?mode=ro"
-        try:
-            database = _open(sqlite3.connect(uri, uri=True, check_same_thread=False))
-        except sqlite3.OperationalError as error:
-            # On a full or read-only disk SQLite cannot make its side files; but then nobody is writing, either.
-            if not error.sqlite_errorname.startswith(_NO_SIDE_FILES):
-                raise
-            database = _open(damage.open_untouched(Path(source)))
+        database = _open(damage.open_read_only(source))
         if version_of(database):
             return database
         database.close()
@@ -160,8 +198,7 @@ def _connect(source: Path | str) -> sqlite3.Connection:
 def _open(database: sqlite3.Connection) -> sqlite3.Connection:
     try:
         schema.prepare(database)
-        if version_of(database) == 1:
-            database.executescript(schema.READING_VERSION_1)
+        database.executescript(schema.VIEWS.get(version_of(database), ""))
     except BaseException:
         database.close()
         raise

@@ -1,5 +1,6 @@
 """What the roll log holds about a roll and each of its dice."""
 
+import secrets
 import unicodedata
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -95,6 +96,7 @@ class RolledDie:
 @dataclass(frozen=True)
 class RollRecord:
     id: int
+    """Its number in this log, which people and routes use. Another log may give that number to another roll."""
     time: float
     """Unix seconds. A Pi's clock can jump, so order rolls by id."""
     check: str
@@ -126,6 +128,18 @@ class RollRecord:
     tone: Tone | None = None
     caption: str | None = None
     """As in `Outcome`. Both are None in a version 1 log."""
+    uid: str = field(default_factory=lambda: secrets.token_hex(8))
+    """Its identity, which is the same in every backup, copy and service."""
+    original: int | None = None
+    """The id of the first roll in its chain of `replaces`, whose place it takes in the order of play."""
+    boot: str | None = None
+    uptime: float | None = None
+    """When it was made, by `Clock.boot` and `Clock.uptime`. Its age is then known even if the clock is set later."""
+    asked: dict[str, Any] | None = None
+    """What was asked for, before names and effects became numbers. See `firmware.table.roll.Roll.as_asked`.
+
+    These four are None in logs before version 3.
+    """
     dice: tuple[RolledDie, ...] = ()
 
     @property
@@ -177,6 +191,10 @@ class RollRecord:
             "evening": self.evening,
         } | ({"secret": True} if self.secret_of else {})
 
+    def exported(self) -> dict[str, Any]:
+        """As history gives it. An event has no `uid`, so that the same input gives the same events."""
+        return {"uid": self.uid, "original": self.original} | self.to_json()
+
 
 class Change(NamedTuple):
     """A roll became public, or was withdrawn."""
@@ -185,3 +203,5 @@ class Change(NamedTuple):
     """Ids only rise."""
     record: RollRecord
     """With the status that this change gave it."""
+    owed: dict[str, str | None] | None = None
+    """If it comes from a backup: the services that had yet to get it, each with the id of its outbox."""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from firmware.records.log.carving import carve
 from firmware.records.log.damage import READ_ERRORS, open_untouched
 from firmware.records.log.records import Status
-from firmware.records.log.schema import DIE_COLUMNS, NUMBER_EVENINGS, ROLL_COLUMNS, die_from, roll_from
+from firmware.records.log.schema import DIE_COLUMNS, FIND_ORIGINALS, NUMBER_EVENINGS, ROLL_COLUMNS, die_from, roll_from
 from firmware.text.plurals import counted
 
 Row = tuple[Any, ...]
@@ -20,22 +20,17 @@ Row = tuple[Any, ...]
 class _Table(NamedTuple):
     name: str
     order: tuple[str, ...]
-    widths: tuple[int, int]
-    """In version 1, and now."""
+    widths: tuple[int, ...]
+    """How many columns it has had, ending with the present version."""
     is_whole: Callable[[Row], object]
 
 
-_ROLLS = _Table("rolls", ("id",), (19, len(ROLL_COLUMNS)), lambda row: roll_from(row, ()))
+_ROLLS = _Table("rolls", ("id",), (19, 24, len(ROLL_COLUMNS)), lambda row: roll_from(row, ()))
 _DICE = _Table("dice", ("roll", "place"), (12, 2 + len(DIE_COLUMNS)), lambda row: die_from(row[2:]))
-_PICTURES = _Table("pictures", ("running",), (4, 4), lambda row: isinstance(row[3], bytes))
-_STATE = _Table("state", ("rowid",), (2, 2), lambda row: isinstance(row[0], str) and isinstance(row[1], str))
-_CHANGES = _Table("changes", ("id",), (3, 3), lambda row: isinstance(row[1], int) and row[2] in tuple(Status))
+_PICTURES = _Table("pictures", ("running",), (4,), lambda row: isinstance(row[3], bytes))
+_STATE = _Table("state", ("rowid",), (2,), lambda row: isinstance(row[0], str) and isinstance(row[1], str))
+_CHANGES = _Table("changes", ("id",), (3, 4), lambda row: isinstance(row[1], int) and row[2] in tuple(Status))
 _TABLES = (_STATE, _ROLLS, _DICE, _PICTURES, _CHANGES)
-
-
-def awaiting_salvage(log: Path) -> list[Path]:
-    """Damaged logs that are set aside, and not yet all copied. Their names say so, in case the power fails."""
-    return sorted(log.parent.glob(f"{log.stem}-salvaging-*{log.suffix}"))
 
 
 class Salvage:
@@ -47,7 +42,7 @@ class Salvage:
         self._spoiled: set[_Table] = set()
         self._counts: Counter[str] = Counter()
         """How many rolls and pictures the indexes say there were."""
-        self._version_1 = False
+        self._is_older = False
         self.account = ""
         """Once all is copied: what was saved, and what was not."""
 
@@ -60,10 +55,16 @@ class Salvage:
                 copied += 1
         if copied == most:
             return False
-        if self._version_1:
-            database.executescript(f"BEGIN; {NUMBER_EVENINGS} COMMIT;")
+        if self._is_older:
+            database.executescript(f"BEGIN; {NUMBER_EVENINGS} {FIND_ORIGINALS} COMMIT;")
         self.account = self._reckon(database)
         return True
+
+    def highest(self, table: str, search: bool) -> int:
+        """The highest id in `rolls` or `changes`. If SQLite cannot tell, `search` reads the whole file for it."""
+        with suppress(*READ_ERRORS), closing(open_untouched(self.damaged)) as old:
+            return old.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0]
+        return max((row[0] for name, row in self.rows() if name == table), default=0) if search else 0
 
     def rows(self) -> Iterator[tuple[str, Row]]:
         """Each with its table's name. Some come twice, and then the first is the newer."""
@@ -93,9 +94,10 @@ class Salvage:
             self._spoiled.add(table)
 
     def _checked(self, table: _Table, row: Row) -> Iterator[tuple[str, Row]]:
-        if table is _ROLLS and len(row) == table.widths[0]:
-            row, self._version_1 = (*row, 0), True
-        row = (*row, *[None] * (table.widths[1] - len(row)))
+        if table is _ROLLS and len(row) < table.widths[-1]:
+            self._is_older = True
+            row = (*row, 0) if len(row) == table.widths[0] else row  # Its evening is found at the end.
+        row = (*row, *[None] * (table.widths[-1] - len(row)))
         with suppress(*READ_ERRORS):
             if table.is_whole(row):
                 yield table.name, row

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
+from firmware.records.log.outbox import Outbox
 from firmware.records.log.records import Change, RollRecord, Status
 from firmware.remote.courier import Later, Service, Stopped
 from firmware.remote.discord.message import Message, message_of
 from firmware.remote.discord.webhook import GONE, Deleted, Gone, Rejected, Unanswered, Webhook
-from firmware.remote.outbox import Outbox
 
 _REFUSAL = "Discord refusal"
 
@@ -24,9 +24,9 @@ class Discord(Service):
         record, notes = change.record, {}
         try:
             if record.status is Status.STANDING:
-                notes[f"message {record.id}"] = self._show(change)
+                notes[f"message {record.uid}"] = self._show(change)
             elif not (following and following.record.replaces == record.id):  # which will take its place
-                self._edit(record.id, message_of(record, self._tower))
+                self._edit(record.uid, message_of(record, self._tower))
         except Gone:
             self._outbox.remember(gone=True)
             raise
@@ -55,10 +55,10 @@ class Discord(Service):
         return self._send(change, record, was, pictured=False)
 
     def _send(self, change: Change, record: RollRecord, was: RollRecord | None, pictured: bool) -> str | None:
-        if was and (edited := self._edit(was.id, message_of(record, self._tower, was, pictured=pictured))):
+        if was and (edited := self._edit(was.uid, message_of(record, self._tower, was, pictured=pictured))):
             return edited
         # A webhook can neither list its messages nor spot a repeat, so one that got no answer is sent again, marked.
-        again = self._outbox.recall("in_doubt") == change.id
+        again = self._outbox.recall("in_doubt") == change.id or self._outbox.may_have_gone(change)
         message = message_of(record, self._tower, was, again, pictured)
         self._outbox.remember(in_doubt=change.id)
         try:
@@ -68,12 +68,12 @@ class Discord(Service):
                 self._outbox.remember(in_doubt=None)
             raise
 
-    def _edit(self, roll: int, message: Message) -> str | None:
+    def _edit(self, uid: str, message: Message) -> str | None:
         """Gives the message's id, if that roll has one."""
-        if message_id := self._outbox.recall(f"message {roll}"):
+        if message_id := self._outbox.recall(f"message {uid}"):
             try:
                 self._webhook.edit(message_id, message)
             except Deleted:
-                self._outbox.remember(**{f"message {roll}": None})
+                self._outbox.remember(**{f"message {uid}": None})
                 return None
         return message_id

@@ -64,6 +64,8 @@ class Mqtt(Service):
         if is_due and not self._sending:  # or its sequence might be behind a message that has arrived
             self._told = (now, faults)
             self._say(Health(name=self._name, online=True, sequence=self._sequence, faults=faults))
+        if self._resends and self._outbox.is_held:
+            self._resends.clear()  # The listener asks again.
         if self._resends:
             time.sleep(max(0, self._next_replay - now))
             self._replay(self._resends.popleft())

@@ -57,12 +57,12 @@ async def history(
     last: Annotated[int, Query(ge=1, le=limits.HISTORY_PAGE)] = 50,
     before: Annotated[int | None, Query(ge=1, le=_LARGEST_ID, description="A roll's id, for the next page.")] = None,
 ) -> JSONResponse:
-    """Rolls, newest first. A paired phone also gets its own secret ones."""
-    return JSONResponse(await site.report(_rolls, replace(which, before=before, viewer=id_of(phone)), last))
+    """Rolls, newest first, with a correction in its original's place. A paired phone also gets its own secret ones."""
+    return JSONResponse(await site.report(_rolls, replace(which, viewer=id_of(phone)), last, before))
 
 
-def _rolls(log: LogReader, which: Filter, last: int) -> list[dict[str, Any]]:
-    return [roll.to_json() | {"result": vars(result_view(roll))} for roll in log.rolls(which, last)][::-1]
+def _rolls(log: LogReader, which: Filter, last: int, before: int | None) -> list[dict[str, Any]]:
+    return [roll.exported() | {"result": vars(result_view(roll))} for roll in log.as_played(which, last, before)][::-1]
 
 
 @router.get("/api/history/{roll}")
@@ -71,7 +71,7 @@ async def logged_roll(site: TheSite, phone: Caller, roll: Annotated[int, Path(ge
     if not (record := await site.report(LogReader.roll, roll, id_of(phone))):
         raise HTTPException(404, "There is no such roll.")
     shown = roll_view(Roll.of(record, 0, site.tower.names.rulebook.parse_plain(record.check)), record)
-    return JSONResponse(record.to_json() | {"shown": shareable(shown)})
+    return JSONResponse(record.exported() | {"shown": shareable(shown)})
 
 
 @router.get("/api/evenings")

@@ -1,22 +1,29 @@
 """The real table and outbox, against a strict stand-in."""
 
+import json
 import re
+import shutil
+import sqlite3
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 from dataclasses import replace
+from hashlib import sha256
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.kinds import Kind
+from firmware.records.log import store
 from firmware.records.log.records import RolledDie, RollRecord, Status
 from firmware.remote import courier, output
 from firmware.remote.discord.message import message_of, text
 from firmware.remote.output import Remote
 from firmware.table.commands import BeginSecret, Correct, EndSecret, OnRoll, Reveal, SetCheck, SetPlayer, Undo, Void
 from tests.discord import TOKEN, Channel, check_limits, until
+from tests.logs import full_disk, unpack_release
 
 
 @pytest.fixture(autouse=True)
@@ -94,13 +101,13 @@ def test_a_message_whose_answer_was_lost_is_sent_again_and_says_so(sending, chan
     assert [line.partition("** ")[2] for line in channel.lines] == ["", "(roll 1, sent again: count it once)", ""]
 
 
-def test_after_a_404_it_stops_for_good(sending, channel):
+def test_after_a_404_it_stops_and_keeps_the_rolls_for_a_new_webhook(sending, channel):
     for _ in range(2):
         table = sending(url=channel.url.replace("1234", "99")).throw("d20=2").throw("d20=3")
         assert "does not know that webhook" in until(lambda table=table: faults(table))
     assert channel.requests == ["POST"]
     sending().throw("d20=4").close()
-    assert numbers(channel) == [4]
+    assert numbers(channel) == [2, 3, 2, 3, 4]
 
 
 def test_a_refused_or_deleted_message_holds_up_no_other(sending, channel):
@@ -167,6 +174,70 @@ def test_waiting_rolls_outlive_damage_to_the_log(sending, tables, channel, home)
         file.write(bytes(100))
     sending().throw("d20=3").close()
     assert numbers(channel) == [2, 3]
+
+
+def test_a_restore_keeps_waiting_rolls_and_repeats_none(sending, tables, channel, cli, home, tmp_path):
+    sending().throw("d20=2").close()
+    tables().throw("d20=3").throw("d20=4").close()
+    cli("backup", backup := tmp_path / "backup.zip")
+    for face in (5, 6):
+        cli("restore", backup)
+        sending().throw(f"d20={face}").close()
+    assert (numbers(channel), "sent again" in "".join(channel.lines)) == ([2, 3, 4, 5, 6], False)
+    shutil.rmtree(home)
+    cli("restore", backup)
+    tables().throw("d20=7")
+    sending().throw("d20=8").close()
+    assert numbers(channel)[5:] == [3, 4, 8]
+    assert ["sent again" in line for line in channel.lines[5:]] == [True, True, False]
+
+
+def test_another_towers_roll_with_the_same_number_has_no_message_here(sending, channel, cli, tmp_path):
+    backup = unpack_release(2, tmp_path / "released") / "backup.zip"
+    sending().throw("d20=8").throw("d20=9").close()
+    cli("restore", backup)
+    sending().send(OnRoll(2, Void())).close()
+    assert channel.lines == ["Rolled 1d20: **Total, 8**", "Rolled 1d20: **Total, 9**"]
+
+
+def test_a_released_outbox_keeps_its_messages_and_its_waiting_roll(sending, channel, home, tmp_path):
+    unpack_release(2, tmp_path)
+    with closing(sqlite3.connect(home / "outbox/discord.sqlite3")) as outbox, outbox:
+        digest = json.dumps(sha256(channel.url.encode()).hexdigest())
+        outbox.execute("UPDATE notes SET value = ? WHERE key = 'destination'", (digest,))
+        (message,) = outbox.execute("SELECT value FROM notes WHERE key = 'message 2'").fetchone()
+    channel.messages[json.loads(message)] = {"content": "Total, 3"}
+    sending().send(OnRoll(2, Void())).close()
+    assert (numbers(channel), "undone" in channel.lines[0]) == ([3, 6], True)
+
+
+@pytest.mark.parametrize("counters", ["kept", "lost"])
+def test_a_slow_salvage_repeats_no_roll_and_skips_none(sending, tables, channel, home, monkeypatch, counters):
+    monkeypatch.setattr(store, "SALVAGED_AT_ONCE", 2)
+    monkeypatch.setattr(store, "SALVAGED_EACH_TURN", 2)
+    sending().throw("d20=2").throw("d20=3").throw("d20=4").close()
+    tables().throw("d20=5").close()
+    with (home / "rolls.sqlite3").open("r+b") as file:
+        file.write(bytes(100))
+    for name in ("rolls.count", "rolls.changes") if counters == "lost" else ():
+        (home / name).unlink()
+    table = sending().throw("d20=6")
+    assert table.log.salvaging
+    while table.wait().log.salvaging:
+        pass
+    table.throw("d20=7").close()
+    assert numbers(channel) == [2, 3, 4, 5, 6, 7]
+
+
+def test_rolls_are_sent_after_a_start_on_a_full_disk(sending, tables, channel):
+    tables("1d20", f'[discord]\nwebhook = "{channel.url}"').throw("d20=2").close()
+    with full_disk():
+        table = tables()
+        table.attach(Remote)
+        table.throw("d20=3")
+    assert not faults(table.throw("d20=4"))
+    table.close()
+    assert numbers(channel) == [3, 4]
 
 
 def test_no_command_prints_the_address(cli, channel, home, tmp_path):

@@ -11,7 +11,7 @@ import pytest
 from firmware.board.paths import Paths
 from firmware.inputs import restore as listener
 from firmware.records.backup.archive import unpack_backup
-from firmware.records.backup.restoring import Handover
+from firmware.records.handover import Handover
 from firmware.records.log.reader import LogReader
 from firmware.table.commands import BeginSecret
 from tests.logs import fill_with_faces

@@ -21,7 +21,7 @@ def test_json_lines_are_the_records_to_the_byte(tables, which, last):
     record(table.log, parse("d6"), (RolledDie(Kind.D6, 2, confidence=1 / 3, name='"confidence": null'),))
     table.send(commands.BeginSecret(), "phone").throw("d6=2", "d6=2", "d6=2", "d6=2")
     with table.log.reader() as log:
-        expected = [json.dumps(each.to_json()) + "\n" for each in log.rolls(which, last)]
+        expected = [json.dumps(each.exported()) + "\n" for each in log.rolls(which, last)]
         assert list(json_lines(log, which, last)) == expected and len(expected) >= 2
 
 

@@ -1,7 +1,6 @@
-import resource
 import shutil
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,18 +15,7 @@ from firmware.records.log.schema import LogError
 from firmware.records.log.store import RollLog
 from firmware.table.commands import BeginSecret, EndSecret, Reload, SetCheck, SetPlayer, TypeFaces, Undo
 from tests.kills import kill_at_random
-from tests.logs import fill_with_faces
-
-
-@contextmanager
-def full_disk():
-    """No file can grow."""
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (1, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+from tests.logs import fill_with_faces, full_disk
 
 
 class Witness:
