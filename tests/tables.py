@@ -138,11 +138,12 @@ class Sitting:
         """An outline with no calibration behind it."""
         self.pipeline._follower.tray = tray
 
-    def throw(self, *dice, left_lying=False, at=0, name=None):
+    def throw(self, *dice, left_lying=False, at=0, name=None, flew=True):
+        """Dice that did not fly were first seen lying still, as when a hand lifts off them."""
         thrown = tuple(replace(die(text, place), name=name) for place, text in enumerate(dice, at))
         if isinstance(self.reader, TrayReader):
             self.reader.dice = [*(self.reader.dice if left_lying else ()), *thrown]
-        self.loop.take(Throw(self.table.throws + 1, 0, thrown, TRAY))
+        self.loop.take(Throw(self.table.throws + 1, 0, thrown, TRAY, None if flew else (None,) * len(thrown)))
         return self
 
     def watch(self, camera):

@@ -84,10 +84,10 @@ def assemble(
         inbox.fault("calibration", str(error))
     names, gallery = Names(settings), Gallery(paths.taught)
     context = Context(settings, names, log, Calendar(log, clock), clock, gallery, options.simulated, options.check)
-    table = Table(context, inbox.delegate)
+    table = Table(context, pipeline.curtain, inbox.delegate)
     register_activities(inbox, pipeline, context, paths)
     pins = _open_pins(options, inbox)
-    tower = Tower(settings, names, paths, options, clock, pins, pipeline, inbox, log.reader, lambda: table.view)
+    tower = Tower(settings, names, paths, options, clock, pins, pipeline, inbox, log.reader, table.view_for)
     return App(pipeline, context, table, inbox, Loop(pipeline, table, inbox, clock), tower)
 
 

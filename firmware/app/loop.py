@@ -8,7 +8,6 @@ from firmware.app.feed import Feed
 from firmware.board.clock import Clock
 from firmware.cameras import CameraError
 from firmware.cameras.pipeline import Pipeline
-from firmware.cameras.privacy import SecretWatch
 from firmware.table.commands import Refused, ThrowPhoto
 from firmware.table.inbox import Inbox
 from firmware.table.reading import is_reading_of
@@ -23,7 +22,6 @@ MOVED = "The camera has moved. Calibrate again."
 class Loop:
     def __init__(self, pipeline: Pipeline, table: Table, inbox: Inbox, clock: Clock) -> None:
         self._pipeline, self._table, self._inbox, self._clock = pipeline, table, inbox, clock
-        self._secret_watch = SecretWatch()
         inbox.register(ThrowPhoto, self._read_photo)
         self._notices: dict[str, Notice | None] = {}
         self.heartbeat = 0.0
@@ -46,42 +44,22 @@ class Loop:
                 self.heartbeat = self._clock.monotonic()
 
     def see(self, frame: Frame) -> None:
-        table = self._table
-        if throw := self._pipeline.see(frame, table.wanted, private=table.secrets.in_sight):
+        if throw := self._pipeline.see(frame, self._table.wanted):
             self.take(throw)
         self._say_if_moved()
-        if table.secrets.takes_throws:
-            self._secret_watch.see(frame)
-        self._let_secret_settle()
-        if activity := table.activity:
-            with table.guiding():
-                activity.on_frame(frame)
+        self._table.see(frame)
 
     def take(self, throw: Throw) -> None:
-        if not self._table.secrets.takes_throws:
-            self._secret_watch.thrown_in_open(throw.image)
-        if in_open := self._table.take(throw):
-            self._look_for_secret_dice(in_open)
+        self._table.take(throw)
 
     def flush(self) -> None:
         while throw := self._pipeline.flush():
             self.take(throw)
 
     def handle_commands(self) -> None:
-        table, secrets = self._table, self._table.secrets
         for queued in self._inbox.waiting():
-            was_secret, was_in_sight, was_guiding = secrets.takes_throws, secrets.in_sight, table.activity
-            with table.handling(queued):
-                table.obey(queued.command, queued.sender)
-                frame = self._pipeline.frame
-                if secrets.in_sight:
-                    self._pipeline.hide_preview()
-                if frame and secrets.takes_throws and not was_secret:
-                    self._secret_watch.begin(frame.image, is_clear=not was_in_sight)
-                if frame and table.activity and not was_guiding:
-                    self._look_for_secret_dice(Throw(0, 0, (), frame.image))
-                self._let_secret_settle()
-        for answer in table.take_answers():
+            self._table.handle(queued)
+        for answer in self._table.take_answers():
             self._pipeline.fixed.confirm(
                 partial(is_reading_of, answer.die), None if answer.undone else answer.die.value
             )
@@ -89,7 +67,6 @@ class Loop:
         self._say_if_moved()
 
     def tick(self) -> None:
-        self._let_secret_settle()
         self._table.tick()
 
     def _poll(self, feed: Feed) -> None:
@@ -118,15 +95,3 @@ class Loop:
             self._notices[key] = notice
             self._inbox.send(Notify(key, notice))
         return is_news
-
-    def _let_secret_settle(self) -> None:
-        """Every die that was thrown in secret goes to the secret game, however long it spins."""
-        secrets = self._table.secrets
-        if secrets.is_ending and (self._secret_watch.settled or secrets.has_waited_enough):
-            self._table.finish_secret(iter(self._pipeline.flush, None))
-
-    def _look_for_secret_dice(self, in_open: Throw) -> None:
-        secrets = self._table.secrets
-        if secrets.in_sight and not secrets.takes_throws:
-            found = self._pipeline.reader.find(in_open.image)
-            self._table.keep_secret_dice(*self._secret_watch.still_there(secrets.places, found, in_open))

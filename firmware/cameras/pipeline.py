@@ -4,6 +4,7 @@ from firmware.cameras.calibration import Calibration
 from firmware.cameras.camera import Camera
 from firmware.cameras.following import TrayFollower
 from firmware.cameras.phone import dice_in_photo
+from firmware.cameras.privacy import TrayCurtain
 from firmware.cameras.viewpoint import ViewpointFile
 from vision.die import Image
 from vision.fixed_camera import FixedCamera
@@ -22,9 +23,11 @@ class Pipeline:
         self._saved = self.fixed.viewpoint
         self._tracker = Tracker(self.fixed)
         self._follower = TrayFollower(camera.live)
-        self.frame: Frame | None = None
-        """The latest, which may show a secret roll."""
-        self.preview: Image | None = None
+        self.curtain = TrayCurtain(reader, self._tracker)
+
+    @property
+    def preview(self) -> Image | None:
+        return self.curtain.public_image
 
     @property
     def live(self) -> bool:
@@ -51,12 +54,13 @@ class Pipeline:
         if self.camera.controls:
             self.camera.controls.tuning = calibration.tuning
 
-    def see(self, frame: Frame, wanted: int | None, private: bool = False) -> Throw | None:
-        """`wanted` is how many dice the table waits for. A `private` frame is kept out of the preview."""
-        self.frame, self.preview = frame, None if private else frame.image
+    def see(self, frame: Frame, wanted: int | None) -> Throw | None:
+        """`wanted` is how many dice the table waits for."""
         self._follower.see(frame)
         self._tracker.tray = self.tray
-        return self._learned(self._tracker.see(frame, wanted))
+        throw = self._tracker.see(frame, wanted)
+        self.curtain.see(frame, is_throw=throw is not None)
+        return self._learned(throw)
 
     def flush(self) -> Throw | None:
         """Dice that have landed, but that the tracker holds in case more come. Call it until it gives None."""
@@ -72,8 +76,8 @@ class Pipeline:
         self._tracker.restart()
 
     def hide_preview(self) -> None:
-        """Until the next frame that is not private."""
-        self.preview = None
+        """Until the next frame that may be shown."""
+        self.curtain.public_image = None
 
     def _learned(self, throw: Throw | None) -> Throw | None:
         if throw:

@@ -36,14 +36,15 @@ class Tower:
     viewfinder: "Viewfinder"
     inbox: Inbox
     read_log: Callable[[], AbstractContextManager[LogReader]]
-    latest_view: Callable[[], View]
+    view_for: Callable[[str], View]
+    """The latest view as one sender has it, which for the owner of a secret roll is that roll's."""
     screen_attached: Event = field(default_factory=Event)
     """Set by the output that draws on a screen. Without one, the terminal also shows menus and codes."""
 
     @property
     def view(self) -> View:
         """The latest public view, which may be newer than the one that this output has been shown."""
-        return self.latest_view()
+        return self.view_for(AT_TOWER)
 
     def send(self, command: Command, sender: str = AT_TOWER) -> Future[None]:
         """The reply raises `Refused` if the table will not do it."""

@@ -22,7 +22,6 @@ class Activity(ABC):
         """What to show. Asked after every frame and command."""
 
     def on_frame(self, frame: Frame) -> None:
-        """From the loop itself, since the table sees no frames."""
         return
 
     def on_throw(self, throw: Throw) -> None:

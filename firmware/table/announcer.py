@@ -27,11 +27,16 @@ class Announcer:
         self.audience: Audience
         self.view = View()
         self._called: Called | None = None
-        self.secret_view: View | None = None
+        self._secret: tuple[str, View] | None = None
         self.answers: list[Corrected] = []
         """What people have said of dice, until the loop takes it."""
         self._lit = False
         self._tried = 0.0
+
+    def view_for(self, sender: str) -> View:
+        """The owner of a secret roll sees that roll, and everyone else the public view."""
+        secret = self._secret
+        return secret[1] if secret and secret[0] == sender else self.view
 
     def save(self, notices: Notices) -> None:
         log, now = self._log, self._clock.monotonic()
@@ -69,12 +74,10 @@ class Announcer:
             self.view = view
             self.audience.show(view)
 
-    def publish_secret_view(self, game: Game | None, view: View | None) -> None:
-        if game:
-            game.events.clear()
-        if view != self.secret_view:
-            self.secret_view = view
-            self.audience.show_secret(game.secret_of if game else None, view)
+    def announce_in_secret(self, secret: tuple[str, View] | None) -> None:
+        if secret != self._secret:
+            self._secret = secret
+            self.audience.show_secret(*secret or (None, None))
 
     def put_out_led(self) -> None:
         self._light(False)

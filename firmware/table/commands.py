@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 from engine.effects import Effect
 from engine.kinds import Kind
@@ -20,8 +20,8 @@ class Refused(ValueError):
 
 
 class MovedOn(Refused):
-    def __init__(self) -> None:
-        super().__init__("The table has moved on. Look again.")
+    def __init__(self, text: str = "The table has moved on. Look again.") -> None:
+        super().__init__(text)
 
 
 class TooLate(Refused):
@@ -35,26 +35,29 @@ class NotYours(Refused):
 
 
 class Command:
-    pass
+    belongs_to_turn: ClassVar[bool] = True
+    """False for one that means the same in any turn."""
+
+
+class Housekeeping(Command):
+    """It leaves play as it is, so every mode allows it."""
+
+    belongs_to_turn = False
 
 
 @dataclass(frozen=True)
-class Provided(Command):
-    """Obey `command` only if, when its turn comes, it is still in time and for what its sender saw."""
+class Conditional(Command):
+    """Obey `command` only if it is still in time, and for the turn and the view that its sender began it in."""
 
     command: Command
     tag: str | None = None
     """The `View.tag` that it is meant for. Any other raises `MovedOn`."""
+    turn: str | None = None
+    """The `View.turn` that it began in. Any other raises `MovedOn`, if the command belongs to a turn."""
     deadline: float = math.inf
     """By `time.monotonic`. After it, it raises `TooLate`."""
-
-
-@dataclass(frozen=True)
-class AsPlayer(Command):
-    """From a player's own phone. Anything that is not that player's raises `NotYours`."""
-
-    player: str
-    command: Command
+    player: str = ""
+    """It comes from this player's own phone, so anything that is not theirs raises `NotYours`."""
 
 
 # Play
@@ -100,7 +103,7 @@ class ShowSkills(Command):
 
 
 @dataclass(frozen=True)
-class UseNames(Command):
+class UseNames(Housekeeping):
     """The presets and characters have been edited."""
 
     settings: Settings
@@ -202,6 +205,8 @@ Change: TypeAlias = SetCheck | SetPlayer | Correct | PickEffect | Void
 class OnRoll(Command):
     """Do to any standing roll, by its id, what the command does to the result on show."""
 
+    belongs_to_turn = False
+
     roll: int
     change: Change
 
@@ -298,7 +303,7 @@ class ThrowPhoto(Delegated):
     """What was read, once the reply has come."""
 
 
-class Action(Delegated):
+class Action(Delegated, Housekeeping):
     """A quick job that leaves play as it is, so it is always allowed."""
 
 
@@ -319,7 +324,7 @@ class Reload(Delegated):
 
 
 @dataclass(frozen=True)
-class SetTime(Command):
+class SetTime(Housekeeping):
     """The time of day, in Unix seconds, for a tower that does not know it."""
 
     time: float

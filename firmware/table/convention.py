@@ -34,6 +34,8 @@ class Convention:
         self._context = context
         self._game = game
         self.idle = True
+        self.starts = 0
+        """Rises with each new visitor."""
         self._booth = context.settings.convention
         self._tours = tours_of(self._booth)
         self._lessons = [(system, lesson) for system, tour in self._tours.items() for lesson in tour.lessons]
@@ -63,7 +65,7 @@ class Convention:
             raise Refused(f"There is a tour of {' and of '.join(self._tours)}, but none of that.")
         self.idle, self._system, self._lesson = system is None, system, 0
         self._visitor, self._shows_scores = None, False
-        self._chosen = True
+        self._chosen, self.starts = True, self.starts + 1
         self._earlier = {record.id for record in self._game.ledger.recent}
         state = replace(self._game.state.afresh(), player="")
         if asked := self._context.check:

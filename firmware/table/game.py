@@ -15,6 +15,7 @@ from firmware.table.context import Context
 from firmware.table.events import Ask, Corrected, Event, Need, Remembered, Thrown
 from firmware.table.ledger import Ledger
 from firmware.table.reading import as_read
+from firmware.table.revising import asked_of, fixed, given_to, revise
 from firmware.table.roll import Roll
 from firmware.table.state import MAX_PLAYERS, State, Turn
 from firmware.table.view import Choice
@@ -27,7 +28,7 @@ RECENT_ROLLS = 10
 
 class _Step(NamedTuple):
     before: State
-    fixed: RolledDie | None = None
+    answer: RolledDie | None = None
     earlier: Roll | None = None
     """A roll that was not on show, as it was before this step changed it."""
     remembered: RolledDie | None = None
@@ -42,6 +43,8 @@ class Game:
         self.secret_of = secret_of
         self.events: list[Event] = []
         """Waiting until the roll log has been committed."""
+        self.remarks: list[str] = []
+        """What people should be told of a move that changed nothing on show."""
         self.ledger = Ledger(context, secret_of, self.events)
         self._steps: deque[_Step] = deque(maxlen=UNDO_STEPS)
 
@@ -50,8 +53,23 @@ class Game:
         return self._context.rulebook
 
     @property
+    def wanted(self) -> int | None:
+        return len(self.state.coming.needed) or None
+
+    @property
+    def turn(self) -> tuple[str, str, str]:
+        """Who is to roll, and what: the table's check, and the one-off that may be open in its place."""
+        state = self.state
+        return state.player, state.asked.text, state.coming.asked.text
+
+    @property
     def can_undo(self) -> bool:
         return bool(self._steps)
+
+    @property
+    def undoes_edit(self) -> bool:
+        """The last step changed a roll that is not on show."""
+        return bool(self._steps and self._steps[-1].earlier)
 
     @property
     def new_face(self) -> RolledDie | None:
@@ -98,18 +116,20 @@ class Game:
         state, rulebook = self.state, self.rulebook
         match command:
             case commands.OnRoll(roll, change):
-                self._revise(self._standing(roll), change)
-            case commands.SetCheck(text, amend):
-                asked = ask_for(rulebook, text, state.player)
-                self._step(state.amended(asked).noted() if amend else state.with_check(asked))
+                self._revise(self._take_up(self._standing(roll)), change)
+            case (
+                commands.SetCheck(amend=True) | commands.SetPlayer(amend=True) | commands.Void() | commands.PickEffect()
+            ):
+                self._revise(state.settled_roll, command)
+            case commands.Correct() if state.roll and state.roll.outcome:
+                self._revise(state.roll, command)
+            case commands.SetCheck(text):
+                self._step(state.with_check(ask_for(rulebook, text, state.player)))
             case commands.ShowSkills():
                 self._step(state.with_check(state.asked, Turn.NAMED))
             case commands.PickSkill(text, name):
                 state = state if name is None else self._passed(*self._seat(name))
                 self._step(state.with_check(ask_for(rulebook, text, state.player), Turn.SKILLED))
-            case commands.SetPlayer(name, amend=True):
-                state, name = self._seat(name)
-                self._step(self._lent(state, name).amended(player=name).noted())
             case commands.SetPlayer(name):
                 self._step(self._passed(*self._seat(name)))
             case commands.TakeTurn(name, text):
@@ -129,8 +149,8 @@ class Game:
                 self._step(state.typed(values))
             case commands.Confirm(die) | commands.Correct(die):
                 value = command.value if isinstance(command, commands.Correct) else None
-                roll_now, fixed = _fixed(state.roll or state.coming, die, value)
-                self._step(state.showing(roll_now), fixed)
+                roll_now, answer = fixed(state.roll or state.coming, die, value)
+                self._step(state.showing(roll_now), answer)
             case commands.LeaveOut(die):
                 self._step(state.without(die))
             case commands.AddAdvantage(advantage):
@@ -147,13 +167,8 @@ class Game:
                     self._enter(state.showing(shown), Status.CORRECTED)
             case commands.Cancel():
                 self._step(state.cancelled())
-            case commands.Void():
-                self._step(state.voided())
-                self.ledger.withdraw((state.roll or state.coming).serial, Status.UNDONE)
             case commands.Undo():
                 self._undo()
-            case commands.PickEffect(opportunity, effect):
-                self._step(state.picked(opportunity, effect))
             case commands.ApplyReminder(reminder):
                 self._step(state.applied(reminder))
             case commands.DismissReminder(reminder):
@@ -183,7 +198,7 @@ class Game:
 
         Nobody can unsee it, so Undo stops here.
         """
-        roll = Roll.of(record, self.state.counter + 1, self.rulebook.parse_plain(record.check))
+        roll = Roll.logged(record, self.state.counter + 1, self.rulebook)
         self._context.log.update(record)
         self.ledger.announce(roll, record)
         self.ledger.latest = roll
@@ -222,8 +237,9 @@ class Game:
             return state.with_player(name)
         if state.open_roll and state.open_roll.before_advantage:
             raise Refused("This roll is waiting for its second d20. Throw it, or cancel.")
-        if state.is_under_way:
-            return self._lent(state, name).with_player(name).noted()
+        if state.open_roll and state.is_under_way:
+            state = self._lent(state, name).showing(given_to(rulebook, state.open_roll, name))
+            return state.with_player(name).noted()
         is_own = rulebook.is_own(state.preset, state.player)
         if state.turn is Turn.CALLED and not is_own:
             return replace(state.with_player(name), turn=Turn.CHOSEN if name else Turn.CALLED)
@@ -233,9 +249,12 @@ class Game:
         return state.with_check(asked, Turn.NAMED if name else Turn.ROLLED).with_player(name)
 
     def _lent(self, state: State, name: str) -> State:
-        """Ready to go to another player as it is, so without a name that means something only to this one."""
-        is_own = self.rulebook.is_own(state.preset, state.player)
-        return state.asking(Asked(state.check)) if is_own and name != state.player else state
+        """With the check as it would have been, had it been asked of this player."""
+        rulebook = self.rulebook
+        if name == state.player or not any(rulebook.is_own(state.preset, each) for each in (state.player, name)):
+            return state
+        asked = asked_of(rulebook, state.named, state.player, name)
+        return state.asking(asked or skills.returning(rulebook, state, name, self._context.settings.table.check))
 
     def _standing(self, roll: int) -> RollRecord:
         record = self._context.log.find(roll, self.secret_of)
@@ -249,48 +268,49 @@ class Game:
             raise Refused("Only the demo can change a demo's roll, and it cannot change a real one.")
         return record
 
-    def _revise(self, record: RollRecord, change: commands.Change) -> None:
+    def _take_up(self, record: RollRecord) -> Roll:
+        """The roll on show if this is its record, and otherwise the logged roll."""
         if self.record and self.record.id == record.id:
-            if isinstance(change, commands.SetCheck | commands.SetPlayer):
-                change = replace(change, amend=True)
-            self.obey(change)
-            return
-        state, rulebook, fixed = self.state, self.rulebook, None
-        serial = self.ledger.serial_of(record.id) or state.counter + 1
-        record = self.ledger.records.get(serial, record)
-        roll = before = Roll.of(record, serial, rulebook.parse_plain(record.check))
-        match change:
-            case commands.SetCheck(text):
-                asked = ask_for(rulebook, text, roll.player)
-                roll = roll.judged_as(asked.check, asked.preset)
-            case commands.SetPlayer(name):
-                state, name = self._seat(name)
-                roll = replace(roll, player=name)
-            case commands.Correct(die, value):
-                roll, fixed = _fixed(roll, die, value)
-            case commands.PickEffect(place, effect):
-                roll = roll.picked(place, effect)
-            case _:
-                roll = replace(roll, dice=(), picks={})
-        if roll.dice and not roll.outcome:
-            raise Refused("That roll would then need another throw. Void it, and type its faces.")
-        if roll == before:
-            return
-        state = state.revised(roll)
-        if isinstance(change, commands.PickEffect):
-            state = state.reminded(roll, change.opportunity)
-        self._step(state, fixed, before)
-        self.ledger.records[serial] = record
-        self.ledger.follow(roll, Status.CORRECTED if roll.dice else Status.UNDONE, earlier=True)
+            return self.state.settled_roll
+        serial = self.ledger.serial_of(record.id)
+        if serial is None:
+            serial = self.state.counter + 1
+            self.state, self.ledger.records[serial] = replace(self.state, counter=serial), record
+        return Roll.logged(self.ledger.records[serial], serial, self.rulebook)
 
-    def _step(self, state: State, fixed: RolledDie | None = None, earlier: Roll | None = None) -> None:
-        if fixed:
-            self.events.append(Corrected(fixed))
+    def _revise(self, before: Roll, change: commands.Change) -> None:
+        state, is_on_show = self.state, before is self.state.roll
+        if isinstance(change, commands.SetPlayer):
+            state, name = self._seat(change.name)
+            change = replace(change, name=name)
+        state, roll = revise(self.rulebook, state, before, change)
+        if is_on_show and state.turn is Turn.ROLLED and state.player == before.player:
+            state = self._turn_after(state, change)
+        if roll == before and not is_on_show:
+            return
+        answer = fixed(before, change.die, change.value)[1] if isinstance(change, commands.Correct) else None
+        self._step(state, answer, None if is_on_show else before)
+        if not (is_on_show and roll.dice):
+            self.ledger.follow(roll, Status.CORRECTED if roll.dice else Status.UNDONE, earlier=True)
+
+    def _turn_after(self, state: State, change: commands.Change) -> State:
+        """While it is still that roll's turn, the rolls to come are put right with it."""
+        match change:
+            # Advantage that was remembered late is for that roll alone.
+            case commands.SetCheck(text) if not state.open_roll:
+                return state.asking(ask_for(self.rulebook, text, state.player)).noted()
+            case commands.SetPlayer(name):
+                return replace(self._lent(state, name), player=name).noted()
+        return state
+
+    def _step(self, state: State, answer: RolledDie | None = None, earlier: Roll | None = None) -> None:
+        if answer:
+            self.events.append(Corrected(answer))
         was, roll = self.state.roll, state.roll
         if roll and roll.faces and not (was and was.faces and was.serial == roll.serial):
             state = state.rolled()
         if earlier or replace(state, turn=self.state.turn) != self.state:
-            self._steps.append(_Step(self.state, fixed, earlier))
+            self._steps.append(_Step(self.state, answer, earlier))
         self._enter(state, Status.CORRECTED)
         if len(self.ledger.records) > 4 * UNDO_STEPS:
             self._forget_old_records()
@@ -298,16 +318,19 @@ class Game:
     def _undo(self) -> None:
         if not self._steps:
             raise Refused("There is nothing to undo.")
-        before, fixed, earlier, remembered = self._steps.pop()
+        before, answer, earlier, remembered = self._steps.pop()
         if remembered:
             self.events.append(Remembered(remembered, undone=True))
-        if fixed:
-            self.events.append(Corrected(fixed, undone=True))
+        if answer:
+            self.events.append(Corrected(answer, undone=True))
         roll = self.state.roll
         if roll and roll.serial > before.counter:
             self.ledger.withdraw(roll.serial, Status.UNDONE)
         if earlier:
             self.ledger.follow(earlier, Status.UNDONE, earlier=True)
+            restored = self.ledger.records[earlier.serial]
+            whose = f"{earlier.player}'s" if earlier.player else "an"
+            self.remarks.append(f"Undid the edit to {whose} earlier roll. {restored.summary}")
         self._enter(replace(before, counter=self.state.counter), Status.UNDONE)
 
     def _enter(self, state: State, why: Status) -> None:
@@ -322,16 +345,6 @@ class Game:
         rolls = [self.ledger.latest, *(state.roll for state in states), *(step.earlier for step in self._steps)]
         reminding = {each.roll for state in states for each in state.all_reminders}
         self.ledger.keep_only({roll.serial for roll in rolls if roll} | reminding)
-
-
-def _fixed(roll: Roll, shown: int | None, value: int | None) -> tuple[Roll, RolledDie | None]:
-    """The roll after a person has set a die or, with no value, confirmed it; and the die, if it has changed."""
-    place = roll.place_of(shown)
-    die, slot = roll.dice[place], roll.slot_for(place)
-    if value is None and slot and not roll.can_confirm(place):
-        raise Refused(f"That was read as a {die.kind.words}. Set its value, or throw a {slot.kind.words}.")
-    fixed = roll.fixed(place, die.value if value is None else value)
-    return fixed, None if fixed is roll else fixed.dice[place]
 
 
 def _tidy_name(name: str) -> str:

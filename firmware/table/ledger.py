@@ -126,6 +126,7 @@ class Ledger:
             secret_of=self._secret_of,
             evening=evening,
             preset=roll.preset,
+            asked=roll.as_asked,
             tone=outcome.tone,
             caption=outcome.caption,
             dice=roll.dice,

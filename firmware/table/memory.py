@@ -5,9 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from sqlite3 import DatabaseError
-from typing import Any
+from typing import Any, NamedTuple
 
-from engine.effects import Effect
 from engine.kinds import Colour, Kind
 from firmware.records.log.reader import Filter
 from firmware.records.log.records import RollRecord
@@ -15,62 +14,65 @@ from firmware.records.log.schema import LogError, die_from, die_row
 from firmware.settings import Settings
 from firmware.settings.presets import Asked, ask_for
 from firmware.table.context import Context
+from firmware.table.curtain import Curtain
 from firmware.table.game import Game
 from firmware.table.ledger import KEPT_RECENT
-from firmware.table.leftovers import SecretDie
 from firmware.table.roll import Reminder, Roll
-from firmware.table.secrets import Secrets
 from firmware.table.state import State, Turn
-from vision.die import Box
 
-VERSION = 2
-"""It only adds keys, so version 1 is read as having none of them."""
+VERSION = 3
+"""Each version only adds keys, so an earlier one is read as having none of them."""
 _SEARCHED_IDS = 20_000
 
 
+class SavedSecret(NamedTuple):
+    owner: str
+    state: State
+    one_roll: bool
+
+
 class Memory:
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, curtain: Curtain) -> None:
+        self._context, self._curtain = context, curtain
         self._saved: object = None
         # A demo, even a kept one, neither takes up real play nor disturbs it.
         self._key = "" if context.simulated else "play"
 
-    def recall(self, secrets: Secrets) -> Game:
-        """The open game as it was left. A secret roll that was going on stays secret."""
+    def recall(self) -> tuple[Game, SavedSecret | None]:
+        """The open game as it was left, and any secret roll that was going on. The curtain is drawn as it was."""
         settings, asked = self._context.settings, self._context.check
         saved = self._context.log.recall(self._key) or {}
         state = _unpack(saved.get("open"), settings)
         if asked is not None and (wanted := ask_for(settings.rulebook, asked)) != state.asked:
             state = state.with_check(wanted)
-        if saved.get("secret_of"):
-            secrets.begin(saved["secret_of"], _unpack(saved.get("secret"), settings), bool(saved.get("one_roll")))
-        secrets.leftovers.in_tray = bool(saved.get("secret_in_tray"))
+        secret = None
+        if owner := saved.get("secret_of"):
+            secret = SavedSecret(owner, _unpack(saved.get("secret"), settings), bool(saved.get("one_roll")))
+        self._curtain.restore(saved)
         game = Game(self._context, state)
         game.reread_names()
         game.ledger.recent = self._recent()
         with suppress(LogError, TypeError, ValueError):
-            lying = saved.get("secret_dice", ())
-            secrets.leftovers.dice = tuple(SecretDie(Kind(kind), value, Box(*box)) for kind, value, box in lying)
             for serial, roll in saved.get("reminding", ()):
                 if record := self._context.log.find(roll):
                     game.ledger.records[serial] = record
         if saved.get("version", 1) == 1:
             for name in sorted({state.player, *(each.player for each in game.ledger.recent)} - {"", *game.players}):
                 game.state = game.state.seated(name)
-        return game
+        return game, secret
 
-    def remember(self, game: Game, secrets: Secrets) -> None:
-        secret, left, settings = secrets.game, secrets.leftovers, self._context.settings
+    def remember(self, game: Game, secret: SavedSecret | None) -> None:
+        tray, settings = self._curtain.saved, self._context.settings
         records = game.ledger.records
         reminding = [(each.roll, records[each.roll].id) for each in game.state.all_reminders if each.roll in records]
-        now = (game.state, secret and (secret.secret_of, secret.state), left.in_tray, left.dice, reminding)
+        now = (game.state, secret, tray, reminding)
         if self._key and now != self._saved:
             self._saved = now
             saved = {"version": VERSION, "open": _pack(game.state, settings), "reminding": reminding}
-            saved |= {"secret_in_tray": left.in_tray, "secret_dice": left.dice}
+            saved |= tray
             if secret:
-                saved |= {"secret_of": secret.secret_of, "secret": _pack(secret.state, settings)}
-                saved["one_roll"] = secrets.one_roll
+                saved |= {"secret_of": secret.owner, "secret": _pack(secret.state, settings, secret.one_roll)}
+                saved["one_roll"] = secret.one_roll
             self._context.log.remember(self._key, saved)
 
     def reload(self, game: Game, move: Callable[[], None]) -> None:
@@ -90,7 +92,8 @@ class Memory:
         return []
 
 
-def _pack(state: State, settings: Settings) -> dict[str, Any]:
+def _pack(state: State, settings: Settings, keeps_unthrown: bool = False) -> dict[str, Any]:
+    """A request with no dice yet is dropped, to be sent again. A secret one stays, or its throw would be public."""
     roll = state.open_roll
     return {
         "first_check": settings.table.check,
@@ -103,7 +106,7 @@ def _pack(state: State, settings: Settings) -> dict[str, Any]:
         "players": state.players,
         "counter": state.counter,
         "reminders": [vars(each) for each in state.all_reminders],
-        "roll": _pack_roll(roll) if roll and roll.faces else None,
+        "roll": _pack_roll(roll) if roll and (roll.faces or keeps_unthrown) else None,
     }
 
 
@@ -112,7 +115,7 @@ def _unpack(saved: Any, settings: Settings) -> State:
     first = ask_for(settings.rulebook, settings.table.check)
     state = State(first.check, settings.house.effect_modifier).asking(first)
     try:
-        reminders = tuple(Reminder(**each | {"effect": Effect(each["effect"])}) for each in saved["reminders"])
+        reminders = tuple(map(Reminder.from_json, saved["reminders"]))
         state = replace(state, player=saved["player"], reminders=reminders, counter=saved["counter"])
         state = replace(state, players=tuple(saved.get("players", ())))
         state = replace(state, lately=tuple((str(who), str(text)) for who, text in saved.get("lately", ())))
@@ -132,6 +135,7 @@ def _pack_roll(roll: Roll) -> dict[str, Any]:
         "serial": roll.serial,
         "check": roll.asked.text,
         "preset": roll.preset,
+        "named": roll.named,
         "could_be": [sorted(colours) for colours in roll.could_be],
         "kinds": [slot.kind for slot in roll.slots.values()],
         "dice": [[die_row(die), die.picture and b64encode(die.picture).decode()] for die in roll.dice],
@@ -148,4 +152,4 @@ def _unpack_roll(saved: dict[str, Any], settings: Settings) -> Roll:
     roll = Roll(saved["serial"], check, dice=dice, fresh=saved["fresh"], in_turn=saved["in_turn"], could_be=could_be)
     if text := saved.get("before_advantage"):
         roll = replace(roll, before_advantage=settings.rulebook.parse_plain(text))
-    return replace(roll, preset=saved.get("preset", ""))
+    return replace(roll, preset=saved.get("preset", ""), named=saved.get("named", ""))

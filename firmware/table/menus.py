@@ -239,4 +239,4 @@ def _pass_turn(view: View) -> Choice | None:
 
 
 def _undo(view: View) -> Choice | None:
-    return Choice("Undo", commands.Undo()) if view.can_undo else None
+    return Choice(view.undo, commands.Undo()) if view.can_undo else None

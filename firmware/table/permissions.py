@@ -19,6 +19,6 @@ def require_own(player: str, command: Command, state: State, log: RollLog) -> No
         case commands.ApplyReminder(reminder) if any(each.id == reminder for each in state.offers):
             owner = state.player
         case commands.DismissReminder(reminder):
-            owner = next((each.player for each in state.all_reminders if each.id == reminder), None)
+            owner = next((each.taken_by or each.player for each in state.all_reminders if each.id == reminder), None)
     if owner is None or name_key(owner) != name_key(player):
         raise NotYours(player)

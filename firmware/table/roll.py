@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from engine.check import MAX_DICE, Check, Outcome, Slot
 from engine.effects import Effect, Opportunity
 from engine.kinds import Colour, Kind
 from engine.outcome import Progress
+from engine.rulebook import Rulebook
 from engine.slots import FUDGE_KEY
 from engine.sorting import Objection, ThrownDie, slot_for, sort_dice
 from engine.text import NamedFace
-from firmware.records.log.records import RolledDie, RollRecord, Source, Use
+from firmware.records.log.records import RolledDie, RollRecord, Source, Use, name_key
 from firmware.table.commands import Refused
 
 MAX_LEFTOVERS = 100
@@ -28,6 +29,17 @@ class Reminder:
     """The serial of the roll that it came from."""
     opportunity: int
     applied: bool = False
+    taken_by: str = ""
+    """The player in whose turn it was applied. Empty where it is for whoever rolls next."""
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Self:
+        return replace(cls(**saved), effect=Effect(saved["effect"]))
+
+    def bears_on(self, player: str) -> bool:
+        if self.applied:
+            return name_key(self.taken_by) in ("", name_key(player))
+        return self.effect.personal and name_key(self.player) == name_key(player)
 
 
 @dataclass(frozen=True)
@@ -52,6 +64,10 @@ class Roll:
     """What it was, if advantage was added after its dice were thrown."""
     just_set: RolledDie | None = None
     """The die whose face could be remembered, until the next throw."""
+    named: str = ""
+    """The text that asked for it, if that has a name in it."""
+    first_serial: int | None = None
+    """The serial that it was thrown under, if it has since been read back from the log."""
 
     @classmethod
     def of(cls, record: RollRecord, serial: int, check: Check) -> Self:
@@ -61,6 +77,30 @@ class Roll:
             check = check.for_dice([die.kind for die in counted])
         picks = {place: effect for place, effect in enumerate(record.effects) if effect}
         return cls(serial, check, record.player, dice=record.dice, picks=picks, preset=record.preset or "")
+
+    @classmethod
+    def logged(cls, record: RollRecord, serial: int, rulebook: Rulebook) -> Self:
+        """A logged roll as it was asked for, so that it can be judged afresh. An older log holds only its check."""
+        asked = record.asked or {}
+        return replace(
+            cls.of(record, serial, rulebook.parse_plain(asked.get("check", record.check))),
+            named=asked.get("named", ""),
+            shift=asked.get("shift", 0),
+            reminders=tuple(map(Reminder.from_json, asked.get("reminders", ()))),
+            first_serial=asked.get("serial", 0),
+        )
+
+    @property
+    def as_asked(self) -> dict[str, Any]:
+        """What the log keeps beside the check, as JSON. Keys may be added, and `logged` does without any of them."""
+        taken = {"shift": self.shift, "reminders": [dict(vars(each)) for each in self.reminders]}
+        asked = {"check": self.asked.text, "serial": self.order, "named": self.named}
+        return asked | taken if self.reminders else asked
+
+    @property
+    def order(self) -> int:
+        """Reminders from rolls with a lower serial were there when it was thrown."""
+        return self.serial if self.first_serial is None else self.first_serial
 
     @cached_property
     def check(self) -> Check:
@@ -237,8 +277,12 @@ class Roll:
         roll = replace(self, asked=self.before_advantage or self.asked, before_advantage=None, objections={})
         return replace(roll, dice=dice, fresh=0, could_be=())._recounted()
 
-    def judged_as(self, check: Check, preset: str = "") -> Self:
+    def judged_as(self, check: Check, preset: str = "", named: str = "") -> Self:
         """The same dice under another check, which must call for just those, in any order. Advantage may add a d20."""
+        roll = self._under(check, preset)
+        return replace(roll, named=named) if roll.preset == preset else roll
+
+    def _under(self, check: Check, preset: str) -> Self:
         before, after = ([(s.key, s.kind, s.colour) for s in each.slots(self.faces)] for each in (self.asked, check))
         same = check.system == self.asked.system and before == after
         if same:

@@ -6,7 +6,6 @@ from enum import StrEnum
 from typing import Self
 
 from engine.check import Check
-from engine.effects import Effect
 from engine.kinds import Colour
 from firmware.records.log.records import RolledDie, name_key
 from firmware.settings.presets import Asked
@@ -88,7 +87,7 @@ class State:
     @property
     def coming(self) -> Roll:
         """The roll that the next die will join."""
-        return self.open_roll or self._bound(Roll(self.counter + 1, self.check, preset=self.preset))
+        return self.open_roll or self._bound(Roll(self.counter + 1, self.check, preset=self.preset, named=self.named))
 
     @property
     def all_reminders(self) -> tuple[Reminder, ...]:
@@ -139,27 +138,24 @@ class State:
         state = replace(self, players=tuple(each for each in self.players if each != name))
         return state.with_player("") if name == self.player else state
 
-    def amended(self, asked: Asked | None = None, player: str | None = None) -> Self:
-        """As if the check or the player had been changed before the result on show was thrown."""
-        roll = self._settled
-        roller, player = (roll.player, self.player) if player is None else (player, player)
-        # Those picked from this roll or applied since are for later checks. The rest are dealt out again.
-        later = [each for each in self.reminders if each.roll == roll.serial or each.applied]
-        earlier = (*roll.reminders, *(each for each in self.reminders if each not in later))
-        state = replace(self, player=roller, reminders=earlier)
-        state = state.showing(state._bound(roll.judged_as(asked.check, asked.preset) if asked else roll))
-        later = [replace(each, player=roller) if each.roll == roll.serial else each for each in later]
-        state = replace(state, player=player, reminders=(*state.reminders, *later))
-        # Advantage that was remembered late is for that roll alone.
-        return state.asking(asked) if asked and not state.open_roll else state
+    def dealt_again(self, roll: Roll) -> tuple[Self, Roll]:
+        """For a roll whose check or player has changed: it gives back its reminders, and takes those that now fit."""
+        waiting = [each for each in self.reminders if each.roll < roll.order and not each.applied]
+        taken = self._with_effects(roll, (*roll.reminders, *waiting))
+        state = replace(self, reminders=tuple(each for each in self.reminders if each not in taken.reminders))
+        return state.given_back([each for each in roll.reminders if each not in taken.reminders]), taken
 
-    def voided(self) -> Self:
-        """The result on show gives back the reminders that it took, and those that it gave go."""
-        roll = self._settled
-        return replace(self, roll=None, reminders=(*roll.reminders, *self.reminders)).revised(replace(roll, picks={}))
+    def given_back(self, reminders: Sequence[Reminder]) -> Self:
+        """Those from a restored log may have ids that are in use here, and then get new ones."""
+        state = self
+        for each in reversed(reminders):
+            if each.id > self.counter or any(each.id == other.id for other in state.all_reminders):
+                each = replace(each, id=state.counter + 1, roll=0)
+            state = replace(state, reminders=(each, *state.reminders), counter=max(state.counter, each.id))
+        return state
 
     def revised(self, roll: Roll) -> Self:
-        """After a change to a roll that is not on show: the reminders that came from it follow."""
+        """After a change to a roll, the reminders that came from it follow."""
         reminders = [
             replace(each, player=roll.player) if each.roll == roll.serial else each
             for each in self.all_reminders
@@ -204,15 +200,17 @@ class State:
         )
         return replace(self, roll=roll, reminders=reminders, counter=max(self.counter, roll.serial))
 
-    def picked(self, place: int, effect: Effect) -> Self:
-        roll = (self.roll or self.coming).picked(place, effect)
-        return self if roll == self.roll else self.showing(roll).reminded(roll, place)
-
     def applied(self, reminder: int) -> Self:
         self._must_have(reminder)
         if not self.coming.asked.judged:
             raise Refused("Pick a check that can succeed or fail first.")
-        reminders = (replace(each, applied=True) if each.id == reminder else each for each in self.all_reminders)
+        # Between turns, the table may apply an effect first and name its player afterwards.
+        is_theirs = self.turn_is_new or any(each.id == reminder for each in self.offers)
+        taken_by = self.player if is_theirs else ""
+        reminders = (
+            replace(each, applied=True, taken_by=taken_by) if each.id == reminder else each
+            for each in self.all_reminders
+        )
         return self._with_reminders(tuple(reminders))
 
     def dismissed(self, reminder: int) -> Self:
@@ -220,7 +218,7 @@ class State:
         return self._with_reminders(tuple(each for each in self.all_reminders if each.id != reminder))
 
     @property
-    def _settled(self) -> Roll:
+    def settled_roll(self) -> Roll:
         if not (self.roll and self.roll.outcome):
             raise Refused("There is no result on show.")
         return self.roll
@@ -240,12 +238,10 @@ class State:
         return state.showing(state._bound(self.open_roll)) if self.open_roll else state
 
     def _bound(self, roll: Roll) -> Roll:
-        """The roll with its player, and the reminders that bear on it. A damage roll is no task, so it takes none."""
-        mine = tuple(
-            each
-            for each in self.reminders
-            if (each.applied or (each.effect.personal and name_key(each.player) == name_key(self.player)))
-            and roll.asked.judged
-        )
-        shift = self.effect_modifier * sum(each.effect.direction for each in mine)
-        return replace(roll, player=self.player, reminders=mine, shift=shift)
+        """The roll as that of the player whose turn it is."""
+        return self._with_effects(replace(roll, player=self.player), self.reminders)
+
+    def _with_effects(self, roll: Roll, reminders: Sequence[Reminder]) -> Roll:
+        """The roll with those of the reminders that bear on it. A damage roll is no task, so it takes none."""
+        mine = tuple(each for each in reminders if each.bears_on(roll.player) and roll.asked.judged)
+        return replace(roll, reminders=mine, shift=self.effect_modifier * sum(each.effect.direction for each in mine))

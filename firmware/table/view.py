@@ -442,6 +442,10 @@ class View:
     extras: tuple[Extra, ...] = ()
     moved_on: bool = False
     """The next roll has another check or player than the result on show had."""
+    undo: str = "Undo"
+    """The label of the button that undoes. It says so when that would change a roll which is not on show."""
+    turn: str = ""
+    """Names the turn. It changes with the mode, the player and the check, and never comes back."""
 
     @property
     def tag(self) -> str:

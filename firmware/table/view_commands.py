@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from firmware.table.commands import Command
+from firmware.table.commands import Housekeeping
 from firmware.table.view import Choice, Code, Notice
 
 
 @dataclass(frozen=True)
-class Offer(Command):
+class Offer(Housekeeping):
     """Add a row to the tower's menu, or replace the one with that label. Convention mode hides these rows."""
 
     choice: Choice
@@ -16,7 +16,7 @@ class Offer(Command):
 
 
 @dataclass(frozen=True)
-class Notify(Command):
+class Notify(Housekeeping):
     """Show a notice until the same key is sent with None. A notice that has not changed is not repeated."""
 
     key: str
@@ -24,14 +24,14 @@ class Notify(Command):
 
 
 @dataclass(frozen=True)
-class ShowCode(Command):
+class ShowCode(Housekeeping):
     """Put a QR code on the tower's screen for two minutes, or take it off."""
 
     code: Code | None
 
 
 @dataclass(frozen=True)
-class SetWatchCode(Command):
+class SetWatchCode(Housekeeping):
     """The spectators' QR code, which may show at any time."""
 
     code: Code | None

@@ -13,7 +13,7 @@ from firmware.table.extras import extras_for
 from firmware.table.game import RECENT_ROLLS, Game
 from firmware.table.roll import Roll
 from firmware.table.state import State, Turn
-from firmware.table.view import Choice, Phase, UnpickedView, View
+from firmware.table.view import Choice, Phase, RollView, UnpickedView, View
 
 UNPICKED_SHOWN = 3
 """A table that never picks effects is not buried in them. History has the rest."""
@@ -23,8 +23,7 @@ def view_of(game: Game) -> View:
     state, coming = game.state, game.state.coming
     roll = state.roll or coming
     asks = wording.asks(state.open_roll)
-    ledger, record = game.ledger, game.record
-    recent, latest = ledger.recent[:RECENT_ROLLS], ledger.latest
+    recent, record = game.ledger.recent[:RECENT_ROLLS], game.record
     earlier = [each for each in recent if not (record and each.id == record.id)]
     check, offers = wording.check_view(coming.check, coming.preset, coming.asked), state.offers
     return View(
@@ -47,7 +46,7 @@ def view_of(game: Game) -> View:
         added_players=tuple(each for each in game.players if each in state.players),
         doubt=wording.doubt_view(roll),
         unpicked=_unpicked(earlier),
-        latest=wording.roll_view(latest, ledger.records[latest.serial]) if latest else None,
+        latest=latest_view(game),
         checks=checks_for(game.rulebook, state),
         skills=skills.skills_of(game.rulebook, state.player),
         shared_checks=skills.shared_checks(game.rulebook, state) if game.players else (),
@@ -57,6 +56,7 @@ def view_of(game: Game) -> View:
         turn_is_new=state.turn_is_new,
         asks_difficulty=state.turn_is_new and state.turn is Turn.SKILLED,
         can_undo=game.can_undo,
+        undo="Undo edit" if game.undoes_edit else "Undo",
         can_cancel=state.open_roll is not None,
         secret=game.secret_of is not None,
         tally=wording.tally_view(roll),
@@ -64,6 +64,11 @@ def view_of(game: Game) -> View:
         moved_on=bool(record) and _next_differs(roll, coming),
         extras=extras_for(roll, game.new_face),
     )
+
+
+def latest_view(game: Game) -> RollView | None:
+    latest = game.ledger.latest
+    return wording.roll_view(latest, game.ledger.records[latest.serial]) if latest else None
 
 
 def _next_differs(roll: Roll, coming: Roll) -> bool:

@@ -208,6 +208,7 @@ def _effect_view(effect: Effect) -> EffectView:
 
 def reminder_view(reminder: Reminder, applied: bool, offered: bool = False) -> ReminderView:
     text = f"{reminder.player}: {reminder.effect.words}" if reminder.player else reminder.effect.words
+    text += f", taken by {reminder.taken_by}" if reminder.taken_by and not applied else ""
     offer = f"Take {'easier' if reminder.effect.direction > 0 else 'harder'}" if offered else ""
     return ReminderView(reminder.id, text, Verdict(reminder.effect.opportunity), applied, offer, reminder.player)
 

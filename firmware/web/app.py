@@ -28,7 +28,12 @@ def create_app(site: Site) -> FastAPI:
         app.include_router(routes.router)
     app.include_router(pages.look)
     app.mount("/static", pages.static_files)
-    app.add_middleware(Guard, pairings=site.control.pairings, clock=site.tower.clock.monotonic)
+    app.add_middleware(
+        Guard,
+        pairings=site.control.pairings,
+        clock=site.tower.clock.monotonic,
+        turn_of=lambda phone: site.tower.view_for(phone.id).turn,
+    )
 
     @app.exception_handler(Refused)
     @app.exception_handler(CheckError)

@@ -15,6 +15,11 @@ def pairing_code(pairings: Pairings, url: str, shared: bool, player: str = "") -
     return Code(title if shared else "Pair (sharing is off)", f"{url}#pair={code}", f"{url}  code {code}")
 
 
+def is_players_phone(phone: Phone) -> bool:
+    """Foundry may pair with a player's code too. That only says whose its rolls are."""
+    return bool(phone.player and not phone.origin)
+
+
 class Control:
     def __init__(self, tower: Tower, hub: Hub) -> None:
         self.pairings = Pairings(tower.paths.pairings, tower.clock.wall)
@@ -43,7 +48,7 @@ class Control:
     def end_orphaned_secret(self) -> None:
         """Nobody could ever see its throws. `dicetower phones` unpairs from another process, so this is also polled."""
         secret = self._hub.secret
-        if secret and all(phone.id != secret[0] or phone.player for phone in self.pairings.phones()):
+        if secret and all(phone.id != secret[0] or is_players_phone(phone) for phone in self.pairings.phones()):
             self._tower.send(EndSecret(secret[0]))
 
     def _say_if_unsaved(self) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
@@ -12,6 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from firmware.table.commands import NotYours, TooLate
 from firmware.web import limits, origins
+from firmware.web.control import is_players_phone
 from firmware.web.network import is_loopback, is_own_host
 from firmware.web.pairings import Pairings, Phone
 
@@ -53,10 +55,20 @@ def not_theirs(phone: Phone) -> HTTPException:
 
 
 class Guard:
-    """ASGI middleware. It leaves the caller's `Phone`, or None, in `request.state.phone`."""
+    """ASGI middleware. It leaves the caller's `Phone`, or None, in `request.state.phone`.
 
-    def __init__(self, app: ASGIApp, pairings: Pairings, clock: Callable[[], float]) -> None:
-        self._app = app
+    A write also gets its `deadline` there, and the `turn` in which its head arrived.
+    """
+
+    def __init__(
+        self,
+        app: ASGIApp,
+        pairings: Pairings,
+        clock: Callable[[], float],
+        turn_of: Callable[[Phone], str] = lambda _: "",
+    ) -> None:
+        self._app, self._turn_of = app, turn_of
+        self._uploads = asyncio.Semaphore(limits.PHOTOS_AT_ONCE)
         self._pairings = pairings
         self._reads = limits.Rate(limits.READS_PER_SECOND, clock)
         self._writes = limits.Rate(limits.WRITES_PER_SECOND, clock)
@@ -77,16 +89,16 @@ class Guard:
         if welcome and scope["method"] == "OPTIONS":
             await Response(status_code=204, headers=origins.PREFLIGHT_HEADERS)(scope, receive, send_safely)
             return
-        try:
-            receive = await self._admit(scope, receive, welcome)
-        except HTTPException as refusal:
-            await JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)(
-                scope, receive, send_safely
-            )
-        else:
-            await self._app(scope, receive, send_safely)
+        async with AsyncExitStack() as held:
+            try:
+                receive = await self._admit(scope, receive, welcome, held)
+            except HTTPException as refusal:
+                answer = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
+                await answer(scope, receive, send_safely)
+            else:
+                await self._app(scope, receive, send_safely)
 
-    async def _admit(self, scope: Scope, receive: Receive, welcome: str | None) -> Receive:
+    async def _admit(self, scope: Scope, receive: Receive, welcome: str | None, held: AsyncExitStack) -> Receive:
         headers, address = Headers(scope=scope), (scope.get("client") or ("",))[0]
         _refuse_other_sites(headers, scope["path"], welcome)
         phone = scope.setdefault("state", {})["phone"] = (
@@ -102,15 +114,27 @@ class Guard:
         if scope["path"] in (PAIR_PATH, origins.FOUNDRY_PAIR_PATH):
             if not self._guesses.allows(address):
                 raise HTTPException(403, "Too many tries. Wait a moment.", _WAIT)
-            return await _whole_body(headers, receive, refusal=403)
+            return await _whole_body(headers, receive, limits.REQUEST_SECONDS, refusal=403)
         if not phone:
             raise unpaired()
-        if phone.player and not phone.origin and scope["path"] not in (*_FOR_PLAYERS, f"/api/phones/{phone.id}"):
+        if is_players_phone(phone) and scope["path"] not in (*_FOR_PLAYERS, f"/api/phones/{phone.id}"):
             raise not_theirs(phone)
         if not self._writes.allows(phone.id):
             raise HTTPException(429, "Too many commands. Wait a moment.", _WAIT)
-        receive = await _whole_body(headers, receive, photo=scope["path"] == PHOTO_PATH)
-        scope["state"]["deadline"] = _deadline(headers)
+        scope["state"]["turn"] = self._turn_of(phone)
+        if scope["path"] != PHOTO_PATH:
+            receive = await _whole_body(headers, receive, limits.REQUEST_SECONDS)
+            scope["state"]["deadline"] = _deadline(headers)
+            return receive
+        # A photo that must wait is left unread, so it takes no memory.
+        until = time.monotonic() + limits.PHOTO_SECONDS
+        try:
+            async with asyncio.timeout(limits.PHOTO_SECONDS):
+                await held.enter_async_context(self._uploads)
+        except TimeoutError:
+            raise HTTPException(429, "The tower is busy with other photos. Try again.", _WAIT) from None
+        receive = await _whole_body(headers, receive, until - time.monotonic(), photo=True)
+        scope["state"]["deadline"] = min(_deadline(headers), until + limits.PHOTO_READING_SECONDS)
         return receive
 
 
@@ -144,8 +168,10 @@ def _refuse_other_sites(headers: Headers, path: str, welcome: str | None) -> Non
         raise HTTPException(403, "Another website may not use the tower.")
 
 
-async def _whole_body(headers: Headers, receive: Receive, refusal: int | None = None, photo: bool = False) -> Receive:
-    most, seconds = (limits.PHOTO_BYTES, limits.PHOTO_SECONDS) if photo else (limits.BODY_BYTES, limits.REQUEST_SECONDS)
+async def _whole_body(
+    headers: Headers, receive: Receive, seconds: float, refusal: int | None = None, photo: bool = False
+) -> Receive:
+    most = limits.PHOTO_BYTES if photo else limits.BODY_BYTES
     limit = f"A photo has at most {most // 10**6} MB." if photo else f"A request's body has at most {most:,} bytes."
     too_large = HTTPException(refusal or 413, limit)
     if int(headers.get("content-length", 0)) > most:

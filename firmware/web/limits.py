@@ -9,6 +9,10 @@ REQUEST_SECONDS = 10
 """To send a request's head, and as long again for its body."""
 PHOTO_BYTES = 30_000_000
 PHOTO_SECONDS = 40
+"""For a photo to wait its turn and arrive."""
+PHOTO_READING_SECONDS = 8
+"""After that, for it to reach the table. By then the phone's page has given up on it."""
+PHOTOS_AT_ONCE = 3
 PHOTO_SIDE = 4096
 """A larger photo is shrunk to this before it is read."""
 DEADLINE_SECONDS = 60

@@ -10,9 +10,9 @@ from fastapi import Depends, Header, HTTPException, Request
 from fastapi.security import HTTPBearer
 
 from firmware.outputs.tower import Tower
-from firmware.table.commands import AsPlayer, Command, Provided
+from firmware.table.commands import Command, Conditional
 from firmware.web import limits
-from firmware.web.control import Control
+from firmware.web.control import Control, is_players_phone
 from firmware.web.desk import Desk
 from firmware.web.guard import not_theirs, unpaired
 from firmware.web.hub import Hub
@@ -38,6 +38,8 @@ class Site:
         self.gallery = Gallery(tower.paths.taught)
         """For reports."""
         self._reporter = ThreadPoolExecutor(1, "web-reports")
+        self.photo_lock = asyncio.Lock()
+        """Held from decoding a photo to answering it, since its pixels take far more memory than its file."""
         self._waiting: set[asyncio.Future[Any]] = set()
         self._shared_report = lru_cache(32)(self._start_report)
 
@@ -116,20 +118,21 @@ Paired = Annotated[Phone, Depends(_runs_table)]
 
 
 class _Table:
-    """The table, as one paired phone may command it."""
+    """The table, as one pairing may command it. Every route sends its commands through this."""
 
-    def __init__(self, site: Site, phone: Phone, tag: str | None, deadline: float) -> None:
+    def __init__(self, site: Site, phone: Phone, tag: str | None, turn: str, deadline: float) -> None:
         self._site = site
         self.phone = phone
-        self.view = site.hub.view_for(phone.id)
+        self.view = site.tower.view_for(phone.id)
         self._tag = None if tag in (None, "", "*") else str(tag).strip('"')
-        self._deadline = deadline
+        self._turn, self._deadline = turn, deadline
 
-    async def send(self, command: Command) -> None:
-        if self.phone.player:
-            command = AsPlayer(self.phone.player, command)
-        # Tested on the table's loop, since a throw can land while the command waits its turn.
-        await self._site.answer(self._site.tower.send(Provided(command, self._tag, self._deadline), self.phone.id))
+    async def send(self, command: Command, tag: str | None = None) -> None:
+        """A route that has decided from a view what to send gives that view's `tag`."""
+        player = self.phone.player if is_players_phone(self.phone) else ""
+        # Tested on the table's loop, since a throw can land while the command waits in the queue.
+        conditional = Conditional(command, tag or self._tag, self._turn, self._deadline, player)
+        await self._site.answer(self._site.tower.send(conditional, self.phone.id))
 
 
 async def _table(
@@ -137,8 +140,9 @@ async def _table(
     site: TheSite,
     phone: AnyPaired,
     if_match: Annotated[str | None, Header(description="The `tag` of the view that the command is meant for.")] = None,
+    turn: Annotated[str | None, Header(description="The `turn` of the view in which the action began.")] = None,
 ) -> _Table:
-    return _Table(site, phone, if_match, request.state.deadline)
+    return _Table(site, phone, if_match, turn or request.state.turn, request.state.deadline)
 
 
 Table = Annotated[_Table, Depends(_table)]

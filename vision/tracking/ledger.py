@@ -7,7 +7,7 @@ from vision.die import Die, Doubt, Image
 from vision.tracking.association import associate
 from vision.tracking.rest import RestDetector
 from vision.tracking.scene import Scene
-from vision.tracking.throw import DiceReader, Frame, Point
+from vision.tracking.throw import DiceReader, Flight, Frame, Point
 from vision.tracking.track import State, Track
 from vision.tracking.trajectories import LONGEST_SPIN, Step, Trajectories, Trajectory, clear_of_hands, is_flight, span
 
@@ -24,7 +24,7 @@ FORGET_AFTER, FORGET_ANYWAY = 5, 10.0
 BEHIND = 1.5
 """In dice. A die that flew in, and was last seen this near another, may be hidden by it."""
 MOST_MISSING = 30
-Report = Callable[[tuple[Die, ...], Image], None]
+Report = Callable[[tuple[Die, ...], Image, tuple[Flight | None, ...]], None]
 
 
 class Ledger:
@@ -43,6 +43,15 @@ class Ledger:
         """How many dice have been seen to fly in since the last throw."""
         self._last_flight: Trajectory = ()
         self._detector.update(frame, [], search_every=0, tangled=False)
+
+    @property
+    def is_covered(self) -> bool:
+        return self._scene.is_covered
+
+    @property
+    def is_at_rest(self) -> bool:
+        moved_at = max(self._busy_at, self._scene.hand_at, self._blind_until)
+        return not (self.arrivals or self._detector.awaited) and self._frame.time - moved_at > SPIN_UNSEEN
 
     def see(self, frame: Frame, wanted: int | None, after_gap: bool) -> None:
         scene = self._scene
@@ -82,7 +91,7 @@ class Ledger:
             return
         gone = _superseded(list(thrown))
         for dice in filter(None, (gone, [each for each in thrown if each not in gone])):
-            self._report(tuple(thrown[each] for each in dice), self._picture(dice))
+            self._report(tuple(thrown[each] for each in dice), self._picture(dice), tuple(each.flight for each in dice))
         in_place = [each.box for each in self.arrivals if each.was_read and not each.is_missing]
         replaced = [each for each in self.accounted if each.is_missing and each.box.among(in_place, 0.25)]
         for track in self.arrivals:

@@ -53,6 +53,11 @@ class Scene:
     def die_size(self) -> float:
         return median_low(self.die_sizes or [FIRST_GUESS / self._scale])
 
+    @property
+    def is_covered(self) -> bool:
+        """A hand is in view, or has lain so still that it has joined the background."""
+        return self.has_hands or bool(self._cover.any())
+
     def update(self, frame: Frame, after_gap: bool) -> bool:
         """False for a repeat of the last frame, which is passed over."""
         last, now = self._now, downscaled(frame.image)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 from vision.die import Box, Die, Image
 
@@ -21,6 +21,14 @@ class Frame:
     """A picture that stands alone: every die in it is one fresh throw."""
 
 
+class Flight(NamedTuple):
+    """Where and when a die was first seen flying, clear of any hand."""
+
+    time: float
+    """On the camera's clock."""
+    place: Point
+
+
 @dataclass(frozen=True, slots=True)
 class Throw:
     id: int
@@ -31,6 +39,8 @@ class Throw:
     """Every newly thrown die, sure or not, in the order they landed. Empty only for a photo with no dice."""
     image: Image = field(repr=False, compare=False)
     """A frame that shows the dice at their boxes."""
+    flights: tuple[Flight | None, ...] | None = field(default=None, repr=False, compare=False)
+    """For each die, its flight if one was seen. None for a photo, in which every die counts as just thrown."""
 
 
 class DiceReader(Protocol):

@@ -9,8 +9,8 @@ from vision.detection.labels import Layer
 from vision.die import Array, Box, Die, Doubt, Image, pooled
 from vision.tracking.scene import Scene
 from vision.tracking.template import SAME, SIMILAR, Template
-from vision.tracking.throw import Frame, Point
-from vision.tracking.trajectories import Trajectory, is_flight
+from vision.tracking.throw import Flight, Frame, Point
+from vision.tracking.trajectories import Trajectory, clear_of_hands, is_flight
 
 
 class State(Enum):
@@ -52,6 +52,12 @@ class Track:
     @property
     def flew(self) -> bool:
         return is_flight(self.trajectory, self.box.size)
+
+    @property
+    def flight(self) -> Flight | None:
+        """None for a die that may only have been pushed, put down or uncovered."""
+        steps = clear_of_hands(self.trajectory)
+        return Flight(steps[0].time, steps[0].place) if is_flight(steps, self.box.size) else None
 
     @property
     def was_read(self) -> bool:

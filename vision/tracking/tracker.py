@@ -1,12 +1,13 @@
 """Turns a camera's frames into throws."""
 
 from collections import deque
+from dataclasses import replace
 
 import numpy as np
 
 from vision.die import Die, Image
 from vision.tracking.ledger import Ledger
-from vision.tracking.throw import DiceReader, Frame, Point, Throw, Tray
+from vision.tracking.throw import DiceReader, Flight, Frame, Point, Throw, Tray
 from vision.tray.outline import contains
 
 SHORTEST_STEP = 1 / 45
@@ -26,6 +27,16 @@ class Tracker:
         self._waiting: deque[Throw] = deque()
         self._image: Image = np.zeros((1, 1, 3), np.uint8)
         self._frames = self._throws = 0
+
+    @property
+    def is_covered(self) -> bool:
+        """A hand may be hiding dice."""
+        return bool(self._ledger and self._ledger.is_covered)
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Nothing is moving, and every die that has landed in view has been reported."""
+        return not self._waiting and (not self._ledger or self._ledger.is_at_rest)
 
     def see(self, frame: Frame, wanted: int | None = None) -> Throw | None:
         """Take the next frame. `wanted` is how many dice the table waits for, or None for any number."""
@@ -71,8 +82,9 @@ class Tracker:
             self._ledger = Ledger(self._reader, frame, self._in_tray, self._report)
         self._after_gap = False
 
-    def _report(self, dice: tuple[Die, ...], image: Image) -> None:
-        self._waiting.append(self.count_in(dice, image))
+    def _report(self, dice: tuple[Die, ...], image: Image, flights: tuple[Flight | None, ...] | None = None) -> None:
+        flights = flights and tuple(each and each._replace(time=each.time - self._offset) for each in flights)
+        self._waiting.append(replace(self.count_in(dice, image), flights=flights))
 
     def _in_tray(self, point: Point) -> bool:
         return not self.tray or contains(self.tray, point, self._image)

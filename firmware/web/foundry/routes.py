@@ -11,14 +11,14 @@ from pydantic import Field
 from engine.check import MAX_DICE
 from firmware.records.log.reader import Filter, LogReader
 from firmware.records.log.records import RollRecord
-from firmware.table.commands import AskFor, AskInSecret, Cancel, Command, EndSecret, MovedOn, Provided, Refused
+from firmware.table.commands import AskFor, AskInSecret, Cancel, EndSecret, MovedOn, Refused
 from firmware.table.view import Phase, View
 from firmware.web.foundry import package
 from firmware.web.foundry.dice import Denomination, change_json, check_for, is_foundrys, results
 from firmware.web.origins import FOUNDRY_PAIR_PATH, FOUNDRY_PATH, is_origin
 from firmware.web.pairings import Phone
 from firmware.web.routes.phones import PAIR_BODY, pair_device
-from firmware.web.site import AnyPaired, Site, TheSite
+from firmware.web.site import AnyPaired, Table, TheSite
 
 router = APIRouter(tags=["foundry"])
 WAIT_SECONDS = 15
@@ -60,6 +60,7 @@ async def pair(site: TheSite, request: Request) -> dict[str, object]:
 async def ask(
     site: TheSite,
     module: Module,
+    table: Table,
     dice: Annotated[dict[Denomination, Annotated[int, Field(ge=1, le=MAX_DICE)]], Body(min_length=1)],
     formula: Annotated[str, Body(max_length=1000)] = "",
     secret: Annotated[bool, Body()] = False,
@@ -67,15 +68,17 @@ async def ask(
     """Ask for these dice, once. The answer is the first roll of `check` after `after`, in `changes` or `secret`."""
     check = site.tower.names.rulebook.parse_plain(check_for(dice, formula)).text
     # The view is taken first, and the command is only for that view. So no roll can slip in between.
-    view = site.tower.view
+    view = table.view
     newest = partial(_last_secret, owner=module.id) if secret else LogReader.newest_change
     after = await site.in_turn(site.read_log, newest)
-    if _asking(view) and site.foundry.asker not in (None, module.id):
+    if _asking(view) and not view.secret and site.foundry.asker not in (None, module.id):
         raise Refused("The tower is waiting for another player's dice.")
     if secret:
-        await _send(site, module, AskInSecret(AskFor(check, module.player)), view)
+        await table.send(AskInSecret(AskFor(check, module.player)), view.tag)
+    elif view.secret:
+        raise MovedOn
     elif _asking(view) != check:
-        await _send(site, module, AskFor(check, module.player), view)
+        await table.send(AskFor(check, module.player), view.tag)
     elif view is not site.tower.view:
         raise MovedOn
     site.foundry.asker = module.id
@@ -83,12 +86,12 @@ async def ask(
 
 
 @router.delete(f"{FOUNDRY_PATH}request", status_code=204)
-async def stop_asking(site: TheSite, module: Module) -> None:
+async def stop_asking(site: TheSite, module: Module, table: Table) -> None:
     """Foundry no longer waits. Any other roll is left alone."""
     if (view := site.tower.view).phase is Phase.SECRET:
-        await site.answer(site.tower.send(EndSecret(module.id), module.id))
+        await table.send(EndSecret(module.id))
     elif _asking(view) and site.foundry.asker in (None, module.id):
-        await _send(site, module, Cancel(), view)
+        await table.send(Cancel(), view.tag)
 
 
 @router.get(f"{FOUNDRY_PATH}secret")
@@ -136,10 +139,6 @@ async def claim(
 ) -> dict[str, bool]:
     """Whether this page is the one to put a loose roll in chat."""
     return {"yours": site.foundry.claim(roll, page)}
-
-
-async def _send(site: Site, module: Phone, command: Command, seen: View) -> None:
-    await site.answer(site.tower.send(Provided(command, seen.tag), module.id))
 
 
 def _asking(view: View) -> str | None:

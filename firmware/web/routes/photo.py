@@ -1,7 +1,5 @@
 """A paired phone's photo, as one throw."""
 
-import asyncio
-
 import cv2
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import Response
@@ -23,13 +21,14 @@ _BODY = {"required": True, "content": {"image/*": {"schema": {"type": "string", 
 @router.post(PHOTO_PATH, response_class=Jpeg, openapi_extra={"requestBody": _BODY})
 async def photo(site: TheSite, table: Table, request: Request) -> Response:
     """Every die in it is thrown. The answer is the photo with the readings drawn on, which nobody else is given."""
-    try:
-        image = await site.in_turn(_decoded, await request.body())
-    except PhotoError as error:
-        raise HTTPException(422, f"{error}.") from None
-    await table.send(command := ThrowPhoto(image))
-    tag = site.hub.view_for(table.phone.id).tag
-    jpeg = await asyncio.to_thread(_drawn, image, command.dice)
+    async with site.photo_lock:
+        try:
+            image = await site.in_turn(_decoded, await request.body())
+        except PhotoError as error:
+            raise HTTPException(422, f"{error}.") from None
+        await table.send(command := ThrowPhoto(image))
+        tag = site.tower.view_for(table.phone.id).tag
+        jpeg = await site.in_turn(_drawn, image, command.dice)
     return Jpeg(jpeg, headers={"Cache-Control": "no-store", "View-Tag": tag})
 
 

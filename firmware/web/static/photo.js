@@ -2,7 +2,7 @@
 
 import { button, html } from "./dom.js";
 import { request } from "./link.js";
-import { attempt } from "./session.js";
+import { attempt, session } from "./session.js";
 import { whilePending } from "./taps.js";
 
 // Never redrawn: the page sleeps while the camera is open, and the photo comes back to this very element.
@@ -11,10 +11,16 @@ const reading = html("div.camera.photo");
 let shownWith = null;
 let latest = null;
 let earlier = null; // the answer can come before that view does, and a newer one may take its place
+let turn = null; // in which the camera was opened
 
 export const photoPart = html("div.part", camera, reading);
 
-export const photoButton = () => button("Photo", () => camera.click(), { "aria-label": "Take a photo of the dice" });
+function openCamera() {
+  turn = session.view.turn;
+  camera.click();
+}
+
+export const photoButton = () => button("Photo", openCamera, { "aria-label": "Take a photo of the dice" });
 
 /** The photo stays only as long as the view that it led to. */
 export function drawPhoto(view) {
@@ -34,7 +40,7 @@ async function send() {
   if (!file) return;
   show(null);
   const upload = async () => {
-    const answer = await request("/api/photo", { method: "POST", file });
+    const answer = await request("/api/photo", { method: "POST", file, headers: { Turn: turn ?? session.view.turn } });
     const jpeg = await answer.blob();
     shownWith = answer.headers.get("View-Tag");
     earlier = latest;
@@ -42,4 +48,5 @@ async function send() {
   };
   await attempt(() => whilePending(upload));
   camera.value = "";
+  turn = null;
 }

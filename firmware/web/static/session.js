@@ -54,9 +54,13 @@ export const change = (path, options) =>
     dispatchEvent(new Event("changed"));
   });
 
-/** `seen` is the view that the control was drawn from, or null for a command that names what it acts on. */
+let sheetTurn = null; // the turn in which the open sheet was begun, unless it follows the view
+
+/** `seen` is the view that the control was drawn from, or null for a command that needs only the same turn. */
 export function command(name, body, seen) {
-  const headers = seen ? { "If-Match": seen.tag } : {};
+  const turn = (byId("sheet").open && sheetTurn) || (seen ?? session.view)?.turn;
+  const headers = { ...(seen && { "If-Match": seen.tag }), ...(turn && { Turn: turn }) };
+  sheetTurn = null; // a refusal says that the turn has passed, so a second try is meant for the new one
   return attempt(() => change(`/api/${name}`, { method: "POST", body, headers }));
 }
 
@@ -72,6 +76,7 @@ let followView = null;
 export function openSheet(title, content, onView = null) {
   const sheet = byId("sheet");
   followView = onView || null;
+  sheetTurn = onView ? null : session.view?.turn;
   sheet.replaceChildren(
     html(
       "div.sheet",

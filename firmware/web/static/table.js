@@ -255,7 +255,7 @@ export function tableButtons(view) {
       button("Player", () => playerSheet()),
       button("Type", typeSheet, { "aria-label": "Type a roll" }),
       photoButton(),
-      send("Undo", "undo", "", { disabled: !view.can_undo }),
+      send(view.undo, "undo", "", { disabled: !view.can_undo }),
     ],
   ];
 }

@@ -78,7 +78,7 @@ def test_a_camera_that_is_not_there_at_boot_is_used_once_it_is(running, camera_m
     with running() as app:
         until(lambda: said in faults(app))
         app.inbox.send(TypeFaces((7,))).result(10)
-        assert app.table.view.result.number == 7
+        assert app.tower.view.result.number == 7
         camera_module.set(fault=None)
         until(lambda: app.pipeline.preview is not None and not faults(app))
 
@@ -114,7 +114,7 @@ def test_broken_settings_at_boot_are_named_and_the_tower_plays(running, home):
         app.inbox.send(TypeFaces((7,))).result(10)
         for part in ("both on GPIO 5", "camera.mains_hz", "calibration.json is damaged"):
             assert part in faults(app)
-        assert app.table.view.result.number == 7
+        assert app.tower.view.result.number == 7
     assert (home / "settings.toml").read_bytes() == broken
 
 

@@ -1,9 +1,13 @@
-"""Any evening of throws, commands from two phones, secrets, undos and restarts keeps the log, the view and the events
-together. What the public knows is rebuilt from the events alone."""
+"""Any evening keeps the log, the view and the events together. What the public knows is rebuilt from the events alone.
+
+An evening has throws, several phones, slow uploads, Foundry, secrets, undos, restarts, restores and a disk that fills.
+"""
 
 import os
 import tempfile
 from collections import Counter
+from contextlib import nullcontext, suppress
+from pathlib import Path
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
@@ -17,14 +21,31 @@ from hypothesis.stateful import (
 )
 
 from engine.effects import Effect
+from firmware.board.paths import Paths
+from firmware.records.backup.archive import write_backup
+from firmware.records.backup.restoring import restore
 from firmware.records.log.reader import Filter
 from firmware.records.log.records import name_key
 from firmware.table import commands as c
 from firmware.table.events import Result, Withdrawn
 from firmware.table.roll import Roll
-from tests.tables import Sitting
+from tests.logs import full_disk
+from tests.tables import TRAY, Sitting, die
 
-SETTINGS = '[house]\neffect_modifier = 1\n[presets]\naxe = "1d6+1"\nsword = "1d6+1"'
+SETTINGS = """
+[house]
+effect_modifier = 1
+[presets]
+axe = "1d6+1"
+sword = "1d6+1"
+[characters.Ada]
+climb = "+2"
+[characters."Zoë"]
+climb = "-1"
+"""
+CLIMB = {"Ada": 2, "Zoë": -1}
+OWNERS = ("gm", "player", "foundry")
+"""Each one's secret dice land in a row of the tray of their own, and open dice in the last."""
 EXAMPLES = int(os.environ.get("DICETOWER_EXAMPLES", 40))
 
 phones = st.sampled_from(["gm", "player"])
@@ -51,10 +72,11 @@ class Evening(RuleBasedStateMachine):
     @initialize(check=checks)
     def start(self, check):
         self.home = tempfile.TemporaryDirectory()
-        os.environ["DICETOWER_HOME"] = self.home.name
+        os.environ["DICETOWER_HOME"] = str(Path(self.home.name, "tower"))
+        self.backup, self.backed_up = Path(self.home.name, "backup.zip"), None
         self.table, self.owner = Sitting(check, SETTINGS), None
         self.announced, self.standing, self.heard = set(), {}, 0
-        self.secret_dice = []
+        self.secret_dice, self.uploads = [], []
 
     def teardown(self):
         if hasattr(self, "table"):
@@ -65,9 +87,7 @@ class Evening(RuleBasedStateMachine):
         return self.table.secret_view if phone == self.owner else self.table.view
 
     def everything(self):
-        return sorted(
-            {each.id: each for p in ("gm", "player") for each in self.table.logged(which=Filter(viewer=p))}.items()
-        )
+        return sorted({each.id: each for p in OWNERS for each in self.table.logged(which=Filter(viewer=p))}.items())
 
     def public(self):
         return len(self.table.events), self.table.view, self.table.logged()
@@ -93,8 +113,7 @@ class Evening(RuleBasedStateMachine):
         view, public = self.seen_by(self.owner or "gm"), self.public()
         kinds = [each.kind for each in view.wanted] or ["d6"]
         dice = [f"{kind}={min(value, int(kind[1:]))}" for kind, value in zip(kinds, values, strict=False)] + extra
-        # Secret dice land in the top row of the tray, and open ones below.
-        self.table.throw(*dice, at=0 if self.owner else 12)
+        self.table.throw(*dice, at=6 * OWNERS.index(self.owner) if self.owner else 18)
         if self.owner:
             self.secret_dice = dice
             assert self.public() == public
@@ -103,10 +122,10 @@ class Evening(RuleBasedStateMachine):
             assert len(self.table.said("throw")[-1]["dice"]) == len(dice)
 
     @precondition(lambda self: self.secret_dice and not self.owner)
-    @rule()
-    def lift_a_hand_off_the_secret_dice(self):
+    @rule(slid_to=st.integers(0, 12), seconds=st.sampled_from([0, 17]))
+    def lift_a_hand_off_the_secret_dice(self, slid_to, seconds):
         thrown, rolls = self.table.said("throw"), self.everything()
-        self.table.throw(*self.secret_dice)
+        self.table.wait(seconds).throw(*self.secret_dice, at=slid_to, flew=False)
         assert (self.table.said("throw"), self.everything()) == (thrown, rolls)
 
     @rule(move=moves, phone=phones, undo=st.booleans())
@@ -170,8 +189,64 @@ class Evening(RuleBasedStateMachine):
         if self.table.view.tag == seen:
             assert not self.table.view.result
         else:
-            assert not self.send(c.Provided(move, seen), "gm")
+            assert not self.send(c.Conditional(move, seen), "gm")
         assert self.everything() == rolls
+
+    def whose_turn(self, phone):
+        view = self.seen_by(phone)
+        return self.owner, view.player, view.check.name
+
+    @rule(phone=phones)
+    def begin_to_upload_a_photo(self, phone):
+        self.uploads.append((phone, self.seen_by(phone).turn, self.whose_turn(phone)))
+
+    @precondition(lambda self: self.uploads)
+    @rule()
+    def finish_an_upload(self):
+        phone, turn, began_in = self.uploads.pop(0)
+        is_same, is_named_so = self.whose_turn(phone) == began_in, self.seen_by(phone).turn == turn
+        lying, self.table.reader.dice = self.table.reader.dice, [die("d12=5")]
+        counted = self.send(c.Conditional(c.ThrowPhoto(TRAY), turn=turn), phone)
+        self.table.reader.dice = lying
+        assert (is_same or not counted) and counted == (is_named_so and self.owner in (None, phone))
+
+    @precondition(lambda self: not self.owner)
+    @rule(player=st.sampled_from(list(CLIMB)), take=st.booleans(), seconds=st.sampled_from([0, 11]))
+    def tap_a_skill_on_ones_own_phone(self, player, take, seconds):
+        view = self.table.wait(seconds).view
+        offered = [each.id for each in view.reminders if each.offer and take and view.player != player]
+        if offered:
+            assert self.send(c.ApplyReminder(offered[0]), "gm")
+        if self.send(c.Conditional(c.TakeTurn(player, "d11 climb"), player=player), player):
+            assert self.table.view.player == player
+            assert not any(each.applied for each in self.table.view.reminders if each.id in offered[:1])
+
+    @precondition(lambda self: not self.owner)
+    @rule(player=st.sampled_from(list(CLIMB)), effect=st.sampled_from([Effect.TASK_EASIER, Effect.ALLY_EASIER]))
+    def climb_and_pick_an_effect(self, player, effect):
+        if self.send(c.TakeTurn(player, "d11 climb"), "gm"):
+            self.table.throw("d12=12", at=18).throw("d12=4", at=18)
+            self.secret_dice = []
+            assert self.send(c.PickEffect(0, effect), "gm")
+
+    @precondition(lambda self: not self.owner)
+    @rule(blind=st.booleans(), player=st.sampled_from(["", "Ada"]), restart=st.booleans())
+    def foundry_asks(self, blind, player, restart):
+        ask, heard = c.AskFor("1d20 # Foundry", player), self.table.logged()
+        if not self.send(c.AskInSecret(ask) if blind else ask, "foundry"):
+            return
+        if restart:
+            self.the_log_holds_just_what_was_announced()
+            self.table.close()
+            self.table, self.heard = Sitting(), 0
+        if restart and not blind:  # The module asks again.
+            assert self.send(ask, "foundry")
+        thrown = self.table.said("throw")
+        self.table.throw("d20=17", at=12 if blind else 18)
+        self.secret_dice = ["d20=17"] * blind
+        record = self.everything()[-1][1]
+        assert (record.number, record.secret_of) == (17, "foundry" if blind else None)
+        assert not blind or (self.table.said("throw"), self.table.logged()) == (thrown, heard)
 
     @rule(phone=phones)
     def begin_secret(self, phone):
@@ -196,7 +271,7 @@ class Evening(RuleBasedStateMachine):
         if restart:
             self.restart()
         if not self.owner:
-            self.lift_a_hand_off_the_secret_dice()
+            self.lift_a_hand_off_the_secret_dice(8, 17)
 
     @rule()
     def restart(self):
@@ -211,24 +286,58 @@ class Evening(RuleBasedStateMachine):
         self.table, self.heard = Sitting(), 0
         assert kept() == before
 
+    def roll_twice(self):
+        self.table.send(c.SetCheck("d11")).throw("d12=3", at=18).throw("d12=8", at=18)
+        self.secret_dice = []
+
+    @precondition(lambda self: not self.owner)
+    @rule(move=moves)
+    def play_on_a_full_disk(self, move):
+        with full_disk():
+            self.roll_twice()
+            with suppress(c.Refused):
+                self.table.send(move)
+        assert any(notice.fault for notice in self.table.view.notices)
+        self.table.wait(11)
+
+    @precondition(lambda self: not self.owner)
+    @rule()
+    def back_up(self):
+        write_backup(Paths.find(), self.backup)
+        self.backed_up = self.table.logged()
+
+    @precondition(lambda self: self.backed_up is not None)
+    @rule(is_full=st.booleans())
+    def restore_the_backup(self, is_full):
+        self.table.close()
+        restore(Paths.find(), self.backup)
+        self.owner, self.secret_dice, self.heard = None, [], 0
+        self.announced = {each.uid for each in self.backed_up}
+        self.standing = {each.uid: each.working for each in self.backed_up if each.status == "standing"}
+        with full_disk() if is_full else nullcontext():
+            self.table = Sitting()
+            self.roll_twice()
+        assert self.table.wait(11).logged()[:-2] == self.backed_up
+
     @invariant()
     def the_log_holds_just_what_was_announced(self):
         for event in self.table.events[self.heard :]:
             if isinstance(event, Result):
-                assert event.record.id not in self.announced and not event.record.secret_of
-                self.announced.add(event.record.id)
-                self.standing[event.record.id] = event.record.working
+                assert event.record.uid not in self.announced and not event.record.secret_of
+                self.announced.add(event.record.uid)
+                self.standing[event.record.uid] = event.record.working
             elif isinstance(event, Withdrawn):
-                del self.standing[event.roll]
+                del self.standing[event.record.uid]
         self.heard, logged = len(self.table.events), self.table.logged()
-        assert {each.id for each in logged} == self.announced
-        assert {each.id: each.working for each in logged if each.status == "standing"} == self.standing
+        assert {each.uid for each in logged} == self.announced
+        assert {each.uid: each.working for each in logged if each.status == "standing"} == self.standing
 
     @invariant()
     def the_view_shows_only_what_stands(self):
         view = self.table.view
         shown = [*view.recent, view.result, view.latest and view.latest.result, *(e.result for e in view.unpicked)]
-        assert {(each.roll, each.working) for each in shown if each} <= set(self.standing.items())
+        uids = {each.id: each.uid for each in self.table.logged()}
+        assert {(uids[each.roll], each.working) for each in shown if each} <= set(self.standing.items())
         assert len({each.roll for each in view.recent}) == min(len(self.standing), 10)
         assert (view.phase == "secret", self.table.secret_view is not None) == (bool(self.owner),) * 2
         assert len(set(map(name_key, view.players))) == len(view.players)
@@ -239,6 +348,18 @@ class Evening(RuleBasedStateMachine):
         for _, record in self.everything()[-3:]:
             roll = Roll.of(record, 0, self.table.tower.settings.rulebook.parse(record.check))
             assert roll.outcome.working == record.working
+
+    @invariant()
+    def nobody_rolls_with_anothers_skill_and_no_effect_is_used_twice(self):
+        rulebook, used = self.table.tower.settings.rulebook, []
+        for record in self.table.logged(which=Filter(standing=True)):
+            roll = Roll.logged(record, 0, rulebook)
+            if record.preset == "climb":
+                assert record.number == record.played[-1].value + CLIMB[record.player] + roll.shift
+            assert all(each.bears_on(record.player) for each in roll.reminders)
+            used += [each.id for each in roll.reminders]
+        used += [each.id for each in self.table.view.reminders]
+        assert len(set(used)) == len(used)
 
 
 def test_the_table_keeps_its_promises():

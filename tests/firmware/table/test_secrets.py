@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -78,12 +80,37 @@ def test_a_restart_does_not_make_it_public(tables):
     assert (table.said("throw"), table.said("led"), table.secret_view.result.chain) == ([], [], 1)
 
 
-def test_dice_that_land_just_before_it_is_ended_stay_secret(tables):
-    table = tables("free").send(BeginSecret(), "gm")
-    held = [None, Throw(1, 0, (die("d6=4"),), TRAY)]
-    table.pipeline._tracker.finish = held.pop
-    assert (table.press("End secret").said("throw"), table.logged()) == ([], [])
+def test_a_die_that_lay_unread_at_the_end_stays_secret_and_is_not_lost(tables):
+    table = tables("free").send(BeginSecret(), "gm").press("End secret").wait(60).throw("d6=4", flew=False)
+    assert (table.said("throw"), table.logged()) == ([], [])
     assert table.send(Reveal(), "gm").view.result.number == 4
+
+
+@pytest.mark.parametrize("restart", [False, True])
+@pytest.mark.parametrize("seen", ["d12=9", "covered d12=6", "d12=2"])
+def test_a_die_that_did_not_fly_in_is_never_public_while_secret_ones_may_lie_there(tables, seen, restart):
+    table = tables("d11").send(BeginSecret(), "gm").throw("d12=9").send(EndSecret()).wait(600)
+    table = (tables() if restart else table).throw(seen, at=4, flew=False)
+    assert (table.said("throw"), table.view.dice, table.logged(), preview(table)) == ([], (), [], None)
+    assert "throw it again" in table.view.notices[0].text
+    assert table.throw("d12=3", at=8).throw("d12=5", at=4, flew=False).view.result.number == 5
+
+
+def test_one_owners_secret_die_is_not_shown_to_the_next(tables):
+    table = tables("d11").send(BeginSecret(), "gm").throw("d12=9").send(EndSecret()).send(BeginSecret(), "other")
+    assert table.throw("d12=9", at=4, flew=False).secret_view.dice == ()
+    assert table.throw("d12=3", at=8).secret_view.result.number == 3
+
+
+def test_a_public_dies_picture_has_none_of_the_secret_die_beside_it(tables):
+    def picture(shade):
+        table = tables("d11").send(BeginSecret(), "gm").throw("d12=9").send(EndSecret())
+        image, thrown = TRAY.copy(), die("d12=4")
+        image[10:50, 10:50], thrown = shade, replace(thrown, box=thrown.box.moved(36, 0))
+        table.loop.take(Throw(2, 0, (thrown,), image))
+        return table.view.dice[0].picture
+
+    assert picture(0) == picture(255)
 
 
 @pytest.mark.parametrize("restart", [False, True])
@@ -94,30 +121,6 @@ def test_a_secret_die_that_the_tracker_reports_again_is_no_throw(tables, end, pu
     table = (tables() if restart else table).throw(uncovered)
     assert (table.said("throw"), [each.number for each in table.logged()], preview(table)) == ([], public, None)
     assert table.throw("d12=9", at=3, left_lying=True).view.result.number == 9
-
-
-@pytest.mark.parametrize("hand", [False, True])
-def test_a_die_that_spins_or_lies_unread_under_a_hand_at_the_end_stays_secret_and_is_not_lost(tables, hand):
-    table = tables("d11")
-    table.pipeline._tracker.see = lambda frame, wanted: None
-
-    def film(seconds, hidden):
-        for step in range(seconds * 10):
-            image = TRAY.copy()
-            image[20:50, 20:50] = 255 * (hidden and not hand and step % 2)
-            if hidden and hand:
-                image[:100, :100] = (120, 150, 220)
-            table.wait(0.1).loop.see(Frame(image, table.now))
-
-    film(1, hidden=False)
-    table.send(BeginSecret(), "gm")
-    film(1, hidden=True)
-    table.send(EndSecret())
-    film(3, hidden=True)
-    assert (table.throw("d12=9").said("throw"), table.logged()) == ([], [])
-    film(1, hidden=False)
-    assert table.throw("d12=2", at=3).view.result.number == 2
-    assert table.send(Reveal(), "gm").view.result.number == 9
 
 
 def test_the_preview_stays_off_while_a_hand_hides_the_die(tables):

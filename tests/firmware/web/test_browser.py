@@ -412,6 +412,20 @@ def test_pasting_a_webhook_is_the_whole_discord_set_up(served, visit, channel):
     assert until(lambda: channel.lines) == ["Rolled 1d20: **Total, 7**"]
 
 
+def test_a_photo_belongs_to_the_turn_in_which_the_camera_was_opened(served, visit, tmp_path):
+    web = served("d11 average")
+    page = paired(visit, web)
+    web.reader.dice = [die("d12=7")]
+    Image.fromarray(TRAY).save(tmp_path / "dice.jpg")
+    with page.expect_file_chooser() as camera:
+        tap(page, "Take a photo of the dice")
+    web.send(SetCheck("d11 tough"))
+    expect(page.get_by_role("heading", name="d11 tough")).to_be_visible()
+    camera.value.set_files(tmp_path / "dice.jpg")
+    expect(page.get_by_text("another turn")).to_be_visible()
+    assert web.logged() == []
+
+
 def test_a_photo_is_a_throw_and_shows_its_readings_until_the_next(served, visit, tmp_path):
     web = served("d11 average")
     page = paired(visit, web)

@@ -258,7 +258,7 @@ def test_a_private_roll_never_leaves_the_tower_in_secret(foundry, served):
     foundry.roll("2d6")
     port = foundry.asked_in_secret("Throw 2").output.port
     foundry.web = served(port=port)
-    foundry.asked_in_secret("Throw 2").throw("d6=2")
+    assert foundry.web.throw("d6=2").view.phase is Phase.SECRET
     foundry.web = served(port=port).throw("d6=3", at=3)
     assert foundry.total() == [5] and in_the_open()
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from firmware.table.commands import Provided, TooLate, TypeFaces
+from firmware.table.commands import Conditional, TooLate, TypeFaces
 
 DIE_FILE = Path(__file__).parent.parent / "activities" / "version-1.die.json"
 
@@ -19,7 +19,7 @@ def test_a_write_that_was_held_up_is_never_carried_out(served):
     answers = [phone.post("/api/faces", json={"values": [7]}, headers={"Deadline": str(each)}) for each in deadlines]
     assert [each.status_code for each in answers] == [408, 408, 408, 422, 204]
     with pytest.raises(TooLate):
-        web.send(Provided(TypeFaces((3,)), deadline=time.monotonic() - 1))
+        web.send(Conditional(TypeFaces((3,)), deadline=time.monotonic() - 1))
     assert len(web.logged()) == 1
 
 

@@ -1,0 +1,147 @@
+"""A secret roll: a second game, which only its owner sees. Its events go nowhere, so no output can leak them."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+from firmware.records.log.records import RollRecord, Status
+from firmware.table import commands
+from firmware.table.commands import AT_TOWER, Command, Refused
+from firmware.table.game import Game
+from firmware.table.memory import SavedSecret
+from firmware.table.menus import four
+from firmware.table.modes.mode import Interlude, Services
+from firmware.table.modes.open_play import OpenPlay
+from firmware.table.state import State
+from firmware.table.view import Choice, Phase, View
+from firmware.table.viewing import view_of
+from vision.tracking import Throw
+
+NOT_COUNTED = "A die that may be a secret roll's did not count. If it was yours, clear the tray and throw it again."
+
+
+class Secret(Interlude):
+    is_private = True
+
+    def __init__(self, services: Services, play: OpenPlay, saved: SavedSecret | None) -> None:
+        self._services, self._context, self._play = services, services.context, play
+        self.game: Game | None = None
+        self._one_roll = False
+        """It ends as soon as it has no open roll."""
+        self._ended: Game | None = None
+        """It still takes the dice that were moving or hidden as it ended."""
+        self._begun = 0
+        if saved:
+            self._begin(*saved)
+            if not self._is_done:
+                services.mention("A secret roll is still going on. Press End secret to play in the open.")
+
+    @property
+    def is_on(self) -> bool:
+        return self.game is not None
+
+    @property
+    def wanted(self) -> int | None:
+        return self.game.wanted if self.game else None
+
+    @property
+    def turn(self) -> Hashable:
+        """To everyone but its owner, a whole secret is one turn."""
+        return self._begun
+
+    @property
+    def saved(self) -> SavedSecret | None:
+        return SavedSecret(self._owner, self.game.state, self._one_roll) if self.game else None
+
+    def claims(self, command: Command, sender: str) -> bool:
+        if isinstance(command, commands.OnRoll):
+            record = self._context.log.find(command.roll, sender)
+            return bool(record and record.secret_of)
+        return isinstance(command, commands.BeginSecret | commands.AskInSecret | commands.EndSecret | commands.Reveal)
+
+    def sift(self, throw: Throw) -> Throw | None:
+        """Every throw in the tray comes here first, in any mode. It gives the part that may be played now."""
+        now, late = self._services.curtain.sift(throw)
+        if late and self._ended:
+            self._ended.take(late)
+            self._ended.events.clear()
+        if len(now.dice if now else ()) < len(throw.dice):
+            self._services.mention(NOT_COUNTED)
+        return now
+
+    def take(self, throw: Throw) -> None:
+        if self.game:
+            self.game.take(throw)
+
+    def obey(self, command: Command, sender: str) -> None:
+        match command:
+            case commands.EndSecret(owner):
+                if owner in (None, self._owner):
+                    self._end()
+            case commands.Cancel() if sender == AT_TOWER:
+                self._end()
+            # Foundry has no camera, so any phone may photograph the one roll that it asks for.
+            case commands.ThrowPhoto() if self._one_roll or sender == self._owner:
+                self.take(self._services.delegate(command))
+            case _ if self.game and sender != self._owner:
+                raise Refused("A secret roll is going on.")
+            case commands.BeginSecret():
+                self._begin(sender, self._play.game.state.afresh())
+            case commands.AskInSecret(ask):
+                self._begin(sender, self._play.game.state.afresh(), one_roll=True).obey(ask)
+            case commands.Reveal(roll):
+                record = self._find(sender, roll)
+                self._end()
+                self._play.reveal(record)
+            case _:
+                # A roll of a secret that has ended is put right in a game of its own, which nobody hears either.
+                (self.game or Game(self._context, self._play.game.state.afresh(), sender)).obey(command)
+
+    def settle(self) -> None:
+        if self._is_done:
+            self._end()
+        if self.game:
+            self.game.events.clear()
+            self.game.remarks.clear()
+
+    def view(self) -> View:
+        view = view_of(self._play.game)
+        buttons = four((), Choice(view.end_secret, commands.EndSecret()))
+        return View(Phase.SECRET, prompt="Secret roll", recent=view.recent, latest=view.latest, buttons=buttons)
+
+    @property
+    def _owner(self) -> str:
+        return (self.game and self.game.secret_of) or ""
+
+    @property
+    def _is_done(self) -> bool:
+        return bool(self._one_roll and self.game and not self.game.state.open_roll)
+
+    def _begin(self, owner: str, state: State, one_roll: bool = False) -> Game:
+        if owner == AT_TOWER:
+            raise Refused("A secret roll needs a paired phone to show it on.")
+        if not self.game:
+            self._services.curtain.draw(owner)
+            self.game, self._ended, self._begun = Game(self._context, state, owner), None, self._begun + 1
+        self._one_roll = one_roll
+        return self.game
+
+    def _end(self) -> None:
+        if self.game:
+            # A new game, so that its rolls can be put right or revealed from the log meanwhile.
+            state = replace(self.game.state, roll=self.game.state.open_roll)
+            self._ended, self.game, self._one_roll = Game(self._context, state, self._owner), None, False
+            self._services.curtain.release()
+
+    def _find(self, owner: str, roll: int | None) -> RollRecord:
+        """One of the owner's secret rolls, made public: by default the last."""
+        if roll is None:
+            # The log may not have them yet, on a full disk.
+            waiting = [each for each in self._context.log.waiting.values() if each.secret_of == owner]
+            with self._context.log.reader() as log:
+                ids = {*(each.id for each in waiting), *log.secrets(owner, len(waiting) + 1)}
+            ids -= {each.id for each in waiting if each.status is not Status.STANDING}
+            roll = max(ids, default=0)
+        record = self._context.log.find(roll, owner)
+        if not record or record.secret_of != owner or record.status is not Status.STANDING:
+            raise Refused("There is no such secret roll to reveal.")
+        return replace(record, secret_of=None)

@@ -1,0 +1,85 @@
+"""Secret dice under the simulated camera, with the real reader and tracker."""
+
+import numpy as np
+import pytest
+
+from firmware.cameras.simulated.layers import HAND_HEIGHT
+from firmware.cameras.simulated.play import Play
+from firmware.records.log.reader import Filter
+from firmware.table.commands import BeginSecret, EndSecret
+from tests.cameras import Script, toss
+from vision.reader import Reader
+
+
+class Evening:
+    """A table, and the people at its tray."""
+
+    def __init__(self, tables, seed):
+        self._tables, self.play = tables, Play(seed)
+        self.restart().do(self.play.wait(0.8))
+
+    def restart(self):
+        self.table, self.previews = self._tables("d12", reader=Reader(), camera=Script()), 0
+        return self
+
+    def do(self, *acts):
+        for act in acts:
+            for frame in self.play.film(act):
+                self.table.loop.see(frame)
+                self.table.wait(frame.time - self.table.now)
+                self.previews += self.table.pipeline.preview is not None
+        return self
+
+    def send(self, command):
+        self.table.send(command, "gm")
+        self.previews = 0
+        return self
+
+    def throw(self, text):
+        return self.do(self.play.throw(toss(text)), self.play.wait(1.2))
+
+    def cover(self, place):
+        return self.do(self.play._reach(place))
+
+    def slide_under_the_palm(self):
+        play, die = self.play, self.play.stage.pieces[0]
+        ahead = play._clear_place(die.place, 55, ignoring=die)
+        play._move(die, play._shift(die, ahead, None), "pushed")
+        return self.do(play._reach(ahead, die.path.seconds), play.wait(0.2))
+
+    def lift(self):
+        return self.do(self.play._withdraw(), self.play.wait(1.5))
+
+    @property
+    def public(self):
+        return self.table.said("throw"), self.table.logged(), self.previews
+
+    @property
+    def secret(self):
+        return [each.number for each in self.table.logged(which=Filter(viewer="gm")) if each.secret_of]
+
+
+@pytest.mark.parametrize(("seed", "rest"), [(1, 0.2), (2, 17)])
+def test_a_secret_die_that_is_slid_aside_under_a_palm_is_never_seen(tables, seed, rest):
+    it = Evening(tables, seed).send(BeginSecret()).throw("d12=9")
+    it.cover(it.play.stage.pieces[0].place).send(EndSecret()).do(it.play.wait(rest))
+    assert (it.slide_under_the_palm().lift().public, it.secret) == (([], [], 0), [9])
+    assert (it.throw("d12=4").table.view.result.number, it.previews) == (4, 0)
+    assert it.do(it.play.clear(), it.play.wait(1)).previews > 0
+
+
+@pytest.mark.parametrize("seed", [3])
+@pytest.mark.parametrize("ends_first", [False, True])
+def test_a_hand_that_screens_the_tray_before_the_secret_begins_loses_no_roll(tables, seed, ends_first):
+    it = Evening(tables, seed).cover(np.array([0, 0, HAND_HEIGHT]))
+    it.do(it.play.wait(1)).send(BeginSecret()).throw("d12=9")
+    it.send(EndSecret()).lift() if ends_first else it.lift().send(EndSecret())
+    assert (it.do(it.play.wait(0.8)).public, it.secret) == (([], [], 0), [9])
+    assert it.do(it.play.clear()).throw("d12=4").table.view.result.number == 4
+
+
+@pytest.mark.parametrize("seed", [4])
+def test_after_a_restart_the_preview_returns_once_the_secret_die_has_gone(tables, seed):
+    it = Evening(tables, seed).send(BeginSecret()).throw("d12=9").send(EndSecret())
+    assert it.restart().do(it.play.wait(1)).public == ([], [], 0)
+    assert it.do(it.play.clear(), it.play.wait(1)).previews > 0
