@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date
 
 from engine.kinds import Kind
+from firmware.records.log.numbering import Renumbering
 from firmware.records.log.reader import Filter
 from firmware.records.log.records import RollRecord, Source, Use
 from firmware.records.log.schema import LogError
@@ -53,6 +54,7 @@ class Convention:
         self._visitor: int | None = None
         """Their number on the leaderboard, once they have finished."""
         self._shows_scores = False
+        context.log.keep_informed(self)
         if game.state.open_roll or context.check:
             self.leave_tour()
 
@@ -198,6 +200,9 @@ class Convention:
                 self._board.follow(event.record, stands=isinstance(event, Result))
         if self._system and self._finished:
             self._visitor = self._board.enter(self._visitor, self._system, self._game.state.player, self._records)
+
+    def renumber(self, renumbering: Renumbering) -> None:
+        self._earlier = set(map(renumbering.number, self._earlier))
 
     def recount(self) -> None:
         self._today, self._board = _Day(self._context), Leaderboard(self._context)

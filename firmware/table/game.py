@@ -16,7 +16,7 @@ from firmware.table.events import Ask, Corrected, Event, Need, Remembered, Throw
 from firmware.table.ledger import Ledger
 from firmware.table.reading import as_read
 from firmware.table.revising import asked_of, fixed, given_to, revise
-from firmware.table.roll import Roll
+from firmware.table.roll import Reminder, Roll
 from firmware.table.state import MAX_PLAYERS, State, Turn
 from firmware.table.view import Choice
 from firmware.text.console import plain
@@ -284,6 +284,8 @@ class Game:
             state, name = self._seat(change.name)
             change = replace(change, name=name)
         state, roll = revise(self.rulebook, state, before, change)
+        lapsed = [each for each in before.reminders if not self._still_gives(each)]
+        state = replace(state, reminders=tuple(each for each in state.reminders if each not in lapsed))
         if is_on_show and state.turn is Turn.ROLLED and state.player == before.player:
             state = self._turn_after(state, change)
         if roll == before and not is_on_show:
@@ -292,6 +294,12 @@ class Game:
         self._step(state, answer, None if is_on_show else before)
         if not (is_on_show and roll.dice):
             self.ledger.follow(roll, Status.CORRECTED if roll.dice else Status.UNDONE, earlier=True)
+
+    def _still_gives(self, reminder: Reminder) -> bool:
+        """Since it was used, the roll that it came from may have been voided, or had its pick changed."""
+        source = self.ledger.records.get(reminder.roll)
+        picks = dict(enumerate(source.effects)) if source and source.status is Status.STANDING else {}
+        return not source or picks.get(reminder.opportunity) is reminder.effect
 
     def _turn_after(self, state: State, change: commands.Change) -> State:
         """While it is still that roll's turn, the rolls to come are put right with it."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from engine.effects import Opportunity
+from firmware.records.log.numbering import Renumbering
 from firmware.records.log.records import RollRecord
 from firmware.table.context import Context
 from firmware.table.view import Leader
@@ -42,6 +43,7 @@ class Leaderboard:
         self._entries: list[_Entry] = []
         # A demo neither takes up a real day's scores nor disturbs them.
         self._key = "" if context.simulated else "leaderboard"
+        context.log.keep_informed(self)
         with suppress(KeyError, TypeError, ValueError):
             saved = context.log.recall(self._key)
             if (saved["version"], saved["day"]) == (VERSION, self._day):
@@ -67,6 +69,12 @@ class Leaderboard:
                 del entry.rolls[was]
                 entry.rolls[record.id] = points(record) if stands else None
                 self._save()
+
+    def renumber(self, renumbering: Renumbering) -> None:
+        for entry in self._entries:
+            entry.rolls = {renumbering.number(roll): score for roll, score in entry.rolls.items()}
+        if self._entries:
+            self._save()
 
     def leaders(self, tour: str, visitor: int | None = None) -> tuple[tuple[Leader, ...], int]:
         """The best few, with the visitor in the last row if they are not among them; and how many have played."""

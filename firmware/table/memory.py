@@ -21,7 +21,7 @@ from firmware.table.roll import Reminder, Roll
 from firmware.table.state import State, Turn
 
 VERSION = 3
-"""Each version only adds keys, so an earlier one is read as having none of them."""
+"""Each version only adds keys and items, so an earlier one is read as having none of them."""
 _SEARCHED_IDS = 20_000
 
 
@@ -53,8 +53,8 @@ class Memory:
         game.reread_names()
         game.ledger.recent = self._recent()
         with suppress(LogError, TypeError, ValueError):
-            for serial, roll in saved.get("reminding", ()):
-                if record := self._context.log.find(roll):
+            for serial, roll, *uid in saved.get("reminding", ()):
+                if (record := self._context.log.find(roll)) and uid in ([], [record.uid]):
                     game.ledger.records[serial] = record
         if saved.get("version", 1) == 1:
             for name in sorted({state.player, *(each.player for each in game.ledger.recent)} - {"", *game.players}):
@@ -64,7 +64,8 @@ class Memory:
     def remember(self, game: Game, secret: SavedSecret | None) -> None:
         tray, settings = self._curtain.saved, self._context.settings
         records = game.ledger.records
-        reminding = [(each.roll, records[each.roll].id) for each in game.state.all_reminders if each.roll in records]
+        serials = (each.roll for each in game.state.all_reminders if each.roll in records)
+        reminding = [(serial, records[serial].id, records[serial].uid) for serial in serials]
         now = (game.state, secret, tray, reminding)
         if self._key and now != self._saved:
             self._saved = now
@@ -87,8 +88,7 @@ class Memory:
             # Bounded, so that a log of nothing but demo rolls is not searched to its start.
             (newest,) = log.database.execute("SELECT coalesce(max(id), 0) FROM rolls").fetchone()
             which = Filter(after=newest - _SEARCHED_IDS, standing=True, simulated=False)
-            rolls = log.rolls(which, KEPT_RECENT) if self._key else ()
-            return sorted(rolls, key=lambda each: (each.evening, each.time, each.id), reverse=True)
+            return list(log.as_played(which, KEPT_RECENT))[::-1] if self._key else []
         return []
 
 

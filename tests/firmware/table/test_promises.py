@@ -4,6 +4,7 @@ An evening has throws, several phones, slow uploads, Foundry, secrets, undos, re
 """
 
 import os
+import shutil
 import tempfile
 from collections import Counter
 from contextlib import nullcontext, suppress
@@ -22,8 +23,9 @@ from hypothesis.stateful import (
 
 from engine.effects import Effect
 from firmware.board.paths import Paths
-from firmware.records.backup.archive import write_backup
+from firmware.records.backup.archive import unpack_backup, write_backup
 from firmware.records.backup.restoring import restore
+from firmware.records.handover import Handover
 from firmware.records.log.reader import Filter
 from firmware.records.log.records import name_key
 from firmware.table import commands as c
@@ -281,6 +283,8 @@ class Evening(RuleBasedStateMachine):
                 view and (view.check, view.player, view.players, view.reminders) for view in views
             ]
 
+        if "Foundry" in self.table.view.check.text:  # Undo has brought back a request, which is not kept.
+            self.table.send(c.Cancel())
         before = kept()
         self.table.close()
         self.table, self.heard = Sitting(), 0
@@ -307,15 +311,21 @@ class Evening(RuleBasedStateMachine):
         self.backed_up = self.table.logged()
 
     @precondition(lambda self: self.backed_up is not None)
-    @rule(is_full=st.booleans())
-    def restore_the_backup(self, is_full):
-        self.table.close()
-        restore(Paths.find(), self.backup)
-        self.owner, self.secret_dice, self.heard = None, [], 0
+    @rule(is_full=st.booleans(), is_running=st.booleans())
+    def restore_the_backup(self, is_full, is_running):
+        if is_running := is_running and not self.owner:
+            (handover := Handover(Paths.find())).taken.mkdir(parents=True)
+            unpack_backup(self.backup, handover.taken)
+            self.table.send(self.table.delegated(handover.swap, c.Reload))
+            shutil.rmtree(handover.folder)
+        else:
+            self.table.close()
+            restore(Paths.find(), self.backup)
+        self.owner, self.secret_dice, self.heard = None, [], len(self.table.events) * is_running
         self.announced = {each.uid for each in self.backed_up}
         self.standing = {each.uid: each.working for each in self.backed_up if each.status == "standing"}
         with full_disk() if is_full else nullcontext():
-            self.table = Sitting()
+            self.table = self.table if is_running else Sitting()
             self.roll_twice()
         assert self.table.wait(11).logged()[:-2] == self.backed_up
 

@@ -1,5 +1,8 @@
 """A roll is what was asked, by whom, and the faces. The table and the history judge it afresh in the same way."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from engine.effects import Effect
@@ -57,6 +60,13 @@ def test_the_right_player_rolls_with_their_own_skill(tables, put_right, player, 
     assert standing(table.send(Undo())) == [("Ada", "d11 average +2", True)]
 
 
+def test_a_roll_from_an_older_log_is_given_the_right_players_skill_too(tables):
+    table = ada(tables, "d11 tough climb").throw("d12=9")
+    with closing(sqlite3.connect(table.tower.paths.log)) as log, log:
+        log.execute("UPDATE rolls SET asked = NULL")
+    assert standing(tables().send(OnRoll(1, SetPlayer("Bo")))) == [("Bo", "d11 tough -1", False)]
+
+
 def test_the_right_players_next_rolls_have_their_own_skill_too(tables):
     table = ada(tables, "d11 climb").throw("d12=5").press("Menu", "Wrong player", "Bo").throw("d12=5")
     assert standing(table) == [("Bo", "d11 average -1", False)] * 2
@@ -112,6 +122,11 @@ def test_a_spent_effect_is_not_given_again(tables, restart):
     for effect in (Effect.NARRATE_ADVANTAGE, Effect.TASK_EASIER):
         assert (reminders(table.send(OnRoll(1, PickEffect(0, effect)))), table.logged()[0].effects) == ([], (effect,))
     assert table.throw("d12=5").view.result.number == 5
+
+
+@pytest.mark.parametrize("change", [Void(), PickEffect(0, Effect.NARRATE_ADVANTAGE)])
+def test_an_effect_is_not_given_back_once_its_own_roll_no_longer_gives_it(tables, change):
+    assert reminders(with_effect(ada(tables)).throw("d12=5").send(OnRoll(1, change)).send(Void())) == []
 
 
 def test_undo_says_when_it_would_take_back_an_edit_and_what_it_took_back(tables):

@@ -1,5 +1,6 @@
 """Secret dice under the simulated camera, with the real reader and tracker."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -9,13 +10,14 @@ from firmware.records.log.reader import Filter
 from firmware.table.commands import BeginSecret, EndSecret
 from tests.cameras import Script, toss
 from vision.reader import Reader
+from vision.tracking import Frame
 
 
 class Evening:
     """A table, and the people at its tray."""
 
     def __init__(self, tables, seed):
-        self._tables, self.play = tables, Play(seed)
+        self._tables, self.play, self.card = tables, Play(seed), None
         self.restart().do(self.play.wait(0.8))
 
     def restart(self):
@@ -25,6 +27,8 @@ class Evening:
     def do(self, *acts):
         for act in acts:
             for frame in self.play.film(act):
+                if self.card:
+                    frame = Frame(cv2.circle(frame.image.copy(), self.card, 110, (200, 200, 200), -1), frame.time)
                 self.table.loop.see(frame)
                 self.table.wait(frame.time - self.table.now)
                 self.previews += self.table.pipeline.preview is not None
@@ -68,18 +72,31 @@ def test_a_secret_die_that_is_slid_aside_under_a_palm_is_never_seen(tables, seed
     assert it.do(it.play.clear(), it.play.wait(1)).previews > 0
 
 
-@pytest.mark.parametrize("seed", [3])
 @pytest.mark.parametrize("ends_first", [False, True])
-def test_a_hand_that_screens_the_tray_before_the_secret_begins_loses_no_roll(tables, seed, ends_first):
-    it = Evening(tables, seed).cover(np.array([0, 0, HAND_HEIGHT]))
+def test_a_hand_that_screens_the_tray_before_the_secret_begins_loses_no_roll(tables, ends_first):
+    it = Evening(tables, 3).cover(np.array([0, 0, HAND_HEIGHT]))
     it.do(it.play.wait(1)).send(BeginSecret()).throw("d12=9")
     it.send(EndSecret()).lift() if ends_first else it.lift().send(EndSecret())
     assert (it.do(it.play.wait(0.8)).public, it.secret) == (([], [], 0), [9])
     assert it.do(it.play.clear()).throw("d12=4").table.view.result.number == 4
 
 
-@pytest.mark.parametrize("seed", [4])
-def test_after_a_restart_the_preview_returns_once_the_secret_die_has_gone(tables, seed):
-    it = Evening(tables, seed).send(BeginSecret()).throw("d12=9").send(EndSecret())
+def test_after_a_restart_the_preview_returns_once_the_secret_die_has_gone(tables):
+    it = Evening(tables, 4).send(BeginSecret()).throw("d12=9").send(EndSecret())
     assert it.restart().do(it.play.wait(1)).public == ([], [], 0)
     assert it.do(it.play.clear(), it.play.wait(1)).previews > 0
+
+
+def test_a_secret_die_under_a_card_has_not_gone(tables):
+    it = Evening(tables, 5).send(BeginSecret()).throw("d12=9")
+    it.card = tuple(round(each) for each in it.table.pipeline.reader.find(it.play.stage.draw(it.play.time))[0].centre)
+    it.send(EndSecret()).do(it.play.wait(4))
+    it.card = None
+    assert (it.do(it.play.wait(1.5)).public, it.secret) == (([], [], 0), [9])
+
+
+def test_dice_from_before_the_secret_may_stay_in_the_tray(tables):
+    it = Evening(tables, 6).throw("d12=2").send(BeginSecret()).throw("d12=9").send(EndSecret())
+    assert it.do(it.play.wait(1)).previews == 0
+    it.cover(it.play.stage.pieces[1].place).play._pick_up(it.play.stage.pieces[1:])
+    assert it.lift().previews > 0
