@@ -6,6 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from firmware.board.paths import Paths
 from firmware.commands import COMMANDS
@@ -13,6 +14,14 @@ from firmware.text.console import complain, plain
 from firmware.text.suggest import choices
 
 _OUR_PACKAGES = ("engine", "vision", "firmware")
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """It quotes what was typed, which may be an address with a password, and may end up in a journal."""
+        from firmware.settings.addresses import without_addresses
+
+        super().error(without_addresses(message))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -50,7 +59,7 @@ def _parse(arguments: list[str]) -> Namespace:
         arguments = [*arguments[1:2], "--help"]
     if arguments[:1] == ["--json"] and arguments[1:]:
         arguments = [arguments[1], "--json", *arguments[2:]]
-    parser = ArgumentParser(
+    parser = _Parser(
         prog="dicetower",
         description="A dice tower that reads your own dice and referees the roll.",
         epilog="Start with: dicetower demo. Every command takes --help and --json.",

@@ -49,7 +49,9 @@ class Channel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}{PATH}"
         self.messages, self.requests, self.offences = {}, [], []
         self.script = []
-        """Answers to give first: a status and a body, or "drop" to take a message and hang up."""
+        """Answers to give first: a status and a body. "drop" or a bare status takes the message, and then fails."""
+        self.path, self.threads = PATH, {"77": "open"}
+        """A thread is open, archived or locked."""
         self.rate = (1000, 1.0)
         """So many requests in so many seconds."""
         self._used, self._resets = 0, 0.0
@@ -68,24 +70,31 @@ class Channel(ThreadingHTTPServer):
             self._used, self._resets = 0, now + self.rate[1]
         self._used += 1
         assert self._used <= self.rate[0], "over the rate limit"
-        if self.script and self.script[0] != "drop":
+        if self.script and isinstance(self.script[0], tuple):
             status, answer = self.script.pop(0)
             if status == 429:
                 self._used, self._resets = self.rate[0], now + answer["retry_after"]
             return status, answer
-        if not url.path.startswith(PATH):
+        if not url.path.startswith(self.path):
             return 404, {"code": 10015, "message": "Unknown Webhook"}
         if method == "GET":
             return 200, {"id": "1234", "type": 1, "token": TOKEN}
         check_limits(body, files)
+        for thread in parse_qs(url.query).get("thread_id", ()):
+            if thread not in self.threads:
+                return 400, {"code": 10003, "message": "Unknown Channel"}
+            if self.threads[thread] == "locked" or (self.threads[thread], method) == ("archived", "PATCH"):
+                return 400, {"code": 50083, "message": "Thread is archived"}
+            self.threads[thread] = "open"
         if method == "POST":
-            assert (url.path, parse_qs(url.query)["wait"]) == (PATH, ["true"])
+            assert (url.path, parse_qs(url.query)["wait"]) == (self.path, ["true"])
             key = str(1000 + len(self.requests))
-        elif (key := url.path.removeprefix(f"{PATH}/messages/")) not in self.messages:
+        elif (key := url.path.removeprefix(f"{self.path}/messages/")) not in self.messages:
             return 404, {"code": 10008, "message": "Unknown Message"}
         pictures = [Image.open(io.BytesIO(content)) for _, content in files.values()]
         self.messages[key] = body | {"pictures": pictures, "query": parse_qs(url.query)}
-        return self.script.pop(0) if self.script else (200, {"id": key})
+        failure = self.script.pop(0) if self.script else None
+        return (failure, "<html>") if isinstance(failure, int) else failure or (200, {"id": key})
 
     def rate_headers(self):
         left = f"{max(0, self._resets - time.monotonic()) + 0.001:.3f}"

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+LOCK_SECONDS = 10
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -32,3 +34,23 @@ def replacing(path: Path) -> Iterator[Path]:
 def replace_file(path: Path, content: bytes) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """For reading, changing and replacing a file that another thread or process may be changing too."""
+    from filelock import FileLock, Timeout
+
+    target = Path(os.path.realpath(path))
+    lock = FileLock(target.with_name(f".{target.name}.lock"), timeout=LOCK_SECONDS, poll_interval=0.01)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise OSError(errno.EBUSY, "Another program is changing it", str(path)) from None
+    except OSError:
+        pass  # A folder that takes no lock file takes no new version either, and the write will say why.
+    try:
+        yield
+    finally:
+        lock.release()

@@ -11,11 +11,12 @@ from firmware.cameras.phone import PhoneCamera
 from firmware.cameras.pi import PiCamera
 from firmware.cameras.usb import UsbCamera
 from firmware.cameras.video import VideoCamera
+from firmware.settings.addresses import shown_camera
 
 
 def open_camera(name: str, on_problem: Callable[[str], None], mains_hz: int = 50) -> Camera:
     """`on_problem` hears of each damaged file or part of one that is passed over."""
-    if name in ("auto", ""):  # a backup blanks an address that holds a password
+    if name in ("auto", ""):  # a backup blanks an address
         name = _usual_camera()
     camera = _named(name, on_problem, mains_hz)
     camera.source = camera.source or (name if camera.live else str(Path(name).expanduser().absolute()))
@@ -39,7 +40,7 @@ def _named(name: str, on_problem: Callable[[str], None], mains_hz: int) -> Camer
     if path.is_file():
         return VideoCamera(path, on_problem)
     raise CameraError(
-        f"{name.rpartition('@')[2]}: no such camera, video or folder. "
+        f"{shown_camera(name)}: no such camera, video or folder. "
         "Give pi, usb:0, phone, an http:// or rtsp:// stream, a video or a folder of photos."
     )
 

@@ -75,7 +75,7 @@ def _broker(given: str | None, paths: Paths) -> Broker:
         advice = "Give the broker with --broker or the setting mqtt.url, or try: dicetower hall --demo 6"
         raise CommandError("\n".join((*(f"{paths.settings}: {each}" for each in mistakes), advice)))
     try:
-        return broker_of(url)
+        return broker_of(url, settings.mqtt.certificate)
     except ValueError as error:
         raise CommandError(f"The broker's {error}.") from None
 

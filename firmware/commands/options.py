@@ -22,7 +22,7 @@ def add_filters(parser: ArgumentParser) -> None:
     parser.add_argument("--player", metavar="NAME", help="only this player's rolls")
     parser.add_argument("--day", type=_day, metavar="DAY", help="only this day's: 2027-01-31, today or yesterday")
     parser.add_argument("--evening", metavar="E", help="only this evening's: last, the day it began, or its number")
-    parser.add_argument("--check", metavar="C", help="only this check's, or this preset's")
+    parser.add_argument("--check", metavar="C", help="only this check's, or this preset's, skill's or label's")
 
 
 def filter_of(args: Namespace, log: LogReader) -> Filter:
@@ -31,7 +31,7 @@ def filter_of(args: Namespace, log: LogReader) -> Filter:
         from firmware.records.history.choosing import with_check
         from firmware.settings import read_settings
 
-        which = with_check(which, read_settings(Paths.find().settings)[0].rulebook, args.check)
+        which = with_check(log, which, read_settings(Paths.find().settings)[0].rulebook, args.check)
     if args.evening is not None:
         from firmware.records.history.choosing import evening_named
 

@@ -31,7 +31,8 @@ def run(args: Namespace) -> int:
         _pair(pairings, paths, args)
     elif args.action == "unpair":
         gone = pairings.revoke(None if args.phone == "all" else args.phone)
-        _require_saved(pairings)
+        if pairings.would_return or not gone:
+            _require_saved(pairings)
         _list(gone, "Unpaired ", args.json)
     else:
         _list(pairings.phones(), "", args.json)

@@ -42,7 +42,8 @@ def check_mqtt(settings: Settings) -> Iterator[Finding]:
     from firmware.remote.mqtt.connection import CONNECTING, BrokerConnection, Listener
     from firmware.remote.mqtt.identity import new_id
 
-    broker, topic, heard = broker_of(settings.mqtt.url), f"{new_id()}/doctor", Event()
+    broker = broker_of(settings.mqtt.url, settings.mqtt.certificate)
+    topic, heard = f"{new_id()}/doctor", Event()
     deadline = time.monotonic() + BROKER_SECONDS
     with closing(BrokerConnection(broker, Listener(topic, lambda *_: heard.set(), lambda: None))) as connection:
         while not heard.wait(0.05) and connection.trouble in (None, CONNECTING) and time.monotonic() < deadline:

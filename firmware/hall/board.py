@@ -1,7 +1,7 @@
 """What the board makes of the broker's messages. It has no thread, and is given the time."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from typing import Any
@@ -30,6 +30,9 @@ class _Tower:
     name: str
     have: int = 0
     """Every message up to this one is in the log."""
+    unchecked: int = 0
+    """What `have` was when the tower started again. That message is asked for, to see that it is still the same."""
+    run: str | None = None
     newest: int = 0
     online: bool = False
     faults: list[str] = field(default_factory=list)
@@ -53,6 +56,7 @@ class Board:
         for key, name, have in self._log.towers():
             tower = self._towers[key] = was.get(key) or _Tower(name)
             tower.have, tower.last = have, self._log.last_of(key)
+            tower.unchecked, tower.run = 0, None
         self._touched = set(self._towers)
         self._start_day()
 
@@ -70,12 +74,13 @@ class Board:
         except ValueError:
             return
         match message:
-            case Health() if tower := self._admit(key, message.name):
-                self._take_status(tower, message, retained)
+            case Health() if self._admit(key, message.name):
+                self._take_status(key, message, retained)
             case Rolled() if tower := self._admit(key, message.name):
                 tower.newest = max(tower.newest, message.sequence)
                 if not retained:
                     tower.online, tower.heard = True, self._clock.monotonic()
+                    _take_run(tower, message.run)
                 self._merge(key, [message], message.sent, message.previous, message.sequence)
             case Replay() if (tower := self._towers.get(key)) and tower.asked is not None:
                 if message.after <= tower.have < message.through:
@@ -88,7 +93,7 @@ class Board:
         if date.fromtimestamp(self._clock.wall()) != self._date:
             self._start_day()
         for key in self._touched:
-            self._log.put_tower(key, self._towers[key].name, self._towers[key].have)
+            self._log.put_tower(key, (tower := self._towers[key]).name, max(tower.have, tower.unchecked))
         self._log.commit()
         cards = {}
         for key, tower in self._towers.items():
@@ -126,29 +131,52 @@ class Board:
         self._touched.add(key)
         return tower
 
-    def _take_status(self, tower: _Tower, health: Health, retained: bool) -> None:
+    def _take_status(self, key: str, health: Health, retained: bool) -> None:
+        tower = self._towers[key]
         tower.online, tower.faults, tower.heard = health.online, health.faults, self._clock.monotonic()
         if health.online and not retained:  # the tower's own word, which overrules anything heard before
             tower.newest = health.sequence
-            if tower.have > health.sequence:
-                tower.have = 0
+            _take_run(tower, health.run)
+            if max(tower.have, tower.unchecked) > health.sequence:
+                self._start_over(key)
         else:
             tower.newest = max(tower.newest, health.sequence)
+            tower.run = tower.run if health.online else None
 
-    def _merge(self, key: str, entries: Iterable[Entry], sent: float, after: int, through: int) -> None:
-        tower, now = self._towers[key], self._clock.wall()
-        for entry in entries:
-            # A Pi's clock is often wrong, but it knows how long ago a roll was.
-            if merged := self._log.merge(key, entry, max(0, now - max(0, sent - entry.roll.time))):
-                stored, step = merged
-                self._count(stored, step)
-                if step < 0:
-                    tower.last = self._log.last_of(key)
-                elif not tower.last or stored.sequence > tower.last.sequence:
-                    tower.last = stored
+    def _merge(self, key: str, entries: Sequence[Entry], sent: float, after: int, through: int) -> None:
+        tower = self._towers[key]
+        # News under a sequence that has been heard means that an older copy of the tower's data was put back.
+        has_gone_back = any(each <= max(tower.have, tower.unchecked) for each in self._store(key, entries, sent))
+        if after < tower.unchecked <= through:
+            has_gone_back |= all(entry.sequence != tower.unchecked for entry in entries)
+            tower.unchecked = 0
+        if has_gone_back:
+            self._start_over(key)
+            self._store(key, entries, sent)
         if after <= tower.have:
             tower.have = max(tower.have, through)
-        self._touched.add(key)
+
+    def _store(self, key: str, entries: Sequence[Entry], sent: float) -> list[int]:
+        """Gives the sequences of those that were news."""
+        now, news, changed = self._clock.wall(), [], {key}
+        for entry in entries:
+            # A Pi's clock is often wrong, but it knows how long ago a roll was.
+            age = max(0, sent - entry.roll.time) if entry.age is None else entry.age
+            if merged := self._log.merge(key, entry, max(0, now - age)):
+                news.append(entry.sequence)
+                changed.add(merged[0].tower)
+                if merged[1]:
+                    self._count(*merged)
+        for each in changed & self._towers.keys():
+            self._towers[each].last = self._log.last_of(each)
+            self._touched.add(each)
+        return news
+
+    def _start_over(self, key: str) -> None:
+        """Ask the tower for everything. What the log has already is known by its uid, and counts once."""
+        tower = self._towers[key]
+        tower.have, tower.unchecked, tower.asked = 0, 0, None
+        self._log.forget_order(key)
 
     def _count(self, stored: Stored, step: int) -> None:
         if stored.time >= self._midnight:
@@ -165,6 +193,14 @@ class Board:
         if not tower.online or tower.heard is None:
             return "offline"
         return "silent" if now - tower.heard > SILENT_SECONDS else "fault" if tower.faults else "ok"
+
+
+def _take_run(tower: _Tower, run: str | None) -> None:
+    """An earlier tower names no run, so it counts as started again whenever it has been offline."""
+    if tower.run != (run or ""):
+        tower.run = run or ""
+        if tower.have and not tower.unchecked:
+            tower.unchecked, tower.have = tower.have, tower.have - 1
 
 
 def _card(tower: _Tower, health: str) -> dict[str, Any]:

@@ -46,9 +46,9 @@ class Day:
                 del self._players[key]
         if roll.chain:
             holders = self._chains.setdefault(roll.chain, {})
-            holders[tower, roll.id] = (stored.time, roll.player)
+            holders[tower, stored.row] = (stored.time, roll.player)
             if step < 0:
-                del holders[tower, roll.id]
+                del holders[tower, stored.row]
             if not holders:
                 del self._chains[roll.chain]
 

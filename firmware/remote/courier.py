@@ -19,6 +19,9 @@ _BATCH = 50
 class Later(Exception):
     """Try the same change again. A message is for people, and means that something is wrong."""
 
+    is_lasting = False
+    """It will not pass by itself, so people are told at once."""
+
     def __init__(self, why: str = "", seconds: float = 0) -> None:
         super().__init__(why)
         self.seconds = seconds
@@ -122,7 +125,7 @@ class Courier:
                 self._news.wait(LOOK_SECONDS)
 
     def _back_off(self, error: Exception, failures: int) -> None:
-        if str(error) and failures > QUIET_FAILURES:
+        if str(error) and (failures > QUIET_FAILURES or getattr(error, "is_lasting", False)):
             why = error if isinstance(error, Later) else "The roll log cannot be read."
             self._say(f"{why} Rolls for {self.name} are kept, and will be sent.")
         started = time.monotonic()

@@ -90,7 +90,7 @@ class Remote(Output):
             from firmware.remote.mqtt.service import Mqtt
 
             name = tower.settings.tower.name.strip() or identity.usual_name(tower_id)
-            return Mqtt(partial(BrokerConnection, broker), courier, tower_id, name, faults, tower.clock.wall)
+            return Mqtt(partial(BrokerConnection, broker), courier, tower_id, name, faults, tower.clock)
 
         def faults() -> list[str]:
             return [notice.text for notice in tower.view.notices if notice.fault]
@@ -99,7 +99,7 @@ class Remote(Output):
         if tower.settings.mqtt.url and tower.options.sends:
             from firmware.remote.mqtt import identity
 
-            broker = broker_of(tower.settings.mqtt.url)
+            broker = broker_of(tower.settings.mqtt.url, tower.settings.mqtt.certificate)
             # The demo's rolls have ids that real ones have too, so it is another tower.
             tower_id = identity.new_id() if tower.options.simulated else identity.lasting_id(tower.paths.identity)
             destination = f"{tower_id} {broker.host}:{broker.port}/{broker.prefix}"

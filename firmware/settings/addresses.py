@@ -1,12 +1,19 @@
 """The addresses of other services. They hold secrets, so no message here repeats one."""
 
+import os
 import re
 from typing import NamedTuple
 
 HIDDEN = "(hidden)"
 _WRAPPING = " \t\r\n\u00a0\u200b\ufeff<>\"'“”‘’"
 _MQTT_PORTS = {"mqtt": 1883, "tcp": 1883, "mqtts": 8883, "ssl": 8883}
-_SECRET = r"""\w+://[^\s"']*(?:@|/webhooks/)[^\s"']*"""
+DISCORD_HOST = re.compile(r"(.+\.)?discord(app)?\.(com|gg)")
+SECRET_KEYS = ("discord.webhook", "mqtt.url", "camera.source")
+ADDRESS = re.compile(r"""\b\w{1,20}://[^\s"']+""")
+_BARE_HOST = re.compile(r"""\w+://(?:[\w.-]+|\[[\w:.%]+\])(?::\d+)?/?""")
+_MISTYPED = re.compile(r"(?i)[@?=&]|^(?:https?|rtsps?)\W|^[\w-]+(?:\.[\w-]+)+(?::\d+)?/.|^[\w.-]{2,}:\d+/.")
+"""What gives away a camera's address whose scheme is missing or misspelt."""
+_IP = r"(?:\d+(?:\.\d+){3}|\[[\w:.%]+\])(?::\d+)?/"
 
 
 class Broker(NamedTuple):
@@ -17,6 +24,8 @@ class Broker(NamedTuple):
     password: str | None = None
     prefix: str = "dicetower"
     """The start of every topic."""
+    certificate: str = ""
+    """A file of certificates to trust in place of the system's."""
 
     def __repr__(self) -> str:
         return f"{self.host}:{self.port}/{self.prefix}"
@@ -28,9 +37,12 @@ class Stream(NamedTuple):
     url: str
     """Without the login."""
     login: tuple[str, str] | None
+    host_is_sure: bool = True
+    """With an @ after a slash, what was taken for the host might be the end of a password."""
 
     def __repr__(self) -> str:
-        return "/".join(self.url.partition("?")[0].split("/")[:3])
+        scheme, _, rest = self.url.partition("://")
+        return f"{scheme}://{re.split('[/?]', rest)[0] if self.host_is_sure else HIDDEN}"
 
     @property
     def with_login(self) -> str:
@@ -45,18 +57,25 @@ def stream_of(text: str) -> Stream:
     from urllib.parse import unquote, urlsplit
 
     scheme, _, rest = text.strip(_WRAPPING).partition("://")
-    # People do not escape the @, / or # in a password. But an @ after HOST:PORT/ is part of the path.
-    in_path = re.match(r"[\w.-]+(:\d+)?/[^@]*\?", rest)
-    login, _, place = ("", "", rest) if in_path else rest.rpartition("@")
+    # People do not escape the @, / or # in a password, whether it stands before the host or in the path.
+    if re.match(rf"{_IP}|[\w.-]+[/?]|[\w.-]+:\d+/[^@]*[?=]", rest):
+        login, place = "", rest
+    elif at_host := re.search(rf"@(?={_IP}|[\w.-]+(?::\d+)?/[^@]*[?=])", rest):
+        login, place = rest[: at_host.start()], rest[at_host.end() :]
+    else:
+        login, _, place = rest.rpartition("@")
     user, _, password = login.partition(":")
     try:
         parts = urlsplit(f"{scheme.lower()}://{place}")
-        if parts.scheme not in ("http", "https", "rtsp", "rtsps") or not parts.hostname or parts.port == 0:
+        if parts.scheme not in ("http", "https", "rtsp", "rtsps") or parts.port == 0:
             raise ValueError
-        parts.hostname.encode("idna")
+        if not _BARE_HOST.fullmatch(f"http://{parts.netloc}"):
+            raise ValueError
+        parts.netloc.encode("idna")
     except ValueError:
         raise ValueError("A stream's address is like http://HOST:PORT/video or rtsp://HOST:PORT/live.") from None
-    return Stream(parts._replace(fragment="").geturl(), (unquote(user), unquote(password)) if login else None)
+    is_sure = bool(re.match(_IP, f"{place}/") or not re.search("[/?].*@", rest))
+    return Stream(parts._replace(fragment="").geturl(), (unquote(user), unquote(password)) if login else None, is_sure)
 
 
 def webhook_of(text: str) -> str:
@@ -71,12 +90,14 @@ def webhook_of(text: str) -> str:
         good = False
     if not good or not re.fullmatch(r"[!-~]+", address):
         raise ValueError("webhook must be the whole address from Copy Webhook URL, which starts with https://")
-    if re.fullmatch(r"(.+\.)?discord(app)?\.(com|gg)", parts.hostname or "") and "/webhooks/" not in parts.path:
+    if DISCORD_HOST.fullmatch(parts.hostname or "") and "/webhooks/" not in parts.path:
         raise ValueError("webhook is a link to a channel or an invitation. Use Copy Webhook URL, under Integrations")
+    if "thread_id" in address and not re.search(r"(?:^|&)thread_id=[0-9]{1,20}(?:&|$)", parts.query):
+        raise ValueError("webhook must end in ?thread_id= and the thread's number. In Discord, use Copy Thread ID")
     return address
 
 
-def broker_of(text: str) -> Broker:
+def broker_of(text: str, certificate: str = "") -> Broker:
     """From mqtt://USER:PASSWORD@HOST:PORT/PREFIX, of which only the host is needed. Raises `ValueError`."""
     from urllib.parse import unquote, urlsplit
 
@@ -94,23 +115,43 @@ def broker_of(text: str) -> Broker:
     except (KeyError, ValueError):
         raise ValueError("url must be like mqtt://HOST or mqtts://USER:PASSWORD@HOST:PORT") from None
     secret = unquote(password) if has_password else None
-    return Broker(host, port or usual, usual == _MQTT_PORTS["mqtts"], unquote(user) or None, secret, prefix)
+    tls = usual == _MQTT_PORTS["mqtts"]
+    return Broker(host, port or usual, tls, unquote(user) or None, secret, prefix, certificate.strip(_WRAPPING))
 
 
 def shown(key: str, value: object) -> object:
     """The value of a setting, such as discord.webhook, as it may be printed."""
-    if key == "discord.webhook" and value:
+    if key not in SECRET_KEYS or not value:
+        return value
+    if key == "discord.webhook" or not isinstance(value, str):
         return HIDDEN
-    if key == "camera.source" and isinstance(value, str) and re.search(r"://.*[@?]", value):
-        try:
-            return f"{stream_of(value)}/{HIDDEN}"
-        except ValueError:
-            return HIDDEN
-    if key == "mqtt.url" and isinstance(value, str):
+    if key == "mqtt.url":
         return re.sub(r"^(\W*\w+://)?.*@", rf"\1{HIDDEN}@", value, flags=re.DOTALL)
-    return value
+    return shown_camera(value)
 
 
-def without_addresses(text: str, instead: str = HIDDEN) -> str:
-    """For text in which a secret address may stand where none belongs."""
-    return re.sub(rf"\b{_SECRET}", instead, text)
+def shown_camera(source: str) -> str:
+    """Any camera's address is a secret but for its scheme and host, since cameras take passwords in many forms."""
+    text = source.strip(_WRAPPING)
+    if "://" not in text:
+        is_file = os.path.exists(os.path.expanduser(text))  # noqa: PTH110, PTH111 (these never raise)
+        return HIDDEN if _MISTYPED.search(text) and not (is_file or text.lower().startswith("usb:")) else source
+    try:
+        stream = stream_of(text)
+    except ValueError:
+        return HIDDEN
+    return source if _BARE_HOST.fullmatch(text) else f"{stream}/{HIDDEN}"
+
+
+def is_secret(key: str, value: object) -> bool:
+    return shown(key, value) != value
+
+
+def holds_secret(text: str) -> bool:
+    """Whether text that is no valid setting might hold a password or a key."""
+    return "@" in text or any(not _BARE_HOST.fullmatch(address) for address in ADDRESS.findall(text))
+
+
+def without_addresses(text: str) -> str:
+    """For what someone typed in the wrong place. A password may hold spaces, so all that follows an address goes."""
+    return re.sub(rf"{ADDRESS.pattern}.*|[^\s=:]+:[^\s@]*@.*", HIDDEN, text, flags=re.DOTALL)

@@ -6,19 +6,17 @@ from collections.abc import Callable, MutableMapping
 from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 from engine.rulebook import Rulebook
 from engine.text import CheckError
-from firmware.settings.addresses import shown, without_addresses
+from firmware.settings.addresses import ADDRESS, HIDDEN, SECRET_KEYS, holds_secret, is_secret, without_addresses
 from firmware.settings.model import VERSION, Settings
 from firmware.settings.validation import MAX_ITEMS, allowed, fits
 from firmware.text.suggest import choices
-from vision.files import replace_file, replacing
+from vision.files import locked, replace_file, replacing
 
 MAX_BYTES = 1_000_000
-_editing = Lock()
 _NAMES = ("presets", "characters")
 _SECTIONS: dict[str, Any] = {each.name: each.default_factory for each in fields(Settings) if each.name not in _NAMES}
 
@@ -55,14 +53,14 @@ def save_setting(path: Path, section: str, key: str, value: object) -> None:
             table[key] = value
         return f"{section}.{key}"
 
-    editing(path, change, is_secret=shown(f"{section}.{key}", value) != value)
+    editing(path, change)
 
 
-def editing(path: Path, change: Callable[[MutableMapping[str, Any]], str], is_secret: bool = False) -> Settings:
+def editing(path: Path, change: Callable[[MutableMapping[str, Any]], str]) -> Settings:
     """`change` edits the document, and gives the key that must then be right. No other may go wrong."""
     import tomlkit
 
-    with _editing:
+    with locked(path):
         before = _text_of(path) or template()
         _tables_of(before)  # for its advice, if the file is not TOML
         document = tomlkit.parse(before)
@@ -75,7 +73,7 @@ def editing(path: Path, change: Callable[[MutableMapping[str, Any]], str], is_se
         if new := [each for each in mistakes if each not in old_mistakes or each.startswith(f"{key} ")]:
             raise SettingsError("\n".join(new))
         with replacing(path) as draft:
-            draft.touch(0o600 if is_secret else path.stat().st_mode & 0o777 if path.exists() else 0o666)
+            draft.touch(0o600 if _has_secret(after) else path.stat().st_mode & 0o777 if path.exists() else 0o666)
             draft.write_bytes(after.encode())
     return settings
 
@@ -92,10 +90,30 @@ def section_of(parent: MutableMapping[str, Any], name: str, of_sections: bool = 
 
 
 def create_settings(path: Path) -> None:
-    """Write the commented file, if there is none and the disk allows."""
+    """Write the commented file, if there is none and the disk allows. One that was edited by hand is made private."""
     with suppress(OSError):
         if not path.exists():
-            replace_file(path, template().encode())
+            with locked(path):
+                if not path.exists():
+                    replace_file(path, template().encode())
+    keep_private(path)
+
+
+def keep_private(path: Path) -> None:
+    """If the file holds a secret, only its owner may read it."""
+    with suppress(OSError, SettingsError):
+        if (mode := path.stat().st_mode) & 0o077 and _has_secret(_text_of(path)):
+            path.chmod(mode & 0o700)
+
+
+def _has_secret(text: str) -> bool:
+    """In a setting, or in a comment or a mistake."""
+    with suppress(ValueError, RecursionError, AttributeError):
+        tables = tomllib.loads(text)
+        for section, _, name in (key.partition(".") for key in SECRET_KEYS):
+            if is_secret(f"{section}.{name}", tables.get(section, {}).get(name)):
+                return True
+    return any(holds_secret(line) for line in text.splitlines() if not line.startswith("rules_url"))
 
 
 def template() -> str:
@@ -158,7 +176,12 @@ def _parse(text: str) -> tuple[Settings, list[str]]:
         if (rounds := getattr(settings.convention, key)) != default and (why := _bad_round(rounds, settings.rulebook)):
             mistakes.append(f"convention.{key} is wrong. {why}")
             settings = replace(settings, convention=replace(settings.convention, **{key: default}))
-    return settings, [without_addresses(mistake) for mistake in mistakes]
+    return settings, [_discreet(mistake) for mistake in mistakes]
+
+
+def _discreet(mistake: str) -> str:
+    """A message may quote an address that was put where none belongs. The advice on addresses quotes nothing."""
+    return mistake if mistake.startswith("mqtt: ") else ADDRESS.sub(HIDDEN, mistake)
 
 
 def _bad_round(rounds: tuple[str, ...], rulebook: Rulebook) -> str:
@@ -191,7 +214,8 @@ def _section(name: str, table: dict[str, Any], mistakes: list[str]) -> object:
         if key not in keys:
             mistakes.append(f"{name}.{key} is not a setting. {choices(key, keys)}")
         elif not fits(keys[key], value):
-            given = without_addresses(str(shown(f"{name}.{key}", json.dumps(value, default=str))))
+            is_hidden = isinstance(value, str | list | dict) and is_secret(f"{name}.{key}", value)
+            given = HIDDEN if is_hidden else without_addresses(json.dumps(value, default=str))
             mistakes.append(f"{name}.{key} is {given:.60}, but must be {allowed(keys[key])}")
         else:
             good[key] = tuple(value) if isinstance(value, list) else value

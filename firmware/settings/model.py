@@ -156,10 +156,13 @@ class DiscordSettings:
 @dataclass(frozen=True)
 class MqttSettings:
     url: str = setting("", 'The broker of a hall of towers, such as "mqtt://192.168.1.10".')
+    certificate: str = setting("", "For an mqtts broker with a self-signed certificate: the path of a copy of it.")
 
     def __post_init__(self) -> None:
-        if self.url:
-            broker_of(self.url)
+        if self.url and not broker_of(self.url).tls and self.certificate:
+            raise ValueError("certificate is only for a url that starts with mqtts://")
+        if self.certificate and not re.match(r"\W*[/\\~]|\W*[A-Za-z]:", self.certificate):
+            raise ValueError("certificate must be a whole path, such as /home/pi/hall.crt")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,11 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from firmware.settings import Settings, SettingsError, load_settings, read_settings, save_setting
+from firmware.settings.editing import save_name
 from firmware.settings.file import template
 
 
@@ -128,3 +133,25 @@ def test_a_wrong_value_is_reset_and_a_wrong_key_gets_a_guess(cli, file):
 def test_text_is_shown_as_written_but_cannot_drive_the_terminal(cli):
     cli("settings", "house.doubles_text", "Très\u00a0bien 👨\u200d💻\x1b[2J")
     assert cli("resolve", "d4 vs d4", 3, 3).out.endswith("Très\u00a0bien 👨\u200d💻?[2J\n")
+
+
+def test_edits_from_several_programs_at_once_are_all_kept(file):
+    code = """import sys; from firmware.cli import main
+print(flush=True); sys.stdin.read()
+sys.exit(any([main(["settings", f"presets.{sys.argv[1]}{letter}", "2d6"]) for letter in "abcdef"]))"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    others = [subprocess.Popen([sys.executable, "-c", code, name], **pipes) for name in ("spell", "trick")]
+    for other in others:
+        other.stdout.readline()
+    with ThreadPoolExecutor() as pool:
+        finished = pool.map(subprocess.Popen.communicate, others)
+        for letter in "abcdefghijkl":
+            save_name(file, "Ada", f"skill{letter}", "+1")
+        list(finished)
+    settings = load_settings(file)
+    assert [len(settings.presets), len(settings.characters["Ada"]), *(each.returncode for each in others)] == [
+        12,
+        12,
+        0,
+        0,
+    ]

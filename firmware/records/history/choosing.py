@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 from engine.rulebook import Rulebook
+from engine.text import CheckError
 from firmware.records.history.evening import evenings, latest_evening
 from firmware.records.log.reader import Filter, LogReader
 from firmware.settings.presets import ask_for
@@ -15,9 +16,28 @@ class ChoiceError(ValueError):
     """The message is for people."""
 
 
-def with_check(which: Filter, rulebook: Rulebook, text: str) -> Filter:
-    check, preset, named = ask_for(rulebook, text, which.player or "")
-    return replace(which, check=check.text, preset=preset if preset and preset == named else None)
+def with_check(log: LogReader, which: Filter, rulebook: Rulebook, text: str) -> Filter:
+    """The text is a check, or any name that a list shows: a skill, a label, or a preset, even one that has gone.
+
+    Raises `CheckError` if it is none of those.
+    """
+
+    def finds(check: str | None = None, preset: str | None = None) -> bool:
+        return any(log.rolls(Filter(check=check, preset=preset, viewer=which.viewer), last=1))
+
+    text = text.strip()
+    try:
+        asked = ask_for(rulebook, text, which.player or "")
+    except CheckError:
+        if finds(check=text):
+            return replace(which, check=text)
+        if text and finds(preset=text):
+            return replace(which, preset=text)
+        raise
+    if asked.preset and asked.preset == asked.named:
+        return replace(which, check=asked.check.text, preset=asked.preset)
+    is_name = not finds(check=asked.check.text) and finds(preset=text)
+    return replace(which, preset=text) if is_name else replace(which, check=asked.check.text)
 
 
 def evening_named(log: LogReader, text: str) -> int:

@@ -4,16 +4,18 @@ import json
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime
 from functools import lru_cache
 from statistics import NormalDist, fmean, pvariance
 from typing import Any
 
+from engine.check import Check
 from engine.compound import Labelled, Several
+from engine.free import Free
 from engine.kinds import Kind
+from engine.odds import Odds
 from engine.outcome import Tone
 from engine.rulebook import Rulebook
-from engine.slots import FUDGE_FACES, FUDGE_KEY
 from engine.text import CheckError
 from firmware.records.log.reader import Filter, LogReader
 from firmware.records.log.records import RollRecord, Use, name_key
@@ -22,7 +24,6 @@ from firmware.text.plurals import counted
 HIGHLIGHTS = 3
 NOBODY = "The table"
 _FACES = {kind.value: (fmean(kind.faces), pvariance(kind.faces)) for kind in Kind}
-_FACES[FUDGE_KEY] = (fmean(FUDGE_FACES), pvariance(FUDGE_FACES))
 _HITS = "json_extract(outcome, '$.hits') IS NOT NULL"
 _SEVERAL_CHECKS = "system = 'several' AND chance IS NULL AND outcome LIKE '%\"success\"%'"
 
@@ -63,7 +64,7 @@ class Player:
     checks: Luck = field(default_factory=Luck)
     """Successes, on rolls that can succeed or fail."""
     faces: Luck = field(default_factory=Luck)
-    """The sum of the faces, on all other rolls."""
+    """The totals of all other rolls. Its trials are their dice."""
     hits: Luck = field(default_factory=Luck)
     """In pools, where one hit is a success and says little."""
     tones: Counter[str] = field(default_factory=Counter)
@@ -193,6 +194,12 @@ def evenings(log: LogReader, which: Filter | None = None, last: int | None = Non
     return found
 
 
+def first_day(log: LogReader, number: int) -> date:
+    """The day on which an evening began. It must have a roll."""
+    query = "SELECT time FROM rolls WHERE evening = ? ORDER BY id LIMIT 1"
+    return date.fromtimestamp(log.database.execute(query, (number,)).fetchone()[0])
+
+
 def _title(start: datetime, end: datetime, rolls: str) -> str:
     until = f"{end:%H:%M}" if (end - start).days == 0 else f"{end:%d %B %Y}"
     return f"{start:%A} {start.day} {start:%B %Y}, {start:%H:%M} to {until}: {rolls}"
@@ -206,18 +213,47 @@ def _add_parts(player: Player, check: str, outcome: dict[str, Any]) -> None:
             player.check(part["success"], chance)
 
 
+def _add_totals(player: Player, check: str, rolls: int, totals: list[int]) -> None:
+    """`totals` has each part's sum over these rolls. A part with no exact odds is left out."""
+    for part, total in zip(_parts_of(check), totals, strict=False):
+        if (spread := _spread_of_total(part)) and (dice := part.dice_count):
+            player.faces.add(rolls * dice, total, spread[0] / dice, spread[1] / dice)
+
+
+@lru_cache(maxsize=1024)
+def _parts_of(text: str) -> tuple[Check, ...]:
+    with suppress(CheckError):
+        check = _unlabelled(Rulebook().parse_plain(text))
+        return tuple(map(_unlabelled, check.parts)) if isinstance(check, Several) else (check,)
+    return ()
+
+
+def _unlabelled(check: Check) -> Check:
+    return check.check if isinstance(check, Labelled) else check
+
+
+def _spread(odds: Odds, name: str) -> tuple[float, float] | None:
+    """The mean and variance of one table."""
+    if odds.mean is None or name not in odds.tables:
+        return None
+    mean = float(odds.mean)
+    return mean, sum(float(share) * (number - mean) ** 2 for number, share in odds.tables[name].items())
+
+
+@lru_cache(maxsize=1024)
+def _spread_of_total(check: Check) -> tuple[float, float] | None:
+    with suppress(CheckError):
+        return _spread(check.odds(), "total")
+    return None
+
+
 @lru_cache(maxsize=1024)
 def _odds_of_parts(text: str) -> list[tuple[float | None, tuple[float, float] | None]]:
     """Each one's chance of success and, for a pool, the mean and variance of its hits. Empty without exact odds."""
     found = []
     with suppress(CheckError):
-        check = Rulebook().parse_plain(text)
-        check = check.check if isinstance(check, Labelled) else check
-        for part in check.parts if isinstance(check, Several) else (check,):
-            hits = None
-            if part.expected and (odds := part.odds()).mean is not None:
-                table, mean = odds.tables["hits"], float(odds.mean)
-                hits = mean, sum(float(share) * (number - mean) ** 2 for number, share in table.items())
+        for part in _parts_of(text):
+            hits = _spread(part.odds(), "hits") if part.expected else None
             found.append((None if part.chance is None else float(part.chance), hits))
     return found
 
@@ -246,10 +282,15 @@ def _sum_up(log: LogReader, which: Filter) -> Evening:
             _add_parts(by_spelling[name], check, json.loads(outcome))
         else:
             by_spelling[name].check(success, chance)
-    faces = f"""SELECT player, iif(slot LIKE '%{FUDGE_KEY}', '{FUDGE_KEY}', kind), count(*), sum(value)
-        FROM rolls CROSS JOIN dice ON dice.roll = rolls.id
-        WHERE {{}} AND chance IS NULL AND NOT ({_SEVERAL_CHECKS}) AND use IN (?, ?) GROUP BY 1, 2"""
-    for name, kind, dice, total in rows(faces, Use.COUNTED, Use.DROPPED):
+    totals = f"""SELECT player, "check", iif(system = 'several', outcome, NULL), count(*), sum(number) FROM rolls
+        WHERE {{}} AND chance IS NULL AND NOT ({_SEVERAL_CHECKS}) GROUP BY 1, 2, 3"""
+    for name, check, outcome, rolls, total in rows(totals):
+        sums = [rolls * part.get("total", 0) for part in json.loads(outcome).get("parts", ())] if outcome else [total]
+        _add_totals(by_spelling[name], check, rolls, sums)
+    # A free throw's check names no dice, and its total is just the sum of their faces.
+    free = """SELECT player, kind, count(*), sum(value) FROM rolls CROSS JOIN dice ON dice.roll = rolls.id
+        WHERE {} AND system = ? AND use = ? GROUP BY 1, 2"""
+    for name, kind, dice, total in rows(free, Free.system, Use.COUNTED):
         by_spelling[name].faces.add(dice, total, *_FACES[kind])
     tones = "SELECT player, tone, count(*) FROM rolls WHERE {} AND tone IN (?, ?) GROUP BY 1, 2"
     for name, tone, count in rows(tones, Tone.CRITICAL, Tone.FUMBLE):

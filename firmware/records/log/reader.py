@@ -17,6 +17,8 @@ from firmware.records.log.schema import DIE_COLUMNS, ROLL_COLUMNS, LogError, die
 _BATCH = 500
 _ROLLS = "SELECT " + ", ".join(f'"{name}"' for name in ROLL_COLUMNS) + " FROM rolls"
 _OWED_TO = "EXISTS (SELECT 1 FROM json_each(owed) WHERE key = ?)"
+_NAMED = """(iif(rolls.preset IS NOT NULL, rolls.preset != '' AND name_key(rolls.preset) = ?, rolls."check" = ?)
+    OR (instr(rolls."check", '#') AND name_key(json_extract(rolls.outcome, '$.label')) = ?))"""
 # Steps from name to name through the index, so that the size of the log does not matter.
 _SPELLINGS = """WITH RECURSIVE names(name) AS (SELECT '' UNION ALL
     SELECT (SELECT player FROM main.rolls WHERE player > name COLLATE NOCASE ORDER BY player COLLATE NOCASE LIMIT 1)
@@ -30,7 +32,7 @@ class Filter:
     player: str | None = None
     check: str | None = None
     preset: str | None = None
-    """Its rolls, and those of `check` from before the log kept presets."""
+    """A preset, a skill or a label. It also finds the rolls of `check` from before the log kept presets."""
     day: date | None = None
     evening: int | None = None
     after: int | None = None
@@ -46,11 +48,10 @@ class Filter:
 
     def sql(self) -> tuple[str, list[Any]]:
         """A condition on the table `rolls`, and its parameters."""
-        tests = {
+        tests: dict[str, object] = {
             f"rolls.player COLLATE NOCASE IN ({_SPELLINGS})": self.player and name_key(self.player),
             'rolls."check" = ?': None if self.preset else self.check,
-            '(rolls.preset IS NOT NULL OR rolls."check" = ?)': self.check if self.preset else None,
-            "coalesce(rolls.preset = ?, 1)": self.preset or None,
+            _NAMED: (name_key(self.preset), self.check, name_key(self.preset)) if self.preset else None,
             "rolls.evening = ?": self.evening,
             "rolls.system != ?": None if self.test_throws else TEST_THROW,
             "rolls.time >= ?": self.day and _midnight(self.day),
@@ -62,7 +63,7 @@ class Filter:
             "coalesce(rolls.secret_of, '') IN ('', ?)": self.viewer or "",
         }
         given = {test: value for test, value in tests.items() if value is not None}
-        return " AND ".join(given), list(given.values())
+        return " AND ".join(given), [each for v in given.values() for each in (v if isinstance(v, tuple) else (v,))]
 
 
 class LogReader:

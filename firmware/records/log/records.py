@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from engine.effects import Effect, Opportunity
@@ -16,6 +17,7 @@ TEST_THROW = "fairness"
 """The `system` of a roll that was thrown to test a die, and not in play."""
 
 
+@lru_cache(1024)
 def name_key(name: str) -> str:
     """Equal for every spelling of one name: any letter case, any Unicode form, any spacing."""
     return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).split())

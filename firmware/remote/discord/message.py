@@ -39,17 +39,27 @@ def text(words: str, most: int) -> str:
 
 
 def message_of(
-    record: RollRecord, tower: str, was: RollRecord | None = None, again: bool = False, pictured: bool = True
+    record: RollRecord,
+    tower: str,
+    was: RollRecord | None = None,
+    again: bool = False,
+    pictured: bool = True,
+    copied: bool = False,
 ) -> Message:
-    """`was` is the roll that it replaces. `again` owns up that Discord may have it already."""
+    """`was` is the roll that it replaces. `again` owns up that Discord may have it already.
+
+    `copied` says that an earlier copy may stand in the channel, out of the tower's reach.
+    """
     who = f"**{text(record.player, 60)}** rolled" if record.player else "Rolled"
     check = f"{text(record.preset, 60)} ({text(record.check, 400)})" if record.preset else text(record.check, 400)
     line = f"{'Demo: ' if record.simulated else ''}{who} {check}: **{_verdict(record)}**"
     body: dict[str, Any] = {"content": line, "embeds": [], "attachments": [], "allowed_mentions": {"parse": []}}
     if record.status is not Status.STANDING:
-        return Message(body | {"content": f"~~{line}~~ ({record.status})"})
+        return Message(body | {"content": f"~~{line}~~ ({record.status}{_any_copy(record) * copied})"})
     if was and was.status is Status.CORRECTED:
         body["content"] += " (corrected)" if _verdict(was) == _verdict(record) else f" (corrected from {_verdict(was)})"
+    if was and copied:
+        body["content"] += f" (in place of any other copy of roll {record.original or was.id} above)"
     if again:
         body["content"] += f" (roll {record.id}, sent again: count it once)"
     lines = (record.working, ". ".join(record.remarks), _faces(record))
@@ -62,6 +72,10 @@ def message_of(
         embed["image"] = {"url": f"attachment://{PICTURE_NAME}"}
         body["attachments"] = [{"id": 0, "filename": PICTURE_NAME, "description": _faces(record)[:500]}]
     return Message(body | {"embeds": [embed]}, picture)
+
+
+def _any_copy(record: RollRecord) -> str:
+    return f", with any other copy of roll {record.original or record.id} above"
 
 
 def _verdict(record: RollRecord) -> str:

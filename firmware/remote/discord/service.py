@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from firmware.records.log.outbox import Outbox
 from firmware.records.log.records import Change, RollRecord, Status
 from firmware.remote.courier import Later, Service, Stopped
 from firmware.remote.discord.message import Message, message_of
-from firmware.remote.discord.webhook import GONE, Deleted, Gone, Rejected, Unanswered, Webhook
+from firmware.remote.discord.webhook import GONE, Closed, Deleted, Gone, Rejected, Unanswered, Webhook
 
 _REFUSAL = "Discord refusal"
 
@@ -26,7 +27,7 @@ class Discord(Service):
             if record.status is Status.STANDING:
                 notes[f"message {record.uid}"] = self._show(change)
             elif not (following and following.record.replaces == record.id):  # which will take its place
-                self._edit(record.uid, message_of(record, self._tower))
+                self._strike(change)
         except Gone:
             self._outbox.remember(gone=True)
             raise
@@ -42,6 +43,17 @@ class Discord(Service):
     def close(self) -> None:
         self._webhook.close()
 
+    def _strike(self, change: Change) -> None:
+        record = change.record
+        try:
+            self._edit(record.uid, message_of(record, self._tower, copied=self._is_copied(record)))
+        except Closed:  # Discord takes no edit in an archived thread, but a new message opens it again.
+            self._post(change, partial(message_of, record, self._tower, copied=True))
+
+    def _is_copied(self, record: RollRecord) -> bool:
+        """Whether the channel may hold a copy of its message, or its original's, that the tower cannot change."""
+        return bool(self._outbox.recall(f"copied {record.uid}"))
+
     def _show(self, change: Change) -> str | None:
         """Gives the id of the message that shows it."""
         self._webhook.wait_for_turn()
@@ -55,12 +67,22 @@ class Discord(Service):
         return self._send(change, record, was, pictured=False)
 
     def _send(self, change: Change, record: RollRecord, was: RollRecord | None, pictured: bool) -> str | None:
-        if was and (edited := self._edit(was.uid, message_of(record, self._tower, was, pictured=pictured))):
-            return edited
-        # A webhook can neither list its messages nor spot a repeat, so one that got no answer is sent again, marked.
+        copied = bool(was and self._is_copied(was))
+        message = partial(message_of, record, self._tower, was, pictured=pictured)
+        if copied:
+            self._outbox.remember(**{f"copied {record.uid}": True})
+        try:
+            if was and (edited := self._edit(was.uid, message(copied=copied))):
+                return edited
+        except Closed:
+            self._outbox.remember(**{f"copied {record.uid}": (copied := True)})
+        return self._post(change, partial(message, copied=copied))
+
+    def _post(self, change: Change, make: Callable[..., Message]) -> str | None:
+        """A webhook cannot list its messages or spot a repeat, so one that may have arrived goes again, marked."""
         again = self._outbox.recall("in_doubt") == change.id or self._outbox.may_have_gone(change)
-        message = message_of(record, self._tower, was, again, pictured)
-        self._outbox.remember(in_doubt=change.id)
+        message = make(again=again)
+        self._outbox.remember(in_doubt=change.id, **({f"copied {change.record.uid}": True} if again else {}))
         try:
             return self._webhook.post(message)
         except (Later, Rejected, Stopped) as error:

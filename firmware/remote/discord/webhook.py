@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import time
 from importlib.metadata import version
 from typing import Any
@@ -10,13 +11,18 @@ import httpx
 
 from firmware.remote.courier import Later, Stopped
 from firmware.remote.discord.message import PICTURE_NAME, Message
+from firmware.settings import addresses
 
 _UNKNOWN_WEBHOOK, _BAD_TOKEN, _NEEDS_THREAD = 10015, 50027, 220001
+_UNKNOWN_CHANNEL, _ARCHIVED, _LOCKED = 10003, 50083, 160005
+_API = "/api/v10/webhooks/"
+"""With no version, Discord answers with version 6, which it has given up."""
 _TIMEOUT = httpx.Timeout(20, connect=4)
 _LONGEST_WAIT = 3600
 _FORBIDDEN_SECONDS = 60
 """Discord bans an address that is refused too often."""
-GONE = "Discord does not know that webhook. Make a new one, and give the tower its address."
+GONE = "Discord does not know that webhook. Make a new one, and give the tower its address; the rolls are kept."
+NO_THREAD = "The webhook's channel has no such thread. Correct the address's thread_id; the rolls are kept until then."
 
 
 class Unanswered(Later):
@@ -31,6 +37,12 @@ class Deleted(Exception):
     """Someone has removed the message."""
 
 
+class Closed(Later):
+    """The thread is archived or locked."""
+
+    is_lasting = True
+
+
 class Gone(Stopped):
     def __init__(self, by_discord: bool) -> None:
         super().__init__(GONE)
@@ -41,6 +53,8 @@ class Gone(Stopped):
 class Webhook:
     def __init__(self, address: str) -> None:
         self._url = httpx.URL(address).copy_with(fragment=None)
+        if addresses.DISCORD_HOST.fullmatch(self._url.host):  # A relay has paths of its own.
+            self._url = self._url.copy_with(path=re.sub(r"^/api(/v\d+)?/webhooks/", _API, self._url.path))
         agent = f"DiscordBot (dicetower, {version('dicetower')})"
         secure = self._url.scheme == "https"
         # Plain http is a stand-in nearby, which needs neither a proxy nor the time that certificates take to load.
@@ -83,6 +97,10 @@ class Webhook:
             return answer
         if status == 429:
             raise Later(seconds=_seconds(answer.get("retry_after", headers.get("retry-after"))))
+        if code in (_ARCHIVED, _LOCKED):
+            raise Closed("The Discord thread is archived or locked. Open it again in Discord.", _FORBIDDEN_SECONDS)
+        if code == _UNKNOWN_CHANNEL and "thread_id" in url.params:
+            raise Stopped(NO_THREAD)
         if status == 404 and method == "PATCH" and code != _UNKNOWN_WEBHOOK:
             raise Deleted
         if status in (401, 404):
@@ -91,7 +109,7 @@ class Webhook:
             raise Stopped("That Discord channel is a forum. Add ?thread_id= and a post's id to the webhook's address.")
         if status in (400, 413):
             raise Rejected
-        failure = Unanswered if status == 504 else Later
+        failure = Unanswered if status >= 500 else Later
         raise failure(f"Discord answers with error {status}.", _FORBIDDEN_SECONDS if status == 403 else 0)
 
 

@@ -20,6 +20,7 @@ _one_line = AfterValidator(lambda text: plain(" ".join(text.split())))
 Name = Annotated[str, Field(max_length=MAX_NAME), _one_line]
 Text = Annotated[str, Field(max_length=MAX_TEXT), _one_line]
 Count = Annotated[int, Field(ge=0, lt=2**53)]
+Token = Annotated[str, Field(pattern=r"^[0-9a-z]{1,32}$")]
 Seconds = Annotated[float, Field(ge=0, lt=2**34)]
 
 
@@ -45,6 +46,8 @@ class Die(_Model):
 
 class Roll(_Model):
     id: Count
+    uid: Token | None = None
+    """Earlier towers do not send it, nor `total`, `age` or `run`."""
     time: Seconds
     status: Status = Status.STANDING
     replaces: Count | None = None
@@ -52,6 +55,8 @@ class Roll(_Model):
     check: Text
     headline: Text
     number: Annotated[int, Field(gt=-(2**53), lt=2**53)] | None = None
+    total: Annotated[int, Field(gt=-(2**53), lt=2**53)] | None = None
+    """The number in the tower's own history, where a result such as a two-dice failure has none to show."""
     caption: Text = ""
     tone: Tone = Tone.NEUTRAL
     summary: Text = ""
@@ -77,6 +82,8 @@ class Roll(_Model):
         ]
         return cls(
             id=record.id,
+            uid=record.uid,
+            total=None if result.has_number else record.number,
             time=max(0.0, record.time),
             status=record.status,
             replaces=record.replaces,
@@ -97,6 +104,8 @@ class Roll(_Model):
 class Entry(_Model):
     sequence: Count
     roll: Roll
+    age: Seconds | None = None
+    """How long before this message the roll was made."""
 
 
 class Rolled(Entry, _Message):
@@ -105,6 +114,7 @@ class Rolled(Entry, _Message):
     previous: Count
     name: Name
     sent: Seconds
+    run: Token | None = None
 
 
 class Health(_Message):
@@ -113,6 +123,8 @@ class Health(_Message):
     name: Name
     online: bool
     sequence: Count = 0
+    run: Token | None = None
+    """New each time that the tower starts, which may be on an older copy of its data."""
     faults: Annotated[list[Text], Field(max_length=MAX_FAULTS)] = []
 
 

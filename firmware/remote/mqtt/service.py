@@ -5,13 +5,16 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 
 from pydantic import ValidationError
 
-from firmware.records.log.records import Change
+from firmware.board.clock import Clock
+from firmware.records.log.records import Change, RollRecord
 from firmware.remote.courier import Courier, Later, Service
 from firmware.remote.mqtt import messages
 from firmware.remote.mqtt.connection import Connect, Listener
+from firmware.remote.mqtt.identity import new_id
 from firmware.remote.mqtt.messages import Entry, Health, Replay, Resend, Roll, Rolled
 
 _ANSWER_SECONDS = 1
@@ -28,22 +31,25 @@ class Mqtt(Service):
         tower_id: str,
         name: str,
         faults: Callable[[], Sequence[str]] = tuple,
-        wall: Callable[[], float] = time.time,
+        clock: Clock | None = None,
     ) -> None:
         self._courier, self._outbox = courier, courier.outbox
-        self._id, self._name, self._faults, self._wall = tower_id, name, faults, wall
+        self._id, self._name, self._faults, self._clock = tower_id, name, faults, clock or Clock()
+        self._run = new_id()
         self._resends: deque[int] = deque(maxlen=_WAITING_RESENDS)
         self._sending: Future[bool] | None = None
         self._told: tuple[float, list[str]] | None = None
         """When the status was last sent, and its faults."""
         self._next_replay = 0.0
         will = (f"{tower_id}/status", Health(name=name, online=False).encoded())
-        self._connection = connect(Listener(f"{tower_id}/resend", self._heard, self._connected, will))
+        listener = Listener(f"{tower_id}/resend", self._heard, self._connected, will, f"dicetower-{tower_id}")
+        self._connect = partial(connect, listener)
+        self._connection = self._connect()
 
     def deliver(self, change: Change, following: Change | None) -> None:
         if not self._sending:  # otherwise it is on its way, and to send it again would double it
-            roll = Roll.of(change.record)
-            rolled = Rolled(sequence=change.id, roll=roll, previous=self._sequence, name=self._name, sent=self._wall())
+            entry, now = dict(self._entry(change)), self._clock.wall()
+            rolled = Rolled(**entry, previous=self._sequence, name=self._name, sent=now, run=self._run)
             self._sending = self._connection.send(f"{self._id}/rolls", rolled.encoded())
         try:
             allowed = self._sending.result(_ANSWER_SECONDS)
@@ -58,12 +64,15 @@ class Mqtt(Service):
 
     def attend(self) -> None:
         if trouble := self._connection.trouble:
+            if self._sending:  # The connection would send it whenever the line is back, with the age that it has now.
+                self._connection.close()
+                self._connection, self._sending = self._connect(), None
             raise Later(trouble)
         now, faults = time.monotonic(), [each[: messages.MAX_TEXT] for each in self._faults()][: messages.MAX_FAULTS]
         is_due = not self._told or faults != self._told[1] or now - self._told[0] >= messages.HEARTBEAT_SECONDS
         if is_due and not self._sending:  # or its sequence might be behind a message that has arrived
             self._told = (now, faults)
-            self._say(Health(name=self._name, online=True, sequence=self._sequence, faults=faults))
+            self._say(Health(name=self._name, online=True, sequence=self._sequence, run=self._run, faults=faults))
         if self._resends and self._outbox.is_held:
             self._resends.clear()  # The listener asks again.
         if self._resends:
@@ -82,6 +91,16 @@ class Mqtt(Service):
         """Of the last message, or 0 before the first."""
         return self._outbox.position if self._outbox.position > self._outbox.since else 0
 
+    def _entry(self, change: Change) -> Entry:
+        return Entry(sequence=change.id, roll=Roll.of(change.record), age=self._age_of(change.record))
+
+    def _age_of(self, record: RollRecord) -> float:
+        """Uptime is right however the clock has been set. Across a power-off, only the clock can tell."""
+        boot, uptime = self._clock.boot(), self._clock.uptime()
+        if boot and record.boot == boot and record.uptime is not None:
+            return max(0.0, uptime - record.uptime)
+        return max(0.0, self._clock.wall() - record.time, uptime if record.boot and record.boot != boot else 0)
+
     def _say(self, health: Health) -> None:
         self._connection.publish(f"{self._id}/status", health.encoded(), retain=True)
 
@@ -91,13 +110,13 @@ class Mqtt(Service):
         for change in self._outbox.changes(after, messages.MAX_REPLAYED + 1):
             if change.id > through:
                 break
-            entry = Entry(sequence=change.id, roll=Roll.of(change.record))
+            entry = self._entry(change)
             room -= len(entry.encoded()) + 1
             if room < 0 or len(entries) == messages.MAX_REPLAYED:
                 through = entries[-1].sequence
                 break
             entries.append(entry)
-        replay = Replay(after=after, through=through, sent=self._wall(), entries=entries)
+        replay = Replay(after=after, through=through, sent=self._clock.wall(), entries=entries)
         self._connection.publish(f"{self._id}/replay", replay.encoded())
 
     def _connected(self) -> None:

@@ -67,3 +67,5 @@ async def unpair(site: TheSite, phone: AnyPaired, phone_id: str) -> None:
     except PairingError as error:
         raise HTTPException(404, str(error)) from None
     site.streams.wake()
+    if site.control.pairings.would_return:
+        raise HTTPException(507, "It is unpaired, but the tower's disk cannot be written. Mend that before a restart.")

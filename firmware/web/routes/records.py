@@ -12,7 +12,7 @@ from fastapi.responses import HTMLResponse, JSONResponse, Response, StreamingRes
 from engine.text import CheckError
 from firmware.records.fairness import reports
 from firmware.records.history.choosing import evening_named, with_check
-from firmware.records.history.evening import evening, evenings
+from firmware.records.history.evening import evening, evenings, first_day
 from firmware.records.history.export import csv_lines
 from firmware.records.history.page import page
 from firmware.records.log.reader import Filter, LogReader
@@ -32,16 +32,21 @@ _SUMMARY_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:;
 
 async def _filter(
     site: TheSite,
+    phone: Caller,
     player: Annotated[str | None, Query(max_length=200)] = None,
-    check: Annotated[str | None, Query(description="Check text or a preset's name.")] = None,
+    check: Annotated[str | None, Query(description="Check text, or a preset, skill or label.")] = None,
     day: Annotated[date | None, Query(ge=date(1970, 1, 1), le=date(9000, 1, 1))] = None,
     evening: Annotated[str | None, Query(max_length=40, description="Its number, the day it began, or last.")] = None,
 ) -> Filter:
     which = Filter(
         player=player or None, day=day, evening=await site.report(evening_named, evening) if evening else None
     )
+    if not check:
+        return which
     try:
-        return with_check(which, site.tower.names.rulebook, check) if check else which
+        # A phone may name a label of its own secret rolls. Each route says whether it gives those rolls.
+        named = await site.report(with_check, replace(which, viewer=id_of(phone)), site.tower.names.rulebook, check)
+        return replace(named, viewer=None)
     except CheckError as error:
         raise HTTPException(422, str(error)) from None
 
@@ -62,7 +67,9 @@ async def history(
 
 
 def _rolls(log: LogReader, which: Filter, last: int, before: int | None) -> list[dict[str, Any]]:
-    return [roll.exported() | {"result": vars(result_view(roll))} for roll in log.as_played(which, last, before)][::-1]
+    rolls = list(log.as_played(which, last, before))[::-1]
+    days = {number: first_day(log, number).isoformat() for number in {roll.evening for roll in rolls}}
+    return [roll.exported() | {"evening_day": days[roll.evening], "result": vars(result_view(roll))} for roll in rolls]
 
 
 @router.get("/api/history/{roll}")
@@ -75,9 +82,11 @@ async def logged_roll(site: TheSite, phone: Caller, roll: Annotated[int, Path(ge
 
 
 @router.get("/api/evenings")
-async def list_evenings(site: TheSite, last: Annotated[int, Query(ge=1, le=limits.HISTORY_PAGE)] = 50) -> JSONResponse:
-    """Newest first."""
-    return JSONResponse(await site.report(evenings, None, last))
+async def list_evenings(
+    site: TheSite, which: Which, last: Annotated[int, Query(ge=1, le=limits.HISTORY_PAGE)] = 50
+) -> JSONResponse:
+    """Newest first. With a filter, only the rolls that match are counted."""
+    return JSONResponse(await site.report(evenings, which, last))
 
 
 @router.get("/api/history/{roll}/{die}.jpg", response_class=Jpeg)

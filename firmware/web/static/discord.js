@@ -6,19 +6,25 @@ import { askFirst, attempt, change, runsTable, toast } from "./session.js";
 import { whilePending } from "./taps.js";
 
 export const discord = html("div.part");
+let changing = false; // A new address, unlike Turn off, keeps the rolls that are waiting.
 
 export async function drawDiscord() {
   if (!runsTable()) return redraw(discord, null, () => []);
   const { on } = await read("/api/discord");
-  redraw(discord, on, () => [html("h2", "Discord"), on ? sending() : asking()]);
+  redraw(discord, [on, changing], () => [html("h2", "Discord"), on && sending(), (!on || changing) && asking()]);
 }
 
 function sending() {
   const stop = () => attempt(() => change("/api/discord", { method: "DELETE" }).then(drawDiscord));
+  const offerChange = () => {
+    changing = !changing;
+    attempt(drawDiscord);
+  };
   return html(
     "div.card.row",
     html("span.about", html("b", "Rolls go to Discord")),
-    button("Turn off", () => askFirst("Stop sending rolls to Discord?", "Stop sending", stop), { look: "quiet" }),
+    button("Change", offerChange, { look: "quiet" }),
+    button("Turn off", () => askFirst("Stop sending rolls to Discord?", "Stop sending", stop, "Rolls that are still waiting will never be sent."), { look: "quiet" }),
   );
 }
 
@@ -28,6 +34,7 @@ function asking() {
   const submit = () =>
     attempt(async () => {
       toast((await whilePending(send)).note);
+      changing = false;
       await drawDiscord();
     });
   return [

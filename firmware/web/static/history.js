@@ -15,10 +15,11 @@ const scroller = document.querySelector("main");
 byId("history").append(list);
 let filters = {};
 let rolls = [];
-let oldest = null; // once someone has paged back, the list keeps reaching as far as this id
+let oldest = null; // once someone has paged back, the list keeps reaching as far as this place in the order of play
 let loadedAt = null;
 let newestLoad = 0;
 
+const placeOf = (roll) => roll.original ?? roll.roll;
 const query = (extras, chosen = filters) => new URLSearchParams({ ...chosen, ...extras });
 
 export const historyButtons = () => [
@@ -41,7 +42,7 @@ export function drawHistory(view, logChanges) {
 async function load(older = 0) {
   const thisLoad = ++newestLoad;
   const found = [];
-  const wanted = () => (oldest ? found.filter(({ roll }) => roll >= oldest).length + older : PAGE);
+  const wanted = () => (oldest ? found.filter((roll) => placeOf(roll) >= oldest).length + older : PAGE);
   let more = true;
   while (more && found.length <= wanted()) {
     const last = oldest ? LARGEST_PAGE : PAGE + 1;
@@ -49,16 +50,16 @@ async function load(older = 0) {
     found.push(...page);
     more = page.length === last;
   }
-  const evening = filters.evening && (await read("/api/evenings")).find((each) => each.evening == filters.evening);
+  const evening = filters.evening && ((await read(`/api/evenings?${query()}`))[0]?.title ?? `Evening ${filters.evening}`);
   if (thisLoad !== newestLoad) return;
   rolls = found.slice(0, wanted());
-  if (older) oldest = rolls.at(-1)?.roll;
-  draw(Object.values({ ...filters, ...(evening && { evening: evening.title }) }).join(" · "), found.length > rolls.length);
+  if (older && rolls.length) oldest = placeOf(rolls.at(-1));
+  draw(Object.values({ ...filters, ...(evening && { evening }) }).join(" · "), found.length > rolls.length);
 }
 
 function draw(chosen, more) {
   const pageBack = () => {
-    oldest = rolls.at(-1).roll;
+    oldest = placeOf(rolls.at(-1));
     attempt(() => load(PAGE));
   };
   // Someone who has scrolled is reading, so new rolls must not push the list along.
@@ -81,8 +82,7 @@ const WITHDRAWN = { undone: "undone", corrected: "replaced" };
 const labels = (roll) => [roll.secret && "secret", roll.simulated && "demo", WITHDRAWN[roll.status]].filter(Boolean);
 
 const row = (roll, place) => [
-  roll.evening !== rolls[place - 1]?.evening &&
-    html("li", html("h3", atTower(rolls.findLast((each) => each.evening === roll.evening).time, { dateStyle: "full" }))),
+  roll.evening !== rolls[place - 1]?.evening && html("li", html("h3", atTower(`${roll.evening_day}T12:00:00`, { dateStyle: "full" }))),
   html(
     `li.${roll.status}`,
     { id: `roll-${roll.roll}` },

@@ -3,6 +3,7 @@
 import csv
 import json
 from datetime import datetime
+from itertools import permutations
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -58,7 +59,7 @@ def test_the_days_figures_follow_rolls_and_undos_and_a_restart(hall):
     hall.roll(1, 12, 9, player="ADA", tower="bbbb")
     hall.roll(2, 12, 12, 12, 11, player="Cy", tower="bbbb", typed=True)
     assert hall.day["chain"] == {"length": 2, "name": "Bo", "tower": "aaaa"}
-    cards = hall.roll(3, 12, 12, 2, id=2, status="undone")
+    cards = hall.roll(3, 12, 12, 2, player="Bo", id=2, status="undone")
     assert (cards["aaaa"]["roll"]["number"], cards["bbbb"]["roll"]["typed"]) == (7, True)
     for _ in range(2):
         assert hall.day == {
@@ -170,3 +171,38 @@ def test_the_merged_log_is_exported_as_text(cli, hall):
         ("Door", 7),
         ("Door", 3),
     ]
+
+
+@pytest.mark.parametrize("order", [*permutations(range(4))])
+def test_a_correction_does_not_become_the_last_roll(hall, order):
+    sent = [rolled(1, 3), rolled(2, 4), rolled(3, 3, id=1, status="corrected"), rolled(4, 5, id=3, replaces=1)]
+    assert [hall.hear("aaaa/rolls", sent[place]) for place in order][-1]["aaaa"]["roll"]["number"] == 4
+
+
+def test_an_earlier_tower_whose_data_is_put_back_has_its_new_rolls_told_apart(hall):
+    for sequence, player in enumerate(("Ada", "Bo", "Cy"), 1):
+        hall.roll(sequence, 7, player=player)
+    assert hall.roll(2, 9, player="Di")["aaaa"]["roll"]["player"] == "Di"
+    hall.roll(3, 9, player="Di", id=2, status="undone")
+    assert [leader["name"] for leader in hall.day["leaders"]] == ["Ada", "Bo", "Cy"]
+
+
+def test_a_tower_that_starts_again_is_asked_for_one_roll_and_not_for_all(hall):
+    sent = [rolled(sequence, 7, uid=f"u{sequence}") | {"run": "first"} for sequence in (1, 2, 3)]
+    for message in sent:
+        hall.hear("aaaa/rolls", message)
+    hall.hear("aaaa/status", {"name": "Door", "online": True, "sequence": 3, "run": "second"})
+    hall.hear("aaaa/replay", {"after": 2, "through": 3, "sent": 5000, "entries": sent[2:]})
+    hall.now += boards.ASK_SECONDS
+    hall.board.settle()
+    assert ([asked["after"] for _, asked in hall.asked], hall.day["rolls"]) == ([2], 3)
+
+
+def test_a_card_that_moves_to_another_pi_neither_doubles_a_roll_nor_loses_its_undo(hall):
+    hall.roll(1, 7, uid="same")
+    hall.roll(1, 7, uid="same", tower="bbbb")
+    assert hall.day["rolls"] == 1
+    assert (hall.roll(2, 7, uid="same", id=1, status="undone", tower="bbbb")["aaaa"]["roll"], hall.day["rolls"]) == (
+        None,
+        0,
+    )

@@ -1,10 +1,14 @@
 """Real tables and a real board, through a real Mosquitto."""
 
+import csv
 import json
+import shutil
 import subprocess
 import sys
+import time
 import zipfile
 from contextlib import ExitStack, closing
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -12,17 +16,23 @@ import httpx
 import pytest
 
 from firmware.board.clock import Clock
+from firmware.board.paths import Paths
 from firmware.doctor import services
 from firmware.hall import log as hall_log
 from firmware.hall.keeper import Keeper
 from firmware.hall.simulated import LocalBroker, SimulatedTower
+from firmware.remote import output
 from firmware.remote.mqtt import connection, identity, messages
 from firmware.remote.mqtt.connection import BrokerConnection, Listener
 from firmware.remote.output import Remote
+from firmware.settings import load_settings
 from firmware.settings.addresses import Broker, broker_of
-from firmware.table.commands import BeginSecret, Correct, EndSecret, Reveal, SetPlayer, TypeFaces
+from firmware.table.commands import BeginSecret, Correct, EndSecret, OnRoll, Reveal, SetPlayer, TypeFaces, Void
+from tests.broker import Relay, free_port, self_signed
 from tests.discord import until
+from tests.logs import unpack_release
 from tests.phones import CHROMIUM
+from tests.tables import NOON
 
 PASSWORD = "p@ss/w#rd:1"
 
@@ -43,8 +53,12 @@ def joined(tables, broker):
 
 
 class Running:
-    def __init__(self, file, url):
-        self._file, self._connect, self._stack = file, partial(BrokerConnection, broker_of(url)), ExitStack()
+    def __init__(self, file, url, certificate=""):
+        self._file, self._connect, self._stack = (
+            file,
+            partial(BrokerConnection, broker_of(url, certificate)),
+            ExitStack(),
+        )
 
     def start(self):
         log = self._stack.enter_context(closing(hall_log.HallLog(self._file)))
@@ -119,7 +133,110 @@ def test_the_topics_are_as_the_manual_shows(broker, joined, home):
         tower = json.loads((home / "identity.json").read_text())["id"]
         until(lambda: f"{tower}/rolls" in heard)
     manual = (Path(__file__).parents[3] / "docs/hall.md").read_text(encoding="utf-8")
-    assert heard[f"{tower}/rolls"] == json.loads(manual.partition("```json")[2].partition("```")[0])
+    sent, shown = heard[f"{tower}/rolls"], json.loads(manual.partition("```json")[2].partition("```")[0])
+    for message in (sent, shown):
+        assert (len(message.pop("run")), len(message["roll"].pop("uid"))) == (12, 16)
+    assert sent == shown
+
+
+@pytest.mark.parametrize("board_is", ["on", "off"])
+def test_a_copy_of_the_data_folder_that_is_put_back_has_its_new_rolls_shown(
+    broker, board, joined, home, tmp_path, board_is
+):
+    broker.start(), board.start()
+    joined().throw("d20=1").close()
+    shutil.copytree(home, tmp_path / "copy")
+    joined().send(SetPlayer("Ada")).throw("d20=2").throw("d20=2").close()
+    until(lambda: len(board.rolls()) == 3)
+    if board_is == "off":
+        board.stop()
+    shutil.rmtree(home)
+    shutil.copytree(tmp_path / "copy", home)
+    joined().send(SetPlayer("Ada")).throw("d20=2").throw("d20=4").send(OnRoll(3, Void())).throw("d20=5").close()
+    joined()
+    if board_is == "off":
+        board.start()
+    expected = [(1, "standing"), *[(2, "standing")] * 3, (4, "undone"), (5, "standing")]
+    until(lambda: sorted(board.rolls("number", "status")) == expected and board.card["roll"]["number"] == 5)
+    until(lambda: board.keeper.shown.day["rolls"] == 5)
+
+
+def test_rolls_made_under_a_mistyped_address_are_sent_once_it_is_right(broker, board, joined, monkeypatch):
+    broker.start(), board.start()
+    with monkeypatch.context() as patch:
+        patch.setattr(output, "LAST_SECONDS", 0)
+        joined(url=f"mqtt://127.0.0.1:{free_port()}").throw("d20=2").close()
+    joined().throw("d20=3")
+    until(lambda: board.rolls("number") == [(2,), (3,)])
+
+
+@pytest.mark.parametrize("step", [-7200, 86400])
+def test_a_waiting_roll_is_dated_rightly_after_the_clock_is_set_and_a_failure_has_its_number(
+    broker, board, joined, step
+):
+    now = [NOON]
+    table = joined("d8 vs d10", clock={"wall": lambda: now[0], "boot": lambda: "a"}).throw("d8=7", "d10=3").wait(600)
+    now[0] += 600 + step
+    broker.start(), board.start()
+    until(board.rolls)
+    (row,) = csv.DictReader("".join(hall_log.csv_lines(board._file)).splitlines())
+    assert abs(time.time() - 600 - datetime.fromisoformat(row["time"]).timestamp()) < 60
+    assert (row["result"], row["number"], row["uid"].lstrip("'")) == ("failure", "3", table.logged()[0].uid)
+
+
+def test_a_released_hall_and_tower_go_on_with_no_roll_doubled(broker, joined, home, tmp_path):
+    unpack_release(2, tmp_path)
+    board = Running(home / "hall.sqlite3", broker.start().url)
+    before = board.rolls("number", "status", "time")
+    with ExitStack() as stack:
+        board.start(), stack.callback(board.stop)
+        assert (board.rolls("number", "status", "time"), len(before), board.card["roll"]["number"]) == (before, 4, 3)
+        joined().send(OnRoll(2, Void()))
+        until(lambda: board.rolls("id", "status")[1::3] == [(2, "undone"), (5, "standing")])
+        assert (len(board.rolls()), len(board.keeper.shown.towers)) == (5, 1)
+
+
+def test_an_old_connections_will_does_not_mark_a_live_tower_offline(broker, board, joined, home):
+    broker.start(), board.start()
+    with closing(Relay(broker.port)) as relay:
+        table = joined(url=f"mqtt://127.0.0.1:{relay.port}")
+        until(lambda: board.card.get("health") == "ok")
+        relay.cut_unnoticed()
+        table.throw("d20=2")
+        until(lambda: board.card["roll"] and board.card["health"] == "ok")
+        relay.let_the_broker_notice()
+        # A roll would make the board take the tower for online, so a second tower shows that the will has had its turn.
+        with closing(SimulatedTower(2, partial(BrokerConnection, broker_of(broker.url)))):
+            until(lambda: len(board.keeper.shown.towers) == 2)
+            assert board.card["health"] == "ok"
+
+
+def test_tls_with_a_self_signed_certificate(broker, tables, cli, tmp_path):
+    def doctor(*changes):
+        assert all(cli("settings", key, value).status == 0 for key, value in changes)
+        return next(services.check_mqtt(load_settings(Paths.find().settings))).detail
+
+    url = f"mqtts://127.0.0.1:{broker.start().port}"
+    assert "does not speak TLS" in doctor(("mqtt.url", url))
+    broker.kill()
+    broker.start(tls=(elsewhere := self_signed(tmp_path / "elsewhere", "DNS:hall.invalid")))
+    assert "another name or address" in doctor(("mqtt.certificate", elsewhere))
+    broker.kill()
+    broker.start(tls=(certificate := self_signed(tmp_path / "hall", "IP:127.0.0.1")))
+    assert "not trusted" in doctor()
+    assert "set mqtt.certificate" in doctor(("mqtt.certificate", ""))
+    assert "cannot be read" in doctor(("mqtt.certificate", tmp_path / "none.crt"))
+    assert "not a PEM certificate" in doctor(("mqtt.certificate", certificate.with_suffix(".key")))
+    assert "whole path" in cli("settings", "mqtt.certificate", "hall.crt").err
+    assert "went through the broker" in doctor(("mqtt.certificate", certificate))
+    assert "only for a url that starts with mqtts" in cli("settings", "mqtt.url", broker.url).err
+    board = Running(tmp_path / "hall.sqlite3", url, str(certificate))
+    with ExitStack() as stack:
+        board.start(), stack.callback(board.stop)
+        table = tables("1d20")
+        table.attach(Remote)
+        table.throw("d20=2")
+        until(lambda: board.rolls("number") == [(2,)])
 
 
 def test_the_largest_rolls_get_through_a_replay(broker, board, joined, monkeypatch):
@@ -169,8 +286,10 @@ def test_addresses_as_people_type_them(cli, typed, meant):
     assert not meant or broker_of(typed) == meant
 
 
-def test_a_copied_card_makes_itself_another_id(tmp_path, monkeypatch):
-    monkeypatch.setattr(identity, "_SERIAL", serial := tmp_path / "serial")
+@pytest.mark.parametrize("mark", ["_SERIAL", "_MACHINE"])
+def test_a_copied_card_or_folder_makes_itself_another_id(tmp_path, monkeypatch, mark):
+    monkeypatch.setattr(identity, "_SERIAL", tmp_path / "none")
+    monkeypatch.setattr(identity, mark, serial := tmp_path / "serial")
     ids = [serial.write_text(number) and identity.lasting_id(tmp_path / "id.json") for number in "1122"]
     assert ids[0] == ids[1] != ids[2] == ids[3]
 

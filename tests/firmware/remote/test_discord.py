@@ -19,8 +19,10 @@ from engine.kinds import Kind
 from firmware.records.log import store
 from firmware.records.log.records import RolledDie, RollRecord, Status
 from firmware.remote import courier, output
+from firmware.remote.discord import webhook
 from firmware.remote.discord.message import message_of, text
 from firmware.remote.output import Remote
+from firmware.settings import addresses
 from firmware.table.commands import BeginSecret, Correct, EndSecret, OnRoll, Reveal, SetCheck, SetPlayer, Undo, Void
 from tests.discord import TOKEN, Channel, check_limits, until
 from tests.logs import full_disk, unpack_release
@@ -95,10 +97,50 @@ def test_the_rate_limit_and_a_429_are_obeyed_and_errors_are_retried(sending, cha
     until(lambda: numbers(channel) == [*range(2, 8)])
 
 
-def test_a_message_whose_answer_was_lost_is_sent_again_and_says_so(sending, channel):
-    channel.script = ["drop"]
+@pytest.mark.parametrize("failure", ["drop", 500, 502, 504])
+def test_a_message_whose_answer_was_lost_is_sent_again_and_says_so(sending, channel, failure):
+    channel.script = [failure]
     sending().throw("d20=2").throw("d20=3").close()
     assert [line.partition("** ")[2] for line in channel.lines] == ["", "(roll 1, sent again: count it once)", ""]
+    sending().send(OnRoll(1, Correct(0, 4))).close()
+    assert channel.lines[1].endswith("(corrected from Total, 2) (in place of any other copy of roll 1 above)")
+    sending().send(OnRoll(3, Void())).send(OnRoll(2, Void())).close()
+    assert [line.rpartition("~~ ")[2] for line in channel.lines[1:]] == [
+        "(undone, with any other copy of roll 1 above)",
+        "(undone)",
+    ]
+
+
+def test_rolls_for_a_wrong_thread_are_kept_until_it_is_put_right(sending, channel, cli):
+    table = sending(url=f"{channel.url}?thread_id=78").throw("d20=2").throw("d20=3")
+    assert "no such thread" in until(lambda: faults(table))
+    sending(url=f"{channel.url}?thread_id=77").close()
+    assert channel.lines == ["Rolled 1d20: **Total, 2**", "Rolled 1d20: **Total, 3**"]
+    for end in ("?thread_id=general", "&thread_id=77", "?thread_id="):
+        assert "Copy Thread ID" in cli("settings", "discord.webhook", channel.url + end).err
+
+
+def test_rolls_wait_for_a_locked_thread_and_an_archived_one_still_hears_of_changes(sending, channel, monkeypatch):
+    monkeypatch.setattr(webhook, "_FORBIDDEN_SECONDS", 0.01)
+    channel.threads["77"] = "locked"
+    table = sending(url=f"{channel.url}?thread_id=77").throw("d20=2").throw("d20=3")
+    assert "thread is archived or locked" in until(lambda: faults(table))
+    channel.threads["77"] = "open"
+    until(lambda: numbers(channel) == [2, 3] and not faults(table))
+    for count, change in enumerate((OnRoll(1, Void()), OnRoll(2, Correct(0, 4))), 3):
+        channel.threads["77"] = "archived"
+        table.send(change)
+        until(lambda count=count: len(channel.lines) == count)
+    assert channel.lines[2] == "~~Rolled 1d20: **Total, 2**~~ (undone, with any other copy of roll 1 above)"
+    assert channel.lines[3].endswith("(corrected from Total, 3) (in place of any other copy of roll 2 above)")
+
+
+@pytest.mark.parametrize("api", ["/api/", "/api/v6/"])
+def test_discord_itself_is_asked_for_version_10(sending, channel, monkeypatch, api):
+    monkeypatch.setattr(addresses, "DISCORD_HOST", re.compile("127.0.0.1"))
+    channel.path = channel.path.replace("/api/", "/api/v10/")
+    sending(url=channel.url.replace("/api/", api)).throw("d20=2").send(Correct(0, 3)).close()
+    assert numbers(channel) == [3]
 
 
 def test_after_a_404_it_stops_and_keeps_the_rolls_for_a_new_webhook(sending, channel):

@@ -120,3 +120,29 @@ def test_dropped_dice_have_a_column_of_their_own(tables, cli):
     tables("4d6kh3").throw("d6=6", "d6=1", "d6=5", "d6=4")
     (row,) = rows(cli("history", "--csv").out)
     assert (row["dice"], row["faces"], row["dropped"]) == ("d6 | d6 | d6", "6 | 5 | 4", "1")
+
+
+@pytest.mark.parametrize(
+    ("check", "dice", "got", "expected"),
+    [
+        ("1d100", ("d100=0", "d10=10"), 100, 50.5),
+        ("1d100 # Loot", ("d100=40", "d10=10"), 40, 50.5),
+        ("4d6kh3", ("d6=6", "d6=1", "d6=5", "d6=4"), 15, 12.24),
+        ("1d20-1d4", ("d20=10", "d4=4"), 6, 8),
+        ("1d100; 1d6+1", ("d100=40", "d10=10", "d6=2"), 43, 55),
+        ("free", ("d6=2", "d8=3"), 5, 8),
+    ],
+)
+def test_the_summary_takes_its_totals_from_the_rules(tables, cli, check, dice, got, expected):
+    tables(check).throw(*dice)
+    luck = cli("history", "--summary", "--json").lines[0]["players"][0]["faces"]
+    assert (luck["got"], luck["expected"]) == (got, expected)
+
+
+def test_the_check_filter_takes_every_name_that_the_list_shows(tables, cli):
+    table = tables("d11", '[presets]\naxe = "1d20+3"\n[characters.Ada]\nclimb = "d11 average +2"')
+    table.send(SetPlayer("Ada")).send(SetCheck("climb")).throw("d12=5").send(SetCheck("axe")).throw("d20=5")
+    table.send(SetCheck("1d20 # Émile's luck")).throw("d20=5").send(SetCheck("1d20 # 2d6")).throw("d20=5")
+    cli("settings", "presets.axe", "--reset")
+    found = [cli("history", "--check", name, "--json").lines for name in ("Climb", "axe", " émile's LUCK", "2d6")]
+    assert [[line["roll"] for line in lines] for lines in found] == [[1], [2], [3], [4]]
