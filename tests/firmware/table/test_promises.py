@@ -232,6 +232,17 @@ class Evening(RuleBasedStateMachine):
             assert self.send(c.PickEffect(0, effect), "gm")
 
     @precondition(lambda self: not self.owner)
+    @rule(players=st.permutations(list(CLIMB)), has_passed=st.booleans())
+    def climb_as_the_wrong_player(self, players, has_passed):
+        wrong, right = players
+        if self.send(c.TakeTurn(wrong, "d11 climb"), "gm"):
+            roll, self.secret_dice = self.table.throw("d12=5", at=18).view.result.roll, []
+            if has_passed:
+                assert self.send(c.SetPlayer(""), "gm")
+            assert self.send(c.OnRoll(roll, c.SetPlayer(right)), "player")
+            assert self.table.view.player == ("" if has_passed else right)
+
+    @precondition(lambda self: not self.owner)
     @rule(blind=st.booleans(), player=st.sampled_from(["", "Ada"]), restart=st.booleans())
     def foundry_asks(self, blind, player, restart):
         ask, heard = c.AskFor("1d20 # Foundry", player), self.table.logged()
