@@ -92,6 +92,7 @@ class Web(Output):
         self._closed.set()
         self._interrupted.set()
         self._thread.join()
+        self.control.pairings.save_again()
 
     def _invite_camera(self) -> None:
         import segno
@@ -172,6 +173,7 @@ class Web(Output):
         shown, looks = None, 0
         while not self._closed.is_set():
             self.control.end_orphaned_secret()
+            self.control.pairings.save_again()
             if bool(shown) != self.shared or looks % _LOOKS_PER_ADDRESS == 0:
                 code = self._watch_code() if self.shared else None
                 if code != shown:
