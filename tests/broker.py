@@ -3,6 +3,7 @@
 import getpass
 import os
 import shutil
+import signal
 import socket
 import subprocess
 from contextlib import suppress
@@ -87,6 +88,9 @@ class Mosquitto:
         self._process = subprocess.Popen([MOSQUITTO, "-c", config], stderr=subprocess.DEVNULL)
         until(self._answers)
         return self
+
+    def freeze(self):
+        self._process.send_signal(signal.SIGSTOP)
 
     def kill(self):
         if self._process:

@@ -18,14 +18,16 @@ def check_discord(settings: Settings) -> Iterator[Finding]:
     if not settings.discord.webhook:
         return
     from firmware.remote.courier import Later, Stopped
-    from firmware.remote.discord.webhook import Rejected, Webhook
+    from firmware.remote.discord.webhook import Gone, Rejected, Webhook
 
     try:
         with closing(Webhook(webhook_of(settings.discord.webhook))) as webhook:
             webhook.look()
-    except (Stopped, Rejected):
+    except (Gone, Rejected):
         fix = "Copy its address again, and set discord.webhook."
         yield Finding("discord", Status.FAIL, "Discord does not know that webhook.", fix)
+    except Stopped as error:
+        yield Finding("discord", Status.FAIL, str(error), "Set discord.webhook again.")
     except Later as error:
         if str(error):
             yield Finding("discord", Status.FAIL, str(error), "Check the tower's network, and its clock.")

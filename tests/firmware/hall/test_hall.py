@@ -21,8 +21,8 @@ from firmware.doctor import services
 from firmware.hall import log as hall_log
 from firmware.hall.keeper import Keeper
 from firmware.hall.simulated import LocalBroker, SimulatedTower
-from firmware.remote import output
-from firmware.remote.mqtt import connection, identity, messages
+from firmware.remote import courier, output
+from firmware.remote.mqtt import connection, identity, messages, service
 from firmware.remote.mqtt.connection import BrokerConnection, Listener
 from firmware.remote.output import Remote
 from firmware.settings import load_settings
@@ -182,6 +182,23 @@ def test_a_waiting_roll_is_dated_rightly_after_the_clock_is_set_and_a_failure_ha
     (row,) = csv.DictReader("".join(hall_log.csv_lines(board._file)).splitlines())
     assert abs(time.time() - 600 - datetime.fromisoformat(row["time"]).timestamp()) < 60
     assert (row["result"], row["number"], row["uid"].lstrip("'")) == ("failure", "3", table.logged()[0].uid)
+
+
+def test_a_roll_that_was_on_its_way_when_the_line_failed_is_dated_rightly(broker, board, joined, monkeypatch):
+    monkeypatch.setattr(courier, "QUIET_FAILURES", 0)
+    monkeypatch.setattr(service, "_ANSWER_SECONDS", 0.05)
+    broker.start(), board.start()
+    table = joined(clock={"boot": lambda: "a"})
+    until(lambda: board.card.get("health") == "ok")
+    broker.freeze()
+    table.throw("d20=2")
+    until(lambda: "does not answer" in repr(table.wait().view.notices))
+    broker.kill()
+    until(lambda: "cannot be reached" in repr(table.wait().view.notices))
+    table.wait(3600)
+    broker.start()
+    ((when,),) = until(lambda: board.rolls("time"))
+    assert abs(time.time() - 3600 - datetime.fromisoformat(when).timestamp()) < 60
 
 
 def test_a_released_hall_and_tower_go_on_with_no_roll_doubled(broker, joined, home, tmp_path):
