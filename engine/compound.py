@@ -1,11 +1,11 @@
 """Checks made of other checks: one with a label, and several rolls as one."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby
-from typing import Self, TypeVar
+from typing import Self
 
 from engine.check import MAX_DICE, Check, HouseRules, Prospect
 from engine.effects import Opportunity
@@ -14,8 +14,6 @@ from engine.odds import Odds
 from engine.outcome import Outcome, Progress
 from engine.slots import Faces, Slot, without_unclear_stand_ins
 from engine.text import CheckError, Words
-
-T = TypeVar("T")
 
 
 class Compound(Check):
@@ -158,12 +156,12 @@ class Several(Compound):
         return replace(self, parts=(first, *self.parts[1:])) if first else None
 
     def slots(self, faces: Faces) -> list[Slot]:
-        each = [(prefix, part, part.slots(own)) for prefix, part, own in self._split(faces)]
-        users = Counter(kind for _, _, slots in each for kind in {slot.kind for slot in slots})
+        each = [(prefix, part.slots(own)) for prefix, part, own in self._split(faces)]
+        users = Counter(kind for _, slots in each for kind in {slot.kind for slot in slots})
         return without_unclear_stand_ins(
             [
-                _of_part(slot, prefix, (part.typed_label or f"roll {number}") if users[slot.kind] > 1 else "")
-                for number, (prefix, part, slots) in enumerate(each, 1)
+                _of_part(slot, prefix, self._role(place) if users[slot.kind] > 1 else "")
+                for place, (prefix, slots) in enumerate(each)
                 for slot in slots
             ]
         )
@@ -188,7 +186,7 @@ class Several(Compound):
 
     def outcome(self, faces: Faces) -> Outcome:
         split = list(self._split(faces))
-        outcomes = tuple(replace(part.outcome(own), label=part.typed_label or part.text) for _, part, own in split)
+        outcomes = tuple(replace(part.outcome(own), label=self._name(n)) for n, (_, part, own) in enumerate(split))
         keyed = [(prefix, outcome) for (prefix, _, _), outcome in zip(split, outcomes, strict=True)]
         order = [
             prefix + key
@@ -197,7 +195,7 @@ class Several(Compound):
         ]
         return replace(
             self._verdict(outcomes),
-            data={"parts": [dict(outcome.data) for outcome in outcomes]},
+            data={"parts": [_part_data(outcome) for outcome in outcomes]},
             opportunities=tuple(each for outcome in outcomes for each in outcome.opportunities),
             dropped=frozenset(prefix + key for prefix, outcome in keyed for key in outcome.dropped),
             marks={prefix + key: mark for prefix, outcome in keyed for key, mark in outcome.marks.items()},
@@ -222,14 +220,34 @@ class Several(Compound):
         each = {part: part.odds() for part in dict.fromkeys(self.parts)}
         return Odds(self.chance, parts=tuple((part.text, each[part]) for part in self.parts))
 
-    def _split(self, faces: Mapping[str, T]) -> Iterator[tuple[str, Check, dict[str, T]]]:
-        """Each part with the prefix of its keys, and its own faces."""
-        own: list[dict[str, T]] = [{} for _ in self.parts]
+    def _name(self, place: int) -> str:
+        return self.parts[place].typed_label or self.parts[place].text
+
+    def _role(self, place: int) -> str:
+        """What tells a part's dice from those of the same kind in other parts."""
+        return self.parts[place].typed_label or f"roll {place + 1}"
+
+    def _in_play(self, own: list[dict[str, int]]) -> tuple[Check, ...]:
+        """The parts to roll, given each one's faces so far."""
+        return self.parts
+
+    def _own_faces(self, faces: Faces) -> list[dict[str, int]]:
+        own: list[dict[str, int]] = [{} for _ in self.parts]
         for key, face in faces.items():
             place, slash, rest = key.partition("/")
             if slash and int(place) < len(own):
                 own[int(place)][rest] = face
-        return ((f"{place}/", part, own[place]) for place, part in enumerate(self.parts))
+        return own
+
+    def _split(self, faces: Faces) -> Iterator[tuple[str, Check, dict[str, int]]]:
+        """Each part with the prefix of its keys, and its own faces."""
+        own = self._own_faces(faces)
+        return ((f"{place}/", part, own[place]) for place, part in enumerate(self._in_play(own)))
+
+
+def _part_data(outcome: Outcome) -> dict[str, object]:
+    """A part that has parts of its own also gives its verdict, as the others do."""
+    return {"success": outcome.success, **outcome.data} if outcome.parts else dict(outcome.data)
 
 
 def _of_part(slot: Slot, prefix: str, name: str) -> Slot:

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import lru_cache
 from importlib import import_module
 
 from engine.check import MAX_DICE, Check, HouseRules
 from engine.compound import Labelled, Several
+from engine.d11 import TARGETS
 from engine.kinds import COLOUR_NAMES, Kind
-from engine.names import MAX_EXPANDED, MAX_NAME, Part, expand, find, split
-from engine.suggestions import suggest
-from engine.text import MAX_CHARACTERS, VERSUS, CheckError, TextError, Words, tidy
+from engine.names import MAX_EXPANDED, MAX_NAME, REPEAT, Part, bare, expand, find, split
+from engine.suggestions import add_hints
+from engine.text import MAX_CHARACTERS, VERSUS, Ambiguous, CheckError, TextError, Words, tidy
 
 SYSTEMS = (
     "engine.two_dice:TwoDice",
@@ -52,8 +54,11 @@ class Rulebook:
         house: HouseRules | None = None,
         presets: Mapping[str, str] | None = None,
         characters: Mapping[str, Mapping[str, str]] | None = None,
+        stored: bool = False,
     ) -> None:
+        """With `stored`, ambiguous text is not refused, but read as it was before that: see `engine.spelling`."""
         self.house = house or HouseRules()
+        self._stored = stored
         self.systems = systems()
         self.presets: dict[str, Check] = {}
         self._preset_texts: Texts = ()
@@ -72,10 +77,16 @@ class Rulebook:
         return self._parse_or_suggest(text, self._own(player))
 
     def parse_plain(self, text: str) -> Check:
-        """Text with no names in it, such as a check's own `text`. It means the same whatever has been named since."""
+        """Text with no names in it, such as a check's own `text`. It means the same whatever has changed since."""
         if len(text) > 3 * MAX_EXPANDED:
             raise CheckError("That check is too long.")
-        return self._build(self._split(text, {}))
+        return self._build(self._split(text, {}), stored=True)
+
+    def reading(self, stored: bool) -> "Rulebook":
+        """The same names, for stored text or for text that is typed now."""
+        other = copy(self)
+        other._stored = stored
+        return other
 
     def add_preset(self, name: str, text: str) -> None:
         """Its text may use the presets added before it."""
@@ -89,7 +100,7 @@ class Rulebook:
 
     def add_character(self, player: str, names: Mapping[str, str]) -> dict[str, str]:
         """Gives what is wrong with each name that it leaves out. The names may use each other, in any order."""
-        self._characters[tidy(player)], mistakes = _character(self._preset_texts, tuple(names.items()))
+        self._characters[tidy(player)], mistakes = _character(self._preset_texts, tuple(names.items()), self._stored)
         return dict(mistakes)
 
     def _read_character(self, names: Mapping[str, str]) -> tuple[dict[str, list[Part]], dict[str, str]]:
@@ -120,7 +131,7 @@ class Rulebook:
         with suppress(CheckError):
             self.parse_plain(name)
             known.add(name)
-        if name in known or _is_core(name) or re.fullmatch(r"[0-9]*d[0-9]+", name):
+        if name in known or _is_core(name) or re.fullmatch(r"[0-9]*[dw][0-9]+", name):
             raise CheckError(f'"{name}" is already a check or a word of the rules: choose another name.')
         if "#" in name or ";" in name:
             raise CheckError("A name cannot hold # or ;.")
@@ -146,11 +157,15 @@ class Rulebook:
                 checks[name] = self._parse(name, own)
         return checks
 
+    def ways_to_roll(self, name: str, player: str) -> dict[str, str]:
+        """Check texts that use one of a player's names, by a label for each. Every name that was accepted has one."""
+        return self._ways(name, self._own(player))
+
     def names_in(self, text: str, player: str = "") -> list[str]:
         """The presets and the player's own names that the text asks for."""
         if tidy(text) in self.presets:
             return [tidy(text)]
-        own, text = self._own(player), tidy(text.partition("#")[0])
+        own, text = self._own(player), tidy(bare(text).partition("#")[0])
         return [text[a:b] for a, b in find(text, lambda name: name in own or name in self._preset_parts)]
 
     def _own(self, player: str) -> Mapping[str, Sequence[Part]]:
@@ -160,29 +175,34 @@ class Rulebook:
         try:
             return self._parse(text, own)
         except TextError as error:
-            error.suggestions = self._suggestions(text, error, own)
+            self._add_hints(error, text, own)
             raise
 
     def _parse(self, text: str, own: Mapping[str, Sequence[Part]]) -> Check:
         if not (own or self.presets):
-            return self._build(self._split(text, own))
-        whole = tidy(text)
+            return self._build(self._split(text, own), self._stored)
+        if (whole := tidy(text)) not in own and whole not in self.presets:
+            whole = tidy(bare(whole))
         if whole in self.presets and whole not in own:
             return self.presets[whole]
         if (match := _MODIFIED.fullmatch(whole)) and whole not in own and (match[1] in own or match[1] in self.presets):
             check, modifier = self._parse(match[1], own), int(match[2] + match[3])
             if check.shifted(modifier) != check or not modifier or check.open_ended:
                 return check.shifted(modifier)
-        parts = self._split(text, own)
+        parts = [Part(whole)] if whole in own else self._split(text, own)
         written_out = expand(parts, own, self._preset_parts)
         try:
-            return self._build(written_out)
-        except CheckError:
-            if written_out != parts:
-                # A skill alone leaves the difficulty open. A preset called attack does not break attack +5 vs 15.
-                for other in ([written_out[0]._replace(text=f"any vs {written_out[0].text}"), *written_out[1:]], parts):
+            return self._build(written_out, self._stored)
+        except CheckError as error:
+            if written_out != parts and not isinstance(error, Ambiguous):
+                # A skill alone leaves the difficulty open, and a difficulty alone is the d11's.
+                first, *rest = written_out
+                leads = ("any vs",) if first.text.startswith(("+", "-")) else ("any vs", "d11")
+                others = [[first._replace(text=f"{lead} {first.text}"), *rest] for lead in leads]
+                # A preset called attack does not break attack +5 vs 15.
+                for other in (*others, parts):
                     with suppress(CheckError):
-                        return self._build(other)
+                        return self._build(other, self._stored)
             raise
 
     def _split(self, text: str, own: Mapping[str, object]) -> list[Part]:
@@ -196,46 +216,61 @@ class Rulebook:
 
         return split(text, is_check)
 
-    def _build(self, parts: Sequence[Part]) -> Check:
+    def _build(self, parts: Sequence[Part], stored: bool) -> Check:
         """A label on the last part alone is for the whole."""
         whole = parts[-1].label if all(part.label is None for part in parts[:-1]) else None
         checks: list[Check] = []
-        for text, label in parts:
-            times, check = self._repeated(text)
+        for place, (text, label) in enumerate(parts):
+            repeat = REPEAT.match(text)
+            times, own = (int(repeat[1]), text[repeat.end() :]) if repeat else (1, text)
+            if not 1 <= times <= MAX_DICE:
+                raise Words(text, "6x 4d6kh3").error(f"a roll is made 1 to {MAX_DICE} times")
+            try:
+                check = self._one_roll(own, stored)
+            except TextError as error:
+                before = "".join(f"{_written(part)}; " for part in parts[:place]) + text.removesuffix(own)
+                error.around = before, "; ".join(map(_written, (Part("", label), *parts[place + 1 :])))
+                raise
             checks += [Labelled(check, label) if label and not whole else check] * times
         check = checks[0] if len(checks) == 1 else Several(tuple(checks))
         return Labelled(check, whole) if whole else check
 
-    def _repeated(self, text: str) -> tuple[int, Check]:
-        words, times = Words(text, "6x 4d6kh3"), 1
-        if words.at_number() and words.peek(1) == "x":
-            if not 1 <= (times := words.number()) <= MAX_DICE:
-                raise words.error(f"a roll is made 1 to {MAX_DICE} times", back=1, instead=["2"])
-            text = re.sub("^[0-9]+ ?[x×] ?", "", text)
+    def _one_roll(self, text: str, stored: bool) -> Check:
         for system in self.systems:
-            words = Words(text, system.examples[0])
+            words = Words(text, system.examples[0], stored)
             if check := system.parse(words, self.house):
                 words.end()
-                return times, check
+                return check
         examples = [system.examples[0] for system in self.systems][:4] + list(self.presets)[:3]
         raise Words(text, ", ".join(examples)).error("expected a check or a preset")
 
-    def _suggestions(self, text: str, error: TextError, own: Mapping[str, Sequence[Part]]) -> list[str]:
-        words = [*own, *self.presets, *(word for system in self.systems for word in system.vocabulary)]
-        return suggest(error, words, lambda part: self._working(_mended(text, error, part), own))
+    def _add_hints(self, error: TextError, text: str, own: Mapping[str, Sequence[Part]]) -> None:
+        def names(text: str) -> set[str]:
+            return {text[a:b] for a, b in find(text, lambda name: name in own or name in self._preset_parts)}
 
-    def _working(self, text: str, own: Mapping[str, Sequence[Part]]) -> str | None:
+        # A hint has the typed names written out. With attack = "attack +5", it must not be written out again.
+        typed = names(tidy(text.partition("#")[0]))
+        words = [*own, *self.presets, *(word for system in self.systems for word in system.vocabulary)]
+        add_hints(error, words, lambda hint: not typed & names(hint.partition("#")[0]) and self._works(hint, own))
+
+    def _works(self, text: str, own: Mapping[str, Sequence[Part]]) -> bool:
         with suppress(CheckError):
-            self._parse(text, own)
-            return text
-        return None
+            return bool(self._parse(text, own))
+        return False
+
+    def _ways(self, name: str, own: Mapping[str, Sequence[Part]]) -> dict[str, str]:
+        """A whole check is rolled as it is. Anything else needs one round it."""
+        modified = {**{each: f"d11 {each} {name}" for each in TARGETS}, "d20": f"d20 {name}"}
+        for ways in ({name: name}, modified, {"d20": f"d20 vs {name}"}):
+            if working := {label: text for label, text in ways.items() if self._works(text, own)}:
+                return working
+        return {}
 
     def _fault(self, name: str, own: Mapping[str, Sequence[Part]]) -> str:
-        """A name is good if it is a check, or a modifier for one."""
-        if any(self._working(f"{check} {name}", own) for check in ("d11", "1d20", "d6 vs")):
-            return ""
+        """A name is good if there is a way to roll it."""
         try:
-            self._parse_or_suggest(name, own)
+            if not self._ways(name, own):
+                self._parse_or_suggest(name, own)
         except CheckError as error:
             return str(error)
         return ""
@@ -249,21 +284,18 @@ class Rulebook:
 
 
 @lru_cache(maxsize=128)
-def _character(presets: Texts, names: Texts) -> tuple[dict[str, list[Part]], dict[str, str]]:
+def _character(presets: Texts, names: Texts, stored: bool) -> tuple[dict[str, list[Part]], dict[str, str]]:
     """Each edit makes new rulebooks, in which all but one character is as it was."""
-    return _with_presets(presets)._read_character(dict(names))
+    return _with_presets(presets, stored)._read_character(dict(names))
 
 
 @lru_cache(maxsize=2)
-def _with_presets(presets: Texts) -> Rulebook:
-    return Rulebook(presets=dict(presets))
+def _with_presets(presets: Texts, stored: bool) -> Rulebook:
+    return Rulebook(presets=dict(presets), stored=stored)
 
 
-def _mended(text: str, error: TextError, part: str) -> str:
-    """The whole check with one part replaced."""
-    check, mark, label = text.partition("#")
-    before, found, after = tidy(check).rpartition(error.words.text) if error.words.text else ("", "", "")
-    return f"{before}{part}{after}{f' # {label.strip()}' * bool(mark)}" if found and part else part
+def _written(part: Part) -> str:
+    return part.text if part.label is None else f"{part.text} # {part.label}"
 
 
 def _tidy_name(name: str) -> str:
@@ -273,7 +305,9 @@ def _tidy_name(name: str) -> str:
 
 
 def _is_core(name: str) -> bool:
-    return all(word in _CORE_WORDS or word.isdigit() for word in Words(name, "").all)
+    words = Words(name, "")
+    as_typed = [words.since(place, place + 1) for place in range(len(words.all))]
+    return "[" not in name and all(word in _CORE_WORDS or word.isdigit() for word in as_typed)
 
 
 def parse(text: str) -> Check:

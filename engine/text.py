@@ -14,8 +14,13 @@ MAX_NUMBER = 9999
 MODIFIERS = ("+0", "+1", "+2", "+3", "+4", "+5", "-5", "-4", "-3", "-2", "-1")
 """For a menu, which wraps round."""
 VERSUS = ("vs", "v", "versus")
-_WORD = re.compile(r"d[0-9]+|d%|df(?=[dkrvx]|\b)|[0-9]+|(?:vs|x)(?=d[0-9f%])|[a-z]+|[<>]=|\S")
-_SIGNS = {"≥": ">=", "≤": "<=", "×": "x", "÷": "/"}
+NOTE = re.compile(r"(?<!\[)\[(?![-+*/ 0-9dw%]*\])[^\[\]]*\]")
+"""A note beside a term, as in 5[STR]. Numbers or dice in square brackets are no note, so they are never dropped."""
+_WORD = re.compile(
+    rf"\[\[|\]\]|(?P<note>{NOTE.pattern})"
+    r"|[dw][0-9]+|[dw]%|df(?=[cdkmrvx]|\b)|[0-9]+|(?:vs|x)(?=[dw][0-9f%])|[a-z]+|[<>]=|\S"
+)
+_SIGNS = {"≥": ">=", "≤": "<=", "×": "x", "÷": "/", "[[": "(", "]]": ")"}
 _FACE = re.compile(rf"(?:({'|'.join(Kind)})=)?([0-9]{{1,9}}|[+-]1)")
 
 
@@ -28,11 +33,14 @@ class TextError(CheckError):
 
     def __init__(self, words: "Words", problem: str, span: tuple[int, int], instead: Sequence[str] = ()) -> None:
         self.words, self.problem, self.span, self.instead = words, problem, span, instead
-        self.rewritten = ""
-        """The whole text as it may have been meant, where no one word mends it."""
+        self.rewritten: Sequence[str] = ()
+        """Each way that the whole text may have been meant, where no one word mends it."""
+        self.around = ("", "")
+        """What stands before and after this roll in the check."""
         self.suggestions: Sequence[str] = ()
+        self.example = words.example
 
-    def perhaps(self, rewritten: str) -> Self:
+    def perhaps(self, *rewritten: str) -> Self:
         self.rewritten = rewritten
         return self
 
@@ -41,7 +49,11 @@ class TextError(CheckError):
         where = f'at "{text[start:end]}"' if end > start else "at its end"
         pointer = " " * start + "^" * max(1, end - start)
         nearest = f"Did you mean: {' or '.join(self.suggestions)}\n" if self.suggestions else ""
-        return f"Bad check {where}: {self.problem}.\n  {text}\n  {pointer}\n{nearest}For example: {self.words.example}"
+        return f"Bad check {where}: {self.problem}.\n  {text}\n  {pointer}\n{nearest}For example: {self.example}"
+
+
+class Ambiguous(TextError):
+    """Text that other rollers read in different ways. Its suggestions spell each meaning clearly."""
 
 
 class NamedFace(int):
@@ -83,11 +95,13 @@ def _plain(character: str) -> str:
 class Words:
     """A cursor over the words of one check."""
 
-    def __init__(self, text: str, example: str) -> None:
+    def __init__(self, text: str, example: str, stored: bool = False) -> None:
+        """`stored` text may be from before ambiguous spellings were refused, and keeps the meaning that it had."""
         self.text = text
         self.example = example
-        self._spans = [match.span() for match in _WORD.finditer(text)]
-        self.all = [_SIGNS.get(text[start:end], text[start:end]) for start, end in self._spans]
+        self.stored = stored
+        self._spans = [match.span() for match in _WORD.finditer(text) if not match["note"]]
+        self.all = [_usual_spelling(text[start:end]) for start, end in self._spans]
         self.position = 0
 
     def __contains__(self, word: str) -> bool:
@@ -150,6 +164,20 @@ class Words:
         spans = self._spans[position:until]
         return self.text[spans[0][0] : spans[-1][1]] if spans else ""
 
+    def replaced(self, position: int, until: int, new: str) -> str:
+        """The whole text, with `new` in place of these words."""
+        start = self._spans[position][0]
+        return self.text[:start] + new + self.text[self._spans[until - 1][1] if until > position else start :]
+
+    def touches_last(self) -> bool:
+        """Whether the next word follows the one before it with no space."""
+        return 0 < self.position < len(self.all) and self._spans[self.position - 1][1] == self._spans[self.position][0]
+
+    def refuse_ambiguous(self, position: int, readings: str, spellings: Sequence[str]) -> None:
+        """Raises, unless the text is stored. `spellings` has a clear text for each of the `readings`."""
+        if not self.stored:
+            raise Ambiguous(self, f"this could {readings}", self._spans[position]).perhaps(*spellings)
+
     def end(self) -> None:
         if self.peek():
             raise self.error("the check should end before this")
@@ -158,6 +186,11 @@ class Words:
         """An error that points at the next word, or at one `back` words earlier. `instead` might replace that word."""
         index = self.position - back
         return TextError(self, problem, self._spans[index] if index < len(self.all) else (len(self.text),) * 2, instead)
+
+
+def _usual_spelling(word: str) -> str:
+    """German players write W, for Würfel, in place of d."""
+    return f"d{word[1:]}" if word[0] == "w" and not word.isalpha() else _SIGNS.get(word, word)
 
 
 def parse_faces(text: str) -> list[int]:

@@ -123,21 +123,25 @@ class Distribution:
 
 @dataclass(frozen=True)
 class Explosions(Distribution):
-    """What the top faces of some exploding dice add: a negative binomial."""
+    """What the exploding faces of some dice add, leaving out the throw on which each die stops."""
 
     count: int = 1
-    sides: int = 2
-    worth: int = 1
+    stops: int = 1
+    """How many faces do not explode."""
+    worths: tuple[int, ...] = (1,)
+    """What each exploding face adds."""
 
     def spread(self, ways: list[int], length: int) -> tuple[list[int], int]:
         """Convolves by a recurrence, one pass for each die. Also gives the factor by which the throws grow."""
-        scale = self.sides ** (length // self.worth)
-        factor = scale * (self.sides - 1) ** self.count
-        ways = [n * factor for n in ways[:length]] + [0] * (length - len(ways))
+        sides, margin = self.stops + len(self.worths), max(self.worths)
+        scale = sides ** (length // min(self.worths))
+        factor = scale * self.stops**self.count
+        ways = [0] * margin + [n * factor for n in ways[:length]] + [0] * (length - len(ways))
         for _ in range(self.count):
-            for place in range(self.worth, length):
-                ways[place] += ways[place - self.worth] // self.sides
-        return ways, scale * self.sides**self.count
+            for place in range(margin, margin + length):
+                for worth in self.worths:
+                    ways[place] += ways[place - worth] // sides
+        return ways[margin:], scale * sides**self.count
 
 
 UNKNOWN = Distribution(0, [0], 1, None, inf, -inf)
@@ -163,21 +167,20 @@ def sum_of(amounts: Sequence[Distribution], budget: Budget) -> Distribution:
         # Multiplying two long numbers costs more than adding them.
         steps += steps * bits * own // 300_000
         if isinstance(amount, Explosions):
-            steps = len(amount.ways) * (4 * amount.count + bits * own // 100_000)
+            steps = len(amount.ways) * (4 * amount.count * len(amount.worths) + bits * own // 100_000)
         budget.spend(steps + len(amount.ways), bits + own)
         length = length + len(amount.ways) - 1 if amount.finite else max(length, len(amount.ways))
         bits += own
     return reduce(Distribution.plus, rest, first)
 
 
-def explosions(count: int, sides: int, worth: int, reach: int, budget: Budget) -> Distribution:
-    """Listed up to `reach`."""
-    most = reach // worth
-    budget.spend(reach + 50 * most, int((count + most) * (sides - 1).bit_length()))
-    ways = [0] * (most * worth + 1)
-    ways[::worth] = [comb(count + n - 1, n) * (sides - 1) ** count * sides ** (most - n) for n in range(most + 1)]
-    mean = Fraction(count * worth, sides - 1)
-    return Explosions(0, ways, sides ** (count + most), mean, -inf, reach, count, sides, worth)
+def explosions(count: int, stops: int, worths: Sequence[int], reach: int, budget: Budget) -> Distribution:
+    """Listed up to `reach`. Each of `worths` is above 0."""
+    bits = (count + reach // min(worths)) * (stops + len(worths) - 1).bit_length()
+    budget.spend(reach * (1 + 4 * count * len(worths)), bits)
+    found = Explosions(0, [], 1, Fraction(count * sum(worths), stops), -inf, reach, count, stops, tuple(worths))
+    ways, throws = found.spread([1], reach + 1)
+    return replace(found, ways=ways, throws=throws)
 
 
 def steps_to_keep(ranked: Sequence[tuple[int, int]], count: int, keep: int) -> int:

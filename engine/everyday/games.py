@@ -1,142 +1,91 @@
 """Games that grade a roll. Each is an expression tree, and a rule from its total to a grade."""
 
-from abc import abstractmethod
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from fractions import Fraction
-from functools import cached_property
+from itertools import takewhile
 from typing import ClassVar, Self
 
-from engine.check import MAX_DICE, HouseRules
+from engine.check import MAX_DICE, Check, HouseRules
 from engine.everyday.dice import D6, D20, D100, DICE, Percentile
-from engine.everyday.distribution import Budget, Distribution
+from engine.everyday.distribution import Budget
+from engine.everyday.grading import Game, Grade
 from engine.everyday.grammar import Ending, Parser
 from engine.everyday.notation import Notation, kept_d20
+from engine.everyday.strike import Strike
 from engine.everyday.term import Comparison, Term, Throw
-from engine.everyday.tree import Group, Sum, Worked, totals
+from engine.everyday.tree import Group, Sum, Throws, Worked
 from engine.odds import Odds
 from engine.outcome import Mark, Outcome, Tone
 from engine.slots import Faces
 from engine.text import MODIFIERS, Words, signed
 
-
-class Grade(StrEnum):
-    CRITICAL = "critical"
-    EXTREME = "extreme"
-    HARD = "hard"
-    SUCCESS = "success"
-    PARTIAL = "partial"
-    FAILURE = "failure"
-    FUMBLE = "fumble"
-
-    @property
-    def success(self) -> bool:
-        return self not in (Grade.FAILURE, Grade.FUMBLE)
-
-    @property
-    def words(self) -> str:
-        return f"{self.capitalize()} success" if self in ("extreme", "hard", "partial") else self.capitalize()
-
-    @property
-    def tone(self) -> Tone:
-        return Tone.SUCCESS if self in (Grade.EXTREME, Grade.HARD) else Tone(self.value)
-
+__all__ = ["Apocalypse", "Attack", "Blades", "Cthulhu", "Game", "Grade", "Pathfinder", "Savage"]
 
 _FOUR = (Grade.CRITICAL, Grade.SUCCESS, Grade.FAILURE, Grade.FUMBLE)
-
-
-@dataclass(frozen=True)
-class Game(Notation):
-    steps: ClassVar = {}
-    grades: ClassVar[tuple[Grade, ...]]
-    """The best first."""
-
-    @abstractmethod
-    def grade(self, total: int, special: int) -> Grade | None:
-        """`special` is whatever else of the dice the grade depends on."""
-
-    def special(self, worked: Worked, throws: list[Throw]) -> int:
-        return 0
-
-    def cases(self, budget: Budget) -> Iterator[tuple[int, int, Fraction]]:
-        """Each total and special, with its chance."""
-        yield from ((total, 0, chance) for total, chance in _chances(self.tree, self._decisive, budget))
-
-    @property
-    def _decisive(self) -> tuple[int, int]:
-        """Past these totals, the grade stays the same."""
-        return (self.target.number - 10, self.target.number + 10) if self.target else (6, 10)
-
-    @property
-    def judged(self) -> bool:
-        return True
-
-    def _judge(self, worked: Worked, throws: list[Throw]) -> Outcome:
-        total, grade = worked.total, self.grade(worked.total, self.special(worked, throws))
-        working = f"{worked.working} against {self.target.number}" if self.target else worked.working
-        if not grade:
-            return Outcome({"success": None, "grade": None, "total": total}, total, working)
-        data = {"success": grade.success, "grade": grade.value, "total": total}
-        return Outcome(data, total, working, grade.success, headline=grade.words, tone=grade.tone)
-
-    def odds(self) -> Odds:
-        grades = self._graded
-        return replace(super().odds(), grades=grades)
-
-    def success(self, budget: Budget, found: Distribution | None = None) -> Fraction | None:
-        graded = self._graded.items()
-        return sum((p for grade, p in graded if Grade(grade).success), Fraction(0)) if self.judged else None
-
-    @cached_property
-    def _graded(self) -> dict[str, Fraction]:
-        chances: defaultdict[Grade | None, Fraction] = defaultdict(Fraction)
-        for total, special, chance in self.cases(Budget()):
-            chances[self.grade(total, special)] += chance
-        return {grade.value: chances[grade] for grade in self.grades if self.judged or grade in chances}
-
-    @property
-    def _bonus_text(self) -> str:
-        """What the text adds to the game's own dice."""
-        bonus = Sum(self.written.parts[1:], self.written.constant).text
-        return "" if bonus == "0" else f" {bonus}" if bonus[0] == "-" else f" +{bonus}"
 
 
 @dataclass(frozen=True)
 class Attack(Game):
     system = "attack"
     examples = ("attack +5 vs 15",)
-    vocabulary: ClassVar[tuple[str, ...]] = ("attack",)
+    vocabulary: ClassVar[tuple[str, ...]] = ("attack", "crit", "for")
     grades = _FOUR
+    seen = 1
+
+    critical: int = 20
+    """The lowest natural face that is critical."""
 
     @classmethod
-    def parse(cls, words: Words, house: HouseRules) -> Self | None:
-        return cls(*_ending(words, Term(0, D20, 1, 1))[:3]) if words.take(("attack",)) else None
+    def parse(cls, words: Words, house: HouseRules) -> Check | None:
+        if not words.take(("attack",)):
+            return None
+        criticals, damages = list[int](), list[Sum]()
+
+        def read_critical() -> None:
+            criticals.append(words.number("the lowest face that is critical", 19))
+            if len(criticals) > 1 or not 2 <= criticals[0] <= 20:
+                raise words.error("an attack has one crit, from 2 to 20", back=1, instead=["19"])
+            # In "crit 19-20", the 20 ends the range and is no modifier.
+            words.take_phrase(("- 20",))
+
+        def read_damage() -> None:
+            if damages:
+                raise words.error("an attack has one for: add its damage up with +", back=1)
+            damages.append(Parser(words).sum())
+            if not damages[0].parts:
+                raise words.error("expected the damage dice", back=1, instead=["1d8"])
+
+        tree, target, advantage = _ending(words, Term(0, D20, 1, 1), {"crit": read_critical, "for": read_damage})
+        attack = cls(tree, target, advantage, *criticals)
+        return Strike((attack, Notation(damages[0]))) if damages else attack
 
     @property
     def text(self) -> str:
-        return f"attack{self._bonus_text}{self._advantage_text}{f' vs {self.target.number}' if self.target else ''}"
+        critical = f" crit {self.critical}" if self.critical < 20 else ""
+        return f"attack{self.bonus_text}{critical}{self._advantage_text}{f' vs {self.needed}' if self.target else ''}"
 
     @property
     def judged(self) -> bool:
         return bool(self.target)
 
+    @property
+    def own_dice(self) -> int:
+        return 1
+
     def grade(self, total: int, special: int) -> Grade | None:
-        if special in (1, 20):
-            return Grade.CRITICAL if special == 20 else Grade.FUMBLE
+        if special == 1 or special >= self.critical:
+            return Grade.FUMBLE if special == 1 else Grade.CRITICAL
         return self.target and (Grade.SUCCESS if self.target.met_by(total) else Grade.FAILURE)
 
     def special(self, worked: Worked, throws: list[Throw]) -> int:
-        d20 = kept_d20(worked)
-        return (d20 and d20.value) or 0
+        return worked.total
 
-    def cases(self, budget: Budget) -> Iterator[tuple[int, int, Fraction]]:
-        low, high = self._decisive
-        bonus = Sum(self.tree.parts[1:], self.tree.constant) if self.target else Sum()
-        bonuses = _chances(bonus, (low - 20, high), budget)
-        for natural, chance in _chances(Sum(self.tree.parts[:1]), (1, 20), budget):
-            yield from ((natural + added, natural, chance * also) for added, also in bonuses)
+    def _judge(self, worked: Worked, throws: Throws) -> Outcome:
+        outcome, d20 = super()._judge(worked, throws), kept_d20(worked)
+        if d20 and self.critical <= (d20.value or 0) < 20:
+            return replace(outcome, notes=(f"Natural {d20.value}",), marks={d20.slots[0].key: Mark.CRITICAL})
+        return outcome
 
 
 @dataclass(frozen=True)
@@ -149,17 +98,17 @@ class Pathfinder(Attack):
     def parse(cls, words: Words, house: HouseRules) -> Self | None:
         if not words.take_phrase(("pf 2", "pf 2 e")):
             return None
-        check = cls(*_ending(words, Term(0, D20, 1, 1))[:3])
+        check = cls(*_ending(words, Term(0, D20, 1, 1)))
         if not check.target:
             raise words.error("expected the DC", instead=["dc 20"])
         return check
 
     @property
     def text(self) -> str:
-        return f"pf2{self._bonus_text}{self._advantage_text} dc {self.target and self.target.number}"
+        return f"pf2{self.bonus_text}{self._advantage_text} dc {self.needed}"
 
     def grade(self, total: int, special: int) -> Grade | None:
-        margin = total - (self.target.number if self.target else 0)
+        margin = total - self.needed
         rank = (margin < 10) + (margin < 0) + (margin <= -10) + (special == 1) - (special == 20)
         return _FOUR[min(3, max(0, rank))]
 
@@ -171,6 +120,7 @@ class Blades(Game):
     steps: ClassVar = {"Dice": tuple(f"blades {count}" for count in range(7))}
     vocabulary = ("blades",)
     grades = (Grade.CRITICAL, Grade.SUCCESS, Grade.PARTIAL, Grade.FAILURE)
+    seen = 2
 
     @classmethod
     def parse(cls, words: Words, house: HouseRules) -> Self | None:
@@ -178,7 +128,7 @@ class Blades(Game):
             return None
         rating = words.number("the number of dice", 2)
         words.take(("d", "d6"))
-        if not 0 <= (rating := rating + words.modifier()) <= MAX_DICE:
+        if (rating := max(0, rating + words.modifier())) > MAX_DICE:
             raise words.error(f"a check has 0 to {MAX_DICE} dice", back=1, instead=[str(MAX_DICE)])
         return cls(Sum.of(Term(0, D6, rating or 2, 1, lowest=not rating)))
 
@@ -203,11 +153,6 @@ class Blades(Game):
 
     def special(self, worked: Worked, throws: list[Throw]) -> int:
         return self.rating > 1 and sum(throw.value == 6 for throw in throws) > 1
-
-    def cases(self, budget: Budget) -> Iterator[tuple[int, int, Fraction]]:
-        sixes = 1 - Fraction((5 + self.rating) * 5**self.rating, 5 * 6**self.rating)
-        yield from super().cases(budget)
-        yield from ((6, True, sixes), (6, False, -sixes))
 
     def outcome(self, faces: Faces) -> Outcome:
         outcome = super().outcome(faces)
@@ -235,7 +180,7 @@ class Apocalypse(Game):
 
     @property
     def text(self) -> str:
-        return f"pbta{self._bonus_text}"
+        return f"pbta{self.bonus_text}"
 
     @property
     def goal(self) -> str:
@@ -249,22 +194,30 @@ class Apocalypse(Game):
 class Cthulhu(Game):
     system = "coc"
     examples = ("coc 45",)
-    vocabulary = ("coc", "bonus", "penalty")
+    DIVISORS: ClassVar = {"regular": 1, "hard": 2, "extreme": 5}
+    vocabulary = ("coc", "bonus", "penalty", *DIVISORS)
     grades = tuple(grade for grade in Grade if grade is not Grade.PARTIAL)
+
+    difficulty: str = "regular"
 
     @classmethod
     def parse(cls, words: Words, house: HouseRules) -> Self | None:
         if not words.take(("coc",)):
             return None
+        difficulty = words.take(cls.DIVISORS)
         skill, bonus = words.number("the skill", 45), 0
         words.take(("%",))
         skill += words.modifier()
-        while word := words.take(("bonus", "penalty")):
+        while word := words.take(("bonus", "penalty", *(() if difficulty else cls.DIVISORS))):
+            if word in cls.DIVISORS:
+                difficulty = word
+                continue
             bonus += (words.number() if words.at_number() else 1) * (1 if word == "bonus" else -1)
             if abs(bonus) > 2:
                 raise words.error("there are at most two bonus or penalty dice", back=1, instead=["2"])
         die = Percentile(D100.name, D100.kind, bonus=bonus)
-        return cls(Sum.of(Term(0, die, 1, 1)), Comparison("<=", 0)).shifted(skill + words.modifier())
+        check = cls(Sum.of(Term(0, die, 1, 1)), Comparison("<=", 0), difficulty=difficulty or "regular")
+        return check.shifted(skill + words.modifier())
 
     @property
     def skill(self) -> int:
@@ -273,18 +226,27 @@ class Cthulhu(Game):
     @property
     def text(self) -> str:
         bonus = getattr(self.tree.leaves[0][0].die, "bonus", 0)
-        return f"coc {self.skill}{(' bonus' if bonus > 0 else ' penalty') * abs(bonus)}"
+        difficulty = "" if self.difficulty == "regular" else f" {self.difficulty}"
+        return f"coc {self.skill}{difficulty}{(' bonus' if bonus > 0 else ' penalty') * abs(bonus)}"
+
+    @property
+    def needed(self) -> int:
+        return self.skill // self.DIVISORS[self.difficulty]
 
     @property
     def goal(self) -> str:
+        if self.difficulty != "regular":
+            return f"{self.needed} or less, for {'a' if self.difficulty == 'hard' else 'an'} {self.difficulty} success"
         return f"{self.skill} or less; hard {self.skill // 2}, extreme {self.skill // 5}"
 
     def shifted(self, modifier: int) -> Self:
         return replace(self, target=Comparison("<=", max(0, self.skill + modifier)))
 
     def grade(self, total: int, special: int) -> Grade:
-        if total >= (96 if self.skill < 50 else 100):
+        if total >= (96 if self.needed < 50 else 100):
             return Grade.FUMBLE
+        if total > max(1, self.needed):
+            return Grade.FAILURE
         limits = (1, self.skill // 5, self.skill // 2, self.skill, 100)
         return next(grade for grade, limit in zip(self.grades, limits, strict=False) if total <= limit)
 
@@ -311,16 +273,12 @@ class Savage(Game):
         return cls(tree, target or Comparison(">=", 4))
 
     @property
-    def needed(self) -> int:
-        return self.target.number if self.target else 0
-
-    @property
     def text(self) -> str:
         target = "" if self.needed == 4 else f" vs {self.needed}"
         return f"savage {self.tree.leaves[0][0].die.name}{signed(self.tree.constant)}{target}"
 
     @property
-    def _decisive(self) -> tuple[int, int]:
+    def decisive(self) -> tuple[int, int]:
         return self.needed, max(self.needed + 4, self.tree.constant + 1)
 
     def grade(self, total: int, special: int) -> Grade:
@@ -328,7 +286,7 @@ class Savage(Game):
             return Grade.FUMBLE
         return Grade.SUCCESS if total >= self.needed else Grade.FAILURE
 
-    def _judge(self, worked: Worked, throws: list[Throw]) -> Outcome:
+    def _judge(self, worked: Worked, throws: Throws) -> Outcome:
         outcome = super()._judge(worked, throws)
         raises = (worked.total - self.needed) // 4 if outcome.success else 0
         notes = (f"{raises} raise{'s' * (raises > 1)}",) if raises else ()
@@ -340,25 +298,21 @@ class Savage(Game):
         return replace(odds, chances={"raise": sum(raised, Fraction(0)), **odds.chances})
 
 
-def _ending(words: Words, own: Term | Group, more_dice: bool = True) -> Ending:
+def _ending(
+    words: Words, own: Term | Group, options: Mapping[str, Callable[[], None]] | None = None, more_dice: bool = True
+) -> Ending:
     """The modifiers, advantage and target that follow a game's name."""
     _refuse_unsigned(words)
-    for ahead, word in enumerate(words.all[words.position :]):
-        if word in ("<", "<=", ">", "="):
-            raise words.error("write the target with vs", -ahead, ["vs"])
+    for ahead, word in enumerate(takewhile("for".__ne__, words.all[words.position :])):
         if words.at_die(ahead) and (not more_dice or "d20" in (word, word + words.peek(ahead + 1))):
             raise words.error("the game throws its own dice, so add only a modifier", -ahead)
-    return Parser(words, Sum.of(own)).check()
+    ending = Parser(words, Sum.of(own)).check(options)
+    if ending.target and ending.target.sign != ">=":
+        at = max(place for place, word in enumerate(words.all) if word == ending.target.sign)
+        raise words.error("write the target with vs", words.position - at, ["vs"])
+    return ending
 
 
 def _refuse_unsigned(words: Words) -> None:
     if words.at_number():
         raise words.error("a modifier needs its sign", instead=[f"+{words.peek()}"])
-
-
-def _chances(tree: Sum, decisive: tuple[int, int], budget: Budget) -> list[tuple[int, Fraction]]:
-    """The chance of each total. One total stands for all that are unlisted, which lie past `decisive`."""
-    found = totals(tree, budget, decisive)
-    lumped = found.lumped()
-    budget.spend(3000 * len(lumped), found.throws.bit_length())
-    return [(total, Fraction(ways, found.throws)) for total, ways in lumped]

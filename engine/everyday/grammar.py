@@ -3,24 +3,24 @@
 sum     = product {("+" | "-") product}
 product = factor {("*" | "x" | "/") factor}
 factor  = number | term | "(" sum ")" | "{" sum {"," sum} "}" keep
-term    = [count] die {"!" | reroll | keep}
+term    = [count] die {rule}
+
+`modifiers` reads the rules of a term, and those of a pool whose hits are counted.
 """
 
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from engine.check import MAX_DICE
 from engine.everyday.dice import D20, DICE, Die, TwoDigits
+from engine.everyday.modifiers import KEEPS, TARGETS, as_pool, counted, keep_rule, with_rules
 from engine.everyday.term import COMPARISONS, Comparison, Term
 from engine.everyday.tree import Group, Product, Sum
 from engine.kinds import COLOUR_NAMES, Colour, Kind
-from engine.text import MAX_NUMBER, VERSUS, Words
+from engine.text import MAX_NUMBER, TextError, Words
 
 MAX_DEPTH = 10
 MAX_TOTAL = 1_000_000
-KEEPS = ("k", "kh", "kl", "dl", "dh")
-REROLLS = ("ro", "rr")
-TARGETS = (*VERSUS, "dc", "ac")
 ADVANTAGES = {"adv": 1, "advantage": 1, "dis": -1, "disadv": -1, "disadvantage": -1}
 _TWO_DIGITS = {"d66": Kind.D6, "d100": Kind.D10, "d%": Kind.D10}
 
@@ -31,8 +31,6 @@ class Ending(NamedTuple):
     tree: Sum
     target: Comparison | None = None
     advantage: int = 0
-    direct: bool = False
-    """The target is a comparison straight after the dice."""
 
 
 def at_coloured_digits(words: Words) -> bool:
@@ -57,31 +55,80 @@ class Parser:
         self._terms = [term for term, _ in first.leaves] if first else []
         self._depth = 0
 
-    def check(self) -> Ending:
-        """A sum, then its target and advantage in either order."""
-        words = self.words
+    def check(self, options: Mapping[str, Callable[[], None]] | None = None) -> Ending:
+        """A sum, then its target and advantage in either order. `options` read what follows a game's own words."""
+        words, options = self.words, options or {}
         tree = self._more(self._first) if self._first else self.sum()
         if not tree.parts:
             raise words.error("expected a die", instead=["d6"]).perhaps(
                 f"d20+{words.text.removeprefix('+')}".replace("+-", "-")
             )
-        last, target, advantages = words.position, None, set()
-        direct = words.all[last - 1] != ")" and words.all[last - 2] not in ("+", "-")
+        if pool := self._pool(tree):
+            return Ending(Sum.of(pool))
+        target, target_at, advantages = None, 0, set()
         while words.peek():
             if word := words.take(ADVANTAGES):
                 if not (d20 := lone_d20(tree)) or d20.explodes:
                     raise words.error(f"{word} needs a single d20 that does not explode", back=1)
                 advantages.add(ADVANTAGES[word])
-                tree = tree if target else self._more(tree)
+            elif word := words.take(options):
+                options[word]()
             elif target:
-                moved = f"{words.since(0, last)}{words.since(words.position)} {words.since(last, words.position)}"
-                raise words.error("the check should end after its target").perhaps(moved)
+                raise self._after_target(target, target_at)
             else:
-                direct &= words.position == last and words.peek() not in TARGETS
-                target = self._target()
+                target_at, target = words.position, self._target()
+            tree = tree if target else self._more(tree)
         if sum(term.count for term in self._terms) + bool(sum(advantages)) > MAX_DICE:
             raise words.error(f"a check has at most {MAX_DICE} dice", back=1)
-        return Ending(tree, target, sum(advantages), direct)
+        return Ending(tree, target, sum(advantages))
+
+    def _pool(self, tree: Sum) -> Term | None:
+        """The dice with what counts as a hit, if that is what comes next."""
+        words, start, term = self.words, self.words.position, tree.only
+        if words.peek() == "cs":
+            self._refuse_lone_d20(tree)
+            if not isinstance(term, Term):
+                raise words.error("hits are counted on one term of dice, with nothing added")
+            return counted(words, term)
+        direct = words.all[start - 1] != ")" and words.all[start - 2] not in ("+", "-")
+        if direct and (words.peek() in COMPARISONS or (words.at_number() and words.peek(1) == "+")):
+            target = self._target()
+            words.position = start
+            if isinstance(term, Term) and as_pool(term, target):
+                return counted(words, term)
+        return None
+
+    def _refuse_lone_d20(self, tree: Sum) -> None:
+        """After one d20, cs sets the critical range in Roll20, where > includes its number, and counts in Foundry."""
+        words, start = self.words, self.words.position
+        d20 = tree.parts[0][1]
+        if not (isinstance(d20, Term) and d20.die == D20 and d20.keep == 1):
+            return
+        words.position += 1
+        sign, number = words.take(COMPARISONS) or "=", words.number("the face")
+        rest = Sum(tree.parts[1:], tree.constant).text if len(tree.parts) > 1 or tree.constant else ""
+        rest = f"{'+' * (rest[:1] not in '-')}{rest}{words.since(words.position)}"
+        advantage = {"1d20": "", "2d20kh1": " adv", "2d20kl1": " dis"}.get(d20.text)
+        spellings = []
+        if advantage is not None and (sign in (">", ">=") or (sign, number) == ("=", 20)):
+            spellings.append(f"attack {rest}{advantage} crit {number}")
+        if not rest:
+            at_least = {">": number + 1, ">=": number}.get(sign)
+            spellings.append(f"{d20.text} vs {at_least}" if at_least else f"({d20.text}){sign}{number}")
+        words.refuse_ambiguous(start, "make a face critical or judge the roll", spellings)
+        words.position = start
+
+    def _after_target(self, target: Comparison, target_at: int) -> TextError:
+        """A number after the target may be meant for the dice or for the target, so both are offered."""
+        words, end = self.words, self.words.position
+        error = words.error("the check should end after its target")
+        if words.peek() not in ("+", "-"):
+            return error
+        dice, rest = words.since(0, target_at), words.since(end)
+        meanings = [f"{dice}{rest} {words.since(target_at, end)}"]
+        if len(words.all) == end + 2 and words.at_number(1) and words.all[end - 1].isdigit() and target.number >= 0:
+            meanings.append(words.replaced(end - 1, end + 2, str(target.number + int(words.peek() + words.peek(1)))))
+        return error.perhaps(*meanings)
 
     def sum(self) -> Sum:
         sign = self.words.sign()
@@ -137,7 +184,7 @@ class Parser:
         self._close("}")
         if words.peek() not in KEEPS:
             raise words.error("say which to keep, such as kh1 or kl1", instead=[f"kh1 {words.peek()}"])
-        return Sum.of(Group(tuple(members), *self._keep(len(members), "terms")))
+        return Sum.of(Group(tuple(members), *keep_rule(words, len(members), "terms")))
 
     def _close(self, bracket: str) -> None:
         if not self.words.take((bracket,)):
@@ -154,7 +201,7 @@ class Parser:
         die = self._die()
         if die.name in _TWO_DIGITS and (colours := colours or self._colours()):
             die = TwoDigits(die.name, _TWO_DIGITS[die.name], colours=(colours[0], [*colours, None][1]))
-        term = self._rules(Term(len(self._terms), die, count, count))
+        term = with_rules(words, Term(len(self._terms), die, count, count))
         self._terms.append(term)
         named = any(getattr(each.die, "colours", (None,))[0] for each in self._terms)
         if named and (len(self._terms) > 1 or count > 1 or term.reroll):
@@ -184,54 +231,8 @@ class Parser:
         words.position += 1
         return die
 
-    def _rules(self, term: Term) -> Term:
-        words, kept = self.words, False
-        while (word := words.peek()) in ("!", "r", *KEEPS, *REROLLS):
-            if word == "r":
-                raise words.error("games disagree on r: ro rerolls once, and rr rerolls until not", instead=REROLLS)
-            if term.explodes or (word == "!" and (kept or term.reroll)):
-                raise words.error("dice that explode cannot also be kept or rerolled, nor explode twice")
-            if (kept and word in KEEPS) or (term.reroll and word in REROLLS):
-                raise words.error("a term has one keep and one reroll at most")
-            if word == "!":
-                if type(term.die) is not Die:
-                    raise words.error(f"a {term.die.name} does not explode")
-                words.position += 1
-                term = replace(term, explodes=True)
-            elif word in KEEPS:
-                keep, lowest = self._keep(term.count, "dice")
-                term, kept = replace(term, keep=keep, lowest=lowest), True
-            else:
-                term = self._reroll(term)
-        return term
-
-    def _keep(self, count: int, what: str) -> tuple[int, bool]:
-        words = self.words
-        rule = words.take(KEEPS) or ""
-        number = words.number() if words.at_number() else 1
-        keep = number if rule[0] == "k" else count - number
-        if not 1 <= keep <= count:
-            nearest = str(max(1, min(number, count - 1)))
-            raise words.error(f"keep at least 1 of the {what}, and at most the {count} thrown", 1, [nearest])
-        return keep, rule in ("kl", "dh") and keep < count
-
-    def _reroll(self, term: Term) -> Term:
-        words = self.words
-        once = words.take(REROLLS) == "ro"
-        if sign := words.take(COMPARISONS):
-            reroll = Comparison(sign, words.sign() * words.number("the face to reroll"))
-        else:
-            reroll = Comparison("=", words.number() if words.at_number() else min(term.die.ways))
-        if reroll.sign == "=" and reroll.number < 0:
-            reroll = Comparison("<=", reroll.number)  # dFro-1 would read as a subtraction
-        met = {reroll.met_by(value) for value in term.die.ways}
-        if len(met) == 1:
-            problem = f"that would reroll {'every' if True in met else 'no'} face of a {term.die.name}"
-            raise words.error(problem, back=1, instead=["1", "2"])
-        return replace(term, reroll=reroll, once=once)
-
     def _target(self) -> Comparison:
-        words = self.words
+        words, start = self.words, self.words.position
         if words.at_number() and words.peek(1) == "+":
             target = Comparison(">=", words.number())
             words.position += 1
@@ -239,6 +240,13 @@ class Parser:
         if words.take(TARGETS):
             words.take((".",))
             words.take(("dc", "ac"))
+            if words.peek() in COMPARISONS:
+                dice = words.since(0, start)
+                raise words.error("write vs or a comparison, but not both").perhaps(
+                    f"{dice} vs {words.since(words.position + 1)}"
+                    if words.peek() == ">="
+                    else f"({dice}){words.since(words.position)}"
+                )
             sign: str | None = ">="
         elif not (sign := words.take(COMPARISONS)):
             word = words.peek()

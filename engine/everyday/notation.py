@@ -11,7 +11,8 @@ from typing import ClassVar, Self
 from engine.check import MAX_DICE, Check, HouseRules
 from engine.everyday.dice import D20, Fudge, TwoDigits
 from engine.everyday.distribution import Budget, Distribution, NoOdds
-from engine.everyday.grammar import ADVANTAGES, KEEPS, REROLLS, TARGETS, Parser, at_coloured_digits, lone_d20
+from engine.everyday.grammar import ADVANTAGES, Parser, at_coloured_digits, lone_d20
+from engine.everyday.modifiers import KEEPS, LIMITS, REROLLS, TARGETS, as_pool
 from engine.everyday.term import Comparison, Term, Throw
 from engine.everyday.tree import Sum, Throws, Worked, totals, with_term
 from engine.kinds import Kind
@@ -29,20 +30,28 @@ class Notation(Check):
     system = "everyday"
     examples: ClassVar[tuple[str, ...]] = ("2d6+3", "1d20", "2d20kh1", "4d6kh3", "1d100")
     steps: ClassVar = {"How many": tuple("12345678"), "Die": tuple(kind.value for kind in Kind), "Modifier": MODIFIERS}
-    vocabulary: ClassVar[tuple[str, ...]] = (*TARGETS, *ADVANTAGES, *KEEPS, *REROLLS, "x", "r", "d", "df")
+    vocabulary: ClassVar[tuple[str, ...]] = (
+        *TARGETS,
+        *ADVANTAGES,
+        *KEEPS,
+        *REROLLS,
+        *LIMITS,
+        "cs",
+        "x",
+        "r",
+        "d",
+        "df",
+    )
 
     written: Sum
     target: Comparison | None = None
     advantage: int = 0
 
     @classmethod
-    def parse(cls, words: Words, house: HouseRules) -> Self | None:
+    def parse(cls, words: Words, house: HouseRules) -> Check | None:
         if not (words.at_number() or words.at_die() or words.peek() in tuple("+-({") or at_coloured_digits(words)):
             return None
-        tree, target, advantage, direct = Parser(words).check()
-        if direct and (pool := _pool(tree, target)):
-            return cls(Sum.of(pool))
-        return cls(tree, target, advantage)
+        return cls(*Parser(words).check())
 
     @cached_property
     def tree(self) -> Sum:
@@ -63,7 +72,9 @@ class Notation(Check):
         if isinstance(first, TwoDigits) and first.colours[0]:
             text = text.replace(f"1{first.name}", " ".join(filter(None, (*first.colours, f"1{first.name}"))), 1)
         if target and target.sign != ">=":
-            text = f"({text})" if _pool(self.written, target) else text
+            only, last = self.written.only, self.written.leaves[-1][0]
+            if (isinstance(only, Term) and as_pool(only, target)) or (text[-1] == "!" and target.divides(last.ways)):
+                text = f"({text})"  # Else the comparison would be read as one for each die.
             return f"{text}{target.text}{self._advantage_text}"
         return f"{text}{self._advantage_text}{f' vs {target.number}' if target else ''}"
 
@@ -74,7 +85,8 @@ class Notation(Check):
     @property
     def goal(self) -> str:
         if self.hit:
-            return f"Count each die of {self.hit.words}"
+            botch = self.tree.leaves[0][0].botch
+            return f"Count each die of {self.hit.words}{f', less each of {botch.words}' if botch else ''}"
         if self.target:
             return f"A total of {self.target.words}"
         fudge = any(isinstance(term.die, Fudge) for term, _ in self.tree.leaves)
@@ -113,7 +125,7 @@ class Notation(Check):
         return without_unclear_stand_ins([slot for throw in _flat(self._throws(faces)) for slot in throw.slots])
 
     def calls_again(self, key: str, face: int) -> bool:
-        term = self.tree.leaves[int(key.partition(".")[0])][0]
+        term = next(term for term, _ in self.tree.leaves if str(term.place) == key.partition(".")[0])
         slots = term.die.slots(Slot(key.removesuffix(FUDGE_KEY), term.die.kind), {key: face})
         return len(slots) == 1 and term.calls_again(term.die.value(slots, {key: face}), key.count("r"))
 
@@ -138,7 +150,7 @@ class Notation(Check):
             for slot in throw.slots
             if slot not in throw.term.die.unused(throw.slots, faces)
         }
-        outcome = self._judge(worked, every)
+        outcome = self._judge(worked, throws)
         outcome = replace(
             outcome,
             dropped=frozenset(slot.key for throw in every for slot in throw.slots) - used,
@@ -146,13 +158,17 @@ class Notation(Check):
             order=self._order(every),
         )
         d20 = kept_d20(worked)
-        return _with_natural(outcome, d20) if d20 and d20.value in (1, 20) else outcome
+        natural = d20 and d20.value in (1, 20) and d20.term.counts_for(d20.value or 0) == d20.value
+        return _with_natural(outcome, d20) if d20 and natural else outcome
 
-    def _judge(self, worked: Worked, throws: list[Throw]) -> Outcome:
+    def _judge(self, worked: Worked, throws: Throws) -> Outcome:
         total = worked.total
         if self.hit:
-            working = f"{total} of {len(worked.kept)} dice {'shows' if total == 1 else 'show'} {self.hit.words}"
-            headline = {0: "No hits", 1: "Hit"}.get(total, "Hits")
+            lost = sum(addend.value < 0 for addend in worked.addends)
+            met, dice = total + lost, f"{len(worked.kept)} {'die' if len(worked.kept) == 1 else 'dice'}"
+            working = f"{met} of {dice} {'shows' if met == 1 else 'show'} {self.hit.words}"
+            working += f", less {lost} taken away" if lost else ""
+            headline = "No hits" if total <= 0 else "Hit" if total == 1 else "Hits"
             return Outcome({"success": total > 0, "hits": total}, total, working, total > 0, headline=headline)
         if not self.target:
             return Outcome({"total": total}, total, worked.working)
@@ -218,14 +234,6 @@ def _mean(check: Notation) -> Fraction | None:
     return None
 
 
-def _pool(tree: Sum, target: Comparison | None) -> Term | None:
-    """The dice to count, if they are several and some faces meet the target while others do not."""
-    term = tree.only
-    if not (target and isinstance(term, Term) and term.keep > 1):
-        return None
-    return replace(term, hit=target) if len({target.met_by(value) for value in term.ways}) == 2 else None
-
-
 def _with_natural(outcome: Outcome, d20: Throw) -> Outcome:
     high = d20.value == 20
     # It sets the tone only where it agrees with the verdict, and no game has graded it.
@@ -243,7 +251,8 @@ def _marks(throws: list[Throw], kept: list[Throw]) -> dict[str, Mark]:
     marks: dict[str, Mark] = {}
     for throw in kept:
         if throw.term.hit:
-            marks |= {slot.key: Mark.HIT if throw.term.worth(throw.value or 0) else Mark.MISS for slot in throw.slots}
+            mark = {1: Mark.HIT, 0: Mark.MISS, -1: Mark.FUMBLE}[throw.term.worth(throw.value or 0)]
+            marks |= {slot.key: mark for slot in throw.slots}
         elif throw.again:
             marks |= {slot.key: Mark.AGAIN for slot in throw.slots}
     return marks | {slot.key: Mark.REROLL for throw in throws if throw.rerolled for slot in throw.slots}

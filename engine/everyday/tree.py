@@ -194,6 +194,22 @@ def with_term(tree: Sum, term: Term) -> Sum:
     return replace(tree, parts=tuple(parts))
 
 
+def doubled(tree: Sum, terms: int = 0) -> Sum:
+    """With its dice thrown twice, and its numbers as they are. The first dice keep the keys of their slots."""
+    terms = terms or len(tree.leaves)
+    parts: list[tuple[int, Node]] = []
+    for sign, node in tree.parts:
+        if isinstance(node, Product):
+            parts.append((sign, replace(node, left=doubled(node.left, terms), right=doubled(node.right, terms))))
+        elif isinstance(node, Group):
+            parts.append((sign, replace(node, members=tuple(doubled(member, terms) for member in node.members))))
+        elif node.keep == node.count:
+            parts.append((sign, replace(node, count=2 * node.count, keep=2 * node.count)))
+        else:
+            parts += [(sign, node), (sign, replace(node, place=node.place + terms))]
+    return replace(tree, parts=tuple(parts))
+
+
 def _work_term(term: Term, throws: Throws) -> Worked:
     kept = term.kept(throws[term.place])
     numbers = [term.worth(throw.value or 0) for throw in kept]

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from engine.check import Check
 from engine.rulebook import Rulebook
+from engine.spelling import clarify
+from engine.text import Ambiguous
 
 
 class Asked(NamedTuple):
@@ -26,3 +28,11 @@ def ask_for(rulebook: Rulebook, text: str, player: str = "") -> Asked:
         return Asked(check)
     name = next((each for each in names if rulebook.is_own(each, player)), names[0])
     return Asked(check, name, rulebook.spelled(text))
+
+
+def ask_again(rulebook: Rulebook, text: str, player: str = "") -> Asked:
+    """For text that the tower once took, as from the roll log or the saved play. It keeps the meaning that it had."""
+    try:
+        return ask_for(rulebook, text, player)
+    except Ambiguous:
+        return ask_for(rulebook, clarify(text, rulebook, player), player)

@@ -9,7 +9,7 @@ from engine.d11 import D11, TARGETS
 from engine.rulebook import Rulebook
 from engine.text import CheckError
 from engine.two_dice import TwoDice
-from firmware.settings.presets import Asked, ask_for
+from firmware.settings.presets import Asked, ask_again
 from firmware.table.commands import PickSkill, SetCheck
 from firmware.table.state import State, Turn
 from firmware.table.view import Choice, SkillView, Way
@@ -25,7 +25,7 @@ _D11 = re.compile(rf"d11(?: ({'|'.join(TARGETS)}))?(?![a-z0-9]| [0-9])(.*)")
 def reread(rulebook: Rulebook, text: str, player: str) -> Asked | None:
     """None if a name in it has gone."""
     with suppress(CheckError):
-        return ask_for(rulebook, text, player)
+        return ask_again(rulebook, text, player)
     return None
 
 
@@ -33,15 +33,14 @@ def reread(rulebook: Rulebook, text: str, player: str) -> Asked | None:
 def skills_of(rulebook: Rulebook, player: str) -> tuple[SkillView, ...]:
     """A skill that is only a modifier needs a check round it: any d11 difficulty, or a d20."""
     checks = rulebook.checks_of(player)
-    skills = []
-    for name in rulebook.own_names(player):
-        if name in checks:
-            skills.append(SkillView(name, checks[name].text, (Way(name, name),)))
-            continue
-        ways = [*(Way(each, f"d11 {each} {name}") for each in TARGETS), Way("d20", f"d20 {name}")]
-        if working := tuple(way for way in ways if reread(rulebook, way.check, player)):
-            skills.append(SkillView(name, "", working))
-    return tuple(skills)
+    return tuple(
+        SkillView(
+            name,
+            checks[name].text if name in checks else "",
+            tuple(Way(*way) for way in rulebook.ways_to_roll(name, player).items()),
+        )
+        for name in rulebook.own_names(player)
+    )
 
 
 def shared_checks(rulebook: Rulebook, state: State) -> tuple[SkillView, ...]:
@@ -57,7 +56,8 @@ def shared_checks(rulebook: Rulebook, state: State) -> tuple[SkillView, ...]:
 def own_checks(rulebook: Rulebook, state: State) -> list[str]:
     """The player's skills, and then their recent checks."""
     texts = [_usual(skill, state) for skill in skills_of(rulebook, state.player)] + state.lately_of(state.player)
-    return [text for text in dict.fromkeys(texts) if reread(rulebook, text, state.player)]
+    found = (reread(rulebook, text, state.player) for text in texts)
+    return list(dict.fromkeys(asked.text for asked in found if asked))
 
 
 def returning(rulebook: Rulebook, state: State, player: str, default: str) -> Asked:
@@ -99,8 +99,8 @@ def shortcuts(rulebook: Rulebook, state: State) -> tuple[Choice, ...]:
         likelihood[Choice(label, command(text))] = sum(each in rolled for each in history) / 4 + on_d11 / 2
     listed = {*plain, *(way.check for skill in skills for way in skill.ways)}
     for text in state.lately_of(state.player):
-        if text not in listed and reread(rulebook, text, state.player):
-            likelihood[Choice(text, SetCheck(text))] = history.count(text) / 2
+        if text not in listed and (asked := reread(rulebook, text, state.player)):
+            likelihood[Choice(asked.text, SetCheck(asked.text))] = history.count(text) / 2
     for name in list(rulebook.presets)[:_SHARED_PRESETS] if skills else ():
         likelihood.setdefault(Choice(name, SetCheck(name)), 0)
     choices = [each for each in likelihood if each.command != SetCheck(now.text)]

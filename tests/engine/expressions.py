@@ -47,7 +47,7 @@ def term(random: Random, explosions: bool, counted: bool = False) -> Expression:
     if counted and len(die) > 1:
         sign, number = _comparison(random, die, lowest=0)
         worth = lambda value: int(SIGNS[sign](value, number))  # noqa: E731
-        text, theirs = f"{text}{sign}{number}", f"{theirs}{f'={max(die)}' * explodes}{sign}{number}"
+        text, theirs = f"{text}cs{sign}{number}", f"{theirs}{f'={max(die)}' * explodes}{sign}{number}"
     if explodes:
         depth = ceil(log(RARE, 1 / len(die)))
         again = {face: worth(face) + icepool.Again if face == max(die) else worth(face) for face in die.outcomes()}

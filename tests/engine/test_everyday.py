@@ -38,7 +38,7 @@ def resolve(check, faces):
         ("2d20kh1>=15", "20 3", {"success": True, "total": 20, "natural": 20}),
         ("6d10>=8", "8 9 0 7 1 2", {"success": True, "hits": 3}),
         ("3d6 5+", "1 4 2", {"success": False, "hits": 0}),
-        ("3d10!>=8", "10 8 1 10 2", {"success": True, "hits": 3}),
+        ("3d10!cs>=8", "10 8 1 10 2", {"success": True, "hits": 3}),
         ("3d6ro1 4+", "1 1 4 1 5", {"success": True, "hits": 2}),
         ("2d6>=7", "3 4", {"success": True, "total": 7}),
         ("3d6<=12", "6 6 1", {"success": False, "total": 13}),
@@ -125,23 +125,19 @@ def test_an_open_roll_has_a_running_count_and_says_why_a_die_goes_again():
     ("text", "named", "nearest"),
     [
         ("d20+5 vs", "the target", "d20+5 vs 15"),
-        ("d20 vs 10+2", '"+"', "d20+2 vs 10"),
+        ("d20 vs 10+2", '"+"', "d20+2 vs 10 or d20 vs 12"),
+        ("d20 15", '"15"', "d20 +15 or d20 vs 15"),
+        ("3d6 vs <=5", '"<="', "(3d6)<=5"),
+        ("d6 # A; 2x d20 advantge # B", '"advantge"', "d6 # A; 2x d20 advantage # B"),
         ("d20 advantge", '"advantge"', "d20 advantage"),
-        ("2d6 adv", '"adv"', "2d6"),
         ("2d6r1", '"r"', "2d6ro1 or 2d6rr1"),
-        ("2d6rr<7", "every face", "2d6rr<2"),
-        ("6x 4d7 # Stats", '"d7"', "6x 4d6 # Stats"),
         ("(2d6+3", "expected )", "(2d6+3)"),
         ("{1d8,1d6}", "keep", "{1d8,1d6}kh1"),
-        ("8d6/0", '"0"', "8d6/2"),
         ("atack +5", '"atack"', "attack +5"),
         ("attack 5", '"5"', "attack +5"),
         ("pf2 +7", "DC", "pf2 +7 dc 20"),
-        ("savage d20", '"d20"', "savage d8"),
         ("d11 vs 6", '"vs"', "d11 6+"),
         ("adept vs tricky", '"adept"', "tricky vs adept"),
-        ("1d20+1²", '"²"', "1d20+1"),
-        ("1d20+1①", '"①"', "1d20+1"),
     ],
 )
 def test_bad_text_names_the_bad_part_and_the_nearest_that_works(text, named, nearest):
@@ -150,6 +146,29 @@ def test_bad_text_names_the_bad_part_and_the_nearest_that_works(text, named, nea
     assert named in str(error.value).splitlines()[0]
     assert f"Did you mean: {nearest}\n" in str(error.value)
     assert ("difficulty" in str(error.value)) == (text == "adept vs tricky")
+
+
+@pytest.mark.parametrize(
+    ("text", "named", "example"),
+    [
+        ("2d6 adv", '"adv"', "2d6+3"),
+        ("2d6rr<7", "every face", "2d6rr<2"),
+        ("6x 4d7 # Stats", '"d7"', "6x 4d6 # Stats"),
+        ("8d6/0", '"0"', "8d6/2"),
+        ("savage d20", '"d20"', "savage d8"),
+        ("1d20+1²", '"²"', "2d6+3"),
+        ("1d20+1①", '"①"', "2d6+3"),
+        ("6d10>=8+2", '"+"', "2d6+3"),
+        ("d11 <= 6", '"<="', "d11 average"),
+        ("attack +5 <= 15", '"<="', "attack +5 vs 15"),
+    ],
+)
+def test_a_repair_that_would_change_the_meaning_is_only_an_example(text, named, example):
+    with pytest.raises(CheckError) as error:
+        parse(text)
+    assert named in str(error.value).splitlines()[0]
+    assert "Did you mean" not in str(error.value)
+    assert str(error.value).endswith(f"For example: {example}")
 
 
 @pytest.mark.parametrize(
@@ -182,7 +201,10 @@ def test_odds_agree_with_icepool():
     assert Counter(map(odds_agree, range(120))).keys() == {"exact", "listed"}
 
 
-@pytest.mark.parametrize("text", ["3d4ro1kh2", "2d3ro>1kl1*2-1dF", "{1d4,2d4-3,1d3}kl2", "3d4kl2=2", "d66/7 vs 5"])
+@pytest.mark.parametrize(
+    "text",
+    ["3d4ro1kh2", "2d3ro>1kl1*2-1dF", "{1d4,2d4-3,1d3}kl2", "3d4kl2cs=2", "3d4cs>=3f1", "3d4min2max3kh2", "d66/7 vs 5"],
+)
 def test_odds_agree_with_every_throw_resolved(text):
     check, table = parse(text), Counter()
 
@@ -227,7 +249,7 @@ def test_seeded_expressions_parse_back_and_use_every_die():
 
 PIECES = (
     "d20 2d6 4dF d100 d66 d3 3 1 + - * / ( ) { } , kh1 ! ro1 rr<3 >= <= vs dc adv dis 4+ 2x ; # red any adept "
-    "attack pf2 blades pbta coc bonus savage d8 d11 free"
+    "attack pf2 blades pbta coc bonus savage d8 d11 free cs f1 min2 x for crit hard [STR]"
 )
 
 

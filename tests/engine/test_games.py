@@ -3,6 +3,7 @@ from fractions import Fraction
 
 import pytest
 
+from engine.everyday.games import Apocalypse, Grade
 from engine.rulebook import parse
 
 
@@ -29,6 +30,15 @@ from engine.rulebook import parse
         ("blades 2", [3, 1], "failure", 3),
         ("blades 0", [6, 6], "success", 6),
         ("blades 0", [6, 3], "failure", 3),
+        ("blades 0 -1", [6, 3], "failure", 3),
+        ("attack +5 crit 19 vs 30", [19], "critical", 24),
+        ("attack crit 19-20 vs 15", [18], "success", 18),
+        ("coc 60 hard", [30, 0], "hard", 30),
+        ("coc 60 hard", [30, 1], "failure", 31),
+        ("coc 60 hard", [90, 6], "fumble", 96),
+        ("coc 100 hard", [90, 9], "failure", 99),
+        ("coc extreme 60", [10, 3], "failure", 13),
+        ("coc 4 extreme", [0, 1], "critical", 1),
         ("pbta +1", [4, 5], "success", 10),
         ("pbta", [3, 4], "partial", 7),
         ("pbta -1", [3, 4], "failure", 6),
@@ -70,6 +80,7 @@ def test_raises(faces, raises):
     [
         *("attack +5 vs 15", "attack -1d4 adv vs 12", "pf2 +7 dc 20", "pf2 +25 dis dc 15", "pf2 dc 35", "pbta -1"),
         *("blades 0", "blades 1", "blades 3", "coc 45", "coc 60 bonus", "coc 4 penalty"),
+        *("attack +2 crit 18 adv vs 25", "coc 60 hard", "coc 70 extreme bonus"),
         *("savage d8 +1", "savage d4 -2 vs 6", "savage d6 +5"),
     ],
 )
@@ -88,3 +99,23 @@ def test_the_chance_of_each_grade_agrees_with_every_throw_resolved(text):
     follow({}, Fraction(1))
     assert +Counter(check.odds().grades) == grades
     assert check.chance == check.odds().success == 1 - grades["failure"] - grades["fumble"]
+
+
+def test_a_new_game_states_its_outcomes_once():
+    class Doubles(Apocalypse):
+        grades = (Grade.CRITICAL, *Apocalypse.grades)
+
+        def special(self, worked, throws):
+            return throws[0].value == throws[1].value
+
+        def grade(self, total, special):
+            return Grade.CRITICAL if special else Grade.SUCCESS if total > 8 else Grade.FAILURE
+
+    check = Doubles(parse("pbta +1").written)
+    thrown = Counter(check.resolve([a, b]).data["grade"] for a in range(1, 7) for b in range(1, 7))
+    assert +Counter(check.odds().grades) == {grade: Fraction(ways, 36) for grade, ways in thrown.items()}
+    assert thrown["critical"] == 6
+
+
+def test_the_largest_blades_pool_has_odds():
+    assert parse("blades 100").odds().grades["success"] == 100 * Fraction(5**99, 6**100)

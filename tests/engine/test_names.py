@@ -1,7 +1,10 @@
+from random import Random
+
 import pytest
 
 from engine.rulebook import Rulebook, parse
 from engine.text import CheckError
+from tests.engine.expressions import expression
 
 ADA = {
     "Sneak": "adept +1",
@@ -12,6 +15,9 @@ ADA = {
     "bless": "d4",
     "magic missile": "3d4+3",
     "spot": "d100<=45",
+    "athletics": "+3+2",
+    "level": "3",
+    "axe": "attack +5 for 1d12+str",
 }
 RULES = Rulebook(presets={"fireball": "8d6", "spot": "d20"}, characters={"Ada": ADA})
 
@@ -37,6 +43,19 @@ RULES = Rulebook(presets={"fireball": "8d6", "spot": "d20"}, characters={"Ada": 
         ("2x Magic  Missile", "2x 3d4+3"),
         ("fireball/2 # climb", "8d6/2 # climb"),
         ("spot +10", "1d100<=55"),
+        ("dagger x2", "(1d4+3)*2 # Dagger"),
+        ("10-dagger", "-1d4+7 # Dagger"),
+        ("fireball x2", "8d6*2"),
+        ("longsword>=15", "attack +5 vs 15; 1d8+3"),
+        ("longsword x2", "attack +5; (1d8+3)*2"),
+        ("2x longsword vs 15", "attack +5 vs 15; 1d8+3; attack +5 vs 15; 1d8+3"),
+        ("d20-athletics", "1d20-5"),
+        ("d11 tough level", "d11 tough +3"),
+        ("blades level", "blades 3"),
+        ("axe +1+bless adv vs 15", "attack +1d4+6 adv vs 15 for 1d12+3"),
+        ("axe + 2d6", "attack +5 for 1d12+2d6+3"),
+        ("/r [[1d20+5[longsword]]]", "1d20+5"),
+        ("/roll longsword +1", "attack +6; 1d8+3"),
     ],
 )
 def test_a_name_stands_for_its_text(text, meant):
@@ -49,7 +68,7 @@ def test_names_are_the_players_own():
         RULES.parse("sneak", "Bo")
     with pytest.raises(CheckError, match="Did you mean: easy vs sneak"):
         RULES.parse("easy vs snaek", "Ada")
-    assert list(RULES.checks_of("Ada")) == ["sneak", "longsword", "dagger", "bless", "magic missile", "spot"]
+    assert list(RULES.checks_of("Ada")) == ["sneak", "longsword", "dagger", "bless", "magic missile", "spot", "axe"]
     assert RULES.names_in("d20+climb+fireball # str", "Ada") == ["climb", "fireball"]
 
 
@@ -98,3 +117,30 @@ def test_resolve_and_odds_take_a_player(cli, home):
     assert cli("odds", "easy vs sneak", "--player", "Ada", "--json").lines[0]["success"] == "37/40"
     assert '"Adda" has no character' in cli("odds", "sneak", "--player", "Adda").err
     assert "word of the rules" in cli("settings", "presets.attack", "d20").err
+
+
+def test_a_name_means_its_text_in_brackets_wherever_it_stands():
+    places = ("10-{}", "{} x2", "{}*3+1", "d4-+{}", "2*{}", "{}/2", "{{{},d6}}kh1", "d8+{} vs 9", "2x {}-{}")
+    for seed in range(40):
+        text = expression(Random(seed), 1).text
+        rules = Rulebook(characters={"Bo": {"it": text}})
+        for place in places:
+            assert rules.parse(place.format("it", "it"), "Bo") == parse(place.format(*[f"({text})"] * 2)), (text, place)
+
+
+@pytest.mark.parametrize("text", ["10-longsword", "d20-spot", "spot*2", "2*sneak", "longsword x2 vs 15"])
+def test_a_name_with_a_verdict_is_no_number(text):
+    with pytest.raises(CheckError, match="not a sum"):
+        RULES.parse(text, "Ada")
+
+
+def test_a_hint_does_not_write_a_name_out_twice():
+    with pytest.raises(CheckError) as error:
+        Rulebook(presets={"attack": "attack +5"}).parse("attack advantge")
+    assert "Did you mean: attack +5" not in str(error.value)
+
+
+def test_a_stored_name_beats_each_new_word():
+    rules = Rulebook(presets=dict.fromkeys(("auto", "crit", "hard", "w6", "min", "for", "/r", "[a]"), "1d4"))
+    assert {rules.parse(name).text for name in rules.presets} == {"1d4"}
+    assert [rules.parse(text).text for text in ("d6+crit", "coc 45 hard")] == ["1d6+1d4", "coc 45 hard"]

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
+from pathlib import Path
 from threading import Lock
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body
 
 from engine.text import tidy
-from firmware.settings import Settings, SettingsError
+from firmware.settings import Settings, SettingsError, read_settings
 from firmware.settings.editing import remove_character, save_name
 from firmware.table.commands import NotYours, Refused, UseNames
 from firmware.table.skills import skills_of
@@ -19,7 +20,10 @@ from firmware.web.site import AnyPaired, Paired, Site, TheSite
 
 router = APIRouter(prefix="/api", tags=["characters"])
 
-Was = Annotated[str, Body(max_length=1000, description="The name that it replaces.")]
+Was = Annotated[
+    str | None,
+    Body(max_length=1000, description='The name that it replaces, or "" to add a name that must not be taken.'),
+]
 _in_order = Lock()
 
 
@@ -40,8 +44,8 @@ def names(site: TheSite) -> dict[str, Any]:
 
 
 @router.post("/preset", status_code=DONE)
-async def save_preset(site: TheSite, phone: Paired, name: Text, text: Text, was: Was = "") -> None:
-    await _edit(site, save_name, None, name, text, was)
+async def save_preset(site: TheSite, phone: Paired, name: Text, text: Text, was: Was = None) -> None:
+    await _edit(site, _save, None, name, text, was)
 
 
 @router.post("/preset/remove", status_code=DONE)
@@ -50,9 +54,9 @@ async def remove_preset(site: TheSite, phone: Paired, name: Text) -> None:
 
 
 @router.post("/skill", status_code=DONE)
-async def save_skill(site: TheSite, phone: AnyPaired, player: Text, name: Text, text: Text, was: Was = "") -> None:
+async def save_skill(site: TheSite, phone: AnyPaired, player: Text, name: Text, text: Text, was: Was = None) -> None:
     """One of a character's names. The first makes the character."""
-    await _edit(site, save_name, _own(phone, player), name, text, was)
+    await _edit(site, _save, _own(phone, player), name, text, was)
 
 
 @router.post("/skill/remove", status_code=DONE)
@@ -64,6 +68,16 @@ async def remove_skill(site: TheSite, phone: AnyPaired, player: Text, name: Text
 async def delete_character(site: TheSite, phone: Paired, player: Text) -> None:
     """The player's rolls stay."""
     await _edit(site, remove_character, player)
+
+
+def _save(path: Path, player: str | None, name: str, text: str, was: str | None) -> Settings:
+    """With `was`, the name is new or renamed, so it must not replace another."""
+    if was is not None and tidy(was) != tidy(name):
+        saved, _ = read_settings(path)
+        names = saved.rulebook.presets if player is None else saved.rulebook.own_names(player)
+        if tidy(name) in names:
+            raise SettingsError(f'"{name.strip():.40}" is taken: choose another name, or edit that one.')
+    return save_name(path, player, name, text, was or "")
 
 
 def _own(phone: Phone, player: str) -> str:

@@ -4,11 +4,14 @@ import { button, byId, field, form, html, redraw, typing } from "./dom.js";
 import { read } from "./link.js";
 import { askFirst, command, commandAndClose, isMine, openSheet, runsTable, session } from "./session.js";
 
+const RETRY_MS = 3000;
+
 const page = html("div.part");
 byId("characters").append(page);
 
 let names = { presets: [], characters: [] };
 let loadedFor = null;
+let failure = "";
 
 /** The view says when they have changed. Until they arrive, the old ones are drawn. */
 function currentNames(view) {
@@ -18,13 +21,25 @@ function currentNames(view) {
       (found) => {
         if (asked !== loadedFor) return;
         names = found;
+        failure = "";
         dispatchEvent(new Event("changed"));
       },
-      () => (loadedFor = null),
+      (error) => {
+        if (asked !== loadedFor) return;
+        failure = `The characters could not be read. ${error.message} Trying again…`;
+        dispatchEvent(new Event("changed"));
+        setTimeout(() => {
+          if (asked !== loadedFor) return;
+          loadedFor = null;
+          currentNames(view);
+        }, RETRY_MS);
+      },
     );
   }
   return names;
 }
+
+const failureLine = () => failure && html("p", { role: "alert" }, failure);
 
 const ownSkills = (view) => currentNames(view).characters.find(({ player }) => isMine(player))?.skills ?? [];
 
@@ -36,6 +51,7 @@ export const turnData = (view) => [
   view.shared_checks,
   view.can_cancel && view.tag,
   session.phone?.player ? ownSkills(view) : view.skills,
+  failure,
 ];
 
 /** A player's phone takes the turn with one tap. The game master's names the player, and then the skill. */
@@ -47,7 +63,7 @@ export function turnButtons(view) {
     return [
       html("h2", isMine(view.player) ? `Your turn, ${player}` : player),
       skillButtons([...skills, ...view.shared_checks], isMine(view.player) && view.check.asked, take),
-      skills.length === 0 && html("p.quiet", "Add your skills on the Characters page."),
+      failureLine() || (skills.length === 0 && html("p.quiet", "Add your skills on the Characters page.")),
     ];
   }
   const send = (name, body) => command(name, body, session.view);
@@ -86,7 +102,8 @@ export function drawCharacters(view) {
   const sheets = own
     ? [{ player: own, skills: ownSkills(view) }]
     : [...characters, ...(runsTable() ? view.players : []).filter(lacking(characters)).map((player) => ({ player, skills: [] }))];
-  redraw(page, [sheets, presets, session.phone], () => [
+  redraw(page, [sheets, presets, session.phone, failure], () => [
+    failureLine(),
     sheets.map(({ player, skills }) => list(player, skills, player, Boolean(session.phone), characters)),
     (presets.length > 0 || runsTable()) && list("Presets", presets, null, runsTable()),
     !session.phone && html("p.quiet", "A paired phone makes and edits characters and presets."),

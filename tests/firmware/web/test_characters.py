@@ -138,3 +138,25 @@ def test_convention_mode_locks_names_and_players_phones(served):
     web = served(settings=PARTY + "[convention]\nenabled = true")
     master, ada = (web.client(Authorization=token) for token in tokens)
     assert [post(master, "preset", name="zap", text="2d6").status_code, post(ada, "turn").status_code] == [409, 409]
+
+
+def test_every_skill_that_is_stored_or_accepted_can_be_rolled(served):
+    texts = ("3", "easy", "tough +1", "7+", "vs 15", "adv", "+1d4", "*2")
+    web = served(settings="[characters.Ada]\n" + "".join(f'{"q" * n} = "{text}"\n' for n, text in enumerate(texts, 1)))
+    phone = web.pair()
+    assert post(phone, "skill", player="Bo", name="wits", text="tough +1", was="").status_code == 204
+    ada, bo = web.spectator.get("/api/names").json()["characters"]
+    assert tuple(skill["text"] for skill in ada["skills"]) == texts
+    for player, skill in [("Bo", bo["skills"][0]), *(("Ada", skill) for skill in ada["skills"])]:
+        assert {post(phone, "turn", player=player, text=way["check"]).status_code for way in skill["ways"]} == {204}
+
+
+def test_add_does_not_replace_a_name(served):
+    web = served(settings=PARTY + '[presets]\nzap = "2d6"\n')
+    phone, before = web.pair(), Paths.find().settings.read_bytes()
+    for route, body in [("skill", {"player": "ada", "name": "Sneak"}), ("preset", {"name": "zap"})]:
+        for was in ("", "gone"):
+            answer = post(phone, route, text="d4", was=was, **body)
+            assert answer.status_code == 409 and "taken" in answer.json()["detail"]
+    assert Paths.find().settings.read_bytes() == before
+    assert post(phone, "skill", player="Ada", name="Sneak", text="poor", was="sneak").status_code == 204

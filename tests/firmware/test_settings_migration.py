@@ -1,0 +1,55 @@
+"""Settings and rolls from before ambiguous check text was refused keep their meaning."""
+
+import sqlite3
+
+import pytest
+
+from firmware.board.paths import Paths
+from firmware.settings import load_settings, read_settings, save_setting
+from firmware.table.commands import Correct, TypeFaces
+
+OLD = """[table]
+check = "2d6>=6"
+[convention]
+d11_challenge = ["d11 easy", "3d6<=5 # Dodge"]
+[presets]
+pool = "3d6"
+volley = "pool>=5 # 2d6>=6" # ours
+loot = "1d6x6"
+sixes = "3d6!>4"
+ace = "1d6!>4"
+[characters.Ada]
+big = "small+1"
+small = "2d6x2"
+twice = "x2"
+"""
+
+
+@pytest.mark.parametrize("version", ["", "version = 1\n"])
+def test_old_settings_are_respelled_and_saved_with_the_next_edit(tmp_path, version):
+    (path := tmp_path / "settings.toml").write_text(version + OLD)
+    settings = load_settings(path)
+    assert (settings.table.check, settings.convention.d11_challenge[1]) == ("2d6cs>=6", "3d6cs<=5 # Dodge")
+    assert list(settings.presets.values()) == ["3d6", "pool cs>=5 # 2d6>=6", "1d6*6", "3d6!cs>4", "(1d6!)>4"]
+    assert settings.characters["Ada"] == {"big": "small+1", "small": "2d6*2", "twice": "*2"}
+    with pytest.raises(ValueError, match="count hits or judge the total"):
+        save_setting(path, "presets", "fresh", "2d6>=6")
+    save_setting(path, "house", "doubles_quality", 0)
+    assert load_settings(path) == settings
+    assert "version = 2" in path.read_text() and "# ours" in path.read_text() and "1d6x6" not in path.read_text()
+
+
+def test_version_2_refuses_ambiguous_text(tmp_path):
+    (path := tmp_path / "settings.toml").write_text('version = 2\n[presets]\nloot = "1d6x6"')
+    assert "1d6*6 or 1d6!" in read_settings(path)[1][0]
+
+
+def test_a_roll_in_its_old_spelling_is_found_with_the_new(tables, cli):
+    table = tables("2d6cs>=6").send(TypeFaces((6, 1))).send(TypeFaces((5, 5))).send(Correct(0, 6))
+    assert table.said("result")[-1]["outcome"] == {"success": True, "hits": 1}
+    with sqlite3.connect(Paths.find().log) as log:
+        log.execute("""UPDATE rolls SET "check" = '2d6>=6' WHERE id = 1""")
+    log.close()
+    for text in ("2d6>=6", "2d6 6+"):
+        found = cli("history", "--check", text, "--json").lines
+        assert {each["check"] for each in found} == {"2d6>=6", "2d6cs>=6"}
