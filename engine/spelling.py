@@ -46,15 +46,15 @@ def clarify(text: str, rulebook: Rulebook | None = None, player: str = "") -> st
     return text
 
 
-def logged_texts(check: Check) -> tuple[str, ...]:
-    """Each text that a roll of this check may have in the roll log: its own, and the one that it once had."""
-    former = check.text
+def logged_texts(text: str) -> tuple[str, str]:
+    """A check's own text, and the text that its rolls were once logged under. The two are most often the same."""
+    former = text
     for pattern, was in _FORMER:
         former = pattern.sub(was, former)
     with suppress(CheckError):
-        if former != check.text and Rulebook().parse_plain(former).text == check.text:
-            return check.text, former
-    return (check.text,)
+        if former != text and Rulebook().parse_plain(former).text == text:
+            return text, former
+    return text, text
 
 
 def _meaning(text: str, rulebook: Rulebook, player: str) -> Check | None:

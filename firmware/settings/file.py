@@ -11,6 +11,7 @@ from typing import Any
 from engine.rulebook import Rulebook
 from engine.text import CheckError
 from firmware.settings.addresses import ADDRESS, HIDDEN, SECRET_KEYS, holds_secret, is_secret, without_addresses
+from firmware.settings.migration import mark_current, migrate
 from firmware.settings.model import VERSION, Settings
 from firmware.settings.validation import MAX_ITEMS, allowed, fits
 from firmware.text.suggest import choices
@@ -64,7 +65,9 @@ def editing(path: Path, change: Callable[[MutableMapping[str, Any]], str]) -> Se
         before = _text_of(path) or template()
         _tables_of(before)  # for its advice, if the file is not TOML
         document = tomlkit.parse(before)
+        migrate(document)
         key = change(document)
+        mark_current(document)
         after = tomlkit.dumps(document)
         if len(after.encode()) > MAX_BYTES:
             raise SettingsError(f"the file would be larger than {MAX_BYTES:,} bytes")
@@ -151,6 +154,7 @@ def _tables_of(text: str) -> dict[str, Any]:
 
 def _parse(text: str) -> tuple[Settings, list[str]]:
     tables = _tables_of(text)
+    migrate(tables)
     mistakes: list[str] = []
     if (version := tables.pop("version", VERSION)) != VERSION:
         why = ", with no quotes" if isinstance(version, str) else "; a later one needs a later dicetower"

@@ -16,12 +16,10 @@ def migrate(tables: Table) -> None:
 
     A file with no version is version 1. Whatever is malformed is left for the usual checks to report.
     """
-    version = tables.get("version", 1)
-    if version != 1:
+    if tables.get("version", 1) != 1:
         return
-    tables["version"] = 2
-    texts = list(_checks(tables))
-    if not any(SUSPECT.search(holder[key]) for holder, key, _ in texts):
+    mark_current(tables)
+    if not _could_be_ambiguous(tables):
         return
     rulebook = Rulebook(stored=True)
     for name, text in _texts(_section(tables, "presets")).items():
@@ -30,9 +28,19 @@ def migrate(tables: Table) -> None:
             rulebook.add_preset(name, text)
     for player in (characters := _section(tables, "characters")):
         rulebook.add_character(player, _texts(_section(characters, player)))
-    for holder, key, owner in texts:
+    for holder, key, owner in list(_checks(tables)):
         if owner is not None:
             _respell(holder, key, rulebook, owner)
+
+
+def mark_current(tables: Table) -> None:
+    """Says that the file is version 2. One with no version is left so while both versions read it alike."""
+    if tables.get("version") == 1 or ("version" not in tables and _could_be_ambiguous(tables)):
+        tables["version"] = 2
+
+
+def _could_be_ambiguous(tables: Table) -> bool:
+    return any(SUSPECT.search(holder[key]) for holder, key, _ in _checks(tables))
 
 
 def _respell(holder: Any, key: str | int, rulebook: Rulebook, player: str = "") -> None:

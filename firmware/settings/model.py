@@ -11,7 +11,7 @@ from engine.rulebook import Rulebook
 from firmware.board.pins import PinMap
 from firmware.settings.addresses import broker_of, webhook_of
 
-VERSION = 1
+VERSION = 2
 MAX_NAME = 40
 MAX_ROUNDS = 20
 T = TypeVar("T")

@@ -8,6 +8,7 @@ from sqlite3 import DatabaseError
 from typing import Any, NamedTuple
 
 from engine.kinds import Colour, Kind
+from engine.spelling import clarify
 from firmware.records.log.reader import Filter
 from firmware.records.log.records import RollRecord
 from firmware.records.log.schema import LogError, die_from, die_row
@@ -118,10 +119,13 @@ def _unpack(saved: Any, settings: Settings) -> State:
         reminders = tuple(map(Reminder.from_json, saved["reminders"]))
         state = replace(state, player=saved["player"], reminders=reminders, counter=saved["counter"])
         state = replace(state, players=tuple(saved.get("players", ())))
-        state = replace(state, lately=tuple((str(who), str(text)) for who, text in saved.get("lately", ())))
-        if saved["roll"] or saved["first_check"] == settings.table.check:
+        lately = ((str(who), str(text)) for who, text in saved.get("lately", ()))
+        state = replace(state, lately=tuple((who, clarify(text, settings.rulebook, who)) for who, text in lately))
+        if saved["roll"] or clarify(saved["first_check"], settings.rulebook) == settings.table.check:
             check, preset = settings.rulebook.parse_plain(saved["check"]), saved.get("preset", "")
-            state = state.asking(Asked(check, preset, saved.get("named", preset)))
+            state = state.asking(
+                Asked(check, preset, clarify(saved.get("named", preset), settings.rulebook, state.player))
+            )
             state = replace(state, turn=Turn(saved.get("turn", Turn.ROLLED)))
         if saved["roll"]:
             state = replace(state, roll=_unpack_roll(saved["roll"], settings)).with_player(state.player)

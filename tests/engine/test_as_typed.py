@@ -76,7 +76,7 @@ def test_stored_text_keeps_its_meaning_in_a_clear_spelling():
         changed += clear != text
     assert changed > 20
     for logged in ("2d6>=6", "6d10!>=8 # a", "1d6!>4", "2x 3d6<=5; 2d6!=6", "3d6ro<2>=4", "6d10>=8"):
-        assert logged in logged_texts(rules.parse_plain(logged))
+        assert logged in logged_texts(rules.parse_plain(logged).text)
 
 
 def chain(die, worth, again):
@@ -155,7 +155,7 @@ def test_the_new_forms_play_at_the_table(tables, check, throws, outcome):
 
 
 def test_damage_is_asked_for_once_it_is_needed_and_follows_a_correction(tables):
-    assert tables(SWORD).view.prompt == "Throw a d20"
+    assert tables(SWORD).view.prompt == "Throw a d20 first"
     assert "d8" in tables().throw("d20=10").view.prompt
     table = tables().throw("d8=4")
     assert [part.number for part in table.view.result.parts] == [7]

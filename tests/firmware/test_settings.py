@@ -55,7 +55,7 @@ def test_a_file_saved_on_windows(file, cli):
         ("[web]\n[web]", ["line 2", "only once"]),
         ("[web]\nport = 1\nport = 2\n", ["line 3", "only once"]),
         ("[web]\nport =\u00a080", ["line 2", "no-break spaces"]),
-        ("version = 2", ["later dicetower"]),
+        ("version = 3", ["later dicetower"]),
         ('version = "1"', ["no quotes"]),
         ("a = " + "[" * 5000, ["not valid TOML"]),
     ],

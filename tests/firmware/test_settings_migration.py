@@ -1,12 +1,13 @@
 """Settings and rolls from before ambiguous check text was refused keep their meaning."""
 
 import sqlite3
+from contextlib import closing
 
 import pytest
 
 from firmware.board.paths import Paths
 from firmware.settings import load_settings, read_settings, save_setting
-from firmware.table.commands import Correct, TypeFaces
+from firmware.table.commands import Correct, SetCheck, TypeFaces
 
 OLD = """[table]
 check = "2d6>=6"
@@ -42,14 +43,24 @@ def test_old_settings_are_respelled_and_saved_with_the_next_edit(tmp_path, versi
 def test_version_2_refuses_ambiguous_text(tmp_path):
     (path := tmp_path / "settings.toml").write_text('version = 2\n[presets]\nloot = "1d6x6"')
     assert "1d6*6 or 1d6!" in read_settings(path)[1][0]
+    path.write_text("[web]")
+    with pytest.raises(ValueError, match="multiply or explode"):
+        save_setting(path, "presets", "loot", "1d6x6")
 
 
-def test_a_roll_in_its_old_spelling_is_found_with_the_new(tables, cli):
-    table = tables("2d6cs>=6").send(TypeFaces((6, 1))).send(TypeFaces((5, 5))).send(Correct(0, 6))
-    assert table.said("result")[-1]["outcome"] == {"success": True, "hits": 1}
-    with sqlite3.connect(Paths.find().log) as log:
-        log.execute("""UPDATE rolls SET "check" = '2d6>=6' WHERE id = 1""")
-    log.close()
+def respell(table, column):
+    """Puts back the text that was stored before."""
+    with closing(sqlite3.connect(Paths.find().log)) as log, log:
+        assert log.execute(f"""UPDATE {table} SET "{column}" = replace("{column}", '2d6cs', '2d6')""").rowcount
+
+
+def test_old_rolls_and_saved_play_keep_their_meaning(tables, cli):
+    table = tables().send(SetCheck("2d6 6+")).send(TypeFaces((6, 1))).throw("d6=5")
+    table.close()
+    respell("rolls", "check")
+    respell("state", "value")
+    table = tables().throw("d6=5").send(Correct(0, 6))
+    assert (table.view.check.text, table.said("result")[-1]["outcome"]) == ("2d6cs>=6", {"success": True, "hits": 1})
     for text in ("2d6>=6", "2d6 6+"):
         found = cli("history", "--check", text, "--json").lines
         assert {each["check"] for each in found} == {"2d6>=6", "2d6cs>=6"}

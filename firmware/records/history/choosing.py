@@ -7,7 +7,7 @@ from engine.rulebook import Rulebook
 from engine.text import CheckError
 from firmware.records.history.evening import evenings, latest_evening
 from firmware.records.log.reader import Filter, LogReader
-from firmware.settings.presets import ask_for
+from firmware.settings.presets import ask_again
 
 LAST = "last"
 
@@ -27,7 +27,7 @@ def with_check(log: LogReader, which: Filter, rulebook: Rulebook, text: str) -> 
 
     text = text.strip()
     try:
-        asked = ask_for(rulebook, text, which.player or "")
+        asked = ask_again(rulebook, text, which.player or "")
     except CheckError:
         if finds(check=text):
             return replace(which, check=text)

@@ -9,6 +9,7 @@ from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any, Self
 
+from engine.spelling import logged_texts
 from firmware.records.log import damage, schema
 from firmware.records.log.numbering import Counter
 from firmware.records.log.records import TEST_THROW, Change, RolledDie, RollRecord, Status, name_key
@@ -17,7 +18,7 @@ from firmware.records.log.schema import DIE_COLUMNS, ROLL_COLUMNS, LogError, die
 _BATCH = 500
 _ROLLS = "SELECT " + ", ".join(f'"{name}"' for name in ROLL_COLUMNS) + " FROM rolls"
 _OWED_TO = "EXISTS (SELECT 1 FROM json_each(owed) WHERE key = ?)"
-_NAMED = """(iif(rolls.preset IS NOT NULL, rolls.preset != '' AND name_key(rolls.preset) = ?, rolls."check" = ?)
+_NAMED = """(iif(rolls.preset IS NOT NULL, rolls.preset != '' AND name_key(rolls.preset) = ?, rolls."check" IN (?, ?))
     OR (instr(rolls."check", '#') AND name_key(json_extract(rolls.outcome, '$.label')) = ?))"""
 # Steps from name to name through the index, so that the size of the log does not matter.
 _SPELLINGS = """WITH RECURSIVE names(name) AS (SELECT '' UNION ALL
@@ -48,10 +49,11 @@ class Filter:
 
     def sql(self) -> tuple[str, list[Any]]:
         """A condition on the table `rolls`, and its parameters."""
+        texts = (None, None) if self.check is None else logged_texts(self.check)
         tests: dict[str, object] = {
             f"rolls.player COLLATE NOCASE IN ({_SPELLINGS})": self.player and name_key(self.player),
-            'rolls."check" = ?': None if self.preset else self.check,
-            _NAMED: (name_key(self.preset), self.check, name_key(self.preset)) if self.preset else None,
+            'rolls."check" IN (?, ?)': texts if self.check is not None and not self.preset else None,
+            _NAMED: (name_key(self.preset), *texts, name_key(self.preset)) if self.preset else None,
             "rolls.evening = ?": self.evening,
             "rolls.system != ?": None if self.test_throws else TEST_THROW,
             "rolls.time >= ?": self.day and _midnight(self.day),
