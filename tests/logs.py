@@ -46,3 +46,10 @@ def unpack_release(log_version, folder):
     """
     shutil.unpack_archive(Path(__file__).parent / f"firmware/records/released/log-version-{log_version}.zip", folder)
     return folder
+
+
+def unpack_saved_play(version, name, home):
+    """Put the log and settings in `home` that a release left as it stopped: `half-done`, `secret` or `booth`."""
+    folder = home.with_name("saved-play")
+    shutil.unpack_archive(Path(__file__).parent / f"firmware/records/released/play-version-{version}.zip", folder)
+    (folder / name).rename(home)

@@ -209,6 +209,8 @@ class OnRoll(Command):
 
     roll: int
     change: Change
+    uid: str = ""
+    """If given, the roll must still have this identity. A restore can give its id to another roll."""
 
 
 @dataclass(frozen=True)

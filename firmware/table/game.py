@@ -115,8 +115,8 @@ class Game:
     def obey(self, command: Command) -> None:
         state, rulebook = self.state, self.rulebook
         match command:
-            case commands.OnRoll(roll, change):
-                self._revise(self._take_up(self._standing(roll)), change)
+            case commands.OnRoll(roll, change, uid):
+                self._revise(self._take_up(self._standing(roll, uid)), change)
             case (
                 commands.SetCheck(amend=True) | commands.SetPlayer(amend=True) | commands.Void() | commands.PickEffect()
             ):
@@ -256,10 +256,12 @@ class Game:
         asked = asked_of(rulebook, state.named, state.player, name)
         return state.asking(asked or skills.returning(rulebook, state, name, self._context.settings.table.check))
 
-    def _standing(self, roll: int) -> RollRecord:
+    def _standing(self, roll: int, uid: str) -> RollRecord:
         record = self._context.log.find(roll, self.secret_of)
         if not record or record.system == TEST_THROW:
             raise Refused("There is no such roll.")
+        if uid not in ("", record.uid):
+            raise commands.MovedOn("The history has changed, and that number is now another roll's. Look again.")
         if record.status is not Status.STANDING:
             raise Refused("That roll has been undone or replaced. Look again.")
         if record.secret_of != self.secret_of:

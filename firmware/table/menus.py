@@ -139,7 +139,8 @@ def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Itera
             old = view.unpicked[int(place)]
             picks = [(e.text, commands.PickEffect(old.place, e.effect)) for e in old.opportunity.effects]
             return _menu(
-                old.opportunity.text, [Choice(text, commands.OnRoll(old.result.roll, pick)) for text, pick in picks]
+                old.opportunity.text,
+                [Choice(text, commands.OnRoll(old.result.roll, pick, old.result.uid)) for text, pick in picks],
             )
         case ("reminders",):
             return _menu("Reminders", [Choice(e.text, OpenMenu(("reminder", str(e.id)))) for e in view.reminders])

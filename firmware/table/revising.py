@@ -38,9 +38,12 @@ def revise(rulebook: Rulebook, state: State, roll: Roll, change: commands.Change
         raise Refused("That roll would then need another throw. Void it, and type its faces.")
     # An Opportunity gives its effect once, so a pick that has been used gives no second reminder.
     waiting = {each.opportunity for each in state.all_reminders if each.roll == roll.serial}
+    used = {(place, effect.opportunity) for place, effect in before.picks.items() if place not in waiting}
+    roll = replace(roll, spent=roll.spent | {each for each in used if each[0] not in roll.picks})
     state = state.revised(roll)
     for place, effect in roll.picks.items():
-        if place not in before.picks or (place in waiting and effect is not before.picks[place]):
+        is_new = place not in before.picks and (place, effect.opportunity) not in roll.spent
+        if is_new or (place in waiting and effect is not before.picks[place]):
             state = state.reminded(roll, place)
     return state.showing(roll) if is_on_show and roll.dice else state, roll
 

@@ -68,6 +68,8 @@ class Roll:
     """The text that asked for it, if that has a name in it."""
     first_serial: int | None = None
     """The serial that it was thrown under, if it has since been read back from the log."""
+    spent: frozenset[tuple[int, Opportunity]] = frozenset()
+    """The place and verdict of each Opportunity whose effect had been used when a correction took it away."""
 
     @classmethod
     def of(cls, record: RollRecord, serial: int, check: Check) -> Self:
@@ -88,13 +90,15 @@ class Roll:
             shift=asked.get("shift", 0),
             reminders=tuple(map(Reminder.from_json, asked.get("reminders", ()))),
             first_serial=asked.get("serial", 0),
+            spent=frozenset((place, Opportunity(verdict)) for place, verdict in asked.get("spent", ())),
         )
 
     @property
     def as_asked(self) -> dict[str, Any]:
         """What the log keeps beside the check, as JSON. Keys may be added, and `logged` does without any of them."""
         taken = {"shift": self.shift, "reminders": [dict(vars(each)) for each in self.reminders]}
-        asked = {"check": self.asked.text, "serial": self.order, "named": self.named}
+        asked: dict[str, Any] = {"check": self.asked.text, "serial": self.order, "named": self.named}
+        asked |= {"spent": [list(each) for each in sorted(self.spent)]} if self.spent else {}
         return asked | taken if self.reminders else asked
 
     @property

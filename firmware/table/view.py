@@ -279,6 +279,8 @@ class ResultView:
     parts: tuple[PartView, ...] = ()
     """The rolls that `number` does not stand for alone. Lists of rolls leave them to `details`."""
     label: str = ""
+    uid: str = ""
+    """The roll's identity. An edit sends it with `roll`."""
 
 
 @dataclass(frozen=True)

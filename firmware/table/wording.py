@@ -251,6 +251,7 @@ def result_view(record: RollRecord, outcome: Outcome | None = None) -> ResultVie
         tuple(note for note in record.notes if note not in given),
         tuple(map(_part_view, parts)),
         record.outcome.get("label", ""),
+        record.uid,
     )
 
 

@@ -21,24 +21,27 @@ Amend = Annotated[bool, Body(description="Also for the result on show, which is 
 RollId = Annotated[
     int | None, Body(embed=True, ge=1, lt=2**62, description="Any standing roll, in place of the one on show.")
 ]
+Uid = Annotated[
+    str, Body(embed=True, max_length=64, description="With `roll`: its `uid`, so that no other roll can be changed.")
+]
 OpenKind = Annotated[Kind | None, Body(description="For a die with `keypads`: which die it is.")]
 DONE = 204
 
 
-def _on(roll: int | None, change: commands.Change) -> commands.Command:
-    return commands.OnRoll(roll, change) if roll else change
+def _on(roll: int | None, uid: str, change: commands.Change) -> commands.Command:
+    return commands.OnRoll(roll, change, uid) if roll else change
 
 
 @router.post("/check", status_code=DONE)
-async def set_check(table: Table, text: Text, amend: Amend = False, roll: RollId = None) -> None:
+async def set_check(table: Table, text: Text, amend: Amend = False, roll: RollId = None, uid: Uid = "") -> None:
     """Set the check, from its text or a preset's name."""
-    await table.send(_on(roll, commands.SetCheck(text, amend)))
+    await table.send(_on(roll, uid, commands.SetCheck(text, amend)))
 
 
 @router.post("/player", status_code=DONE)
-async def set_player(table: Table, name: Text, amend: Amend = False, roll: RollId = None) -> None:
+async def set_player(table: Table, name: Text, amend: Amend = False, roll: RollId = None, uid: Uid = "") -> None:
     """Say who is rolling. An empty name is nobody."""
-    await table.send(_on(roll, commands.SetPlayer(name, amend)))
+    await table.send(_on(roll, uid, commands.SetPlayer(name, amend)))
 
 
 @router.post("/turn", status_code=DONE)
@@ -75,10 +78,15 @@ async def confirm(table: Table, die: OptionalNumber = None) -> None:
 
 @router.post("/correct", status_code=DONE)
 async def correct(
-    table: Table, die: Number, value: Annotated[int, Body(ge=-1, lt=2**63)], roll: RollId = None, kind: OpenKind = None
+    table: Table,
+    die: Number,
+    value: Annotated[int, Body(ge=-1, lt=2**63)],
+    roll: RollId = None,
+    uid: Uid = "",
+    kind: OpenKind = None,
 ) -> None:
     """Set the value of `view.dice[die]`."""
-    await table.send(_on(roll, commands.Correct(die, NamedFace.of(kind, value) if kind else value)))
+    await table.send(_on(roll, uid, commands.Correct(die, NamedFace.of(kind, value) if kind else value)))
 
 
 @router.post("/advantage", status_code=DONE)
@@ -100,9 +108,9 @@ async def remember_face(table: Table) -> None:
 
 
 @router.post("/void", status_code=DONE)
-async def void(table: Table, roll: RollId = None) -> None:
+async def void(table: Table, roll: RollId = None, uid: Uid = "") -> None:
     """Withdraw a result. Undo brings it back."""
-    await table.send(_on(roll, commands.Void()))
+    await table.send(_on(roll, uid, commands.Void()))
 
 
 @router.post("/leave-out", status_code=DONE)
@@ -125,10 +133,10 @@ async def cancel(table: Table) -> None:
 
 @router.post("/effect", status_code=DONE)
 async def pick_effect(
-    table: Table, opportunity: Number, effect: Annotated[Effect, Body()], roll: RollId = None
+    table: Table, opportunity: Number, effect: Annotated[Effect, Body()], roll: RollId = None, uid: Uid = ""
 ) -> None:
     """Pick an effect for `view.opportunities[opportunity]`."""
-    await table.send(_on(roll, commands.PickEffect(opportunity, effect)))
+    await table.send(_on(roll, uid, commands.PickEffect(opportunity, effect)))
 
 
 @router.post("/reminder/apply", status_code=DONE)

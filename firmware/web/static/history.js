@@ -4,7 +4,7 @@ import { button, byId, field, form, html, redraw, typing } from "./dom.js";
 import { read, request } from "./link.js";
 import { diceRow, resultCard } from "./roll.js";
 import { askFirst, attempt, closeSheet, command, commandAndClose, mayActFor, openSheet, runsTable, session } from "./session.js";
-import { checkSheet, correctSheet, playerSheet } from "./sheets.js";
+import { checkSheet, correctSheet, playerSheet, target } from "./sheets.js";
 import { opportunityCard, rollLine } from "./table.js";
 
 const PAGE = 50;
@@ -99,11 +99,11 @@ async function rollSheet(id) {
     die.picture_url = !roll.secret && die.picture_id && `/api/history/${id}/${place}.jpg`;
   });
   const reveal = async () => (await commandAndClose("secret/reveal", { roll: id }, null)) && (location.hash = "table");
-  const voidIt = () => askFirst(`Void roll ${id}?`, "Void it", () => command("void", { roll: id }, null), shown.result.summary);
+  const voidIt = () => askFirst(`Void roll ${id}?`, "Void it", () => command("void", target(shown.result), null), shown.result.summary);
   openSheet(`Roll ${id}, ${when(roll.time)}`, [
     resultCard(shown.result, [shown.result.mark, ...labels(roll)].filter(Boolean).join(", ")),
-    diceRow(shown.dice, open && ((place) => correctSheet(shown, place, id))),
-    shown.opportunities.map((each, place) => opportunityCard(each, place, roll.status === "standing" && mayActFor(roll.player) && id)),
+    diceRow(shown.dice, open && ((place) => correctSheet(shown, place, shown.result))),
+    shown.opportunities.map((each, place) => opportunityCard(each, place, roll.status === "standing" && mayActFor(roll.player) && shown.result)),
     open &&
       html(
         "div.buttons",

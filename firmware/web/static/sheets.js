@@ -1,5 +1,5 @@
 // The sheets of a paired phone: the check, the player, typed faces, corrections and effects.
-// One that is given `roll`, an id, acts on that roll whatever has been thrown since.
+// One that is given a `result` acts on that roll whatever has been thrown since.
 
 import { button, field, form, html, redraw, typing } from "./dom.js";
 import { dieName, kindWords } from "./roll.js";
@@ -16,6 +16,9 @@ const closeUnless = (scopeOf, view) => async (next) => {
   if (!byThisPhone) toast("The table has moved on. Look again.");
 };
 
+/** A restore can give a roll's number to another roll, so an edit names its uid too. */
+export const target = (result) => result && { roll: result.roll, uid: result.uid };
+
 const thisRoll = (view) => view.tag;
 
 /** The check and the player are for rolls to come, so a result may land meanwhile; but a half-done roll would be hit. */
@@ -24,7 +27,7 @@ const theGame = (view) => [view.secret, view.phase === "secret", view.can_cancel
 export function checkSheet(result = null) {
   const { view } = session;
   const asked = result ? (result.roll === view.result?.roll ? "" : result.check) : view.check.asked;
-  const set = (text) => commandAndClose("check", { text, roll: result?.roll }, result ? null : session.view);
+  const set = (text) => commandAndClose("check", { text, ...target(result) }, result ? null : session.view);
   const input = typing({ value: asked, maxlength: 200, required: true, enterkeyhint: "go" });
   const choice = ({ label, detail }) =>
     button([label, detail && html("small", detail)], () => set(label), { "aria-pressed": String(label === asked) });
@@ -51,7 +54,7 @@ const about = ({ player, check, summary }) => html("p.quiet", [player, check, su
 export function playerSheet(result = null) {
   const { view } = session;
   const current = (result ?? view).player;
-  const set = (name) => commandAndClose("player", { name, roll: result?.roll }, result ? null : session.view);
+  const set = (name) => commandAndClose("player", { name, ...target(result) }, result ? null : session.view);
   const forget = () => commandAndClose("player/forget", { name: current }, session.view);
   const input = typing({ maxlength: 40, required: true, autocapitalize: "words", enterkeyhint: "go" });
   const choice = (name) => button(name || "Nobody", () => set(name), { "aria-pressed": String(name === current) });
@@ -134,23 +137,23 @@ export function typeSheet() {
   follow(first);
 }
 
-/** `shown` is the view or, with `roll`, a roll of the history. */
-export function correctSheet(shown, place, roll) {
+/** `shown` is the view or, with `result`, a roll of the history. */
+export function correctSheet(shown, place, result) {
   const die = shown.dice[place];
-  const set = (value, kind) => commandAndClose("correct", { die: place, value, kind, roll }, roll ? null : shown);
+  const set = (value, kind) => commandAndClose("correct", { die: place, value, kind, ...target(result) }, result ? null : shown);
   openSheet(
     `What does the ${dieName(die)} show?`,
     [
       die.picture_url && html("img.closeup", { src: die.picture_url, alt: "" }),
       die.keypads.length ? openKeypad(die.keypads, set, die) : keypad(die, die.values, set, die.value),
     ],
-    !roll && closeUnless(thisRoll, shown),
+    !result && closeUnless(thisRoll, shown),
   );
 }
 
-export function effectSheet({ text, effects, picked }, place, roll) {
+export function effectSheet({ text, effects, picked }, place, result) {
   const choice = ({ effect, text }) =>
-    button(text, () => commandAndClose("effect", { opportunity: place, effect, roll }, null), {
+    button(text, () => commandAndClose("effect", { opportunity: place, effect, ...target(result) }, null), {
       "aria-pressed": String(effect === picked?.effect),
     });
   openSheet(text, html("div.stack", effects.map(choice)));

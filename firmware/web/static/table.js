@@ -78,7 +78,7 @@ export function drawTable(view) {
   draw("dice", view.tag, () => diceRow(view.dice, paired && ((place) => correctSheet(view, place))));
   draw("prospects", view.prospects, () => prospectsRow(view.prospects));
   draw("choices", [view.opportunities, view.tag], () =>
-    view.opportunities.map((each, place) => opportunityCard(each, place, view.result && mayActFor(view.result.player) && view.result.roll)),
+    view.opportunities.map((each, place) => opportunityCard(each, place, view.result && mayActFor(view.result.player) && view.result)),
   );
   draw("unpicked", view.unpicked, () =>
     view.unpicked
@@ -126,10 +126,10 @@ function stage(view) {
 
 function unpicked({ result, place, opportunity }) {
   const from = `From ${[result.player, result.check].filter(Boolean).join(", ")}: ${result.working}`;
-  return opportunityCard(opportunity, place, result.roll, html("small", from));
+  return opportunityCard(opportunity, place, result, html("small", from));
 }
 
-/** With `roll`, its id, the effect can be picked. */
+/** With `roll`, its result, the effect can be picked. */
 export function opportunityCard(each, place, roll, origin) {
   if (!each.verdict) return null;
   const offer =
@@ -204,7 +204,7 @@ export function rollLine(result, ...more) {
 function ownPick(view) {
   const onShow = view.result ? view.opportunities.map((opportunity, place) => ({ result: view.result, place, opportunity })) : [];
   const due = [...onShow, ...view.unpicked].find(({ result, opportunity }) => isMine(result.player) && !opportunity.picked);
-  return due && button("Pick effect", () => effectSheet(due.opportunity, due.place, due.result.roll), { look: "main" });
+  return due && button("Pick effect", () => effectSheet(due.opportunity, due.place, due.result), { look: "main" });
 }
 
 export function tableButtons(view) {

@@ -124,6 +124,17 @@ def test_a_spent_effect_is_not_given_again(tables, restart):
     assert table.throw("d12=5").view.result.number == 5
 
 
+@pytest.mark.parametrize("restart", [False, True])
+@pytest.mark.parametrize("is_spent", [False, True])
+def test_an_opportunity_that_is_flipped_and_flipped_back_gives_its_effect_once(tables, restart, is_spent):
+    table = with_effect(ada(tables))
+    table.throw("d12=5") if is_spent else table.send(SetPlayer("Bo"))
+    for change in (Correct(1, 3), Correct(1, 4), PickEffect(0, Effect.TASK_EASIER)):
+        table = tables() if restart else table
+        table.send(OnRoll(next(each.roll for each in table.view.recent if each.chain), change))
+    assert reminders(table) == ([] if is_spent else ["Ada: Your next task is easier"])
+
+
 @pytest.mark.parametrize("change", [Void(), PickEffect(0, Effect.NARRATE_ADVANTAGE)])
 def test_an_effect_is_not_given_back_once_its_own_roll_no_longer_gives_it(tables, change):
     assert reminders(with_effect(ada(tables)).throw("d12=5").send(OnRoll(1, change)).send(Void())) == []

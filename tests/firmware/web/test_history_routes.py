@@ -1,6 +1,9 @@
+import shutil
 from datetime import datetime
 
+from firmware.inputs.restore import RestoreListener
 from firmware.table.commands import Correct, OnRoll, SetCheck, SetPlayer
+from tests.logs import unpack_release
 from tests.tables import NOON
 
 
@@ -27,3 +30,18 @@ def test_an_evening_has_one_date_and_its_heading_counts_only_the_chosen_rolls(se
         (evening,) = web.spectator.get("/api/evenings", params={"evening": 1, **query}).json()
         assert evening["rolls"] == rolls == len(listed(web, **query))
     assert web.spectator.get("/api/history", params={"check": "stelth"}).status_code == 422
+
+
+def test_an_edit_that_names_a_uid_cannot_reach_the_roll_that_a_restore_gave_its_number(served, cli, home, tmp_path):
+    unpack_release(2, tmp_path)
+    shutil.rmtree(home)
+    web = served("1d20").throw("d20=1").throw("d20=2").throw("d20=3").throw("d20=4").throw("d20=5")
+    seen = web.spectator.get("/api/history/5").json()["shown"]["result"]
+    web.connect(RestoreListener(web.tower.inbox, web.tower.paths))
+    assert cli("restore", tmp_path / "backup.zip").status == 0
+    phone, before = web.pair(), listed(web)
+    edits = {"void": {}, "check": {"text": "1d20+1"}, "player": {"name": "Bo"}, "correct": {"die": 0, "value": 9}}
+    for route, body in edits.items():
+        assert phone.post(f"/api/{route}", json=body | {"roll": 5, "uid": seen["uid"]}).status_code == 412
+    assert listed(web) == before
+    assert phone.post("/api/void", json={"roll": 5, "uid": before[0]["uid"]}).status_code == 204
