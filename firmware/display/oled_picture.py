@@ -10,7 +10,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from firmware.display import theme, wording
 from firmware.records.log.records import Use
-from firmware.table.view import Choice, Code, Phase, ResultView, View
+from firmware.table.view import Choice, Code, ConventionView, Phase, ResultView, Verdict, View
 from firmware.text.console import plain
 
 WIDTH, HEIGHT = 128, 64
@@ -46,9 +46,17 @@ def card_for(view: View) -> Card:
         card = Card(booth.title, booth.lines[-1], best, str(booth.score))
     if notice:
         return card._replace(heading=f"! {notice.text}" if notice.fault else notice.text)
-    if booth and view.phase in (Phase.READY, Phase.RESULT):
-        return card._replace(heading=wording.story(view, booth))
-    return card
+    return _card_at_booth(card, view, booth) if booth and view.phase in (Phase.READY, Phase.RESULT) else card
+
+
+def _card_at_booth(card: Card, view: View, booth: ConventionView) -> Card:
+    if offer := booth.offer:
+        way = "easier" if offer.verdict is Verdict.BETTER else "harder"
+        return card._replace(
+            heading=offer.text, large=card.large if view.result else "Pick", small=f"Make which roll {way}?"
+        )
+    effect = None if booth.take_home else booth.effect or booth.felt
+    return card._replace(heading=booth.heading, small=effect.brief if effect else card.small)
 
 
 def _card_for_phase(view: View) -> Card:

@@ -50,6 +50,9 @@ def paint(surface: pygame.Surface, view: View, moment: Moment | None = None, fon
         panel.draw_panel(canvas, area.inset(MARGIN, GAP), view.panel, moment.frame, moment.notice_turn)
     elif (booth := view.convention) and booth.take_home and view.phase is Phase.RESULT:
         convention.draw_scores(canvas, area, view, booth, booth.take_home)
+    elif booth and booth.offer and view.phase is not Phase.ASK:
+        area = convention.draw_coach(canvas, area, view, booth).inset(MARGIN, GAP)
+        convention.draw_effect_offer(canvas, area, view, booth.offer, moment.progress)
     else:
         _draw_play(canvas, _draw_surround(canvas, area, view).inset(MARGIN, GAP), view, moment.progress)
     return canvas
@@ -60,7 +63,8 @@ def _draw_surround(canvas: Canvas, area: Area, view: View) -> Area:
         return frame.draw_header(canvas, area, view)
     area = convention.draw_coach(canvas, area, view, booth)
     with_day = canvas.roomy or (view.phase is Phase.ATTRACT and area.height > 0.6 * canvas.area.height)
-    return convention.draw_day(canvas, area, booth, view.watch_code) if with_day else area
+    area = convention.draw_day(canvas, area, booth, view.watch_code) if with_day else area
+    return convention.draw_effects_in_force(canvas, area, booth)
 
 
 def _draw_play(canvas: Canvas, area: Area, view: View, progress: float) -> None:

@@ -1,6 +1,6 @@
 """The few words that the screen and the OLED both add, to tell the roll on show from the one to come."""
 
-from firmware.table.view import ConventionView, PartView, Phase, ResultView, View
+from firmware.table.view import PartView, Phase, ResultView, View
 
 
 def figure(result: ResultView | PartView) -> str:
@@ -20,7 +20,3 @@ def next_check(view: View) -> str:
     if view.convention or not view.moved_on:
         return ""
     return "Next: " + " · ".join(filter(None, (view.player, view.check.text, view.check.chance)))
-
-
-def story(view: View, booth: ConventionView) -> str:
-    return f"Next: {booth.title}" if view.phase is Phase.RESULT and None in booth.marks else booth.title

@@ -12,14 +12,16 @@ from engine.rulebook import Rulebook
 from engine.text import CheckError
 from firmware.settings.addresses import ADDRESS, HIDDEN, SECRET_KEYS, holds_secret, is_secret, without_addresses
 from firmware.settings.migration import mark_current, migrate
-from firmware.settings.model import VERSION, Settings
+from firmware.settings.model import MAX_NAME, VERSION, ConventionSettings, Settings
+from firmware.settings.scenes import scene_mistake
 from firmware.settings.validation import MAX_ITEMS, allowed, fits
 from firmware.text.suggest import choices
 from vision.files import locked, replace_file, replacing
 
 MAX_BYTES = 1_000_000
-_NAMES = ("presets", "characters")
+_NAMES = ("scenes", "presets", "characters")
 _SECTIONS: dict[str, Any] = {each.name: each.default_factory for each in fields(Settings) if each.name not in _NAMES}
+_SCENE_LINES = next(each for each in fields(ConventionSettings) if each.name == "d11_challenge")
 
 
 class SettingsError(ValueError):
@@ -128,6 +130,7 @@ def template() -> str:
             limits = f" Allowed: {allowed(key)}." if key.metadata["allowed"] else ""
             value = json.dumps(key.default, indent=2 if len(str(key.default)) > 80 else None)
             lines += [f"# {key.metadata['comment']}{limits}", f"{key.name} = {value}"]
+    lines += ["", "[scenes]", "# More scenes for a booth.", '# Heist = ["d11 easy # Climb", "ally: Pip helps"]']
     lines += ["", "[presets]", "# Names for tactics, spells and other checks.", '# fireball = "d10 vs d8 +1"', ""]
     return "\n".join(lines)
 
@@ -165,7 +168,7 @@ def _parse(text: str) -> tuple[Settings, list[str]]:
             mistakes.append(f"{name} is not a [section]. {choices(name, [*_SECTIONS, *_NAMES])}")
         elif name == "presets":
             sections[name] = _presets(table, mistakes)
-        elif name != "characters":
+        elif name in _SECTIONS:
             sections[name] = _section(name, table, mistakes)
     if isinstance(characters := tables.get("characters"), dict):
         sections["characters"] = _characters(characters, sections.get("presets", {}), mistakes)
@@ -175,11 +178,7 @@ def _parse(text: str) -> tuple[Settings, list[str]]:
     except CheckError as error:
         mistakes.append(f"table.check is wrong. {error}")
         settings = replace(settings, table=replace(settings.table, check=Settings().table.check))
-    for key in ("d11_challenge", "two_dice_challenge"):
-        default = getattr(Settings().convention, key)
-        if (rounds := getattr(settings.convention, key)) != default and (why := _bad_round(rounds, settings.rulebook)):
-            mistakes.append(f"convention.{key} is wrong. {why}")
-            settings = replace(settings, convention=replace(settings.convention, **{key: default}))
+    settings = _with_booth_checked(settings, tables.get("scenes"), mistakes)
     return settings, [_discreet(mistake) for mistake in mistakes]
 
 
@@ -188,14 +187,29 @@ def _discreet(mistake: str) -> str:
     return mistake if mistake.startswith("mqtt: ") else ADDRESS.sub(HIDDEN, mistake)
 
 
-def _bad_round(rounds: tuple[str, ...], rulebook: Rulebook) -> str:
-    for text in rounds:
-        try:
-            if not rulebook.parse(text.partition("#")[0]).judged:
-                return f'"{text}" can neither succeed nor fail. Give it a target.'
-        except CheckError as error:
-            return str(error)
-    return ""
+def _with_booth_checked(settings: Settings, table: object, mistakes: list[str]) -> Settings:
+    """With the scenes in `table` that can be played. A challenge that cannot be keeps its default."""
+    scenes, booth, default = {}, settings.convention, ConventionSettings()
+    for title, lines in table.items() if isinstance(table, dict) else ():
+        if not (0 < len(title.strip()) <= MAX_NAME and len(scenes) < MAX_ITEMS):
+            why = f"A title has 1 to {MAX_NAME} characters, and there are at most {MAX_ITEMS} scenes."
+        elif not fits(key := _SCENE_LINES, lines):
+            why = f"It must be {allowed(key)}."
+        elif not (why := scene_mistake(lines, settings.rulebook)):
+            scenes[title] = tuple(lines)
+            continue
+        mistakes.append(f"scenes.{title} is wrong. {why}")
+    for name in ("d11_challenge", "two_dice_challenge"):
+        lines = getattr(booth, name)
+        if lines not in ((), getattr(default, name)) and (why := scene_mistake(lines, settings.rulebook)):
+            mistakes.append(f"convention.{name} is wrong. {why}")
+            booth = replace(booth, **{name: getattr(default, name)})
+    if not (scenes or booth.d11_challenge or booth.two_dice_challenge):
+        mistakes.append("convention: there must be a challenge or a scene")
+        booth = replace(booth, d11_challenge=default.d11_challenge, two_dice_challenge=default.two_dice_challenge)
+    return (
+        settings if (scenes, booth) == ({}, settings.convention) else replace(settings, scenes=scenes, convention=booth)
+    )
 
 
 def _toml_advice(error: str, text: str) -> str:

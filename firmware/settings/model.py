@@ -13,7 +13,6 @@ from firmware.settings.addresses import broker_of, webhook_of
 
 VERSION = 2
 MAX_NAME = 40
-MAX_ROUNDS = 20
 T = TypeVar("T")
 
 
@@ -113,21 +112,14 @@ class ConventionSettings:
     idle_seconds: int = setting(45, "How long a visitor may pause before the tower resets.", range(5, 3601))
     title: str = setting("", "The booth's name, for the idle screen and the page of rules.")
     d11_challenge: tuple[str, ...] = setting(
-        _HEIST, "A visitor's rolls, each a check and, after #, its story. With none, there is no such challenge."
+        _HEIST, "A scene: each roll is a check and, after #, its story. Changed, it replaces the tower's own scenes."
     )
-    two_dice_challenge: tuple[str, ...] = setting(_DUEL, "Likewise.")
+    two_dice_challenge: tuple[str, ...] = setting(_DUEL, "Likewise. With no rolls, there is no such challenge.")
     rules_url: str = setting("", "An address for the code that visitors take home, in place of the tower's own page.")
 
     def __post_init__(self) -> None:
-        if not 0 < max(map(len, self.challenges.values())) <= MAX_ROUNDS:
-            raise ValueError(f"there must be a challenge, and each has at most {MAX_ROUNDS} rolls")
         if self.rules_url and not re.fullmatch(r"https?://[!-~]+", self.rules_url):
             raise ValueError("rules_url must start with http:// or https://, and have no spaces or accents")
-
-    @property
-    def challenges(self) -> dict[str, tuple[str, ...]]:
-        """By rule system."""
-        return {"d11": self.d11_challenge, "two-dice": self.two_dice_challenge}
 
 
 @dataclass(frozen=True)
@@ -181,6 +173,8 @@ class Settings:
     tower: TowerSettings = field(default_factory=TowerSettings)
     discord: DiscordSettings = field(default_factory=DiscordSettings)
     mqtt: MqttSettings = field(default_factory=MqttSettings)
+    scenes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """More scenes for the booth's d11 challenge, by title."""
     presets: Mapping[str, str] = field(default_factory=dict)
     characters: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 

@@ -287,6 +287,19 @@ class StartTour(Command):
     """Convention mode: walk a visitor through one rule system. None returns to the attract screen."""
 
     system: str | None
+    scene: str = ""
+    """Its title. Without one, the scenes take turns."""
+
+
+@dataclass(frozen=True)
+class NameScore(Command):
+    """Convention mode: give a score its visitor's name, whatever has been thrown since."""
+
+    belongs_to_turn = False
+
+    score: str
+    """A `Leader.id`."""
+    name: str
 
 
 # From the tower's other parts

@@ -1,30 +1,26 @@
-"""Convention mode: an attract screen, a short challenge for each visitor, and the day's figures."""
+"""Convention mode's state: idle, a visitor's challenge, or a check that the host has set."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
+from typing import Any
 
 from engine.kinds import Kind
+from engine.two_dice import KINDS, Side, TwoDice
 from firmware.records.log.numbering import Renumbering
-from firmware.records.log.reader import Filter
-from firmware.records.log.records import RollRecord, Source, Use
-from firmware.records.log.schema import LogError
 from firmware.settings.presets import Asked, ask_for
-from firmware.table import wording
-from firmware.table.commands import Cancel, Refused, StartTour
+from firmware.table.challenge import Challenge, Round, leaves_dice_open, skill_die
+from firmware.table.commands import Refused
 from firmware.table.context import Context
+from firmware.table.day_figures import DayFigures
 from firmware.table.events import Event, Result, Withdrawn
 from firmware.table.game import Game
-from firmware.table.leaderboard import Leaderboard, points
-from firmware.table.menus import doubt_buttons, four
-from firmware.table.roll import Roll
-from firmware.table.tours import POCKET_RULES, Tour, tours_of
-from firmware.table.view import Bar, Choice, Code, ConventionView, Phase, ResultView, View
-from firmware.table.view_commands import ShowCode
+from firmware.table.leaderboard import Leaderboard, label
+from firmware.table.tours import tours_of
 from vision.die import Die
 
+VERSION = 1
+"""Of the saved challenge."""
 LESSON_SECONDS = 4
 LAST_ROLL_SECONDS = 3
 """How long a challenge's last result is on show before the scores."""
@@ -32,215 +28,195 @@ LAST_ROLL_SECONDS = 3
 
 class Convention:
     def __init__(self, context: Context, game: Game) -> None:
-        self._context = context
-        self._game = game
-        self.idle = True
+        self.context, self._game = context, game
+        self.tours = tours_of(context.settings)
+        self.lessons = [(system, lesson) for system, tour in self.tours.items() for lesson in tour.lessons]
+        self.today, self.board = DayFigures(context), Leaderboard(context)
+        self.lesson = 0
+        self.shows_scores = False
         self.starts = 0
         """Rises with each new visitor."""
-        self._booth = context.settings.convention
-        self._tours = tours_of(self._booth)
-        self._lessons = [(system, lesson) for system, tour in self._tours.items() for lesson in tour.lessons]
-        self._try = [Choice(tour.button, StartTour(system)) for system, tour in self._tours.items()]
-        self._system: str | None = None
-        """None while idle, and while someone has set a check of their own."""
-        self._chosen = False
-        """The visitor picked the tour with a button."""
-        self._earlier: set[int] = set()
-        """The recent rolls from before this visitor's challenge."""
         self._touched = context.clock.monotonic()
-        self._lesson = 0
-        self._today = _Day(context)
-        self._board = Leaderboard(context)
-        self._visitor: int | None = None
-        """Their number on the leaderboard, once they have finished."""
-        self._shows_scores = False
+        self._next_name = ""
+        """A name that was given before there was any score to give it to."""
+        # A demo neither takes up a real challenge nor disturbs it.
+        self._key = "" if context.simulated else "challenge"
+        self._saved: dict[str, Any] | None = None
+        self.challenge = self._recall()
+        """None while idle, and while someone has set a check of their own."""
+        self.coming: Round | None = None
+        """What the next roll is thrown for."""
+        self.idle = not (self.challenge or game.state.open_roll or context.check)
         context.log.keep_informed(self)
-        if game.state.open_roll or context.check:
-            self.leave_tour()
+        self._move_on()
 
-    @property
-    def _tour(self) -> Tour | None:
-        return self._tours.get(self._system or "")
-
-    def start(self, system: str | None) -> None:
-        if system is not None and system not in self._tours:
-            raise Refused(f"There is a tour of {' and of '.join(self._tours)}, but none of that.")
-        self.idle, self._system, self._lesson = system is None, system, 0
-        self._visitor, self._shows_scores = None, False
-        self._chosen, self.starts = True, self.starts + 1
-        self._earlier = {record.id for record in self._game.ledger.recent}
+    def start(self, system: str | None, title: str = "") -> None:
+        """None returns to the attract screen. With no `title`, a tour's scenes take turns."""
+        challenge = None if system is None else self._new_challenge(system, title)
+        if challenge and self.challenge and not self.challenge.rounds:  # The same visitor has changed their mind.
+            challenge.id, challenge.name = self.challenge.id, self.challenge.name
+        self.challenge, self.idle, self.lesson, self._next_name = challenge, system is None, 0, ""
+        self.starts += 1
         state = replace(self._game.state.afresh(), player="")
-        if asked := self._context.check:
-            state = state.with_check(ask_for(self._context.rulebook, asked))
+        if asked := self.context.check:
+            state = state.with_check(ask_for(self.context.rulebook, asked))
         self._game.start_afresh(state)
         self.touch()
+        self._move_on()
+
+    def _new_challenge(self, system: str, title: str) -> Challenge:
+        if system not in self.tours:
+            raise Refused(f"There is a tour of {' and of '.join(self.tours)}, but none of that.")
+        if not (scenes := [each for each in self.tours[system].scenes if title in ("", each.title)]):
+            raise Refused("There is no such scene.")
+        scene, size = scenes[self.board.played(system) % len(scenes)], self.context.settings.house.effect_modifier
+        return Challenge(self.context.rulebook, system, scene, self.board.next_visitor, size, name=self._next_name)
 
     def leave_tour(self) -> None:
-        self.idle, self._system = False, None
+        self.idle, self.challenge = False, None
 
-    def expect(self, dice: Sequence[Die]) -> None:
-        """A visitor who just throws needs no button: the dice pick the tour."""
-        if self.idle and self._context.check:
+    def expect(self, kinds: Sequence[Kind | None], in_order: bool = False) -> None:
+        """A visitor who just throws needs no button: the dice pick the tour.
+
+        Typed faces are `in_order`, difficulty first, and one that does not say its kind is None.
+        """
+        challenge = self.challenge
+        if self.idle and self.context.check:
             self.leave_tour()
-        elif self.idle or (self._tour and (self._undecided or self._finished)):
-            self.start(max(self._tours, key=lambda system: self._fit(self._tours[system], dice)))
-            self._chosen = False
+        elif self.idle or (challenge and (self._is_undecided(challenge) or not self.coming)):
+            self.start(self._tour_for(kinds))
+            if self.challenge:
+                self.challenge.is_chosen = False
+        if None not in kinds:
+            self._fit_check_to(list(filter(None, kinds)), in_order)
 
-    @property
-    def _undecided(self) -> bool:
+    def has_twins_to_part(self, dice: Sequence[Die]) -> bool:
+        """A stranger has not said which of two alike is the difficulty, so the booth has a rule: the left one."""
+        check = self.coming and self.coming.check
+        is_pair = len(dice) == 2 and dice[0].kind is dice[1].kind and dice[0].kind in KINDS
+        return is_pair and all(die.sure for die in dice) and isinstance(check, TwoDice) and leaves_dice_open(check)
+
+    def _is_undecided(self, challenge: Challenge) -> bool:
         """The tour was only a guess from dice of which none has counted."""
-        return not (self._chosen or self._records or self._game.state.is_under_way)
+        return not (challenge.is_chosen or challenge.played or self._game.state.is_under_way)
 
-    def _fit(self, tour: Tour, dice: Sequence[Die]) -> tuple[float, bool]:
-        """The share of its first round's dice that have been thrown, and whether there are no others."""
-        slots, spare = self._context.rulebook.parse(tour.rounds[0].check).slots({}), list(dice)
-        for slot in sorted(slots, key=lambda slot: slot.open):
-            if fitting := [die for die in spare if slot.taking(die.kind)]:
-                spare.remove(fitting[0])
-        return (len(dice) - len(spare)) / len(slots), not spare
+    def _tour_for(self, kinds: Sequence[Kind | None]) -> str:
+        """A pair is for two dice. So is anything else with no d12 that has a die which that system uses."""
+        usable = [kind for kind in kinds if kind in KINDS]
+        is_two_dice = len(kinds) == len(usable) == 2 or (bool(usable) and Kind.D12 not in usable)
+        system = "two-dice" if is_two_dice else "d11"
+        return system if system in self.tours else next(iter(self.tours))
+
+    def _fit_check_to(self, kinds: Sequence[Kind], in_order: bool) -> None:
+        """Where the visitor picks the difficulty die, any two dice play, together or in turn."""
+        check, state = self.coming and self.coming.check, self._game.state
+        if not (self.challenge and isinstance(check, TwoDice) and leaves_dice_open(check) and set(kinds) <= {*KINDS}):
+            return
+        if len(kinds) == 2:
+            asked = Asked(replace(check, skill=Side(kinds[1] if in_order else skill_die(kinds, check.skill.kind))))
+        elif len(kinds) == 1 and kinds[0] is not check.skill.kind and self._is_undecided(self.challenge):
+            asked = Asked(replace(check, skill=Side(None)))
+        else:
+            return
+        self._game.state = state.with_check(asked) if state.open_roll else state.asking(asked)
 
     def touch(self) -> None:
-        """Someone has done something. Their challenge moves on to its next round."""
-        self._touched = self._context.clock.monotonic()
-        self._shows_scores &= self._finished
-        if tour := self._tour:
-            check = self._context.rulebook.parse(tour.rounds[len(self._records) % len(tour.rounds)].check)
-            self._game.state = self._game.state.asking(Asked(check))
+        """Someone has done something, so the booth is not left alone."""
+        self._touched = self.context.clock.monotonic()
 
     def tick(self) -> bool:
         """Returns whether the view has changed."""
-        waited = self._context.clock.monotonic() - self._touched
-        if not self.idle and waited >= self._booth.idle_seconds:
+        waited = self.context.clock.monotonic() - self._touched
+        if not self.idle and waited >= self.context.settings.convention.idle_seconds:
             self.start(None)
-        elif self.idle and (lesson := int(waited / LESSON_SECONDS) % len(self._lessons)) != self._lesson:
-            self._lesson = lesson
-        elif waited >= LAST_ROLL_SECONDS and not self._shows_scores and self._finished:
-            self._shows_scores = True
+        elif self.idle and (lesson := int(waited / LESSON_SECONDS) % len(self.lessons)) != self.lesson:
+            self.lesson = lesson
+        elif waited >= LAST_ROLL_SECONDS and self.challenge and not (self.shows_scores or self.coming):
+            self.shows_scores = True
         else:
             return False
         return True
 
-    def dress(self, view: View) -> View:
-        if self.idle:
-            return self._attract(view)
-        buttons = four(doubt_buttons(view), Choice("Start again", StartTour(None)))
-        if not (tour := self._tour):
-            cancel = [Choice("Cancel", Cancel())] if view.can_cancel else []
-            buttons = four([*doubt_buttons(view), *cancel], buttons[-1])
-            return replace(view, convention=self._today.figures(self._booth.title or "Have a go", ()), buttons=buttons)
-        records = self._records
-        marks = (*(record.success for record in records), *[None] * (len(tour.rounds) - len(records)))
-        score, (leaders, played) = sum(map(points, records)), self._board.leaders(str(self._system), self._visitor)
-        if not self._finished:
-            figures = self._today.figures(tour.rounds[len(records)].story, (tour.rule,))
+    def name_score(self, score: str, name: str) -> None:
+        if self.challenge and self.challenge.id == score:
+            self.challenge.name = name
+        elif not self.board.rename(score, name):
+            raise Refused("That score has gone: its visitor left before the end, or the day is over.")
+
+    def name_latest(self, name: str) -> str:
+        """Name the visitor who is playing, or else the last, or else the first to come. Returns what was done."""
+        if challenge := self.challenge:
+            score, was = challenge.id, label(challenge.name, challenge.visitor)
+        elif scores := self.board.scores:
+            score, was = scores[0].id, scores[0].name
         else:
-            places = [f"Number {each.place} of {played} today." for each in leaders if each.current]
-            figures = self._today.figures(
-                f"You scored {score}", (f"Passed {sum(map(bool, marks))} of {len(marks)}.", *places)
-            )
-            code = self._rules_code(view)
-            figures = replace(figures, take_home=code if self._shows_scores else None)
-            view = replace(view, prompt="Throw to play again", wanted=(), prospects=())
-            buttons = four([*self._try, Choice("Rules", ShowCode(code))], buttons[-1])
-        return replace(view, convention=replace(figures, marks=marks, score=score, leaders=leaders), buttons=buttons)
+            self._next_name = name
+            return f"The next visitor is {name or 'not named'}."
+        self.name_score(score, name)
+        return f"{was} is now {name or 'not named'}."
 
-    def _rules_code(self, view: View) -> Code:
-        """With sharing off no visitor can reach the tower's page, so the code holds the rules themselves."""
-        url = self._booth.rules_url or (f"{view.watch_code.url}rules" if view.watch_code else "")
-        return Code("Take the rules home", url or POCKET_RULES, url or "Scan it with your camera")
+    def score_of(self, roll: int, uid: str) -> str | None:
+        """The id of the score that this roll counts towards."""
+        if not ((found := self.context.log.find(roll)) and uid in ("", found.uid)):
+            return None
+        if self.challenge and any(record.id == roll for record, _ in self.challenge.played):
+            return self.challenge.id
+        return self.board.score_of(roll)
 
-    @property
-    def _records(self) -> list[RollRecord]:
-        """Of this visitor's challenge, in order."""
-        records = [record for record in reversed(self._game.ledger.recent) if record.id not in self._earlier]
-        return records[: len(self._tour.rounds)] if self._tour else []
-
-    @property
-    def _finished(self) -> bool:
-        return bool(self._tour and len(self._records) == len(self._tour.rounds))
-
-    def _attract(self, view: View) -> View:
-        system, lesson = self._lessons[self._lesson]
-        name, title = self._tours[system].title, self._booth.title
-        figures = (
-            self._today.figures(title, (f"{name}:", *lesson.lines))
-            if title
-            else self._today.figures(name, lesson.lines)
-        )
-        roll = Roll(0, self._context.rulebook.parse(lesson.check)).typed(lesson.faces)
-        dice = (replace(wording.die_view(roll, i), source=Source.READ, note="", values=()) for i in roll.shown)
-        first = "Throw a d12" if "d11" in self._tours else "Throw two dice"
-        done, watch_code = roll.outcome, view.watch_code
-        result = None
-        if done:
-            result = ResultView(
-                0, lesson.check, "", done.headline, done.number, done.working, done.success, done.quality, done.notes
-            )
-            result = wording.example_view(result, done)
-        return replace(
-            view,
-            phase=Phase.ATTRACT,
-            check=wording.check_view(roll.check),
-            prompt=f"{view.prompt if self._context.check else first} to play",
-            wanted=(),
-            dice=tuple(dice),
-            opportunities=tuple(replace(each, effects=()) for each in wording.opportunity_views(roll)),
-            again=wording.again_view(roll),
-            result=result,
-            convention=replace(figures, example=True, leaders=self._board.leaders(system)[0]),
-            buttons=four(self._try, Choice("Watch", ShowCode(watch_code)) if watch_code else Choice()),
-        )
-
-    def count(self, events: Sequence[Event]) -> None:
+    def settle(self, events: Sequence[Event]) -> None:
+        """Count what has just happened, move the challenge on, and store it with the roll."""
+        challenge = self.challenge
         for event in events:
-            if isinstance(event, Result) and event.record.replaces in self._earlier:
-                self._earlier.add(event.record.id)
+            if isinstance(event, Result) and not event.record.replaces and challenge and self.coming:
+                challenge.rounds[event.record.id] = self.coming
             if isinstance(event, Result | Withdrawn):
-                self._today.count(event.record, 1 if isinstance(event, Result) else -1)
-                self._board.follow(event.record, stands=isinstance(event, Result))
-        if self._system and self._finished:
-            self._visitor = self._board.enter(self._visitor, self._system, self._game.state.player, self._records)
+                self.today.count(event.record, 1 if isinstance(event, Result) else -1)
+                self.board.follow(event.record, stands=isinstance(event, Result))
+        self._move_on()
+        if challenge and self.coming:
+            self.board.remove(challenge.id)
+        elif challenge:
+            self.board.enter(challenge)
+        saved = {"version": VERSION, "challenge": challenge and challenge.to_json()}
+        if self._key and saved != self._saved:
+            self._saved = saved
+            self.context.log.remember(self._key, saved)
+
+    def _move_on(self) -> None:
+        was, state = self.coming, self._game.state
+        if self.challenge:
+            self.challenge.follow(self._game.ledger.recent)
+            for reminder in state.all_reminders:  # The scene gives each effect itself.
+                state = state.dismissed(reminder.id)
+        self.coming = self.challenge.coming if self.challenge else None
+        self.shows_scores &= bool(self.challenge and not self.coming)
+        if self.coming:
+            # An ask about dice that did not count must not hold the visitor to the check from before a pick.
+            is_stale = state.open_roll and not state.is_under_way and self.coming != was
+            asked = Asked(self.coming.check)
+            state = state.with_check(asked) if is_stale else state.asking(asked)
+        self._game.state = state
+
+    def _recall(self) -> Challenge | None:
+        """The challenge that was going on, unless the settings no longer have its scene."""
+        with suppress(KeyError, TypeError, ValueError):
+            stored = self.context.log.recall(self._key)
+            saved, size = stored["challenge"], self.context.settings.house.effect_modifier
+            for scene in self.tours[saved["system"]].scenes:
+                if (stored["version"], saved["scene"], saved["steps"]) == (VERSION, scene.title, len(scene.steps)):
+                    challenge = Challenge.from_json(saved, self.context.rulebook, scene, size)
+                    challenge.follow(self._game.ledger.recent)
+                    # A finished one has its place on the board already, which may be yesterday's.
+                    return challenge if challenge.coming else None
+        return None
 
     def renumber(self, renumbering: Renumbering) -> None:
-        self._earlier = set(map(renumbering.number, self._earlier))
+        if self.challenge:
+            self.challenge.renumber(renumbering)
+            self.coming = self.challenge.coming
 
     def recount(self) -> None:
-        self._today, self._board = _Day(self._context), Leaderboard(self._context)
-
-
-class _Day:
-    """Today's standing rolls: read from the log once a day, then kept up to date."""
-
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._chains: Counter[int] = Counter()
-        self._faces: Counter[int] = Counter()
-        self._date = date.fromtimestamp(context.calendar.now())
-        self._load()
-
-    def count(self, record: RollRecord, step: int) -> None:
-        if record.when.date() == self._date:
-            self._chains[record.chain] += step
-            for die in record.dice:
-                self._faces[die.value] += step * (die.kind is Kind.D12 and die.use is Use.COUNTED)
-
-    def figures(self, title: str, lines: tuple[str, ...]) -> ConventionView:
-        if (today := date.fromtimestamp(self._context.calendar.now())) != self._date:
-            self._date = today
-            self._load()
-        return ConventionView(
-            title,
-            lines,
-            rolls_today=self._chains.total(),
-            longest_chain=max(+self._chains, default=0),
-            histogram=tuple(Bar(str(face), self._faces[face]) for face in Kind.D12.faces),
-        )
-
-    def _load(self) -> None:
-        where, values = Filter(day=self._date, standing=True, simulated=self._context.simulated).sql()
-        chains = f"SELECT chain, count(*) FROM rolls WHERE {where} GROUP BY chain"
-        faces = f"""SELECT value, count(*) FROM rolls CROSS JOIN dice ON dice.roll = rolls.id
-                    WHERE {where} AND kind = 'd12' AND use = 'counted' GROUP BY value"""
-        with suppress(LogError), self._context.log.reader() as log:
-            self._chains = Counter(dict(log.database.execute(chains, values).fetchall()))
-            self._faces = Counter(dict(log.database.execute(faces, values).fetchall()))
+        """Another log has been restored, in which the challenge's rolls are not."""
+        self.today, self.board, self._saved = DayFigures(self.context), Leaderboard(self.context), None
+        if self.challenge:
+            self.start(None)

@@ -222,7 +222,7 @@ class Game:
 
     def _seat(self, name: str) -> tuple[State, str]:
         """The state with this player in it, and the name as the table spells it."""
-        name = _tidy_name(name)
+        name = tidy_name(name)
         known = next((each for each in self.players if name_key(each) == name_key(name)), None)
         if known or not name:
             return self.state, known or ""
@@ -357,7 +357,7 @@ class Game:
         self.ledger.keep_only({roll.serial for roll in rolls if roll} | reminding)
 
 
-def _tidy_name(name: str) -> str:
+def tidy_name(name: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", name).split())
     if len(name) > MAX_NAME:
         raise Refused(f"A name has at most {MAX_NAME} characters.")

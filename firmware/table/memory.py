@@ -44,6 +44,9 @@ class Memory:
         settings, asked = self._context.settings, self._context.check
         saved = self._context.log.recall(self._key) or {}
         state = _unpack(saved.get("open"), settings)
+        # A booth sets that check itself, between visitors.
+        if settings.convention.enabled and state.open_roll:
+            asked = None
         if asked is not None and (wanted := ask_for(settings.rulebook, asked)) != state.asked:
             state = state.with_check(wanted)
         secret = None

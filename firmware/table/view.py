@@ -359,6 +359,46 @@ class Leader:
     score: int
     current: bool = False
     """The visitor who has just played."""
+    id: str = ""
+    """What `NameScore` takes."""
+
+
+@dataclass(frozen=True)
+class SceneView:
+    system: str
+    title: str
+
+
+@dataclass(frozen=True)
+class EffectOption:
+    effect: Effect
+    text: str
+    story: str
+    """What the next roll would be."""
+    goal: str
+    button: str
+    """The label of its button. Empty for the one that a visitor gets by throwing on."""
+    command: Command = field(metadata=_LOCAL)
+
+
+@dataclass(frozen=True)
+class EffectOffer:
+    """The effects that a visitor may pick for their next roll."""
+
+    verdict: Verdict
+    text: str
+    options: tuple[EffectOption, ...]
+    roll: int
+    uid: str
+    opportunity: int
+    """These three say which Opportunity it is, as `POST /api/effect` takes them."""
+
+
+@dataclass(frozen=True)
+class EffectInForce:
+    verdict: Verdict
+    text: str
+    brief: str
 
 
 @dataclass(frozen=True)
@@ -379,6 +419,23 @@ class ConventionView:
     leaders_title: str = "Best today"
     take_home: Code | None = None
     """Set once the challenge is over and its last roll has been seen. A screen then shows it with the scores."""
+    heading: str = ""
+    """`title` as a screen heads itself. Over a result, it says that this is the next roll's."""
+    scene: str = ""
+    progress: str = ""
+    """Such as "Roll 3 of 12"."""
+    visitor: Leader | None = None
+    """The score of the challenge on show, from its start."""
+    latest: Leader | None = None
+    """The last score before that."""
+    offer: EffectOffer | None = None
+    effect: EffectInForce | None = None
+    """On the roll to come."""
+    felt: EffectInForce | None = None
+    """On the result on show."""
+    scenes: tuple[SceneView, ...] = ()
+    scores: tuple[Leader, ...] = field(default=(), metadata=_LOCAL)
+    """All of today's, newest first. They have a route of their own."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from firmware.records.log.schema import LogError
 from firmware.table.commands import MovedOn, NotYours, Refused, TooLate
 from firmware.web.foundry import routes as foundry
 from firmware.web.guard import Guard
-from firmware.web.routes import activities, characters, discord, pages, phones, photo, play, records, watch
+from firmware.web.routes import activities, booth, characters, discord, pages, phones, photo, play, records, watch
 from firmware.web.site import Site
 
 _ABOUT = """Anyone who can reach the tower may read. A write needs `Authorization: Bearer TOKEN` from `POST /api/pair`,
@@ -24,7 +24,7 @@ def create_app(site: Site) -> FastAPI:
     # FastAPI's own documentation pages load from the internet, so they are off.
     app = FastAPI(title="dicetower", version=version("dicetower"), description=_ABOUT, docs_url=None, redoc_url=None)
     app.state.site = site
-    for routes in (watch, play, photo, characters, phones, records, activities, discord, foundry, pages):
+    for routes in (watch, play, photo, characters, phones, records, activities, booth, discord, foundry, pages):
         app.include_router(routes.router)
     app.include_router(pages.look)
     app.mount("/static", pages.static_files)

@@ -1,13 +1,16 @@
 """Convention mode: the words that coach a visitor, their challenge, and the day's figures."""
 
-from firmware.display import theme, wording
+from firmware.display import theme
 from firmware.display.area import GAP, MARGIN, Area
 from firmware.display.canvas import LEFT, RIGHT, Canvas
 from firmware.display.outlines import Mark
+from firmware.display.scenes.card import draw_card
+from firmware.display.scenes.dice import draw_dice
 from firmware.display.scenes.menu import draw_qr
 from firmware.display.scenes.panel import draw_histogram
+from firmware.display.scenes.roll import VERDICT_MARKS
 from firmware.table.leaderboard import SHOWN
-from firmware.table.view import Code, ConventionView, View
+from firmware.table.view import Code, ConventionView, EffectOffer, EffectOption, View
 
 
 def draw_coach(canvas: Canvas, area: Area, view: View, booth: ConventionView) -> Area:
@@ -32,7 +35,7 @@ def draw_coach(canvas: Canvas, area: Area, view: View, booth: ConventionView) ->
         tag, title = title.right(title.height * (3.6 if canvas.upright else 5))
         canvas.card(tag, theme.PARCHMENT)
         canvas.text("EXAMPLE", tag.inset(6, 1), 26, theme.SHADE)
-    canvas.text(wording.story(view, booth), title, 30, theme.GOLD, LEFT)
+    canvas.text(booth.heading, title, 30, theme.GOLD, LEFT)
     canvas.text(" ".join(booth.lines) or view.check.text, lines, 20, theme.PARCHMENT, LEFT)
     return rest
 
@@ -43,6 +46,45 @@ def _draw_mark(canvas: Canvas, area: Area, passed: bool | None) -> None:
     else:
         canvas.card(area, theme.SUCCESS if passed else theme.FAILURE, 3)
         canvas.mark(Mark.TICK if passed else Mark.CROSS, area.inset(1.5), theme.SHADE)
+
+
+def draw_effects_in_force(canvas: Canvas, area: Area, booth: ConventionView) -> Area:
+    """What an effect did to the result on show goes above it, and what one does to the next roll goes below."""
+    height = 36 if canvas.upright else 26
+    for effect in filter(None, (booth.felt, booth.effect)):
+        band, area = area.top(height, 0) if effect is booth.felt else area.bottom(height, 0)
+        canvas.fill(band.inset(0, 1), theme.VERDICTS[effect.verdict])
+        words = band.inset(MARGIN, 3)
+        fits = canvas.upright or canvas.width_of(effect.text, 15) + 20 <= words.width
+        canvas.text(effect.text if fits else effect.brief, words, 20, theme.SHADE, mark=VERDICT_MARKS[effect.verdict])
+    return area
+
+
+def draw_effect_offer(canvas: Canvas, area: Area, view: View, offer: EffectOffer, progress: float) -> None:
+    """The result, and beside it the roll that each effect would lead to."""
+    if view.result:
+        roll, area = area.top(area.height * 0.24) if canvas.upright else area.left(area.width * 0.28)
+        dice, card = roll.left(roll.width * 0.4) if canvas.upright else roll.top(roll.height * 0.34)
+        draw_dice(canvas, dice, view.dice)
+        draw_card(canvas, card, view.result, progress)
+    canvas.card(area, theme.VERDICTS[offer.verdict])
+    heading, area = area.inset(3).top(38 if canvas.roomy else 26, 0)
+    canvas.text(offer.text, heading.inset(6, 1), 34, theme.SHADE, mark=VERDICT_MARKS[offer.verdict])
+    for button, (option, cell) in enumerate(zip(offer.options, area.grid(len(offer.options), 1, 3), strict=True), 1):
+        _draw_option(canvas, cell, option, button, theme.VERDICTS[offer.verdict])
+
+
+def _draw_option(canvas: Canvas, area: Area, option: EffectOption, button: int, colour: str) -> None:
+    """It has as many pips as the button that picks it."""
+    canvas.card(area, theme.SHADE, 5)
+    canvas.touch(area, option.command)
+    pips, words = area.inset(6, 3).left(6)
+    if option.button:
+        for pip in pips.middle(6, 9 * button - 3).grid(button, 1, 3):
+            canvas.mark(Mark.DOT, pip, theme.GOLD)
+    effect, story = words.rows(1, 1)
+    canvas.text(option.text, effect, 20, colour, LEFT, smallest=11)
+    canvas.text(option.story, story, 17, theme.PARCHMENT, LEFT, smallest=11)
 
 
 def draw_scores(canvas: Canvas, area: Area, view: View, booth: ConventionView, code: Code) -> None:

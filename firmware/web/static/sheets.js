@@ -1,6 +1,7 @@
 // The sheets of a paired phone: the check, the player, typed faces, corrections and effects.
 // One that is given a `result` acts on that roll whatever has been thrown since.
 
+import { hasScores, scoresSheet } from "./booth.js";
 import { button, field, form, html, redraw, typing } from "./dom.js";
 import { dieName, kindWords } from "./roll.js";
 import { closeSheet, command, commandAndClose, openSheet, session, toast } from "./session.js";
@@ -53,6 +54,7 @@ const about = ({ player, check, summary }) => html("p.quiet", [player, check, su
 
 export function playerSheet(result = null) {
   const { view } = session;
+  if (!result && hasScores(view)) return scoresSheet();
   const current = (result ?? view).player;
   const set = (name) => commandAndClose("player", { name, ...target(result) }, result ? null : session.view);
   const forget = () => commandAndClose("player/forget", { name: current }, session.view);

@@ -1,9 +1,9 @@
 // The live table.
 
 import { drawPanel, panelButtons } from "./activity.js";
+import { drawBooth } from "./booth.js";
 import { turnButtons, turnData } from "./characters.js";
-import { bars } from "./charts.js";
-import { button, byId, counted, html, redraw } from "./dom.js";
+import { button, byId, html, redraw } from "./dom.js";
 import { drawPhoto, photoButton, photoPart } from "./photo.js";
 import {
   diceRow,
@@ -23,7 +23,7 @@ import { checkSheet, correctSheet, effectSheet, playerSheet, typeSheet } from ".
 const UNPICKED_SHOWN = 3;
 
 const parts = Object.fromEntries(
-  ["panel", "stage", "dice", "prospects", "choices", "unpicked", "reminders", "booth", "recent"].map((name) => [name, html("div.part")]),
+  ["panel", "stage", "dice", "prospects", "choices", "unpicked", "reminders", "recent"].map((name) => [name, html("div.part")]),
 );
 byId("table").append(...Object.values(parts));
 parts.stage.after(photoPart);
@@ -87,7 +87,7 @@ export function drawTable(view) {
       .map(unpicked),
   );
   draw("reminders", [view.reminders, view.tag], () => view.reminders.map((each) => reminder(each, view)));
-  draw("booth", view.convention, () => view.convention && booth(view.convention));
+  drawBooth(view, parts.recent);
   const earlier = view.recent.filter((result) => result.roll !== view.result?.roll).slice(0, 5);
   draw(
     "recent",
@@ -167,23 +167,6 @@ function reminder({ id, text, opportunity, applied, offer, player }, seen) {
     mayActFor(player) && html("div.buttons", runsTable() && !applied && !offer && act("Apply", "apply"), act("Dismiss", "dismiss")),
   );
 }
-
-const leader = ({ place, name, score, current }) =>
-  html("li", { "aria-current": current && "true" }, html("span", place), html("bdi", name), html("b", score));
-
-const booth = (convention) =>
-  html(
-    "div.card",
-    html("h2", convention.title),
-    convention.lines.map((line) => html("p", line)),
-    convention.leaders.length > 0 && [html("h3", convention.leaders_title), html("ol.leaders", convention.leaders.map(leader))],
-    html(
-      "p.quiet",
-      `${counted(convention.rolls_today, "roll")} today. Longest chain of 12s: ${convention.longest_chain}.`,
-    ),
-    bars(convention.histogram),
-    html("a.link", { href: "/rules" }, "The rules, to take home"),
-  );
 
 export function rollLine(result, ...more) {
   const details = [...result.details, ...more].filter(Boolean);

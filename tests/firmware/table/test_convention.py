@@ -29,9 +29,9 @@ def board(table):
 def test_a_visitor_who_just_throws_is_walked_through_a_challenge_to_a_score(tables):
     table = tables(settings=SHORT).throw("d12=4")
     assert (table.view.result.check, table.view.convention.marks) == ("d11 easy", (True, None))
-    booth = play(table, 12, 12, 5).view.convention
+    booth = play(table, 5).view.convention
     assert (booth.title, booth.lines, booth.take_home) == (
-        "You scored 12",
+        "You scored 10",
         ("Passed 1 of 2.", "Number 1 of 1 today."),
         None,
     )
@@ -112,7 +112,7 @@ def test_the_menus_are_locked_but_a_paired_phone_can_set_a_check(tables):
 @pytest.mark.parametrize(
     ("dice", "check"),
     [
-        (["d12=5", "d6=1"], "d11 easy"),
+        (["d12=5", "d20=1"], "d11 easy"),
         (["d20=5"], "d11 easy"),
         (["d4=1", "d6=1", "d8=1", "d10=1", "d12=12", "d20=1"], "d11 easy"),
         (["d8=1", "d10=2"], "d8 vs d10"),
@@ -125,7 +125,7 @@ def test_a_handful_starts_the_tour_that_it_fits_best(tables, dice, check):
 
 
 def test_only_a_button_or_a_die_that_counts_holds_a_visitor_to_a_tour(tables):
-    table = tables(settings=BOOTH).throw("d10=1", "d10=2").throw("d12=5")
+    table = tables(settings=BOOTH).throw("d10=1", "d10=2", "d10=3").throw("d12=5")
     assert table.view.result.check == "d11 easy"
     assert table.throw("d4=1", "d10=2").view.ask.reason == "wrong-kind"
     assert table.press("Start again", "Try two dice").throw("d12=5").view.prompt == "Throw a d10 (skill)"
