@@ -166,6 +166,8 @@ def spectate(web, page, shoot):
     shoot("booth-example")
     throw(web, "red d12=12")
     throw(web, "red d12=8")
+    shoot("booth-offer")
+    throw(web, "red d12=2")
     shoot("booth-result")
     web.send(BeginSecret(), web.output.control.pairings.pair(web.output.control.pairings.invite(), "GM")[0].id)
     shoot("spectator-secret")

@@ -189,7 +189,8 @@ def _discreet(mistake: str) -> str:
 
 def _with_booth_checked(settings: Settings, table: object, mistakes: list[str]) -> Settings:
     """With the scenes in `table` that can be played. A challenge that cannot be keeps its default."""
-    scenes, booth, default = {}, settings.convention, ConventionSettings()
+    scenes: dict[str, tuple[str, ...]] = {}
+    booth, default = settings.convention, ConventionSettings()
     for title, lines in table.items() if isinstance(table, dict) else ():
         if not (0 < len(title.strip()) <= MAX_NAME and len(scenes) < MAX_ITEMS):
             why = f"A title has 1 to {MAX_NAME} characters, and there are at most {MAX_ITEMS} scenes."

@@ -143,8 +143,8 @@ def _felt(challenge: Challenge, view: View) -> EffectInForce | None:
     word = "easier" if played.effect.opportunity is Opportunity.BETTER else "harder"
     text = brief = f"That roll was {word}"
     if _usual_success(record, played) not in (None, record.success):
-        brief = f"{word.capitalize()} decided it"
-        text = f"{word.capitalize()} made the difference: {record.number} would have {'failed' if record.success else 'passed'}"
+        brief, other = f"{word.capitalize()} decided it", "failed" if record.success else "passed"
+        text = f"{word.capitalize()} made the difference: {record.number} would have {other}"
     return EffectInForce(Verdict(played.effect.opportunity), text, brief)
 
 

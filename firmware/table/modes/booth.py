@@ -52,8 +52,8 @@ class Booth(OpenPlay):
                 convention.start(system, scene)
             case commands.NameScore(score, name):
                 convention.name_score(score, tidy_name(name))
-            case commands.OnRoll(roll, commands.SetPlayer(name), uid) if score := convention.score_of(roll, uid):
-                convention.name_score(score, tidy_name(name))
+            case commands.OnRoll(roll, commands.SetPlayer(name), uid) if found := convention.score_of(roll, uid):
+                convention.name_score(found, tidy_name(name))
             case commands.SetPlayer(name) if convention.challenge or (convention.idle and not self._has_own_check):
                 self._services.mention(convention.name_latest(tidy_name(name)))
             case commands.SetPlayer(name, amend=False):  # A visitor's rolls get their name, but they take no seat.

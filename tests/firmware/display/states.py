@@ -158,7 +158,7 @@ def _booth(table):
     for lesson in range(1, 7):
         yield f"attract-{lesson}", table
         table.wait(LESSON_SECONDS)
-    yield "tour", table.press("Try d11")
+    yield "tour", table.send(commands.StartTour("d11", "The dragon's crown"))
     yield "tour-result", table.d12s(7)
     yield "tour-opportunity", table.d12s(12)
     yield "tour-effects", table.d12s(3)

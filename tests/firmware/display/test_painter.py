@@ -79,6 +79,9 @@ def test_long_names_and_faults_crowd_nothing_out_at_any_size():
         ("fault", ["Not saving rolls: the disk is full.", "SUCCESS"]),
         ("attract-1", ["EXAMPLE", "Throw a d12 to play", "Rolls today"]),
         ("attract-2", ["EXAMPLE", "OPPORTUNITY"]),
+        ("tour-effects", ["Things Get Worse", "Your next task is harder", "Find the side door", "Attacker"]),
+        ("tour-picked", ["Your next attacker has an advantage: 8 or more, not 6"]),
+        ("tour-felt", ["Harder made the difference: 7 would have passed"]),
         ("tour-result", ["Next: Cross the moat", "Throw a d12 · 4 or more"]),
     ],
 )
