@@ -21,7 +21,6 @@ from firmware.cameras import Camera, open_camera
 from firmware.cameras.calibration import CalibrationError, load_calibration
 from firmware.cameras.pipeline import Pipeline
 from firmware.cameras.reading import open_reader
-from firmware.cameras.viewpoint import ViewpointFile
 from firmware.inputs.connect import connected
 from firmware.outputs import OUTPUTS
 from firmware.outputs.fanout import make_outputs
@@ -73,10 +72,7 @@ def assemble(
     clock: Clock,
 ) -> App:
     """It starts no thread. The demo and the tests swap only what is passed in."""
-    inbox, pipeline = (
-        Inbox(),
-        Pipeline(camera, reader, None if options.simulated else ViewpointFile(paths.data, camera)),
-    )
+    inbox, pipeline = Inbox(), Pipeline(camera, reader, None if options.simulated else paths.data)
     try:
         if not options.simulated and (calibration := load_calibration(paths.calibration)):
             pipeline.calibrate(calibration)

@@ -51,6 +51,7 @@ class Loop:
 
     def take(self, throw: Throw) -> None:
         self._table.take(throw)
+        self._pipeline.curtain.save()
 
     def flush(self) -> None:
         while throw := self._pipeline.flush():
@@ -64,6 +65,7 @@ class Loop:
                 partial(is_reading_of, answer.die), None if answer.undone else answer.die.value
             )
         self._pipeline.save_level()  # here, so that no result waits for it
+        self._pipeline.curtain.save()
         self._say_if_moved()
 
     def tick(self) -> None:

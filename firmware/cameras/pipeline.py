@@ -1,7 +1,10 @@
 """From frames to throws. The one owner of the camera, the reader, the tracker and the calibration in force."""
 
+from pathlib import Path
+
 from firmware.cameras.calibration import Calibration
 from firmware.cameras.camera import Camera
+from firmware.cameras.curtain_file import CurtainFile
 from firmware.cameras.following import TrayFollower
 from firmware.cameras.phone import dice_in_photo
 from firmware.cameras.privacy import TrayCurtain
@@ -16,14 +19,15 @@ from vision.tracking.throw import Tray
 class Pipeline:
     """It belongs to the loop's thread. Other threads see it as a `Viewfinder`."""
 
-    def __init__(self, camera: Camera, reader: Reader, file: ViewpointFile | None = None) -> None:
-        """With no `file`, the level lasts only until the tower stops."""
+    def __init__(self, camera: Camera, reader: Reader, data: Path | None = None) -> None:
+        """With no `data` folder, the level and the curtain last only until the tower stops."""
+        file = ViewpointFile(data, camera) if data else None
         self.camera, self.reader, self._file = camera, reader, file
         self.fixed = FixedCamera(reader, camera.level, file.load() if file else None)
         self._saved = self.fixed.viewpoint
         self._tracker = Tracker(self.fixed)
         self._follower = TrayFollower(camera.live)
-        self.curtain = TrayCurtain(reader, self._tracker)
+        self.curtain = TrayCurtain(reader, self._tracker, CurtainFile(data) if data else None)
 
     @property
     def preview(self) -> Image | None:

@@ -253,6 +253,16 @@ class Reveal(Command):
     roll: int | None = None
 
 
+@dataclass(frozen=True)
+class CountWithheld(Command):
+    """Play the dice that were held back because nobody saw them fly in while a secret die lay in the tray."""
+
+
+@dataclass(frozen=True)
+class TrayIsClear(Housekeeping):
+    """What the tower takes for a card or a cup over a secret die hides nothing."""
+
+
 # The tower's own controls
 
 

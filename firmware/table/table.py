@@ -94,7 +94,7 @@ class Table:
         now = self._context.clock.monotonic()
         self._remember()  # The curtain opens by itself.
         changes = [self._controls.expire(now), self._notices.expire(now), self._announcer.wants_to_save(now)]
-        if self._mode.tick() or any(changes):
+        if self._mode.tick() or self._secret.has_new_offers or any(changes):
             self._publish()
 
     def handle(self, queued: QueuedCommand) -> None:
@@ -168,11 +168,12 @@ class Table:
             self._controls.close_menus(self._context.clock.monotonic())
         self._remember()
         self._announcer.save(self._notices)
-        view = self._framed(mode.view(), self._turns.name((mode, mode.turn)))
+        view = self._framed(self._secret.with_offers(mode.view()), self._turns.name((mode, mode.turn)))
         self._announcer.announce(self._play.game, self._notices, self._controls.dress(view))
         owners_view = None
         if (game := self._secret.game) and game.secret_of:
-            owners_view = game.secret_of, self._framed(view_of(game), self._secret_turns.name((game, game.turn)))
+            seen = self._secret.with_offers(view_of(game))
+            owners_view = game.secret_of, self._framed(seen, self._secret_turns.name((game, game.turn)))
         self._announcer.announce_in_secret(owners_view)
 
     def _framed(self, view: View, turn: str) -> View:

@@ -13,6 +13,8 @@ from firmware.table.view import Choice, Panel, Phase, View
 from firmware.table.viewing import latest_view
 from vision.tracking import Frame, Throw
 
+NO_PREVIEW = "The camera's picture is off until the tray has been seen without a secret roll's dice."
+
 
 class Guided(Interlude):
     def __init__(self, services: Services, play: OpenPlay) -> None:
@@ -54,7 +56,8 @@ class Guided(Interlude):
         match command:
             case commands.Begin() if not self._activity:
                 self._activity, self._begun = self._services.delegate(command), self._begun + 1
-                self._services.curtain.look()
+                if self._services.curtain.is_drawn:
+                    self._services.mention(NO_PREVIEW)
             case commands.Act(action, value) if self._activity:
                 self._activity.act(action, value)
             case commands.Cancel():

@@ -1,7 +1,9 @@
 """A secret roll: a second game, which only its owner sees. Its events go nowhere, so no output can leak them."""
 
+from collections import deque
 from collections.abc import Hashable
 from dataclasses import replace
+from typing import NamedTuple
 
 from firmware.records.log.records import RollRecord, Status
 from firmware.table import commands
@@ -11,12 +13,24 @@ from firmware.table.memory import SavedSecret
 from firmware.table.menus import four
 from firmware.table.modes.mode import Interlude, Services
 from firmware.table.modes.open_play import OpenPlay
+from firmware.table.reading import is_reading_of
 from firmware.table.state import State
-from firmware.table.view import Choice, Phase, View
+from firmware.table.view import Choice, Extra, Phase, View
 from firmware.table.viewing import view_of
 from vision.tracking import Throw
 
-NOT_COUNTED = "A die that may be a secret roll's did not count. If it was yours, clear the tray and throw it again."
+NOT_COUNTED = "A die that may be a secret roll's did not count. If it was yours, type it or throw it again."
+_COUNT = Extra(
+    "secret/count", "Count it", commands.CountWithheld(), "A die was not seen to fly in. Was it thrown?", True
+)
+_CLEAR = Extra("secret/clear", "Tray is clear", commands.TrayIsClear(), "Nothing in it hides a secret die")
+_KEPT_THROWS = 8
+
+
+class _Withheld(NamedTuple):
+    throw: Throw
+    state: State | None = None
+    """What it would be played on, once the rest of its throw has been. The offer lapses when that changes."""
 
 
 class Secret(Interlude):
@@ -30,6 +44,12 @@ class Secret(Interlude):
         self._ended: Game | None = None
         """It still takes the dice that were moving or hidden as it ended."""
         self._begun = 0
+        self._withheld: _Withheld | None = None
+        self._landed: list[Throw] = []
+        """The throws in the tray since the last secret result."""
+        self._throws: deque[tuple[int, Throw]] = deque(maxlen=_KEPT_THROWS)
+        """The latest secret throws, each with the id of its roll, to tell the curtain of when that is revealed."""
+        self._shown_offers: tuple[Extra, ...] = ()
         if saved:
             self._begin(*saved)
             if not self._is_done:
@@ -56,17 +76,34 @@ class Secret(Interlude):
         if isinstance(command, commands.OnRoll):
             record = self._context.log.find(command.roll, sender)
             return bool(record and record.secret_of)
-        return isinstance(command, commands.BeginSecret | commands.AskInSecret | commands.EndSecret | commands.Reveal)
+        starts = commands.BeginSecret | commands.AskInSecret
+        follows = commands.EndSecret | commands.Reveal | commands.CountWithheld | commands.TrayIsClear
+        return isinstance(command, starts | follows)
 
     def sift(self, throw: Throw) -> Throw | None:
         """Every throw in the tray comes here first, in any mode. It gives the part that may be played now."""
-        now, late = self._services.curtain.sift(throw)
+        now, late, offered = self._services.curtain.sift(throw)
+        self._withheld = _Withheld(offered) if offered else None
+        if now and self.game:
+            self._landed = [*self._landed, now][-_KEPT_THROWS:]
         if late and self._ended:
             self._ended.take(late)
             self._ended.events.clear()
-        if len(now.dice if now else ()) < len(throw.dice):
+        if sum(len(each.dice) for each in (now, offered) if each) < len(throw.dice):
             self._services.mention(NOT_COUNTED)
         return now
+
+    def with_offers(self, view: View) -> View:
+        """Any mode's view, with the questions that the curtain has for the table."""
+        self._shown_offers = offers = self._offers
+        if not offers or view.panel:
+            return view
+        buttons = (Choice(_COUNT.label, _COUNT.command), *view.buttons[1:]) if self._withheld else view.buttons
+        return replace(view, extras=(*offers, *view.extras), buttons=buttons)
+
+    @property
+    def has_new_offers(self) -> bool:
+        return self._offers != self._shown_offers
 
     def take(self, throw: Throw) -> None:
         if self.game:
@@ -77,6 +114,10 @@ class Secret(Interlude):
             case commands.EndSecret(owner):
                 if owner in (None, self._owner):
                     self._end()
+            case commands.CountWithheld():
+                self._count_withheld()
+            case commands.TrayIsClear():
+                self._services.curtain.accept_floor()
             case commands.Cancel() if sender == AT_TOWER:
                 self._end()
             # Foundry has no camera, so any phone may photograph the one roll that it asks for.
@@ -92,21 +133,50 @@ class Secret(Interlude):
                 record = self._find(sender, roll)
                 self._end()
                 self._play.reveal(record)
+                self._disclose(record)
             case _:
                 # A roll of a secret that has ended is put right in a game of its own, which nobody hears either.
                 (self.game or Game(self._context, self._play.game.state.afresh(), sender)).obey(command)
 
     def settle(self) -> None:
+        if self.game and (record := self.game.record):
+            self._throws.extend((record.original or record.id, throw) for throw in self._landed)
+            self._landed = []
         if self._is_done:
             self._end()
         if self.game:
             self.game.events.clear()
             self.game.remarks.clear()
+        if withheld := self._withheld:
+            state = (self.game or self._play.game).state
+            self._withheld = withheld._replace(state=state) if withheld.state in (None, state) else None
 
     def view(self) -> View:
         view = view_of(self._play.game)
         buttons = four((), Choice(view.end_secret, commands.EndSecret()))
         return View(Phase.SECRET, prompt="Secret roll", recent=view.recent, latest=view.latest, buttons=buttons)
+
+    @property
+    def _offers(self) -> tuple[Extra, ...]:
+        return (_COUNT,) * bool(self._withheld) + (_CLEAR,) * self._services.curtain.suspects_cover
+
+    def _count_withheld(self) -> None:
+        if not self._withheld:
+            raise Refused("No die is waiting to be counted.")
+        throw, self._withheld = self._withheld.throw, None
+        if self.game:
+            self._landed.append(throw)
+            self.game.take(throw)
+        else:
+            self._services.curtain.disclose(throw)
+            self._play.take(throw)
+
+    def _disclose(self, record: RollRecord) -> None:
+        """Those of its dice that lie in the tray need no longer be hidden."""
+        for roll, throw in self._throws:
+            if roll == (record.original or record.id):
+                dice = (die for die in throw.dice if any(is_reading_of(each, die) for each in record.dice))
+                self._services.curtain.disclose(replace(throw, dice=tuple(dice)))
 
     @property
     def _owner(self) -> str:
@@ -121,6 +191,7 @@ class Secret(Interlude):
             raise Refused("A secret roll needs a paired phone to show it on.")
         if not self.game:
             self._services.curtain.draw(owner)
+            self._withheld, self._landed = None, []
             self.game, self._ended, self._begun = Game(self._context, state, owner), None, self._begun + 1
         self._one_roll = one_roll
         return self.game
@@ -130,6 +201,7 @@ class Secret(Interlude):
             # A new game, so that its rolls can be put right or revealed from the log meanwhile.
             state = replace(self.game.state, roll=self.game.state.open_roll)
             self._ended, self.game, self._one_roll = Game(self._context, state, self._owner), None, False
+            self._withheld = None
             self._services.curtain.release()
 
     def _find(self, owner: str, roll: int | None) -> RollRecord:

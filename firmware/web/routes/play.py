@@ -168,6 +168,18 @@ async def reveal(table: Table, roll: OptionalNumber = None) -> None:
     await table.send(commands.Reveal(roll))
 
 
+@router.post("/secret/count", status_code=DONE)
+async def count_withheld(table: Table) -> None:
+    """Count the dice that were held back while a secret die lay in the tray."""
+    await table.send(commands.CountWithheld())
+
+
+@router.post("/secret/clear", status_code=DONE)
+async def tray_is_clear(table: Table) -> None:
+    """Say that nothing in the tray hides a secret die."""
+    await table.send(commands.TrayIsClear())
+
+
 @router.post("/time", status_code=DONE)
 async def set_time(table: Table, time: Annotated[float, Body(embed=True, ge=EARLIEST, le=2**33)]) -> None:
     """Tell a tower that has no clock the time, in Unix seconds. One that knows the time ignores it."""

@@ -3,9 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from firmware.board.paths import Paths
+from firmware.records.backup.archive import write_backup
+from firmware.records.backup.restoring import restore
 from firmware.table.commands import (
     BeginSecret,
     Correct,
+    CountWithheld,
     EndSecret,
     Refused,
     Reveal,
@@ -137,3 +141,63 @@ def test_it_has_a_player_and_undo_does_not_void_what_was_revealed(tables):
     assert (table.view.latest.result.player, table.view.latest.result.number, table.view.reroll) == ("Ada", 9, True)
     with pytest.raises(Refused):
         table.send(Undo(), "gm")
+
+
+def beside_a_secret_die(tables):
+    """The tray has been seen since, with the secret 9 in it."""
+    table = tables("d11").send(BeginSecret(), "gm").throw("d12=9").send(EndSecret())
+    table.throw("d12=4", at=8, left_lying=True)
+    return table
+
+
+@pytest.mark.parametrize("face", [7, 9])
+def test_a_die_that_was_not_seen_to_fly_is_offered_with_no_value_while_the_secret_die_lies_still(tables, face):
+    table = beside_a_secret_die(tables).throw(f"d12={face}", at=4, flew=False, left_lying=True)
+    assert (len(table.said("throw")), table.view.result.number, table.view.extras[0].asks) == (1, 4, True)
+    assert table.press("Count it").view.result.number == face
+    with pytest.raises(Refused):
+        table.send(CountWithheld())
+
+
+@pytest.mark.parametrize("seen", ["d12=9", "covered d12=6"])
+def test_a_die_that_may_be_the_secret_one_moved_is_never_offered(tables, seen):
+    table = beside_a_secret_die(tables).throw(seen, at=4, flew=False)
+    assert (table.view.extras, "type it" in table.view.notices[0].text) == ((), True)
+    with pytest.raises(Refused):
+        table.send(CountWithheld())
+
+
+@pytest.mark.parametrize("meanwhile", [TypeFaces((7,)), SetPlayer("Bo"), BeginSecret()])
+def test_the_offer_lapses_when_play_moves_on(tables, meanwhile):
+    table = beside_a_secret_die(tables).throw("d12=7", at=4, flew=False, left_lying=True).send(meanwhile, "gm")
+    with pytest.raises(Refused):
+        table.send(CountWithheld(), "gm")
+
+
+@pytest.mark.parametrize("has_ended", [False, True])
+@pytest.mark.parametrize("loss", ["restore", "damage", "both files"])
+def test_the_tower_remembers_secret_dice_when_the_log_is_lost(tables, tmp_path, loss, has_ended):
+    paths, table = Paths.find(), tables("d11").throw("d12=2")
+    write_backup(paths, backup := tmp_path / "backup.zip")
+    table.send(BeginSecret(), "gm").throw("d12=9")
+    (table.send(EndSecret()) if has_ended else table).close()
+    if loss == "restore":
+        restore(paths, backup)
+    else:
+        for path in (paths.log, paths.data / "curtain.json")[: 1 + (loss == "both files")]:
+            path.write_bytes(b"\xff" * 4096)
+    table = tables().throw("d12=9", at=4, flew=False)
+    assert (table.said("throw"), table.view.extras, preview(table)) == ([], (), None)
+    assert preview(table.throw("d12=3", at=8)) is TRAY
+    assert preview(tables()) is TRAY
+
+
+def test_a_revealed_dies_picture_has_none_of_an_earlier_secret_die(tables):
+    def picture(shade):
+        table = tables("d11").send(BeginSecret(), "gm").throw("d12=9")
+        image, thrown = TRAY.copy(), die("d12=4")
+        image[10:50, 10:50], thrown = shade, replace(thrown, box=thrown.box.moved(36, 0))
+        table.loop.take(Throw(2, 0, (thrown,), image))
+        return table.send(Reveal(), "gm").view.dice[0].picture
+
+    assert picture(0) == picture(255)

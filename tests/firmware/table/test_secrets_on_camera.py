@@ -7,10 +7,13 @@ import pytest
 from firmware.cameras.simulated.layers import HAND_HEIGHT
 from firmware.cameras.simulated.play import Play
 from firmware.records.log.reader import Filter
-from firmware.table.commands import BeginSecret, EndSecret
+from firmware.table.commands import BeginSecret, EndSecret, Reveal
 from tests.cameras import Script, toss
 from vision.reader import Reader
 from vision.tracking import Frame
+
+BLUE, GREY = (200, 60, 20), (200, 200, 200)
+"""The tracker may take a grey card for a hand, but not a blue one."""
 
 
 class Evening:
@@ -28,7 +31,7 @@ class Evening:
         for act in acts:
             for frame in self.play.film(act):
                 if self.card:
-                    frame = Frame(cv2.circle(frame.image.copy(), self.card, 110, (200, 200, 200), -1), frame.time)
+                    frame = Frame(cv2.circle(frame.image.copy(), *self.card, -1), frame.time)
                 self.table.loop.see(frame)
                 self.table.wait(frame.time - self.table.now)
                 self.previews += self.table.pipeline.preview is not None
@@ -53,6 +56,11 @@ class Evening:
 
     def lift(self):
         return self.do(self.play._withdraw(), self.play.wait(1.5))
+
+    def lay_card(self, radius=110, colour=BLUE):
+        box = self.table.pipeline.reader.find(self.play.stage.draw(self.play.time))[0]
+        self.card = tuple(round(each) for each in box.centre), radius, colour
+        return self
 
     @property
     def public(self):
@@ -89,8 +97,7 @@ def test_after_a_restart_the_preview_returns_once_the_secret_die_has_gone(tables
 
 def test_a_secret_die_under_a_card_has_not_gone(tables):
     it = Evening(tables, 5).send(BeginSecret()).throw("d12=9")
-    it.card = tuple(round(each) for each in it.table.pipeline.reader.find(it.play.stage.draw(it.play.time))[0].centre)
-    it.send(EndSecret()).do(it.play.wait(4))
+    it.lay_card(colour=GREY).send(EndSecret()).do(it.play.wait(4))
     it.card = None
     assert (it.do(it.play.wait(1.5)).public, it.secret) == (([], [], 0), [9])
 
@@ -100,3 +107,33 @@ def test_dice_from_before_the_secret_may_stay_in_the_tray(tables):
     assert it.do(it.play.wait(1)).previews == 0
     it.cover(it.play.stage.pieces[1].place).play._pick_up(it.play.stage.pieces[1:])
     assert it.lift().previews > 0
+
+
+@pytest.mark.parametrize(("radius", "then"), [(60, "nothing"), (110, "a throw"), (110, "a restart")])
+def test_a_secret_die_that_is_slid_and_then_hidden_under_a_card_has_not_gone(tables, radius, then):
+    it = Evening(tables, 1).send(BeginSecret()).throw("d12=9")
+    it.cover(it.play.stage.pieces[0].place).send(EndSecret()).slide_under_the_palm()
+    hand, it.play.stage.hand = it.play.stage.hand, None
+    it.lay_card(radius).play.stage.hand = hand
+    it.lift()
+    if then == "a throw":
+        assert it.throw("d12=4").table.view.result.number == 4
+    elif then == "a restart":
+        it.restart().do(it.play.hover(), it.play.wait(1))
+    assert (it.previews, [each.label for each in it.table.view.extras]) == (0, ["Tray is clear"])
+    it.card = None
+    it.do(it.play.wait(1.5))
+    assert (it.previews, "9" in str([each.number for each in it.table.logged()]), it.secret) == (0, False, [9])
+    assert all(die["value"] == 4 for throw in it.table.said("throw") for die in throw["dice"])
+
+
+def test_a_person_can_say_that_what_lies_in_the_tray_hides_nothing(tables):
+    it = Evening(tables, 5).send(BeginSecret()).throw("d12=9").send(EndSecret()).lay_card()
+    assert it.do(it.play.clear(), it.play.wait(1)).previews == 0
+    it.table.press("Menu", "Tray is clear")
+    assert it.do(it.play.wait(0.1)).previews > 0
+
+
+def test_a_revealed_die_may_stay_in_the_tray(tables):
+    it = Evening(tables, 6).send(BeginSecret()).throw("d12=9").send(Reveal())
+    assert it.do(it.play.wait(1)).previews > 0
