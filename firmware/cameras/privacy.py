@@ -107,7 +107,7 @@ class TrayCurtain:
             del self._public[:-_MOST_DICE]
 
     def accept_floor(self) -> None:
-        if self._frame and self.suspects_cover and not self._tracker.is_covered:
+        if self._frame and self.suspects_cover:
             self._floor = self._first_floor = thumbnail(self._frame.image)
             self._look_at(self._frame.image)
 
@@ -143,6 +143,8 @@ class TrayCurtain:
         self._has_seen_hand |= self._tracker.is_covered
         if not is_plain:
             self._looked_at = -math.inf
+            if self.is_drawn and not self._secret and self._tracker.is_at_rest and self._tracker.is_covered:
+                self.suspects_cover = True  # The tracker may take a card or a new mat for a hand that lies still.
         elif not self.is_drawn:
             self._before = frame.image
         elif not self._secret and frame.time > max(self._ended_at, self._looked_at + LOOK_SECONDS):
@@ -268,7 +270,7 @@ class TrayCurtain:
 
 
 def _is_unchanged(now: Image, then: Image) -> bool:
-    return now.size > 0 and now.shape == then.shape and cv2.absdiff(now, then).mean() < _UNCHANGED_BELOW
+    return now.size > 0 and now.shape == then.shape and bool(cv2.absdiff(now, then).mean() < _UNCHANGED_BELOW)
 
 
 def _is_among(box: Box, others: Sequence[Box]) -> bool:

@@ -13,7 +13,6 @@ from vision.reader import Reader
 from vision.tracking import Frame
 
 BLUE, GREY = (200, 60, 20), (200, 200, 200)
-"""The tracker may take a grey card for a hand, but not a blue one."""
 
 
 class Evening:
@@ -117,7 +116,7 @@ def test_a_secret_die_that_is_slid_and_then_hidden_under_a_card_has_not_gone(tab
     it.lay_card(radius).play.stage.hand = hand
     it.lift()
     if then == "a throw":
-        assert it.throw("d12=4").table.view.result.number == 4
+        assert it.throw("d12=4").do(it.play.wait(2)).table.view.result.number == 4
     elif then == "a restart":
         it.restart().do(it.play.hover(), it.play.wait(1))
     assert (it.previews, [each.label for each in it.table.view.extras]) == (0, ["Tray is clear"])
@@ -129,7 +128,7 @@ def test_a_secret_die_that_is_slid_and_then_hidden_under_a_card_has_not_gone(tab
 
 def test_a_person_can_say_that_what_lies_in_the_tray_hides_nothing(tables):
     it = Evening(tables, 5).send(BeginSecret()).throw("d12=9").send(EndSecret()).lay_card()
-    assert it.do(it.play.clear(), it.play.wait(1)).previews == 0
+    assert it.do(it.play.clear(), it.play.wait(5)).previews == 0
     it.table.press("Menu", "Tray is clear")
     assert it.do(it.play.wait(0.1)).previews > 0
 
