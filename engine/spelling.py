@@ -13,7 +13,7 @@ _COMPARISON = "[<>＜＞][=＝]?|[=＝≤≥]"
 _RESPELLINGS = [
     (re.compile(pattern, re.IGNORECASE), clear)
     for pattern, clear in (
-        (r"[xｘ](?=\s*\d)", "*"),
+        (r"[xｘ](?=[\s+−-]*[\d(dw])", "*"),
         (rf"(?<![^\W\d])({_COMPARISON})", r"cs\1"),
         (rf"(?<=[^\W\d])({_COMPARISON})", r" cs\1"),
         (r"\s*(>=|≥)\s*", " vs "),

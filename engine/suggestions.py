@@ -41,4 +41,5 @@ def _with(error: TextError, other: str) -> str:
     """The text with `other` in place of the bad word."""
     (start, end), text = error.span, error.words.text
     gap = " " * (start == end and (text[start - 1 : start] + other[0]).isalnum())
-    return f"{text[:start]}{gap}{other}{text[end:]}"
+    joins_numbers = other[-1:].isdigit() and text[end : end + 1].isdigit()
+    return f"{text[:start]}{gap}{other}{' ' * joins_numbers}{text[end:]}"

@@ -46,8 +46,13 @@ class Attack(Game):
             criticals.append(words.number("the lowest face that is critical", 19))
             if len(criticals) > 1 or not 2 <= criticals[0] <= 20:
                 raise words.error("an attack has one crit, from 2 to 20", back=1, instead=["19"])
-            # In "crit 19-20", the 20 ends the range and is no modifier.
-            words.take_phrase(("- 20",))
+            # In "crit 19-20" and "crit 19+", what follows ends the range and is no modifier.
+            if words.peek() == "+" and not (words.at_number(1) or words.at_die(1) or words.peek(1) in ("(", "+", "-")):
+                words.position += 1
+            elif words.peek() == "-" and words.at_number(1) and not words.take_phrase(("- 20",)):
+                is_range = words.touches_last() and int(words.peek(1)) >= criticals[0]
+                if is_range:
+                    raise words.error("a critical range ends at 20", back=-1, instead=["20"])
 
         def read_damage() -> None:
             if damages:
@@ -126,7 +131,7 @@ class Blades(Game):
     def parse(cls, words: Words, house: HouseRules) -> Self | None:
         if not words.take(("blades",)):
             return None
-        rating = words.number("the number of dice", 2)
+        rating = words.modifier() if words.peek() == "-" else words.number("the number of dice", 2)
         words.take(("d", "d6"))
         if (rating := max(0, rating + words.modifier())) > MAX_DICE:
             raise words.error(f"a check has 0 to {MAX_DICE} dice", back=1, instead=[str(MAX_DICE)])

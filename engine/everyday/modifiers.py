@@ -109,6 +109,8 @@ def _refuse_ambiguous_x(words: Words, term: Term) -> None:
     if words.since(at, at + 1) == "x" and words.at_number(1) and (face := int(words.peek(1))) in term.ways:
         exploding = words.replaced(at, at + 2, "!" if face == term.top else f"x={face}")
         words.refuse_ambiguous(at, "multiply or explode", [words.replaced(at, at + 1, "*"), exploding])
+    elif words.since(at, at + 1) == "x" and words.peek(1) in ("+", "-", "", *TARGETS):  # Foundry's 1d6x+2 explodes too.
+        words.refuse_ambiguous(at, "multiply or explode", [words.replaced(at, at + 1, sign) for sign in "*!"])
 
 
 def _names_exploding_faces(words: Words, term: Term) -> bool:
@@ -135,6 +137,11 @@ def _exploding(words: Words, term: Term, may_name_faces: bool) -> Term:
     if type(term.die) is not Die:
         raise words.error(f"a {term.die.name} does not explode")
     words.position += 1
+    if words.at_number() and words.touches_last() and words.peek(1) != "+" and int(words.peek()) in term.ways:
+        # Roll20's 3d6!6 explodes on that face.
+        at, face = words.position, int(words.peek())
+        error = words.error("write the face that explodes after x=")
+        raise error.perhaps(words.replaced(at - 1, at + 1, "!" if face == term.top else f"x={face}"))
     if not (may_name_faces and words.peek() in COMPARISONS):
         return replace(term, explodes=True)
     faces = _faces(words, "the face that explodes")

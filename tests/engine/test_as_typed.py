@@ -34,6 +34,8 @@ from tests.engine.test_at_the_table import play
         ("4d6>=14", "4d6 vs 14"),
         ("3d6x10", "3d6*10"),
         ("2d6×2", "2d6*2"),
+        ("attack +5 crit 19+ vs 15", "attack +5 crit 19 vs 15"),
+        ("blades -1", "blades 0"),
         ("attack +5 for 1d8+3 vs 15 crit 19", "attack +5 crit 19 vs 15 for 1d8+3"),
     ],
 )
@@ -54,6 +56,8 @@ def test_refused(text):
         ("2d6>=6", ["2d6cs>=6", "2d6 vs 6"]),
         ("2x 3d6<=5 # Dodge", ["2x 3d6cs<=5 # Dodge", "2x (3d6)<=5 # Dodge"]),
         ("1d6x6+1", ["1d6*6+1", "1d6!+1"]),
+        ("1d6x+2", ["1d6*+2", "1d6!+2"]),
+        ("1d6x", ["1d6!"]),
         ("2d6x2", ["2d6*2", "2d6x=2"]),
         ("3d6!>4", ["3d6!cs>4", "3d6x>4", "(3d6!)>4"]),
         ("1d20cs>19", ["attack crit 19", "1d20 vs 20"]),
@@ -69,7 +73,7 @@ def test_ambiguous_text_is_refused_with_each_meaning(text, meanings):
 def test_stored_text_keeps_its_meaning_in_a_clear_spelling():
     rules, changed = Rulebook(), 0
     texts = [seeded(seed).text.replace("cs", "") for seed in range(0, 400, 5)]
-    for text in [*texts, "1d6x6 # 2x3>=4", "1d6!>4", "2x 1d4+1d6!<3; 2d6 >= 6", "attack +1d6!>=4", "3D6 X 2"]:
+    for text in [*texts, "1d6x6 # 2x3>=4", "1d6!>4", "2x 1d4+1d6!<3; 2d6 >= 6", "attack +1d6!>=4", "3D6 X 2", "1d6x-2"]:
         meant, clear = rules.parse_plain(text), clarify(text)
         assert parse(clear) == parse(meant.text) == meant, text
         assert clarify(clear) == clear
@@ -106,6 +110,42 @@ def test_the_new_odds_agree_with_icepool():
         assert all(abs(die.probability(n) - table.get(n, 0)) <= close for n in range(min(die), max(table) + 1)), text
         assert sum(table.values()) + odds.chances.get("higher", 0) == 1, text
         assert odds.mean is None or abs(odds.mean - die.mean()) <= 1000 * close, text
+
+
+def test_the_new_grades_agree_with_icepool():
+    def cthulhu(skill, needed):
+        def grade(n):
+            if n >= (96 if needed < 50 else 100) or n > needed:
+                return "fumble" if n >= (96 if needed < 50 else 100) else "failure"
+            return "critical" if n == 1 else "extreme" if n <= skill // 5 else "hard" if n <= skill // 2 else "success"
+
+        return grade
+
+    def attack(n):
+        return "critical" if n >= 18 else "fumble" if n == 1 else "success" if n + 5 >= 15 else "failure"
+
+    tens = d10 - 1
+    with_bonus = icepool.map(lambda a, b, unit: min(10 * each + unit or 100 for each in (a, b)), tens, tens, tens)
+    dice = {
+        "coc 60 hard": icepool.d100.map(cthulhu(60, 30)),
+        "coc 120 hard": icepool.d100.map(cthulhu(120, 60)),
+        "coc 70 extreme bonus": with_bonus.map(cthulhu(70, 14)),
+        "attack +5 crit 18 adv vs 15": d20.highest(2).map(attack),
+        "blades 1 -3": d6.lowest(2).map(lambda n: "success" if n == 6 else "partial" if n > 3 else "failure"),
+    }
+    for text, die in dice.items():
+        grades = {grade: chance for grade, chance in parse(text).odds().grades.items() if chance}
+        assert grades == {grade: die.probability(grade) for grade in die}, text
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [("3d6!6", "Did you mean: 3d6!\n"), ("3d6!5", "Did you mean: 3d6x=5\n"), ("attack crit 18-19", "ends at 20")],
+)
+def test_another_rollers_spelling_is_not_taken_for_a_modifier(text, hint):
+    with pytest.raises(CheckError) as error:
+        parse(text)
+    assert hint in str(error.value)
 
 
 def test_a_suggestion_never_drops_or_invents_a_number():
