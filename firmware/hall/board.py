@@ -134,9 +134,10 @@ class Board:
     def _take_status(self, key: str, health: Health, retained: bool) -> None:
         tower = self._towers[key]
         tower.online, tower.faults, tower.heard = health.online, health.faults, self._clock.monotonic()
+        if health.online:  # A retained status counts too, or the rolls that follow it would be taken on trust.
+            _take_run(tower, health.run)
         if health.online and not retained:  # the tower's own word, which overrules anything heard before
             tower.newest = health.sequence
-            _take_run(tower, health.run)
             if max(tower.have, tower.unchecked) > health.sequence:
                 self._start_over(key)
         else:

@@ -154,7 +154,11 @@ def test_a_copy_of_the_data_folder_that_is_put_back_has_its_new_rolls_shown(
     shutil.copytree(tmp_path / "copy", home)
     joined().send(SetPlayer("Ada")).throw("d20=2").throw("d20=4").send(OnRoll(3, Void())).throw("d20=5").close()
     joined()
-    if board_is == "off":
+    if board_is == "off":  # It starts after the tower, so it first hears a status that the broker has retained.
+        heard = []
+        listener = Listener("+/status", lambda _, payload, __: heard.append(json.loads(payload)["online"]), list)
+        with closing(BrokerConnection(broker_of(broker.url), listener)):
+            until(lambda: True in heard)
         board.start()
     expected = [(1, "standing"), *[(2, "standing")] * 3, (4, "undone"), (5, "standing")]
     until(lambda: sorted(board.rolls("number", "status")) == expected and board.card["roll"]["number"] == 5)
