@@ -12,6 +12,7 @@ from engine.compound import Labelled, Several
 from engine.d11 import TARGETS
 from engine.kinds import COLOUR_NAMES, Kind
 from engine.names import MAX_EXPANDED, MAX_NAME, REPEAT, Part, bare, expand, find, split
+from engine.reported import Reported
 from engine.suggestions import add_hints
 from engine.text import MAX_CHARACTERS, VERSUS, Ambiguous, CheckError, TextError, Words, tidy
 
@@ -236,6 +237,8 @@ class Rulebook:
         return Labelled(check, whole) if whole else check
 
     def _one_roll(self, text: str, stored: bool) -> Check:
+        if stored and (reported := Reported.read(text)):
+            return reported
         for system in self.systems:
             words = Words(text, system.examples[0], stored)
             if check := system.parse(words, self.house):

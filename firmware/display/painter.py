@@ -69,9 +69,9 @@ def _draw_surround(canvas: Canvas, area: Area, view: View) -> Area:
 
 def _draw_play(canvas: Canvas, area: Area, view: View, progress: float) -> None:
     area = frame.draw_offer(canvas, area, view)
-    if view.phase is Phase.SECRET:
+    if view.phase is Phase.SECRET and not view.wanted:
         roll.draw_secret(canvas, area, view)
-    elif view.phase is Phase.ASK:
+    elif view.ask:
         roll.draw_ask(canvas, area, view)
     elif view.again and is_golden(view):
         reroll.draw_reroll(canvas, area, view, view.again, progress)

@@ -75,8 +75,10 @@ class Terminal(Output):
             self._print_all(line for line in _panel(view.panel) if line not in shown)
         elif view.phase not in (Phase.SECRET, Phase.ATTRACT):
             self._show_play(view, old)
-        elif view.phase is not old.phase:
-            self._print(view.prompt, "bold")
+        elif view.phase is not old.phase or (
+            view.phase is Phase.SECRET and (view.prompt, view.ask) != (old.prompt, old.ask)
+        ):
+            self._print(f"{view.ask.text.rstrip('.?')}. {view.prompt}" if view.ask else view.prompt, "bold")
         if not self.tower.screen_attached.is_set():
             self._show_controls(view, old)
         early, self._early = self._early, None

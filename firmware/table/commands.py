@@ -233,9 +233,23 @@ class BeginSecret(Command):
 
 @dataclass(frozen=True)
 class AskInSecret(Command):
-    """A secret roll of the sender's, which ends by itself once it has settled."""
+    """A secret roll of the sender's, which ends by itself once it has settled. All see which dice it wants."""
 
     ask: AskFor
+    roll: str = ""
+    """The same for each request that is a part of one roll of the sender's, as an explosion is."""
+
+
+@dataclass(frozen=True, eq=False)
+class Report(Command):
+    """Reveal these secret rolls of the sender's as one roll of `check`, whose text gives its total."""
+
+    belongs_to_turn = False
+
+    rolls: tuple[int, ...]
+    check: str
+    published: list[int] = field(default_factory=list)
+    """The id of the public roll, once the reply has come."""
 
 
 @dataclass(frozen=True)

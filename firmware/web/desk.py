@@ -10,8 +10,8 @@ class Desk:
     def __init__(self) -> None:
         self.run = secrets.token_hex(4)
         """Tells a module that the tower has restarted, and so has forgotten what it was asked for."""
-        self.asker: str | None = None
-        """The pairing that last asked for dice."""
+        self.answers_after: dict[str, int | None] = {}
+        """For each pairing, the roll after which its `changes` give its own. None if it reads them from `secret`."""
         self._claims: OrderedDict[int, str] = OrderedDict()
 
     def claim(self, roll: int, page: str) -> bool:

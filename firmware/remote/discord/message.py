@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from PIL import Image
 
 from engine.outcome import Tone
+from engine.reported import Reported
 from firmware.records.log.records import RollRecord, Status, Use
 from firmware.table.wording import result_view
 
@@ -52,6 +53,8 @@ def message_of(
     """
     who = f"**{text(record.player, 60)}** rolled" if record.player else "Rolled"
     check = f"{text(record.preset, 60)} ({text(record.check, 400)})" if record.preset else text(record.check, 400)
+    if record.system == Reported.system:  # Its text only repeats the total.
+        check = text(record.outcome.get("label", ""), 400)
     line = f"{'Demo: ' if record.simulated else ''}{who} {check}: **{_verdict(record)}**"
     body: dict[str, Any] = {"content": line, "embeds": [], "attachments": [], "allowed_mentions": {"parse": []}}
     if record.status is not Status.STANDING:

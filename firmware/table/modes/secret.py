@@ -14,6 +14,7 @@ from firmware.table.menus import four
 from firmware.table.modes.mode import Interlude, Services
 from firmware.table.modes.open_play import OpenPlay
 from firmware.table.reading import is_reading_of
+from firmware.table.reporting import Reports
 from firmware.table.state import State
 from firmware.table.view import Choice, Extra, Phase, View
 from firmware.table.viewing import view_of
@@ -24,7 +25,7 @@ _COUNT = Extra(
     "secret/count", "Count it", commands.CountWithheld(), "A die was not seen to fly in. Was it thrown?", True
 )
 _CLEAR = Extra("secret/clear", "Tray is clear", commands.TrayIsClear(), "Nothing in it hides a secret die")
-_KEPT_THROWS = 8
+_KEPT_THROWS = 6
 
 
 class _Withheld(NamedTuple):
@@ -44,6 +45,7 @@ class Secret(Interlude):
         self._ended: Game | None = None
         """It still takes the dice that were moving or hidden as it ended."""
         self._begun = 0
+        self._reports = Reports(self._context)
         self._withheld: _Withheld | None = None
         self._landed: list[Throw] = []
         """The throws in the tray since the last secret result."""
@@ -76,7 +78,7 @@ class Secret(Interlude):
         if isinstance(command, commands.OnRoll):
             record = self._context.log.find(command.roll, sender)
             return bool(record and record.secret_of)
-        starts = commands.BeginSecret | commands.AskInSecret
+        starts = commands.BeginSecret | commands.AskInSecret | commands.Report
         follows = commands.EndSecret | commands.Reveal | commands.CountWithheld | commands.TrayIsClear
         return isinstance(command, starts | follows)
 
@@ -118,17 +120,22 @@ class Secret(Interlude):
                 self._count_withheld()
             case commands.TrayIsClear():
                 self._services.curtain.accept_floor()
+            case commands.Report():
+                self._report(command, sender)
             case commands.Cancel() if sender == AT_TOWER:
                 self._end()
             # Foundry has no camera, so any phone may photograph the one roll that it asks for.
             case commands.ThrowPhoto() if self._one_roll or sender == self._owner:
                 self.take(self._services.delegate(command))
             case _ if self.game and sender != self._owner:
-                raise Refused("A secret roll is going on.")
+                waits = self._one_roll and isinstance(command, commands.AskInSecret)
+                raise Refused(
+                    "The tower is waiting for another player's dice." if waits else "A secret roll is going on."
+                )
             case commands.BeginSecret():
                 self._begin(sender, self._play.game.state.afresh())
-            case commands.AskInSecret(ask):
-                self._begin(sender, self._play.game.state.afresh(), one_roll=True).obey(ask)
+            case commands.AskInSecret():
+                self._ask(command, sender)
             case commands.Reveal(roll):
                 record = self._find(sender, roll)
                 self._end()
@@ -154,11 +161,44 @@ class Secret(Interlude):
     def view(self) -> View:
         view = view_of(self._play.game)
         buttons = four((), Choice(view.end_secret, commands.EndSecret()))
-        return View(Phase.SECRET, prompt="Secret roll", recent=view.recent, latest=view.latest, buttons=buttons)
+        public = View(Phase.SECRET, prompt="Secret roll", recent=view.recent, latest=view.latest, buttons=buttons)
+        if not (self.game and self._one_roll):
+            return public
+        # Whoever throws these dice may have no other screen. None of these words holds a value.
+        own = view_of(self.game)
+        buttons = four((), Choice("Cancel", commands.EndSecret()))
+        return replace(
+            public,
+            prompt=own.prompt,
+            wanted=own.wanted,
+            ask=own.ask,
+            player=own.player,
+            end_secret="Cancel",
+            buttons=buttons,
+        )
 
     @property
     def _offers(self) -> tuple[Extra, ...]:
         return (_COUNT,) * bool(self._withheld) + (_CLEAR,) * self._services.curtain.suspects_cover
+
+    def _ask(self, command: commands.AskInSecret, sender: str) -> None:
+        play = self._play.game
+        if play.state.is_under_way and not self.game:
+            raise Refused("A roll is half done. Finish or cancel it at the tower.")
+        self._begin(sender, play.state.afresh(), one_roll=True).obey(command.ask)
+        self._services.curtain.draw(sender, command.roll)
+        # The result on show makes way, or it would come back afterwards and seem to be this roll's.
+        if play.record:
+            play.obey(commands.SetPlayer(play.state.player))
+
+    def _report(self, report: commands.Report, sender: str) -> None:
+        """A secret that has begun since then goes on."""
+        sources = self._reports.sources(report, sender)
+        if record := self._reports.merge(sources, report.check, self._play.game):
+            self._play.reveal(record)
+            for source in sources:
+                self._disclose(source)
+        report.published.extend(filter(None, [self._reports.public_roll(sources[0])]))
 
     def _count_withheld(self) -> None:
         if not self._withheld:

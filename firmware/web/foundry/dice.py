@@ -1,63 +1,45 @@
 """Between Foundry's dice and the tower's checks. Foundry applies every rule, so the tower asks only for faces."""
 
+import re
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Literal
 
-from engine.kinds import Kind
-from firmware.records.log.records import Change, RolledDie, RollRecord, Use
-from firmware.table.wording import result_view
+from engine.reported import Reported
 from firmware.text.console import plain
 
 Denomination = Literal["d4", "d6", "d8", "d10", "d12", "d20", "d100"]
 _LABEL = "Foundry"
 _FORMULA_LENGTH = 40
-_DIGITS = ("t", "u", "s")
-"""What ends the slots of a d100's d10s: the tens, the first d10 of unknown place, and a second that follows it."""
+_FLAVOUR = re.compile(r"\[[^\[\]]*\]")
+_TERM = re.compile(r"(?<![a-z0-9])([0-9]{0,3})(d[0-9]+)", re.IGNORECASE)
 
 
-def check_for(dice: Mapping[Denomination, int], formula: str) -> str:
-    terms = "+".join(f"{dice[name]}{name}" for name in sorted(dice, key=lambda name: -int(name[1:])))
-    words = " ".join(plain(formula).replace("#", " ").replace(";", " ").split())[:_FORMULA_LENGTH].strip()
-    return f"{terms} # {_LABEL}: {words}" if words else f"{terms} # {_LABEL}"
+def check_for(dice: Mapping[Denomination, int], written: str, formula: str) -> str:
+    """Terms of one kind have different parts to play, as Hope and Fear do, so each is a roll of its own.
+
+    `written` says how the dice fall into terms, and `formula` is for the label.
+    """
+    terms = [(name.lower(), int(count or 1)) for count, name in _TERM.findall(_FLAVOUR.sub("", written))]
+    rolls: list[dict[str, int]] = []
+    for name in sorted(dice, key=lambda name: -int(name[1:])):
+        counts = [count for each, count in terms if each == name and count]
+        # The terms may be for more than these dice, as when one of them is thrown again.
+        for place, count in enumerate(counts if sum(counts) == dice[name] else [dice[name]]):
+            if place == len(rolls):
+                rolls.append({})
+            rolls[place][name] = count
+    return _labelled("; ".join("+".join(f"{count}{name}" for name, count in roll.items()) for roll in rolls), formula)
+
+
+def reported_check(total: float, formula: str) -> str:
+    return _labelled(Reported(total=total).text, formula)
 
 
 def is_foundrys(check: str) -> bool:
     return check.partition(" # ")[2].partition(":")[0] == _LABEL
 
 
-def change_json(change: Change) -> dict[str, Any]:
-    record, result = change.record, result_view(change.record)
-    return {
-        "change": change.id,
-        "roll": record.id,
-        "status": record.status,
-        "replaces": record.replaces,
-        "check": record.check,
-        "asked": is_foundrys(record.check),
-        "player": record.player,
-        "summary": record.summary,
-        "number": result.number if result.has_number else None,
-        "mark": "demo" if record.simulated else record.mark,
-        "dice": results(record),
-    }
-
-
-def results(record: RollRecord) -> list[dict[str, Any]]:
-    """Only dice that have counted, so none is in doubt. The two of a d100 are one result."""
-    groups: dict[str, list[RolledDie]] = {}
-    for die in record.played:
-        is_digit = die.kind is Kind.D10 and die.slot.endswith(_DIGITS)
-        groups.setdefault(die.slot[:-1] if is_digit else die.slot, []).append(die)
-    found = []
-    for first, *rest in groups.values():
-        if rest:
-            tens, units = sorted((first, *rest), key=_place)
-            value = ((tens.value if tens.kind is Kind.D100 else tens.value * 10) + units.value % 10) % 100 or 100
-            found.append({"faces": 100, "result": value, "active": units.use is Use.COUNTED})
-        elif first.kind is not Kind.D100 and not first.fudge:
-            found.append({"faces": len(first.kind.faces), "result": first.value, "active": first.use is Use.COUNTED})
-    return found
-
-
-def _place(die: RolledDie) -> int:
-    return -1 if die.kind is Kind.D100 else _DIGITS.index(die.slot[-1])
+def _labelled(check: str, formula: str) -> str:
+    words = " ".join(re.sub("[#;＃；]", " ", plain(formula)).split())
+    words = words if len(words) <= _FORMULA_LENGTH else f"{words[: _FORMULA_LENGTH - 1].strip()}…"
+    return f"{check} # {_LABEL}: {words}" if words else f"{check} # {_LABEL}"

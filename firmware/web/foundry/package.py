@@ -1,24 +1,17 @@
-"""The module as Foundry installs it: a manifest, and a zip."""
+"""The module as Foundry installs it from a tower: a manifest, and a zip. Its folder can also be copied as it is."""
 
 import io
 import json
 import zipfile
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-SCRIPTS = Path(__file__).parent / "module"
+MODULE = Path(__file__).parent / "dicetower"
 
 
 def manifest(tower_url: str) -> dict[str, Any]:
     """`tower_url` ends with a slash."""
-    return {
-        "id": "dicetower",
-        "title": "Dice tower",
-        "description": "Throw your own dice in a dice tower, and have Foundry use their faces.",
-        "version": version("dicetower"),
-        "compatibility": {"minimum": "12", "maximum": "14"},
-        "esmodules": ["main.js"],
+    return json.loads((MODULE / "module.json").read_bytes()) | {
         "manifest": f"{tower_url}foundry/module.json",
         "download": f"{tower_url}foundry/dicetower.zip",
     }
@@ -27,6 +20,6 @@ def manifest(tower_url: str) -> dict[str, Any]:
 def archive(tower_url: str) -> bytes:
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as packed:
         packed.writestr("dicetower/module.json", json.dumps(manifest(tower_url), indent=2))
-        for script in sorted(SCRIPTS.glob("*.js")):
+        for script in sorted(MODULE.glob("*.js")):
             packed.write(script, f"dicetower/{script.name}")
     return file.getvalue()

@@ -1,7 +1,7 @@
 """The module's files, and what it asks of the tower."""
 
 import asyncio
-from functools import partial
+from secrets import token_hex
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Query, Request
@@ -9,12 +9,13 @@ from fastapi.responses import Response
 from pydantic import Field
 
 from engine.check import MAX_DICE
-from firmware.records.log.reader import Filter, LogReader
-from firmware.records.log.records import RollRecord
-from firmware.table.commands import AskFor, AskInSecret, Cancel, EndSecret, MovedOn, Refused
-from firmware.table.view import Phase, View
+from firmware.records.log.reader import LogReader
+from firmware.records.log.records import Change, RollRecord
+from firmware.table.commands import AskFor, AskInSecret, EndSecret, MovedOn, Refused, Report
+from firmware.table.view import View
+from firmware.web.changes import change_json, page_of, results
 from firmware.web.foundry import package
-from firmware.web.foundry.dice import Denomination, change_json, check_for, is_foundrys, results
+from firmware.web.foundry.dice import Denomination, check_for, is_foundrys, reported_check
 from firmware.web.origins import FOUNDRY_PAIR_PATH, FOUNDRY_PATH, is_origin
 from firmware.web.pairings import Phone
 from firmware.web.routes.phones import PAIR_BODY, pair_device
@@ -22,7 +23,6 @@ from firmware.web.site import AnyPaired, Table, TheSite
 
 router = APIRouter(tags=["foundry"])
 WAIT_SECONDS = 15
-_PAGE = 50
 
 
 async def _module(site: TheSite, phone: AnyPaired) -> Phone:
@@ -63,51 +63,59 @@ async def ask(
     table: Table,
     dice: Annotated[dict[Denomination, Annotated[int, Field(ge=1, le=MAX_DICE)]], Body(min_length=1)],
     formula: Annotated[str, Body(max_length=1000)] = "",
-    secret: Annotated[bool, Body()] = False,
+    terms: Annotated[str, Body(max_length=1000, description="The terms of `dice`, if not those of `formula`.")] = "",
+    roll: Annotated[str, Body(max_length=40, description="The same for each request of one roll.")] = "",
+    secret: Annotated[bool, Body(description="Leave the answer out of this pairing's `changes`.")] = False,
 ) -> dict[str, Any]:
-    """Ask for these dice, once. The answer is the first roll of `check` after `after`, in `changes` or `secret`."""
-    check = site.tower.names.rulebook.parse_plain(check_for(dice, formula)).text
+    """Ask for these dice, once and in private. The answer is the first roll of `check` after `after`, in `secret`."""
+    check = site.tower.names.rulebook.parse_plain(check_for(dice, terms or formula, formula)).text
     # The view is taken first, and the command is only for that view. So no roll can slip in between.
     view = table.view
-    newest = partial(_last_secret, owner=module.id) if secret else LogReader.newest_change
-    after = await site.in_turn(site.read_log, newest)
-    if _asking(view) and not view.secret and site.foundry.asker not in (None, module.id):
-        raise Refused("The tower is waiting for another player's dice.")
-    if secret:
-        await table.send(AskInSecret(AskFor(check, module.player)), view.tag)
-    elif view.secret:
+    after = await site.in_turn(site.read_log, _last_roll)
+    if _asking(view) != check:
+        await table.send(AskInSecret(AskFor(check, module.player), roll or token_hex(8)), view.tag)
+    elif view is not site.tower.view_for(module.id):
         raise MovedOn
-    elif _asking(view) != check:
-        await table.send(AskFor(check, module.player), view.tag)
-    elif view is not site.tower.view:
-        raise MovedOn
-    site.foundry.asker = module.id
+    site.foundry.answers_after[module.id] = None if secret else after
+    site.streams.wake()
     return {"check": check, "after": after, "run": site.foundry.run}
 
 
 @router.delete(f"{FOUNDRY_PATH}request", status_code=204)
-async def stop_asking(site: TheSite, module: Module, table: Table) -> None:
+async def stop_asking(module: Module, table: Table) -> None:
     """Foundry no longer waits. Any other roll is left alone."""
-    if (view := site.tower.view).phase is Phase.SECRET:
+    if table.view.secret:
         await table.send(EndSecret(module.id))
-    elif _asking(view) and site.foundry.asker in (None, module.id):
-        await table.send(Cancel(), view.tag)
 
 
 @router.get(f"{FOUNDRY_PATH}secret")
 async def secret_roll(site: TheSite, module: Module, after: Annotated[int, Query(ge=0, lt=2**62)]) -> dict[str, Any]:
-    """How a secret request stands. The tower's screen shows nothing of it, so the module says what is amiss."""
+    """How this pairing's request stands, with its roll once that has settled."""
     # Before the log is read, so that a roll which has just settled is never taken for one that was given up.
-    asking, view = site.tower.view.phase is Phase.SECRET, site.hub.view_for(module.id)
-    record = await site.in_turn(site.read_log, _secret_after, module.id, after)
+    view = site.tower.view_for(module.id)
+    record = await site.in_turn(site.read_log, _answer_after, module.id, after)
     prompt = f"{view.ask.text.rstrip('.')}. {view.prompt}" if view.ask else view.prompt
     return {
-        "roll": record and {"check": record.check, "summary": record.summary, "dice": results(record)},
-        "asking": asking,
+        "roll": record
+        and {"roll": record.id, "check": record.check, "summary": record.summary, "dice": results(record)},
+        "asking": view.secret,
         "prompt": prompt if view.secret else "",
         "tag": view.tag,
         "run": site.foundry.run,
     }
+
+
+@router.post(f"{FOUNDRY_PATH}reveal")
+async def reveal(
+    module: Module,
+    table: Table,
+    rolls: Annotated[list[Annotated[int, Field(ge=1, lt=2**62)]], Body(min_length=1, max_length=MAX_DICE)],
+    total: Annotated[float, Body(gt=-1e9, lt=1e9, allow_inf_nan=False)],
+    formula: Annotated[str, Body(max_length=1000)] = "",
+) -> dict[str, int | None]:
+    """A public chat message shows these rolls' dice. They become one public roll, with Foundry's total, once."""
+    await table.send(report := Report(tuple(rolls), reported_check(total, formula)))
+    return {"roll": next(iter(report.published), None)}
 
 
 @router.get(f"{FOUNDRY_PATH}changes")
@@ -117,19 +125,24 @@ async def changes(
     after: Annotated[int | None, Query(ge=0, lt=2**62, description="Left out, it starts from now.")] = None,
     asking: Annotated[str, Query(description="As last given. The answer waits for news of either.")] = "",
 ) -> dict[str, Any]:
-    """Public rolls and their withdrawals, in order, and the check that the tower is `asking` for Foundry."""
+    """Public rolls and their withdrawals, in order, and the check that the tower is `asking` for this pairing."""
     if not site.streams.has_room(module):
         raise HTTPException(503, "Too many Foundry pages are open.", {"Retry-After": "10"})
     deadline = asyncio.get_running_loop().time() + WAIT_SECONDS
     with site.streams.seat(module):
         while True:
-            news, now_asking = site.streams.news, _asking(site.tower.view)
-            page = await site.in_turn(site.read_log, _page, after, site.tower.options.simulated)
+            news, now_asking = site.streams.news, _asking(site.tower.view_for(module.id))
+            page = await site.in_turn(site.read_log, page_of, after, site.tower.options.simulated)
+            if not now_asking and after is not None and (own := await _own_answer(site, module, asking)):
+                now_asking = f"answered {own.uid}"
+                # It has no change of its own, and its roll's id is above the `after` that the request was given.
+                page["changes"] += [change_json(Change(own.id, own), stands=True)] * (now_asking != asking)
             if module not in site.control.pairings.phones():
                 raise HTTPException(401, "Foundry has been unpaired.", {"WWW-Authenticate": "Bearer"})
-            is_news = page["after"] != after or now_asking not in (None, asking)
+            is_news = page["after"] != after or now_asking != asking
             if is_news or site.streams.closing or asyncio.get_running_loop().time() > deadline:
-                return page | {"asking": asking if now_asking is None else now_asking, "run": site.foundry.run}
+                entries = [each | {"asked": is_foundrys(each["check"])} for each in page["changes"]]
+                return page | {"changes": entries, "asking": now_asking, "run": site.foundry.run}
             await news.wait()
 
 
@@ -141,31 +154,27 @@ async def claim(
     return {"yours": site.foundry.claim(roll, page)}
 
 
-def _asking(view: View) -> str | None:
-    """The check that is open for Foundry. None while something else has the tower."""
-    if view.phase in (Phase.SECRET, Phase.ACTIVITY):
-        return None
-    return view.check.text if view.can_cancel and is_foundrys(view.check.text) else ""
+async def _own_answer(site: TheSite, module: Phone, asking: str) -> RollRecord | None:
+    """For a module from before every roll was private, which looks for its faces among the changes."""
+    known = site.foundry.answers_after
+    # After a restart, only the module knows that it waits. It is given its last roll once, and ignores an old one.
+    after = known.get(module.id, 0 if is_foundrys(asking) else None)
+    record = None if after is None else await site.in_turn(site.read_log, _answer_after, module.id, after)
+    if record:
+        known.setdefault(module.id, record.id)
+    return record
 
 
-def _last_secret(log: LogReader, owner: str) -> int:
-    return max(log.secrets(owner, 1), default=0)
+def _asking(view: View) -> str:
+    """The check that is open, in the view of the pairing that asked for it."""
+    return view.check.text if view.secret and view.can_cancel else ""
 
 
-def _secret_after(log: LogReader, owner: str, after: int) -> RollRecord | None:
+def _last_roll(log: LogReader) -> int:
+    return log.database.execute("SELECT coalesce(max(id), 0) FROM rolls").fetchone()[0]
+
+
+def _answer_after(log: LogReader, owner: str, after: int) -> RollRecord | None:
     """A stray die, as a secret roll ends, is logged under the table's own check."""
     records = (log.roll(roll, owner) for roll in log.secrets(owner) if roll > after)
     return next((record for record in records if record and is_foundrys(record.check)), None)
-
-
-def _page(log: LogReader, after: int | None, simulated: bool) -> dict[str, Any]:
-    if after is None or after > log.newest_change():
-        return {"after": log.newest_change(), "changes": []}
-    found = log.changes(after, _PAGE, simulated)
-    entries = [change_json(each) | {"stands": _stands(log, each.record.id)} for each in found]
-    return {"after": found[-1].id if found else after, "changes": entries}
-
-
-def _stands(log: LogReader, roll: int) -> bool:
-    """As of now. A page that was cut off must not use a roll that has since been put right."""
-    return any(log.rolls(Filter(after=roll - 1, before=roll + 1, standing=True)))

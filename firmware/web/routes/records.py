@@ -20,6 +20,7 @@ from firmware.table.roll import Roll
 from firmware.table.view import shareable
 from firmware.table.wording import result_view, roll_view
 from firmware.web import limits
+from firmware.web.changes import page_of
 from firmware.web.pairings import id_of
 from firmware.web.routes.watch import Jpeg
 from firmware.web.site import Caller, Paired, TheSite
@@ -79,6 +80,14 @@ async def logged_roll(site: TheSite, phone: Caller, roll: Annotated[int, Path(ge
         raise HTTPException(404, "There is no such roll.")
     shown = roll_view(Roll.of(record, 0, site.tower.names.rulebook.parse_plain(record.check)), record)
     return JSONResponse(record.exported() | {"shown": shareable(shown)})
+
+
+@router.get("/api/changes")
+async def changes(
+    site: TheSite, after: Annotated[int | None, Query(ge=0, lt=_LARGEST_ID, description="As last given.")] = None
+) -> JSONResponse:
+    """Up to 50 rolls that became public or were withdrawn, in order. With no `after`, it starts from now."""
+    return JSONResponse(await site.report(page_of, after, site.tower.options.simulated))
 
 
 @router.get("/api/evenings")

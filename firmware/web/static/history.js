@@ -1,5 +1,6 @@
 // The roll log. Its filter lives in the page's address, so that Back and a reload keep it.
 
+import { copyButton } from "./copy.js";
 import { button, byId, field, form, html, redraw, typing } from "./dom.js";
 import { read, request } from "./link.js";
 import { diceRow, resultCard } from "./roll.js";
@@ -111,6 +112,7 @@ async function rollSheet(id) {
         button("Wrong player", () => playerSheet(shown.result)),
         button("Void", voidIt),
       ),
+    roll.status === "standing" && copyButton(shown, roll.simulated),
     open && roll.secret && button("Reveal", reveal, { look: "main" }),
   ]);
 }

@@ -7,7 +7,7 @@ const UPLOAD_MS = 45000; // more for a photo
 const RETRY_MS = [300, 1000, 2000, 4000];
 
 // Some browsers forbid storage: the pairing then lasts until the page is closed.
-function withStorage(use) {
+export function withStorage(use) {
   try {
     return use(localStorage);
   } catch {

@@ -6,6 +6,7 @@ import { byId, counted, html, redraw } from "./dom.js";
 import { drawHistory, historyButtons } from "./history.js";
 import { recallToken, request, Stream } from "./link.js";
 import { mark } from "./roll.js";
+import { sendsToRoll20, wakeRoll20 } from "./roll20.js";
 import { closeSheet, runsTable, session, tellSheet, toast } from "./session.js";
 import { drawHeading, drawTable, drawTurn, spoken, tableButtons } from "./table.js";
 import { drawTower, pair, towerButtons } from "./tower.js";
@@ -74,6 +75,7 @@ function hear(name, data) {
     if (rolls) toast(`${counted(rolls, "roll")} while you were away.`);
     if (data.secret) logChanges++;
     else if (session.view?.secret) toast("Everyone sees the rolls again.");
+    if (missed) wakeRoll20();
     missed = null;
     session.view = data;
     tellSheet(data);
@@ -84,6 +86,7 @@ function hear(name, data) {
     draw();
   } else if (["result", "withdrawn", "effect", "missed"].includes(name)) {
     logChanges++;
+    wakeRoll20();
     if (name === "withdrawn" && missed?.has(data.roll)) missed.set(data.roll, false);
     if (name === "result" && (!data.replaces || missed?.has(data.replaces))) missed?.set(data.roll ?? {}, true);
   }
@@ -115,7 +118,7 @@ function afterChange() {
 // A sleeping phone's connection dies without a word, so it is dropped on purpose and made anew on waking.
 function followWhileAwake() {
   session.live = false;
-  if (document.hidden) stream.close();
+  if (document.hidden && !sendsToRoll20()) stream.close();
   else stream.open();
 }
 
@@ -123,6 +126,7 @@ recallToken();
 addEventListener("hashchange", turnPage);
 addEventListener("changed", afterChange);
 addEventListener("paired", followWhileAwake);
+addEventListener("roll20", () => document.hidden && followWhileAwake());
 addEventListener("online", followWhileAwake);
 document.addEventListener("visibilitychange", followWhileAwake);
 await turnPage();

@@ -3,6 +3,7 @@
 import { drawPanel, panelButtons } from "./activity.js";
 import { drawBooth } from "./booth.js";
 import { turnButtons, turnData } from "./characters.js";
+import { copyButton } from "./copy.js";
 import { button, byId, html, redraw } from "./dom.js";
 import { drawPhoto, photoButton, photoPart } from "./photo.js";
 import {
@@ -23,7 +24,7 @@ import { checkSheet, correctSheet, effectSheet, playerSheet, typeSheet } from ".
 const UNPICKED_SHOWN = 3;
 
 const parts = Object.fromEntries(
-  ["panel", "stage", "dice", "prospects", "choices", "unpicked", "reminders", "recent"].map((name) => [name, html("div.part")]),
+  ["panel", "stage", "dice", "prospects", "choices", "copy", "unpicked", "reminders", "recent"].map((name) => [name, html("div.part")]),
 );
 byId("table").append(...Object.values(parts));
 parts.stage.after(photoPart);
@@ -80,6 +81,8 @@ export function drawTable(view) {
   draw("choices", [view.opportunities, view.tag], () =>
     view.opportunities.map((each, place) => opportunityCard(each, place, view.result && mayActFor(view.result.player) && view.result)),
   );
+  const canCopy = view.result && !view.convention;
+  draw("copy", canCopy && view.tag, () => canCopy && copyButton(view, view.simulated));
   draw("unpicked", view.unpicked, () =>
     view.unpicked
       .filter(({ result }) => view.phase !== "attract" && mayActFor(result.player))
@@ -211,7 +214,7 @@ export function tableButtons(view) {
   if (view.panel) return [panelButtons(view)];
   const send = (label, name, look, attributes) =>
     button(label, () => command(name, undefined, view), { look, ...attributes });
-  if (view.phase === "secret") return [[send(view.end_secret, "secret/end", "quiet")]];
+  if (view.phase === "secret") return [[...view.extras.map(({ label, name }) => send(label, name)), send(view.end_secret, "secret/end", "quiet")]];
   const { doubt } = view;
   const unsure = doubt && view.dice[doubt.die];
   const settle = doubt && [

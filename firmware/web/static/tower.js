@@ -5,11 +5,12 @@ import { begin } from "./dice.js";
 import { discord, drawDiscord } from "./discord.js";
 import { button, byId, field, form, html, redraw, typing } from "./dom.js";
 import { keepToken, read, request } from "./link.js";
+import { roll20 } from "./roll20.js";
 import { askFirst, attempt, change, runsTable, session, toast } from "./session.js";
 import { whilePending } from "./taps.js";
 
 const pairing = html("div.part");
-byId("tower").append(html("h2", "The tray"), camera(), pairing, discord);
+byId("tower").append(html("h2", "The tray"), camera(), pairing, discord, roll20);
 let loadedAt = null;
 
 const deviceName = () => navigator.userAgent.match(/iPhone|iPad|Android/)?.[0] ?? "Computer";

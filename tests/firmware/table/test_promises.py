@@ -79,6 +79,7 @@ class Evening(RuleBasedStateMachine):
         self.table, self.owner = Sitting(check, SETTINGS), None
         self.announced, self.standing, self.heard = set(), {}, 0
         self.secret_dice, self.uploads = [], []
+        self.asks, self.foundrys, self.reported = 0, [], set()
 
     def teardown(self):
         if hasattr(self, "table"):
@@ -243,23 +244,47 @@ class Evening(RuleBasedStateMachine):
             assert self.table.view.player == ("" if has_passed else right)
 
     @precondition(lambda self: not self.owner)
-    @rule(blind=st.booleans(), player=st.sampled_from(["", "Ada"]), restart=st.booleans())
-    def foundry_asks(self, blind, player, restart):
-        ask, heard = c.AskFor("1d20 # Foundry", player), self.table.logged()
-        if not self.send(c.AskInSecret(ask) if blind else ask, "foundry"):
+    @rule(player=st.sampled_from(["", "Ada"]), restart=st.booleans(), is_cocked=st.booleans(), joins=st.booleans())
+    def foundry_asks(self, player, restart, is_cocked, joins):
+        """With `joins`, it is a second d20 for Foundry's last roll."""
+        self.asks += 1
+        if not self.send(c.AskInSecret(c.AskFor("1d20 # Foundry", player), str(self.asks)), "foundry"):
             return
         if restart:
             self.the_log_holds_just_what_was_announced()
             self.table.close()
             self.table, self.heard = Sitting(), 0
-        if restart and not blind:  # The module asks again.
-            assert self.send(ask, "foundry")
-        thrown = self.table.said("throw")
-        self.table.throw("d20=17", at=12 if blind else 18)
-        self.secret_dice = ["d20=17"] * blind
+        heard, face = (self.table.said("throw"), self.table.logged()), 13 + self.asks % 8
+        if is_cocked:
+            self.table.throw(f"cocked d20={face}", at=13)
+        view = self.table.view
+        assert (view.phase, view.dice, [each.kind for each in view.wanted]) == ("secret", (), ["d20"])
+        assert not any(str(face) in words for words in (view.prompt, view.ask.text if view.ask else ""))
+        self.table.throw(f"d20={face}", at=12)
+        if self.table.secret_view:  # It lies where an earlier one of Foundry's did, and looks the same.
+            self.table.throw(f"d20={face}", at=15)
+        self.secret_dice = [f"d20={face}"]
         record = self.everything()[-1][1]
-        assert (record.number, record.secret_of) == (17, "foundry" if blind else None)
-        assert not blind or (self.table.said("throw"), self.table.logged()) == (thrown, heard)
+        assert (record.number, record.secret_of) == (face, "foundry")
+        assert (self.table.said("throw"), self.table.logged()) == heard
+        self.foundrys.append([*(self.foundrys.pop() if joins and self.foundrys else ()), record])
+
+    @precondition(lambda self: self.foundrys)
+    @rule(back=places, sender=st.sampled_from(["foundry", "foundry", "gm"]), twice=st.booleans())
+    def a_public_chat_message_shows_one_of_foundrys_rolls(self, back, sender, twice):
+        """It may come in any later turn, even during a secret. Foundry's other rolls never get one."""
+        records, known = self.foundrys[-1 - back % len(self.foundrys)], self.table.logged()
+        faces = [each.number for each in records]
+        report = c.Report(tuple(each.id for each in records), f"total {max(faces) + 5} # Foundry")
+        if sender != "foundry":
+            assert not self.send(report, sender)
+            return
+        for _ in range(1 + twice):
+            self.table.send(report, sender)
+        new = [(each.number, [die.value for die in each.dice]) for each in self.table.logged()[len(known) :]]
+        assert new == [(max(faces) + 5, faces)] * (records[-1].uid not in self.reported)
+        self.reported.add(records[-1].uid)
+        self.secret_dice = self.secret_dice if self.owner else []
 
     @rule(phone=phones)
     def begin_secret(self, phone):
@@ -294,8 +319,6 @@ class Evening(RuleBasedStateMachine):
                 view and (view.check, view.player, view.players, view.reminders) for view in views
             ]
 
-        if "Foundry" in self.table.view.check.text:  # Undo has brought back a request, which is not kept.
-            self.table.send(c.Cancel())
         before = kept()
         self.table.close()
         self.table, self.heard = Sitting(), 0
@@ -333,6 +356,7 @@ class Evening(RuleBasedStateMachine):
             self.table.close()
             restore(Paths.find(), self.backup)
         self.owner, self.secret_dice, self.heard = None, [], len(self.table.events) * is_running
+        self.foundrys = []
         self.announced = {each.uid for each in self.backed_up}
         self.standing = {each.uid: each.working for each in self.backed_up if each.status == "standing"}
         with full_disk() if is_full else nullcontext():
@@ -367,7 +391,7 @@ class Evening(RuleBasedStateMachine):
     @invariant()
     def every_result_follows_from_its_dice(self):
         for _, record in self.everything()[-3:]:
-            roll = Roll.of(record, 0, self.table.tower.settings.rulebook.parse(record.check))
+            roll = Roll.of(record, 0, self.table.tower.settings.rulebook.parse_plain(record.check))
             assert roll.outcome.working == record.working
 
     @invariant()

@@ -5,42 +5,38 @@ import { warn } from "./chat.js";
 export const METHOD = "dicetower";
 const DENOMINATIONS = ["d4", "d6", "d8", "d10", "d12", "d20", "d100"];
 const MOST_AT_ONCE = 50;
-/** Any other mode is private, so one that a system or a later Foundry adds cannot leak. "roll" is the user's own. */
-const PUBLIC_MODES = ["publicroll", "public", "ic", "roll"];
 
 /** @typedef {foundry.applications.dice.RollResolver} Resolver */
+/** @typedef {foundry.dice.terms.DiceTerm} Term */
 
 /** @type {WeakMap<Resolver, Waiting>} */
 const known = new WeakMap();
 
-/** Foundry settles a roll's mode only as it makes the message, so this goes by what there is before. @param {Roll} roll */
-function isPrivate(roll) {
-  const settings = /** @type {foundry.helpers.ClientSettings} */ (game.settings);
-  // v14 renamed the setting, and the old name no longer gives the user's choice.
-  const registered = /** @type {Map<string, unknown>} */ (settings.settings);
-  const name = /** @type {"rollMode"} */ (registered.has("core.messageMode") ? "messageMode" : "rollMode");
-  const options = /** @type {{rollMode?: string, messageMode?: string}} */ (roll.options);
-  const modes = [settings.get("core", name), options.rollMode, options.messageMode];
-  return modes.some((mode) => mode && !PUBLIC_MODES.includes(mode));
-}
-
 export class Waiting {
   /** @type {Set<string>} */
   #seen = new Set();
-  /** @type {string[]} The denomination of each die that is owed. */
+  /** @type {Term[]} The term of each die that is owed. */
   #owed = [];
   /** Rises whenever other dice are owed, so that a throw for one need never fills the next. */
   need = 0;
-  #secret = false;
+  /** Marks this roll's terms and results, so that they are known again in a chat message. */
+  key = foundry.utils.randomID();
+  /** @type {Set<Term>} */
+  #marked = new Set();
 
   /** @param {Resolver} resolver */
   constructor(resolver) {
     this.resolver = resolver;
-    this.#secret = isPrivate(resolver.roll);
+    // A module may move the results to another term, as one that adds a second d20 does. They are all in by now.
+    const close = resolver.close?.bind(resolver);
+    resolver.close = (options) => {
+      for (const term of this.#marked) term.results.forEach((result) => Object.assign(result, { [METHOD]: this.key }));
+      return close(options);
+    };
     // A reroll or an explosion shows only as a call to this, and comes after every earlier die is in.
     const resolveResult = resolver.resolveResult.bind(resolver);
     resolver.resolveResult = async (term, method, options) => {
-      this.#owe(method === METHOD ? [term.denomination] : []);
+      this.#owe(method === METHOD ? [term] : []);
       const need = this.need;
       try {
         return await resolveResult(term, method, options);
@@ -66,20 +62,22 @@ export class Waiting {
     return open.map((resolver) => known.get(resolver)).find((each) => each && each.#owed.length);
   }
 
-  /** Once it is, so are its rerolls. */
-  get secret() {
-    return (this.#secret ||= isPrivate(this.resolver.roll));
-  }
-
-  /** How many of each denomination to throw next. */
-  get dice() {
+  /** What to ask the tower for next: how many of each denomination, and how they fall into terms. */
+  get wish() {
     /** @type {Record<string, number>} */
-    const counts = {};
-    for (const name of this.#owed.slice(0, MOST_AT_ONCE)) counts[name] = (counts[name] ?? 0) + 1;
-    return counts;
+    const dice = {};
+    /** @type {Map<Term, number>} */
+    const counts = new Map();
+    for (const term of this.#owed.slice(0, MOST_AT_ONCE)) {
+      dice[term.denomination] = (dice[term.denomination] ?? 0) + 1;
+      counts.set(term, (counts.get(term) ?? 0) + 1);
+    }
+    const terms = [...counts].map(([term, count]) => `${count}${term.denomination}`).join(" + ");
+    return { dice, terms, roll: this.key };
   }
 
-  /** Returns whether Foundry took them all. @param {import("./tower.js").Die[]} dice */
+  /** They come in the order of the terms. Returns whether Foundry took them all.
+   * @param {import("./tower.js").Die[]} dice */
   give(dice) {
     this.#owe(this.#owed.slice(MOST_AT_ONCE));
     return dice.map((die) => this.resolver.registerResult(METHOD, `d${die.faces}`, die.result)).every(Boolean);
@@ -90,14 +88,18 @@ export class Waiting {
     if (!fresh.length) return;
     for (const { id } of fresh) this.#seen.add(id);
     const ours = fresh.filter(({ method }) => method === METHOD).map(({ term }) => term);
-    const missing = (/** @type {(typeof ours)[number]} */ term) => Math.max(0, (term.number ?? 1) - term.results.length);
-    this.#owe(ours.flatMap((term) => Array(missing(term)).fill(term.denomination)));
+    const missing = (/** @type {Term} */ term) => Math.max(0, (term.number ?? 1) - term.results.length);
+    this.#owe(ours.flatMap((term) => Array(missing(term)).fill(term)));
   }
 
-  /** @param {string[]} names */
-  #owe(names) {
-    this.#owed = names.filter((name) => DENOMINATIONS.includes(name));
+  /** @param {Term[]} terms */
+  #owe(terms) {
+    this.#owed = terms.filter((term) => DENOMINATIONS.includes(term.denomination));
+    for (const term of this.#owed) {
+      term.options = Object.assign({}, term.options, { [METHOD]: this.key });
+      this.#marked.add(term);
+    }
     this.need++;
-    if (this.#owed.length < names.length) warn("It has no such die. Submit the roll, and Foundry will roll that one.");
+    if (this.#owed.length < terms.length) warn("It has no such die. Submit the roll, and Foundry will roll that one.");
   }
 }

@@ -9,6 +9,8 @@ const UNREACHED = "It does not answer. Check its address, that sharing is on, an
 
 /** @type {Tower | undefined} */
 let tower;
+/** @type {Link | undefined} */
+let link;
 
 const settings = () => /** @type {foundry.helpers.ClientSettings} */ (game.settings);
 
@@ -18,7 +20,8 @@ function connect() {
   const { address, token } = JSON.parse(settings().get(METHOD, "pairing") || "{}");
   if (!token) return;
   tower = new Tower(address, token);
-  new Link(tower, () => settings().get(METHOD, "chat")).start();
+  link = new Link(tower, () => settings().get(METHOD, "chat"));
+  link.start();
 }
 
 /** @param {string} typed The code, or the whole link that holds it. */
@@ -26,8 +29,8 @@ async function pair(typed) {
   if (!typed.trim()) return;
   await settings().set(METHOD, "code", "");
   try {
-    const [link, code] = typed.includes("#pair=") ? typed.split("#pair=") : [settings().get(METHOD, "address"), typed];
-    const address = addressOf(link ?? "");
+    const [url, code] = typed.includes("#pair=") ? typed.split("#pair=") : [settings().get(METHOD, "address"), typed];
+    const address = addressOf(url ?? "");
     const known = new Tower(address, tower?.address === address ? tower.token : "");
     const { token } = await known.pair(code ?? "", `Foundry: ${game.user?.name}`).catch((error) => {
       throw error.status ? error : new TowerError(UNREACHED);
@@ -72,3 +75,6 @@ Hooks.once("init", () => {
 });
 
 Hooks.once("ready", connect);
+Hooks.on("createChatMessage", (message) => link?.given.hear(message));
+// A game master may reveal a message later, and a module may add a die to it.
+Hooks.on("updateChatMessage", (message) => link?.given.hear(message));

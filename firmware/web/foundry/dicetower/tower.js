@@ -15,11 +15,13 @@ const ANSWER_MS = 25000; // the tower holds a request for changes for up to 17 s
  * @property {string} player
  * @property {string} summary
  * @property {number | null} number
+ * @property {number | null} modifier What is added to the dice, if the number is such a sum.
+ * @property {string[]} faces
  * @property {string} mark
  * @property {Die[]} dice
  * @typedef {{after: number, changes: Change[], asking: string, run: string}} Page
  * @typedef {{check: string, after: number, run: string}} Receipt
- * @typedef {Pick<Change, "check" | "summary" | "dice">} SecretRoll
+ * @typedef {Pick<Change, "roll" | "check" | "summary" | "dice">} SecretRoll
  * @typedef {{roll: SecretRoll | null, asking: boolean, prompt: string, tag: string, run: string}} Secret
  */
 
@@ -62,8 +64,11 @@ export class Tower {
   /** @type {(code: string, name: string) => Promise<{token: string}>} */
   pair = (code, name) => this.#call("POST", "pair", { code, name });
 
-  /** @type {(dice: Record<string, number>, formula: string, secret: boolean) => Promise<Receipt>} */
-  ask = (dice, formula, secret) => this.#call("PUT", "request", { dice, formula: formula.slice(0, 200), secret });
+  /** @type {(wish: {dice: Record<string, number>, terms: string, roll: string}, formula: string) => Promise<Receipt>} */
+  ask = (wish, formula) => this.#call("PUT", "request", { ...wish, formula: formula.slice(0, 200), secret: true });
+
+  /** @type {(rolls: number[], total: number, formula: string) => Promise<{roll: number | null}>} */
+  reveal = (rolls, total, formula) => this.#call("POST", "reveal", { rolls, total, formula: formula.slice(0, 200) });
 
   /** @type {(after: number) => Promise<Secret>} */
   secret = (after) => this.#call("GET", `secret?after=${after}`);

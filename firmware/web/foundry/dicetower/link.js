@@ -1,19 +1,19 @@
-// Keeps the tower asking for what Foundry waits for, and brings each roll back once.
+// Keeps the tower asking for what Foundry waits for, brings each roll back once, and says which are public.
 
 import { inform, ownUp, post, strikeOut, warn } from "./chat.js";
+import { Given } from "./given.js";
 import { TowerError } from "./tower.js";
 import { Waiting } from "./waiting.js";
 
 const LOOK_MS = 100;
-const SECRET_MS = 150;
 const RETRY_MS = 1000;
-const STOPPED = "It has stopped asking. Press Undo there, or submit the roll here.";
-const ENDED = "The secret roll was ended there, so a throw would be public. Submit the roll here.";
+const REFUSALS = [409, 422];
+const ENDED = "It has stopped asking, so a throw would be public. Submit the roll here.";
 const SILENT = "It does not answer. Check that it is on, that sharing is on, and that Foundry is still paired.";
 
 /**
  * @typedef {import("./tower.js").Change} Change
- * @typedef {{waiting: Waiting, need: number, spoiled: Set<number>, asking: string, secret: boolean, told: string}} Wish
+ * @typedef {{waiting: Waiting, need: number, told: string}} Wish
  * @typedef {import("./tower.js").Receipt & Wish} Request
  */
 
@@ -28,10 +28,13 @@ export class Link {
   #request = null;
   /** Whether the tower may be asking for dice that nobody waits for, as after a reload. */
   #untidy = true;
-  /** @type {Promise<unknown>} A roll is not judged while the request that it may answer is on its way. */
-  #asking = Promise.resolve();
-  /** @type {Set<number>} The rolls whose faces Foundry has taken, and those that replace them. */
+  given = new Given();
+  /** @type {Promise<unknown>} A change is not judged while the reveal that it may come from is on its way. */
+  #revealing = Promise.resolve();
+  /** @type {Set<number>} The public rolls whose faces Foundry has taken, and those that replace them. */
   #used = new Set();
+  /** @type {Map<number, number>} The public roll that each private one went into. */
+  #became = new Map();
   /** @type {Map<string, string>} */
   #troubles = new Map();
 
@@ -44,7 +47,8 @@ export class Link {
   start() {
     let asking = "";
     this.#repeat("listening", 0, async () => (asking = await this.#listen(asking)));
-    this.#repeat("asking", LOOK_MS, () => (this.#asking = this.#ask()));
+    this.#repeat("asking", LOOK_MS, () => this.#ask());
+    this.#repeat("revealing", LOOK_MS, () => this.#reveal());
   }
 
   /** @param {string} job @param {number} restMs @param {() => Promise<unknown>} step */
@@ -76,28 +80,27 @@ export class Link {
       await this.tower.stopAsking();
       this.#untidy = false;
     } else if (waiting && !this.#request) {
-      const { need, secret } = waiting;
-      const receipt = await this.tower.ask(waiting.dice, waiting.resolver.roll.formula, secret).catch((error) => {
+      const { need } = waiting;
+      const receipt = await this.tower.ask(waiting.wish, waiting.resolver.roll.formula).catch((error) => {
         this.#untidy = !error.status; // it may have got through
         throw error;
       });
-      this.#request = { ...receipt, waiting, need, spoiled: new Set(), asking: receipt.check, secret, told: "" };
-    } else if (this.#request?.secret) {
-      await this.#followSecret(this.#request);
+      this.#request = { ...receipt, waiting, need, told: "" };
+    } else if (this.#request) {
+      await this.#follow(this.#request);
     }
   }
 
-  /** A secret roll is not among the changes, and the tower's screen does not say what to throw. @param {Request} request */
-  async #followSecret(request) {
+  /** @param {Request} request */
+  async #follow(request) {
     const { roll, asking, prompt, tag, run } = await this.tower.secret(request.after);
     if (roll?.check === request.check) return this.#give(request, roll);
     if (!asking && run !== request.run) return void (this.#request = null); // it has restarted, so ask again
     if (!asking && request.told !== ENDED) warn((request.told = ENDED));
     if (asking && prompt && request.told !== tag) {
       request.told = tag;
-      inform(`In secret. ${prompt}.`);
+      inform(`${prompt}.`);
     }
-    await pause(SECRET_MS);
   }
 
   /** @param {Request} request */
@@ -105,11 +108,36 @@ export class Link {
     return waiting.need === need && Waiting.isOpen(waiting.resolver);
   }
 
+  /** @param {Request} request @param {import("./tower.js").SecretRoll} roll */
+  #give(request, roll) {
+    if (!this.#isWanted(request)) return;
+    this.#request = null;
+    this.given.add(request.waiting.key, roll);
+    if (!request.waiting.give(roll.dice)) warn("Foundry did not take every die that was thrown.");
+  }
+
+  /** It is tried until the tower answers, which makes a roll public once however often it is told. */
+  async #reveal() {
+    const [next] = this.given.shown;
+    if (!next) return;
+    const revealing = this.tower.reveal(next.rolls, next.total, next.formula).then(({ roll }) => {
+      for (const each of next.rolls) this.#used.delete(this.#became.get(each) ?? 0);
+      if (roll === null) return;
+      for (const each of next.rolls) this.#became.set(each, roll);
+      this.#used.add(roll);
+    });
+    this.#revealing = revealing.catch(() => {});
+    await revealing.catch((error) => {
+      if (!REFUSALS.includes(error.status)) throw error;
+      warn(`${next.formula} stays private there. ${error.message}`);
+    });
+    this.given.shown.shift();
+  }
+
   /** @param {string} wasAsking Gives what the tower is asking for now. */
   async #listen(wasAsking) {
-    const earlier = this.#request?.secret ? null : this.#request;
-    const page = await this.tower.changes(this.#after, earlier?.asking ?? wasAsking);
-    await this.#asking.catch(() => {});
+    const page = await this.tower.changes(this.#after, wasAsking);
+    await this.#revealing;
     for (const change of page.changes) {
       await this.#take(change, page.changes).catch((error) => {
         if (error instanceof TowerError) throw error;
@@ -119,12 +147,6 @@ export class Link {
       this.#after = change.change;
     }
     this.#after = page.after;
-    if (earlier && earlier === this.#request && !page.changes.length) {
-      const hasStopped = page.asking !== earlier.check;
-      if (hasStopped && page.run !== earlier.run) this.#request = null; // it has restarted, so ask again
-      else if (hasStopped && earlier.asking === earlier.check) warn(STOPPED);
-      earlier.asking = page.asking;
-    }
     return page.asking;
   }
 
@@ -138,27 +160,8 @@ export class Link {
     } else if (change.replaces !== null && this.#used.has(change.replaces)) {
       this.#used.add(change.roll);
       await ownUp(change);
-    } else if (change.asked) {
-      this.#answer(change);
-    } else if (change.stands && this.postsLooseRolls() && (await this.tower.claim(change.roll, this.#page)).yours) {
-      await post(change, key);
+    } else if (!change.asked && change.stands && this.postsLooseRolls()) {
+      if ((await this.tower.claim(change.roll, this.#page)).yours) await post(change, key);
     }
-  }
-
-  /** @param {Change} change */
-  #answer(change) {
-    const request = this.#request;
-    if (!request || request.secret || change.check !== request.check || change.change <= request.after) return;
-    if (change.replaces !== null && !request.spoiled.has(change.replaces)) return; // it puts right some other roll
-    if (!change.stands) return void request.spoiled.add(change.roll);
-    if (this.#isWanted(request)) this.#used.add(change.roll);
-    this.#give(request, change);
-  }
-
-  /** @param {Request} request @param {Pick<Change, "dice" | "summary">} roll */
-  #give(request, { dice, summary }) {
-    if (!this.#isWanted(request)) return;
-    this.#request = null;
-    if (!request.waiting.give(dice)) warn(`Foundry did not take every die of this: ${summary}`);
   }
 }
