@@ -79,6 +79,9 @@ def _d11(table):
     yield "wrong-kind", table.throw("green d20=17")
     yield "no-dice", table.throw()
     yield "long-chain", table.d12s(12, 12, 12, 12, 12, 4)
+    yield "foundry", table.send(commands.AskInSecret(commands.AskFor("2d20+1d4 # Foundry")), "foundry")
+    yield "foundry-unsure", table.throw("d20=4", "cocked d20=9", "d4=2")
+    table.send(commands.EndSecret())
     yield "secret", table.send(commands.BeginSecret(), "phone")
 
 
