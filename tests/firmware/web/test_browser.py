@@ -164,7 +164,7 @@ def test_a_spectator_has_no_controls_sees_names_as_text_and_catches_up(served, v
     web.throw("d12=7")
     page = visit(web, viewport={"width": 320, "height": 568}, has_touch=True)
     said(page).to_contain_text(name)
-    assert page.get_by_role("button").count() == 0
+    assert page.get_by_role("button").all_inner_texts() == ["Copy as text"]
     assert page.evaluate("[...document.querySelectorAll('body, main')].every(it => it.scrollWidth <= 320)")
 
     sleep = """hidden => {
