@@ -9,6 +9,7 @@ from engine.kinds import Kind
 from firmware.settings import Settings
 
 if TYPE_CHECKING:
+    from firmware.records.log.records import RollRecord
     from vision.die import Die, Image
 
 AT_TOWER = "tower"
@@ -231,6 +232,15 @@ class BeginSecret(Command):
     """From now on, throws and the sender's commands are seen by the sender alone."""
 
 
+@dataclass(eq=False)
+class Answer:
+    """The result of an `AskInSecret`. The table fills it in, so the asker gets it even while the disk is full."""
+
+    after: int = 0
+    """The id of the last roll that was waiting for the disk when the request came."""
+    record: "RollRecord | None" = None
+
+
 @dataclass(frozen=True)
 class AskInSecret(Command):
     """A secret roll of the sender's, which ends by itself once it has settled. All see which dice it wants."""
@@ -238,6 +248,7 @@ class AskInSecret(Command):
     ask: AskFor
     roll: str = ""
     """The same for each request that is a part of one roll of the sender's, as an explosion is."""
+    answer: Answer = field(default_factory=Answer)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,8 @@
 import secrets
 from collections import OrderedDict
 
+from firmware.table.commands import Answer
+
 _KEPT_CLAIMS = 1000
 
 
@@ -12,6 +14,8 @@ class Desk:
         """Tells a module that the tower has restarted, and so has forgotten what it was asked for."""
         self.answers_after: dict[str, int | None] = {}
         """For each pairing, the roll after which its `changes` give its own. None if it reads them from `secret`."""
+        self.answers: dict[str, Answer] = {}
+        """The answer to each pairing's latest request."""
         self._claims: OrderedDict[int, str] = OrderedDict()
 
     def claim(self, roll: int, page: str) -> bool:

@@ -46,6 +46,8 @@ class Secret(Interlude):
         """It still takes the dice that were moving or hidden as it ended."""
         self._begun = 0
         self._reports = Reports(self._context)
+        self._answer = commands.Answer()
+        """Where the result of the latest `AskInSecret` goes."""
         self._withheld: _Withheld | None = None
         self._landed: list[Throw] = []
         """The throws in the tray since the last secret result."""
@@ -149,6 +151,8 @@ class Secret(Interlude):
         if self.game and (record := self.game.record):
             self._throws.extend((record.original or record.id, throw) for throw in self._landed)
             self._landed = []
+            if self._one_roll:
+                self._answer.record = record
         if self._is_done:
             self._end()
         if self.game:
@@ -187,6 +191,8 @@ class Secret(Interlude):
             raise Refused("A roll is half done. Finish or cancel it at the tower.")
         self._begin(sender, play.state.afresh(), one_roll=True).obey(command.ask)
         self._services.curtain.draw(sender, command.roll)
+        self._answer = command.answer
+        self._answer.after = max(self._context.log.waiting, default=0)
         # The result on show makes way, or it would come back afterwards and seem to be this roll's.
         if play.record:
             play.obey(commands.SetPlayer(play.state.player))

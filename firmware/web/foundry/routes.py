@@ -11,7 +11,7 @@ from pydantic import Field
 from engine.check import MAX_DICE
 from firmware.records.log.reader import LogReader
 from firmware.records.log.records import Change, RollRecord
-from firmware.table.commands import AskFor, AskInSecret, EndSecret, MovedOn, Refused, Report
+from firmware.table.commands import Answer, AskFor, AskInSecret, EndSecret, MovedOn, Refused, Report
 from firmware.table.view import View
 from firmware.web.changes import change_json, page_of, results
 from firmware.web.foundry import package
@@ -73,9 +73,11 @@ async def ask(
     view = table.view
     after = await site.in_turn(site.read_log, _last_roll)
     if _asking(view) != check:
-        await table.send(AskInSecret(AskFor(check, module.player), roll or token_hex(8)), view.tag)
+        await table.send(request := AskInSecret(AskFor(check, module.player), roll or token_hex(8)), view.tag)
+        site.foundry.answers[module.id] = request.answer
     elif view is not site.tower.view_for(module.id):
         raise MovedOn
+    after = max(after, site.foundry.answers.get(module.id, Answer()).after)
     site.foundry.answers_after[module.id] = None if secret else after
     site.streams.wake()
     return {"check": check, "after": after, "run": site.foundry.run}
@@ -93,7 +95,7 @@ async def secret_roll(site: TheSite, module: Module, after: Annotated[int, Query
     """How this pairing's request stands, with its roll once that has settled."""
     # Before the log is read, so that a roll which has just settled is never taken for one that was given up.
     view = site.tower.view_for(module.id)
-    record = await site.in_turn(site.read_log, _answer_after, module.id, after)
+    record = await _answer(site, module, after)
     prompt = f"{view.ask.text.rstrip('.')}. {view.prompt}" if view.ask else view.prompt
     return {
         "roll": record
@@ -154,12 +156,20 @@ async def claim(
     return {"yours": site.foundry.claim(roll, page)}
 
 
+async def _answer(site: TheSite, module: Phone, after: int) -> RollRecord | None:
+    """From the table or, after a restart or for a die that came late, from the log."""
+    answer = site.foundry.answers.get(module.id, Answer())
+    if answer.record and answer.record.id > after:
+        return answer.record
+    return await site.in_turn(site.read_log, _answer_after, module.id, after)
+
+
 async def _own_answer(site: TheSite, module: Phone, asking: str) -> RollRecord | None:
     """For a module from before every roll was private, which looks for its faces among the changes."""
     known = site.foundry.answers_after
     # After a restart, only the module knows that it waits. It is given its last roll once, and ignores an old one.
     after = known.get(module.id, 0 if is_foundrys(asking) else None)
-    record = None if after is None else await site.in_turn(site.read_log, _answer_after, module.id, after)
+    record = None if after is None else await _answer(site, module, after)
     if record:
         known.setdefault(module.id, record.id)
     return record

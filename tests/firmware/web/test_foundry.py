@@ -23,6 +23,7 @@ from firmware.table.commands import (
 )
 from firmware.table.view import Phase
 from tests.discord import until
+from tests.logs import full_disk
 from tests.tables import TRAY, die
 
 ORIGIN = "http://foundry.example:30000"
@@ -280,6 +281,28 @@ def test_a_module_that_is_already_installed_gets_each_roll_once_and_in_private(f
     foundry.roll("1d6x").throw("d6=6").asked("Throw a d6")
     assert (foundry.throw("d6=2").total(), foundry.web.logged(), foundry.web.said("throw")) == ([8], [], [])
     assert (len(foundry.chat(3)), foundry.page.evaluate("notes.length")) == (3, 1)
+
+
+def test_each_request_gets_its_own_roll_while_the_disk_is_full(served):
+    def ask():
+        return module.put("/api/foundry/request", json={"dice": {"d20": 1}}).json()["after"]
+
+    def answer(after):
+        roll = module.get("/api/foundry/secret", params={"after": after}).json()["roll"]
+        return roll and roll["dice"][0]["result"]
+
+    web = served()
+    module = paired(web)
+    with full_disk():
+        first = ask()
+        web.throw("d20=7")
+        assert answer(first) == 7
+        taken = module.get("/api/foundry/secret", params={"after": first}).json()["roll"]["roll"]
+        assert module.post("/api/foundry/reveal", json={"rolls": [taken], "total": 12}).json()["roll"]
+        second = ask()
+    assert not web.wait(11).view.notices and answer(second) is None
+    web.throw("d20=8", at=3)
+    assert answer(second) == 8
 
 
 def test_the_manifest_names_the_version_that_it_was_checked_against(served):
