@@ -1,11 +1,12 @@
 """`auto`: the dice that land say what the roll is."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple, Self
 
-from engine.check import Check, Faces, HouseRules, Odds, Outcome, Slot
+from engine.check import Check, HouseRules, Odds
+from engine.compound import Labelled
 from engine.d11 import D11
 from engine.dice_key import DiceKey, ThrownDie
 from engine.everyday.dice import D20
@@ -47,27 +48,31 @@ class Reading(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Auto(Check):
-    """It has no slots of its own. `readings` gives the check that a throw makes of it."""
+class Auto(Free):
+    """Like `free`, it has a slot for whatever lands. That holds the dice until `readings` makes a check of them."""
 
     system = "auto"
     examples = ("auto",)
     vocabulary = ("auto",)
-    open_ended = True
 
     house: HouseRules = field(default_factory=HouseRules)
 
     @classmethod
     def parse(cls, words: Words, house: HouseRules) -> Self | None:
-        return cls(house) if words.take(("auto",)) else None
+        return cls(house=house) if words.take(("auto",)) else None
 
     @property
     def text(self) -> str:
         return "auto"
 
     @property
-    def chance(self) -> None:
-        return None
+    def goal(self) -> str:
+        return "The dice say what the roll is"
+
+    @property
+    def is_task(self) -> bool:
+        """It may turn out to be one."""
+        return True
 
     def readings(self, dice: Sequence[ThrownDie], key: DiceKey | None = None) -> tuple[Reading, ...]:
         """What a throw is. There are none while a die is unsure, and several where only a person can say."""
@@ -76,7 +81,7 @@ class Auto(Check):
         key, kinds = key or DiceKey(), [die.kind for die in dice]
         if len(dice) > 2 or any(die.kind not in KINDS or die.fudge for die in dice):
             return (_sum(kinds),)
-        marks = [key.is_difficulty(die) for die in dice]
+        marks = key.marks(dice)
         if len(dice) == 2:
             orders = (self._pair(kinds, 0), self._pair(kinds, 1))
             return (orders[marks.index(True)],) if set(marks) == {True, False} else (*orders, _sum(kinds))
@@ -90,10 +95,6 @@ class Auto(Check):
         check = TwoDice(Side(kinds[difficulty]), Side(kinds[1 - difficulty]), house=self.house)
         return Reading(Meaning.TWO_DICE, check, ("skill", "difficulty") if difficulty else ("difficulty", "skill"))
 
-    def for_dice(self, kinds: Sequence[Kind]) -> Check:
-        """Kinds alone cannot say which of two dice is the difficulty, so two are a sum."""
-        return self.readings([ThrownDie(kind) for kind in kinds])[-1].check if kinds else self
-
     def for_values(self, values: Sequence[int]) -> Check:
         """Typed faces come difficulty first. A plain number, after any 12s, is a d12's."""
         on_d12 = [value.kind is Kind.D12 if isinstance(value, NamedFace) else 1 <= value <= 12 for value in values]
@@ -104,16 +105,31 @@ class Auto(Check):
             raise CheckError("Say which die shows each face, difficulty first, as in d8=5 d10=7.")
         return readings[0].check
 
-    def slots(self, faces: Faces) -> list[Slot]:
-        return []
-
-    def outcome(self, faces: Faces) -> Outcome:
-        raise CheckError("Too few faces: auto needs at least one.")
-
     def odds(self) -> Odds:
         """Those of each d11 difficulty, and of each pair of dice."""
         pairs = TwoDice(Side(None), Side(None), house=self.house).odds().choices
         return Odds(choices={**D11(None).odds().choices, **pairs})
+
+
+def is_auto(check: Check) -> bool:
+    return check.system == Auto.system
+
+
+def readings(check: Check, dice: Sequence[ThrownDie], key: DiceKey) -> tuple[Reading, ...]:
+    """As `Auto.readings`, for an `auto` that may have a label."""
+    if isinstance(check, Labelled):
+        return tuple(each._replace(check=Labelled(each.check, check.name)) for each in readings(check.check, dice, key))
+    return check.readings(dice, key) if isinstance(check, Auto) else ()
+
+
+def as_inferred(auto: Check, thrown: Check, kinds: Sequence[Kind]) -> Check:
+    """What `auto` makes of a roll that was thrown under another check, which already says which die is which."""
+    if isinstance(auto, Labelled):
+        return Labelled(as_inferred(auto.check, thrown, kinds), auto.name)
+    thrown = thrown.check if isinstance(thrown, Labelled) else thrown
+    if isinstance(thrown, TwoDice):
+        return replace(thrown, modifier=0)
+    return D11(None) if isinstance(thrown, D11) or list(kinds) == [Kind.D12] else _sum(kinds).check
 
 
 def _sum(kinds: Sequence[Kind]) -> Reading:

@@ -48,6 +48,8 @@ class Check(ABC):
     """Menus that build check text with the buttons: a title for each, and the pieces of text to pick from."""
     vocabulary: ClassVar[tuple[str, ...]] = ()
     """Its own words. A misspelling is matched against them, and a new name cannot be one."""
+    group: ClassVar[str] = ""
+    """With one, the tower's menu keeps its examples in a submenu of that name."""
     open_ended: ClassVar[bool] = False
     """It takes whatever dice land: see `for_dice`."""
 
@@ -81,6 +83,11 @@ class Check(ABC):
     def judged(self) -> bool:
         """It succeeds or fails, even where the chance of that is not known."""
         return self.chance is not None
+
+    @property
+    def is_task(self) -> bool:
+        """An effect such as "your next task is easier" bears on it. A damage roll is no task."""
+        return self.judged
 
     @property
     def typed_label(self) -> str:

@@ -49,6 +49,10 @@ class Labelled(Compound):
         return self.check.judged
 
     @property
+    def is_task(self) -> bool:
+        return self.check.is_task
+
+    @property
     def dice_count(self) -> int:
         return self.check.dice_count
 
@@ -205,16 +209,17 @@ class Several(Compound):
         )
 
     def _verdict(self, outcomes: Sequence[Outcome]) -> Outcome:
-        lines = [outcome.line for outcome in outcomes]
+        lines = tuple(outcome.line for outcome in outcomes)
         judged = [place for place, part in enumerate(self.parts) if part.judged]
         if len(judged) > 1:
             passed = sum(bool(outcomes[place].success) for place in judged)
-            return Outcome({}, passed, f"{passed} of {len(judged)}", notes=tuple(lines), headline="Successes")
+            return Outcome({}, passed, f"{passed} of {len(judged)}", notes=lines, echoes=lines, headline="Successes")
         if len(set(self.parts)) == 1:
             numbers = [outcome.number for outcome in outcomes]
             return Outcome({}, sum(numbers), ", ".join(map(str, numbers)))
         lead = judged[0] if judged else 0
-        return replace(outcomes[lead], notes=(*outcomes[lead].notes, *lines[:lead], *lines[lead + 1 :]))
+        own, others = outcomes[lead], lines[:lead] + lines[lead + 1 :]
+        return replace(own, notes=own.notes + others, echoes=own.echoes + others, lead=lead)
 
     def odds(self) -> Odds:
         each = {part: part.odds() for part in dict.fromkeys(self.parts)}

@@ -61,6 +61,10 @@ class D11(Check):
     def goal(self) -> str:
         return "" if self.target is None else f"{self.target} or more"
 
+    @property
+    def is_task(self) -> bool:
+        return True
+
     def shifted(self, modifier: int) -> Self:
         return replace(self, modifier=self.modifier + modifier)
 

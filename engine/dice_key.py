@@ -6,6 +6,8 @@ from typing import NamedTuple
 from engine.kinds import COLOUR_NAMES, Colour, Kind
 from engine.text import tidy
 
+_SHADES = {Colour.BLACK, Colour.GREY, Colour.WHITE}
+
 
 class ThrownDie(NamedTuple):
     kind: Kind
@@ -37,6 +39,7 @@ class DiceKey:
     def __init__(self, difficulty: Iterable[str] = (), owners: Mapping[str, Iterable[str]] | None = None) -> None:
         self._difficulty = _DiceSet.of(difficulty)
         self._owners = {player: _DiceSet.of(entries) for player, entries in (owners or {}).items()}
+        self._colours = {colour for each in (self._difficulty, *self._owners.values()) for colour in each.colours}
 
     @property
     def has_difficulty_dice(self) -> bool:
@@ -49,26 +52,47 @@ class DiceKey:
             return True
         if not colours or any(name in own.names for own in self._owners.values()):
             return False
-        if die.could_be and not die.could_be & colours:
-            return False
-        rivals = {colour for own in self._owners.values() for colour in own.colours} - colours
-        return True if _is_plainly(die, colours, rivals) else None
+        if self._colour_of(die) in colours:
+            return True
+        return False if die.could_be and not die.could_be & colours else None
+
+    def marks(self, dice: Sequence[ThrownDie]) -> list[bool | None]:
+        """`is_difficulty` for each die of one throw. Beside a player's own die, one that may be the difficulty is."""
+        marks = [self.is_difficulty(die) for die in dice]
+        if len(dice) == 2 and set(marks) == {None, False}:
+            unclear, other = dice[marks.index(None)], dice[marks.index(False)]
+            if unclear.could_be and self._owner_of(other) not in (None, self._owner_of(unclear)):
+                return [mark is None for mark in marks]
+        return marks
 
     def owner(self, dice: Sequence[ThrownDie]) -> str | None:
         """The player whose dice these plainly all are, difficulty dice aside."""
-        owners = {self._owner_of(die) for die in dice if not self.is_difficulty(die)}
+        owners = {self._owner_of(die) for die, mark in zip(dice, self.marks(dice), strict=True) if not mark}
         return owners.pop() if len(owners) == 1 else None
+
+    def entries_for(self, dice: Iterable[ThrownDie], player: str | None) -> list[str]:
+        """What to note so that these dice are a player's or, with None, difficulty dice.
+
+        A colour stands for a whole set. Where it means something else already, a die that has a name goes by that.
+        """
+        others = [own for name, own in self._owners.items() if name != player] + [self._difficulty] * (
+            player is not None
+        )
+        taken = {colour for each in others for colour in each.colours}
+        entries = (die.name if die.name and (die.colour in taken or not die.colour) else die.colour for die in dice)
+        return list(dict.fromkeys(map(str, filter(None, entries))))
+
+    def is_free(self, die: ThrownDie) -> bool:
+        """Whether its colour means nothing yet, so that it could be remembered as the difficulty's."""
+        return self._colour_of(die) not in self._colours
 
     def _owner_of(self, die: ThrownDie) -> str | None:
         found = [player for player, own in self._owners.items() if tidy(die.name or "") in own.names]
-        found = found or [player for player, own in self._owners.items() if self._has_colour(die, player, own)]
+        found = found or [player for player, own in self._owners.items() if self._colour_of(die) in own.colours]
         return found[0] if len(found) == 1 else None
 
-    def _has_colour(self, die: ThrownDie, player: str, own: _DiceSet) -> bool:
-        others = [self._difficulty, *(each for name, each in self._owners.items() if name != player)]
-        return _is_plainly(die, own.colours, {colour for each in others for colour in each.colours})
-
-
-def _is_plainly(die: ThrownDie, colours: frozenset[Colour], rivals: set[Colour]) -> bool:
-    """It can only be one of these colours, or it most likely is and cannot be a colour that means something else."""
-    return bool(die.could_be) and not die.could_be & rivals and (die.could_be <= colours or die.colour in colours)
+    def _colour_of(self, die: ThrownDie) -> Colour | None:
+        """The likeliest. Black, grey and white shift with the exposure, so there the table's only candidate will do."""
+        shades = die.could_be & _SHADES & self._colours
+        is_shifted = die.colour in _SHADES and die.colour not in self._colours and len(shades) == 1
+        return min(shades) if is_shifted else die.colour

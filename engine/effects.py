@@ -40,6 +40,13 @@ class Effect(StrEnum):
         return _MEANING[self][2]
 
     @property
+    def briefly(self) -> str:
+        """What it makes of the check that it is applied to. Empty for one that is only narrated."""
+        if self in (Effect.ATTACKER_ADVANTAGE, Effect.ATTACKER_DISADVANTAGE):
+            return "At an advantage" if self.direction > 0 else "At a disadvantage"
+        return {1: "Easier", -1: "Harder", 0: ""}[self.direction]
+
+    @property
     def personal(self) -> bool:
         """It falls on the roller's own next check, so nobody has to apply it."""
         return self in (Effect.TASK_EASIER, Effect.TASK_HARDER)

@@ -30,7 +30,9 @@ class Mark(StrEnum):
     FUMBLE = "fumble"
 
 
-_PLAIN = {True: ("Success", Tone.SUCCESS), False: ("Failure", Tone.FAILURE), None: ("Total", Tone.NEUTRAL)}
+TOTAL = "Total"
+"""The headline of a roll that has no verdict."""
+_PLAIN = {True: ("Success", Tone.SUCCESS), False: ("Failure", Tone.FAILURE), None: (TOTAL, Tone.NEUTRAL)}
 
 
 @dataclass(frozen=True)
@@ -62,12 +64,29 @@ class Outcome:
     """Of several rolls as one. Each has a label, if only its text."""
     passes: tuple[str, ...] = ()
     """For a roll with no difficulty: each one that it would pass, the easiest first."""
+    banner: str = ""
+    """What a critical is called, such as "Natural 20". Left out, it is the headline."""
+    echoes: tuple[str, ...] = ()
+    """Those of `notes` that only put the caption, the banner or a part into words."""
+    lead: int | None = None
+    """The place in `parts` of the roll that `number` stands for, if it stands for just one."""
 
     def __post_init__(self) -> None:
         headline, tone = _PLAIN[self.success]
         object.__setattr__(self, "headline", self.headline or headline)
         object.__setattr__(self, "tone", tone if self.tone is Tone.NEUTRAL else self.tone)
         object.__setattr__(self, "marks", {**dict.fromkeys(self.dropped, Mark.DROPPED), **self.marks})
+        object.__setattr__(self, "banner", (self.banner or self.headline) if self.tone is Tone.CRITICAL else "")
+
+    @property
+    def verdict(self) -> str:
+        """The headline, unless it is the banner."""
+        return "" if self.banner == self.headline else self.headline
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """The notes to show beside the caption, the banner and the parts."""
+        return tuple(note for note in self.notes if note not in self.echoes)
 
     @property
     def line(self) -> str:

@@ -77,6 +77,12 @@ class Rulebook:
             raise CheckError(f"A check has at most {MAX_CHARACTERS} characters, and this has {len(text)}.")
         return self._parse_or_suggest(text, self._own(player))
 
+    def try_parse(self, text: str, player: str = "") -> Check | None:
+        """None for text that is no check. That is far quicker than `parse`, which looks for hints."""
+        with suppress(CheckError):
+            return self._parse(text, self._own(player))
+        return None
+
     def parse_plain(self, text: str) -> Check:
         """Text with no names in it, such as a check's own `text`. It means the same whatever has changed since."""
         if len(text) > 3 * MAX_EXPANDED:

@@ -11,7 +11,7 @@ from engine.kinds import Kind
 from engine.slots import Slot
 from engine.two_dice import SECOND_TWIN
 
-__all__ = ["Objection", "Sorted", "ThrownDie", "next_turn", "slot_for", "sort_dice", "starts_afresh"]
+__all__ = ["Objection", "Sorted", "ThrownDie", "both_orders", "next_turn", "slot_for", "sort_dice", "starts_afresh"]
 
 
 class Objection(StrEnum):
@@ -20,6 +20,7 @@ class Objection(StrEnum):
     WRONG_COLOUR = "wrong-colour"
     TOO_MANY = "too-many"
     TWINS = "twins"
+    OTHER_OWNER = "other-owner"  # another player's dice would complete a roll that is half done
 
 
 class Sorted(NamedTuple):
@@ -78,6 +79,15 @@ def starts_afresh(asked: Check, needed: Sequence[Slot], dice: Sequence[ThrownDie
     return asked.open_ended or (len(dice) == len(whole) and set(objections) <= {Objection.TWINS})
 
 
+def both_orders(dice: Sequence[ThrownDie], needed: Sequence[Slot]) -> list[tuple[Slot, Slot]]:
+    """For a person to pick from: the slot of each of two dice, as each in turn takes the first that is needed."""
+    if not len(dice) == len(needed) == 2:
+        return []
+    orders = [[slot.taking(die.kind) for slot, die in zip(order, dice, strict=True)] for order in permutations(needed)]
+    both = [(first, second) for first, second in orders if first and second]
+    return both if len(both) == 2 else []
+
+
 def next_turn(needed: Sequence[Slot], in_turn: bool = False) -> list[Slot]:
     """The needed dice that may be thrown together."""
     needed = [slot for slot in needed if not slot.early] or needed
@@ -111,7 +121,7 @@ def _by_difficulty_dice(
     """For a two-dice check that names no colours. None where the table's difficulty dice decide nothing."""
     if [(slot.role, slot.colour) for slot in slots] != [("difficulty", None), ("skill", None)]:
         return None
-    (difficulty, skill), marks = slots, [key.is_difficulty(die) for die in dice]
+    (difficulty, skill), marks = slots, key.marks(dice)
     if len(dice) == len(needed) == 2 and set(marks) == {True, False}:
         options = [(difficulty if mark else skill).taking(die.kind) for die, mark in zip(dice, marks, strict=True)]
         if None not in options:

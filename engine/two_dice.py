@@ -110,7 +110,8 @@ class TwoDice(Check):
         difficulty, skill = (faces[slot.key] for slot in self.slots(faces))
         quality, doubles = self._quality(difficulty, skill), difficulty == skill
         success = quality is not None
-        notes = (success and f"Quality {quality}", doubles and "Doubles", doubles and self.house.doubles_text)
+        echoes = (f"Quality {quality}",) * success
+        notes = (*echoes, doubles and "Doubles", doubles and self.house.doubles_text)
         return Outcome(
             {"success": success, "quality": quality, "doubles": doubles},
             quality or skill + self.modifier,
@@ -119,6 +120,7 @@ class TwoDice(Check):
             quality,
             tuple(note for note in notes if note),
             caption="Quality" if success else "",
+            echoes=echoes,
         )
 
     def odds(self) -> Odds:

@@ -12,10 +12,12 @@ SKILLS = {
     "Cy": {"cast": "adept +1", "lore": "virtuoso", "heal": "proficient", "brawl": "poor", "sense": "+2"},
     "Di": {"shoot": "virtuoso", "track": "adept +1", "hide": "proficient", "charm": "average", "dodge": "+1"},
 }
-SETTINGS = '[presets]\nfireball = "d10 vs d8 +1"\n' + "".join(
+NAMES = '[presets]\nfireball = "d10 vs d8 +1"\n' + "".join(
     f"[characters.{player}]\n" + "".join(f'{name} = "{text}"\n' for name, text in skills.items())
     for player, skills in SKILLS.items()
 )
+SETTINGS = '[table]\ncheck = "d11 average"\n' + NAMES
+"""For a table that calls each check before its throw."""
 D11_SHARES = {"two-dice": 0.0, "mixed": 0.3, "d11": 1.0}
 
 

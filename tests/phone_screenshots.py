@@ -34,7 +34,7 @@ def throw(web, *texts):
         dice.append(replace(thrown, box=Box(x - 48, y - 48, 96, 96)))
     with web.lock:
         web.loop.take(Throw(web.table.throws + 1, 0, tuple(dice), image))
-        web.pipeline.preview = image
+        web.pipeline.curtain.public_image = image
     return image
 
 

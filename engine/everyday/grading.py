@@ -47,6 +47,7 @@ class Grade(StrEnum):
 @dataclass(frozen=True)
 class Game(Notation):
     steps: ClassVar = {}
+    group = "Other games"
     grades: ClassVar[tuple[Grade, ...]]
     """The best first."""
     seen: ClassVar[int | None] = None

@@ -238,10 +238,13 @@ def _with_natural(outcome: Outcome, d20: Throw) -> Outcome:
     high = d20.value == 20
     # It sets the tone only where it agrees with the verdict, and no game has graded it.
     loud = outcome.success is not (not high) and "grade" not in outcome.data
+    note, is_banner = f"Natural {d20.value}", loud and high
     return replace(
         outcome,
         data={**outcome.data, "natural": d20.value},
-        notes=(f"Natural {d20.value}", *outcome.notes),
+        notes=(note, *outcome.notes),
+        banner=note if is_banner else outcome.banner,
+        echoes=(note,) * is_banner + outcome.echoes,
         tone=(Tone.CRITICAL if high else Tone.FUMBLE) if loud else outcome.tone,
         marks={**outcome.marks, d20.slots[0].key: Mark.CRITICAL if high else Mark.FUMBLE},
     )

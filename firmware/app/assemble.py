@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from gpiozero import Factory
 
 from firmware.activities.catalogue import offer_activities, register_activities
+from firmware.activities.dice_setup import DiceSetup
 from firmware.activities.teach.logos import LogoKeeper
 from firmware.activities.teach.tutor import Tutor
 from firmware.app.feed import open_feed
@@ -31,6 +32,7 @@ from firmware.records.log.store import RollLog
 from firmware.settings import Settings, read_settings
 from firmware.settings.file import create_settings
 from firmware.settings.options import Options
+from firmware.table.commands import AT_TOWER, SetUpDice
 from firmware.table.context import Context
 from firmware.table.inbox import Inbox
 from firmware.table.names import Names
@@ -78,10 +80,11 @@ def assemble(
             pipeline.calibrate(calibration)
     except CalibrationError as error:
         inbox.fault("calibration", str(error))
-    names, gallery = Names(settings), Gallery(paths.taught)
+    names, gallery = Names(settings, None if options.simulated else paths.settings), Gallery(paths.taught)
     context = Context(settings, names, log, Calendar(log, clock), clock, gallery, options.simulated, options.check)
     table = Table(context, pipeline.curtain, inbox.delegate)
     register_activities(inbox, pipeline, context, paths)
+    inbox.register(SetUpDice, lambda _: DiceSetup(context, table.view_for(AT_TOWER).players))
     pins = _open_pins(options, inbox)
     tower = Tower(settings, names, paths, options, clock, pins, pipeline, inbox, log.reader, table.view_for)
     return App(pipeline, context, table, inbox, Loop(pipeline, table, inbox, clock), tower)

@@ -1,6 +1,6 @@
 """The demo's player, who throws whatever the table asks for. The tower sees only the pixels."""
 
-from engine.kinds import Kind
+from engine.kinds import COLOUR_NAMES, Colour, Kind
 from engine.sorting import next_turn
 from firmware.app.assemble import App
 from firmware.cameras.simulated import Toss
@@ -20,6 +20,7 @@ class DemoPlayer:
 
     def join(self, app: App) -> None:
         self._table, self._inbox = app.table, app.inbox
+        self._difficulty_dice = [name.lower() for name in app.context.settings.table.difficulty_dice]
         self._touring &= not app.context.settings.convention.enabled
         if self._touring:
             self._inbox.send(SetCheck(TOUR[0]))
@@ -36,4 +37,13 @@ class DemoPlayer:
         if self._touring and self._rolls == 0:
             return [Toss(Kind.D12, OPENING[min(len(roll.faces), len(OPENING) - 1)])]
         asked = [Toss(slot.kind, colour=slot.colour) for slot in next_turn(roll.needed, roll.in_turn)]
+        if not asked and roll.undecided:
+            return self._choice()
         return asked or [Toss(kind) for kind in HANDFUL]
+
+    def _choice(self) -> list[Toss]:
+        """Under `auto`: a d12, or a difficulty die that a skill die will follow."""
+        self._rolls += 1
+        difficulty = next(filter(None, map(COLOUR_NAMES.get, self._difficulty_dice)), None)
+        plain = next(each for each in (Colour.BLUE, Colour.YELLOW) if each not in self._difficulty_dice)
+        return [Toss(Kind.D12, colour=plain) if self._rolls % 2 else Toss(Kind.D8, colour=difficulty)]

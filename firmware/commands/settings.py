@@ -48,11 +48,11 @@ def _change(path: Path, key: str, text: str | None) -> str:
     known = _by_key(read_settings(path)[0])
     key = _spelled(key, known)
     section, _, name = key.partition(".")
-    is_new_name = section in ("presets", "scenes") and name and text is not None
+    is_new_name = section in ("presets", "scenes", "owners") and name and text is not None
     if key not in known and not is_new_name:
         raise CommandError(f'"{without_addresses(key)}" is not a setting. {choices(key, known)}')
     default = _by_key(Settings()).get(key)
-    example = () if section == "scenes" else default
+    example = () if section in ("scenes", "owners") else default
     save_setting(path, section, name, default if text is None else _value(text, example))
     return key
 

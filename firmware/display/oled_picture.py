@@ -8,7 +8,7 @@ from typing import NamedTuple
 import segno
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 
-from firmware.display import theme, wording
+from firmware.display import theme
 from firmware.records.log.records import Use
 from firmware.table.view import Choice, Code, ConventionView, Phase, ResultView, Verdict, View
 from firmware.text.console import plain
@@ -31,6 +31,8 @@ class Card(NamedTuple):
 
 def card_for(view: View) -> Card:
     if menu := view.menu:
+        if menu.buttons:
+            return Card(menu.title, ", ".join(row.label for row in menu.rows))
         row = menu.rows[menu.cursor]
         return Card(f"{menu.cursor + 1}/{len(menu.rows)} {menu.title}", row.label, row.detail)
     notice = view.notices[0] if view.notices else None
@@ -64,12 +66,21 @@ def _card_for_phase(view: View) -> Card:
         return Card(panel.title, " ".join((*panel.lines[:1], *(panel.warnings or panel.lines[1:]))))
     if view.ask:
         guess = next((f"{die.face}?" for die in view.dice if die.use is Use.UNSURE), "")
+        if len(view.answers) > 1 and not view.convention:
+            dice = ", ".join(f"{die.kind} {die.face}" for die in view.dice)
+            heading, large = (view.ask.text, view.ask.question) if view.ask.question else ("", view.ask.text)
+            return Card(heading, large, dice)
         return Card(view.ask.text, view.prompt, number=guess)
-    heading = f"{(view.result or view).player} {wording.title(view)[0]}".strip()
+    heading = f"{(view.result or view).player} {view.shown.title}".strip()
     if result := view.result:
-        small = wording.next_check(view) or _details(view, result)
-        figure, loud = wording.figure(result), bool(result.banner)
-        return Card(heading, result.banner.upper() or result.caption or result.headline, small, figure, loud)
+        small = ("" if view.convention else view.next_up) or _details(view, result)
+        # A button's label may be cut short, so one that asks is written out.
+        if asking := [each.label for each in view.extras if each.asks and each.choice in view.buttons]:
+            small = f"{result.verdict}. {asking[0]}?"
+        if result.in_force:
+            heading = f"{result.in_force[-1].label.upper()} {heading}"
+        large = result.banner.upper() or result.caption or result.verdict
+        return Card(heading, large, small, result.figure, bool(result.banner))
     faces = " ".join(die.face for die in view.dice if die.use is Use.COUNTED)
     if view.again:
         return Card(_tally(view) or faces, view.again.headline.upper(), view.prompt, inverted=True)
@@ -90,12 +101,12 @@ def _tally(view: View) -> str:
 def _details(view: View, result: ResultView) -> str:
     verdicts = Counter(each.briefly[-1] for each in view.opportunities if each.verdict)
     chain = (verdict if count == 1 else f"{verdict} ×{count}" for verdict, count in verdicts.items())
-    parts = [wording.figure(part) or part.words for part in result.parts]
+    parts = [part.figure or part.words for part in result.parts]
     if len(parts) == 1:
         parts = [f"{result.parts[0].label}: {parts[0]}"]
-    displaced = result.headline if result.success is not None and (result.caption or result.banner) else ""
-    verdict = displaced if displaced != result.banner else ""
-    return ", ".join(filter(None, (verdict, *chain, *parts, *result.remarks, result.mark))) or result.working
+    displaced = result.verdict if result.success is not None and (result.caption or result.banner) else ""
+    words = ", ".join(filter(None, (displaced, *chain, *parts, *result.remarks, result.mark)))
+    return words or view.near_miss.partition(",")[0] or result.working * (result.working != result.figure)
 
 
 def draw_oled(view: View) -> Image.Image:

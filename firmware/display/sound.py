@@ -81,7 +81,7 @@ class Voice(Cue):
         if view.phase is Phase.RESULT and view.result:
             words = view.result.summary
         elif view.phase is Phase.ASK and view.ask:
-            words = f"{view.ask.text}. {view.prompt}"
+            words = f"{view.ask.text}. {view.ask.question or view.prompt}"
         else:
             words = f"{view.again.headline}! {view.prompt}" if view.again else view.prompt
         self.tower.fault("speech", None if _speak(words) else "Speech failed. Check the speaker.")

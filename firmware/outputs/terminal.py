@@ -10,7 +10,8 @@ from firmware.outputs.output import Output, Unavailable
 from firmware.outputs.tower import Tower
 from firmware.records.log.records import Use
 from firmware.table import events
-from firmware.table.view import Panel, Phase, ProspectView, View
+from firmware.table.view import Choice, Panel, Phase, ProspectView, View
+from firmware.table.wording import passes
 from firmware.text.console import plain
 from vision.die import Die
 
@@ -57,7 +58,8 @@ class Terminal(Output):
                 self._print(f"  ({name} LED {state})", "dim")
             case events.Result(record, saved):
                 style = _STYLES[record.tone or Tone.NEUTRAL]
-                marks = (f"roll {record.id}" if saved else "not saved", record.player, record.mark)
+                check = record.check * self._view.is_auto
+                marks = (f"roll {record.id}" if saved else "not saved", record.player, check, record.mark)
                 self._print(f"  {record.summary} ({', '.join(filter(None, marks))})", style)
             case events.Withdrawn():
                 self._print(f"  Roll {event.roll} is {event.reason}.")
@@ -87,15 +89,22 @@ class Terminal(Output):
 
     def _show_play(self, view: View, old: View) -> None:
         if view.result and (not old.result or old.result.roll != view.result.roll):
+            self._print_all((f"    {line}" for line in (passes(view.result), view.near_miss) if line), "dim")
             self._print_all(_effects(view), "dim")
+        if view.answers and (view.answers, view.dice) != (old.answers, old.dice) and not view.convention:
+            keys = [f"[b{i}] {each.label}" for i, each in enumerate(view.buttons, 1) if each in _choices(view)]
+            self._print(f"  {' '.join(filter(None, (view.ask.question if view.ask else '', *keys)))}", "yellow")
         self._print_all((f"  {each.detail}" for each in view.extras if each.asks and each not in old.extras), "dim")
         if view.tally and view.tally != old.tally:
             self._print(f"  {': '.join(filter(None, (view.tally.count, view.tally.so_far)))}")
         if (view.result or view.tally) and (pool := _pool(view)) and view.dice != old.dice:
             self._print(f"    {pool}", "dim")
-        if (view.check, view.player) != (old.check, old.player) or old.phase is Phase.ATTRACT:
+        is_named_by_dice = view.is_auto and old.is_auto and view.dice and not view.moved_on
+        if (
+            (view.check, view.player) != (old.check, old.player) and not is_named_by_dice
+        ) or old.phase is Phase.ATTRACT:
             check = view.check
-            title = ": ".join(filter(None, (view.player, check.name, check.text)))
+            title = ": ".join(filter(None, (view.player, check.title, check.subtitle)))
             details = ", ".join(
                 filter(None, (check.goal.lower(), check.chance and f"{check.chance} chance", check.expected))
             )
@@ -120,6 +129,10 @@ class Terminal(Output):
 
     def _print(self, text: str, style: str = "") -> None:
         self._console.print(plain(text), style=style)
+
+
+def _choices(view: View) -> list[Choice]:
+    return [each.choice for each in view.answers]
 
 
 def _die(die: Die) -> str:

@@ -1,4 +1,4 @@
-"""Makes and edits presets and characters in the settings file. A mistake raises, and changes nothing."""
+"""Edits presets, characters and whose dice are whose, in the settings file. A mistake raises, and changes nothing."""
 
 from collections.abc import MutableMapping
 from pathlib import Path
@@ -46,6 +46,25 @@ def remove_character(path: Path, player: str) -> Settings:
         if (key := _key(characters, player)) is None:
             raise SettingsError(f"{player:.40} has no character.")
         del characters[key]
+        return ""
+
+    return editing(path, change)
+
+
+def save_dice(path: Path, wanted: Settings, was: Settings) -> Settings:
+    """Writes only what differs from `was`, so that a line which was edited by hand since then is kept."""
+    difficulty, owners = wanted.table.difficulty_dice, wanted.owners
+
+    def change(document: MutableMapping[str, Any]) -> str:
+        if difficulty != was.table.difficulty_dice:
+            section_of(document, "table")["difficulty_dice"] = list(difficulty)
+        table = section_of(document, "owners")
+        for player in {**was.owners, **owners}:
+            key = _key(table, player) or player
+            if player not in owners:
+                table.pop(key, None)
+            elif owners[player] != was.owners.get(player):
+                table[key] = list(owners[player])
         return ""
 
     return editing(path, change)

@@ -9,17 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from engine.rulebook import Rulebook
-from engine.text import CheckError
+from engine.text import CheckError, tidy
 from firmware.settings.addresses import ADDRESS, HIDDEN, SECRET_KEYS, holds_secret, is_secret, without_addresses
 from firmware.settings.migration import mark_current, migrate
-from firmware.settings.model import MAX_NAME, VERSION, ConventionSettings, Settings
+from firmware.settings.model import MAX_NAME, VERSION, ConventionSettings, Settings, TableSettings
 from firmware.settings.scenes import scene_mistake
 from firmware.settings.validation import MAX_ITEMS, allowed, fits
+from firmware.text.console import plain
 from firmware.text.suggest import choices
 from vision.files import locked, replace_file, replacing
 
 MAX_BYTES = 1_000_000
-_NAMES = ("scenes", "presets", "characters")
+_NAMES = ("scenes", "presets", "characters", "owners")
 _SECTIONS: dict[str, Any] = {each.name: each.default_factory for each in fields(Settings) if each.name not in _NAMES}
 _SCENE_LINES = next(each for each in fields(ConventionSettings) if each.name == "d11_challenge")
 
@@ -131,6 +132,7 @@ def template() -> str:
             value = json.dumps(key.default, indent=2 if len(str(key.default)) > 80 else None)
             lines += [f"# {key.metadata['comment']}{limits}", f"{key.name} = {value}"]
     lines += ["", "[scenes]", "# More scenes for a booth.", '# Heist = ["d11 easy # Climb", "ally: Pip helps"]']
+    lines += ["", "[owners]", "# Each player's dice, by colour or by name.", '# Ada = ["yellow", "Old Faithful"]']
     lines += ["", "[presets]", "# Names for tactics, spells and other checks.", '# fireball = "d10 vs d8 +1"', ""]
     return "\n".join(lines)
 
@@ -168,6 +170,8 @@ def _parse(text: str) -> tuple[Settings, list[str]]:
             mistakes.append(f"{name} is not a [section]. {choices(name, [*_SECTIONS, *_NAMES])}")
         elif name == "presets":
             sections[name] = _presets(table, mistakes)
+        elif name == "owners":
+            sections[name] = _owners(table, mistakes)
         elif name in _SECTIONS:
             sections[name] = _section(name, table, mistakes)
     if isinstance(characters := tables.get("characters"), dict):
@@ -256,6 +260,23 @@ def _presets(table: dict[str, Any], mistakes: list[str]) -> dict[str, str]:
             good[name] = text
         except CheckError as error:
             mistakes.append(f"presets.{name} is wrong. {error}")
+    return good
+
+
+def _owners(table: dict[str, Any], mistakes: list[str]) -> dict[str, tuple[str, ...]]:
+    """A player has a list of dice, as `table.difficulty_dice` has. One colour may stand without the brackets."""
+    like = next(key for key in fields(TableSettings) if key.name == "difficulty_dice")
+    good: dict[str, tuple[str, ...]] = {}
+    for player, dice in table.items():
+        name, dice = " ".join(player.split()), [dice] if isinstance(dice, str) else dice
+        if not 0 < len(name) <= MAX_NAME or plain(name) != name:
+            mistakes.append(f"owners.{plain(player):.60} is wrong. A name is 1 to {MAX_NAME} plain characters.")
+        elif tidy(name) in map(tidy, good) or len(good) >= MAX_ITEMS:
+            mistakes.append(f"owners.{player} is wrong. Each of up to {MAX_ITEMS} players stands once.")
+        elif not fits(like, dice):
+            mistakes.append(f'owners.{player} must be a [list] of colours or names of dice, such as ["yellow"]')
+        else:
+            good[name] = tuple(dice)
     return good
 
 

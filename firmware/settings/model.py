@@ -1,12 +1,13 @@
 """Every setting, once: its default, its comment in the file, and what it allows."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 from engine.check import HouseRules
+from engine.dice_key import DiceKey
 from engine.rulebook import Rulebook
 from firmware.board.pins import PinMap
 from firmware.settings.addresses import broker_of, webhook_of
@@ -23,8 +24,9 @@ def setting(default: T, comment: str, allowed: Collection[Any] | None = None) ->
 
 @dataclass(frozen=True)
 class TableSettings:
-    check: str = setting("d11 average", "The check at the first start. After that the tower remembers the last one.")
+    check: str = setting("auto", 'The check at the first start. Under "auto", the dice say what each roll is.')
     players: tuple[str, ...] = setting((), 'Names for the player menu, such as ["Ada", "Bo"].')
+    difficulty_dice: tuple[str, ...] = setting((), 'Colours, or the names of dice, such as ["red"].')
 
     def __post_init__(self) -> None:
         if any(len(name) > MAX_NAME for name in self.players):
@@ -177,9 +179,21 @@ class Settings:
     """More scenes for the booth's d11 challenge, by title."""
     presets: Mapping[str, str] = field(default_factory=dict)
     characters: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    owners: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Each player's dice, by colour or by name."""
 
     def with_names_of(self, other: "Settings") -> "Settings":
-        return replace(self, presets=other.presets, characters=other.characters)
+        """With all that can be edited while the tower runs."""
+        named = replace(self, presets=other.presets, characters=other.characters)
+        return named.with_dice(other.table.difficulty_dice, other.owners)
+
+    def with_dice(self, difficulty: Iterable[str], owners: Mapping[str, tuple[str, ...]]) -> "Settings":
+        return replace(self, table=replace(self.table, difficulty_dice=tuple(difficulty)), owners=dict(owners))
+
+    @cached_property
+    def dice_key(self) -> DiceKey:
+        """A booth's visitors throw whatever dice lie there, so those name no player."""
+        return DiceKey(self.table.difficulty_dice, {} if self.convention.enabled else self.owners)
 
     @cached_property
     def rulebook(self) -> Rulebook:

@@ -67,7 +67,7 @@ class Conditional(Command):
 @dataclass(frozen=True)
 class SetCheck(Command):
     text: str
-    """Check text or a preset's name. A roll left half done is cancelled."""
+    """Check text or a preset's name. A half-done roll is cancelled, but dice that fit only this check are taken."""
     amend: bool = False
     """The result on show was meant for this check: judge its dice again."""
 
@@ -87,6 +87,8 @@ class TakeTurn(Command):
     player: str
     text: str = ""
     """Empty for their last check."""
+    same_check: bool = False
+    """With no `text`: keep the check that is on show."""
 
 
 @dataclass(frozen=True)
@@ -199,7 +201,37 @@ class PickEffect(Command):
     effect: Effect
 
 
-Change: TypeAlias = SetCheck | SetPlayer | Correct | PickEffect | Void
+@dataclass(frozen=True)
+class AddDetail(Command):
+    """Judge the result on show under this check, such as the same d11 with a difficulty. The table's check stays."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class ApplyEffect(Command):
+    """An effect that was waiting bears on the result on show after all."""
+
+    reminder: int
+
+
+@dataclass(frozen=True)
+class AnswerAsk(Command):
+    """Say what the dice on show are."""
+
+    option: int
+    """Its place among the options of the question."""
+
+
+@dataclass(frozen=True)
+class ClaimDice(Command):
+    """From now on the dice on show are this player's, and so is their roll."""
+
+    player: str | None
+    """None for difficulty dice."""
+
+
+Change: TypeAlias = SetCheck | SetPlayer | Correct | PickEffect | Void | AddDetail | ApplyEffect
 
 
 @dataclass(frozen=True)
@@ -366,6 +398,11 @@ class InvitePlayer(Action):
 
 class Begin(Delegated):
     """Hand the throws, buttons and screen to the `Activity` that its handler returns."""
+
+
+@dataclass(frozen=True)
+class SetUpDice(Begin):
+    """Learn the difficulty dice and each player's dice from a throw of each."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from engine.dice_key import DiceKey
 from engine.rulebook import Rulebook
 from firmware.board.clock import Clock
 from firmware.records.log.calendar import Calendar
@@ -29,3 +30,7 @@ class Context:
     @property
     def rulebook(self) -> Rulebook:
         return self.names.rulebook
+
+    @property
+    def dice_key(self) -> DiceKey:
+        return self.names.settings.dice_key

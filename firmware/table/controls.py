@@ -101,7 +101,7 @@ class Controls:
             path, cursor = self._open[-1]
             if menu := self._menu(path, view):
                 cursor = menu.cursor if cursor is None else min(cursor, len(menu.rows) - 1)
-                return replace(view, menu=replace(menu, cursor=cursor), buttons=MENU_BUTTONS)
+                return replace(view, menu=replace(menu, cursor=cursor), buttons=menu.buttons or MENU_BUTTONS)
             self._open.pop()
         return view
 

@@ -22,7 +22,6 @@ from firmware.table.view import (
     EffectOption,
     Leader,
     Phase,
-    ResultView,
     SceneView,
     Verdict,
     View,
@@ -175,12 +174,7 @@ def _attract(convention: Convention, view: View) -> View:
     dice = (replace(wording.die_view(roll, i), source=Source.READ, note="", values=()) for i in roll.shown)
     first = "Throw a d12" if "d11" in convention.tours else "Throw two dice"
     done, watch_code = roll.outcome, view.watch_code
-    result = None
-    if done:
-        result = ResultView(
-            0, lesson.check, "", done.headline, done.number, done.working, done.success, done.quality, done.notes
-        )
-        result = wording.example_view(result, done)
+    result = wording.example_view(lesson.check, done) if done else None
     leaders = convention.board.leaders(system, len(tour.scenes[0].steps))[0]
     return replace(
         view,

@@ -57,7 +57,7 @@ class Ask(Event):
     event = "ask"
     throw: int
     reason: str
-    """A `vision.die.Doubt`, or no-dice, wrong-kind, wrong-colour, too-many or twins."""
+    """A `vision.die.Doubt`, or no-dice, wrong-kind, wrong-colour, too-many, twins, other-owner or undecided."""
     text: str
 
 
@@ -79,7 +79,8 @@ class Result(Event):
         unsaved = {} if self.saved else {"roll": None, "saved": False}
         # With no time in it, the same input gives the same events.
         told = {key: value for key, value in self.record.to_json().items() if key not in ("time", "evening", "status")}
-        return {"event": self.event} | told | unsaved
+        effects = [each.effect for each in self.record.in_force]
+        return {"event": self.event} | told | ({"in_force": effects} if effects else {}) | unsaved
 
 
 @dataclass(frozen=True)

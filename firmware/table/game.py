@@ -1,25 +1,31 @@
 """Moves the state of play, with a way back from each move, and says what happened."""
 
-import unicodedata
 from collections import deque
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from engine.auto import LAPSE_SECONDS
+from engine.dice_key import DiceKey
 from engine.rulebook import Rulebook
-from firmware.records.log.records import TEST_THROW, RolledDie, RollRecord, Status, name_key
-from firmware.settings.model import MAX_NAME
-from firmware.settings.presets import Asked, ask_for
-from firmware.table import commands, skills, wording
+from engine.text import CheckError
+from firmware.records.log.records import TEST_THROW, RolledDie, RollRecord, Status
+from firmware.records.log.schema import BREAK_SECONDS
+from firmware.settings import Settings
+from firmware.settings.presets import ask_for
+from firmware.table import commands, wording
+from firmware.table.claims import claimed
 from firmware.table.commands import Command, Refused
 from firmware.table.context import Context
 from firmware.table.events import Ask, Corrected, Event, Need, Remembered, Thrown
 from firmware.table.ledger import Ledger
 from firmware.table.reading import as_read
-from firmware.table.revising import asked_of, fixed, given_to, revise
+from firmware.table.revising import fixed, revise
 from firmware.table.roll import Reminder, Roll
-from firmware.table.state import MAX_PLAYERS, State, Turn
-from firmware.table.view import Choice
-from firmware.text.console import plain
+from firmware.table.state import State, Turn
+from firmware.table.throwing import Throwing
+from firmware.table.turn_taking import TurnTaking
+from firmware.table.view import AskView
 from vision.tracking import Throw
 
 UNDO_STEPS = 100
@@ -32,6 +38,8 @@ class _Step(NamedTuple):
     earlier: Roll | None = None
     """A roll that was not on show, as it was before this step changed it."""
     remembered: RolledDie | None = None
+    dice: Settings | None = None
+    """Whose dice were whose, if this step changed that."""
 
 
 class Game:
@@ -47,6 +55,10 @@ class Game:
         """What people should be told of a move that changed nothing on show."""
         self.ledger = Ledger(context, secret_of, self.events)
         self._steps: deque[_Step] = deque(maxlen=UNDO_STEPS)
+        self.turns = TurnTaking(context)
+        self.throwing = Throwing(context, self.turns)
+        self.last_die_at = context.clock.monotonic()
+        """When the dice of the roll on show last changed."""
 
     @property
     def rulebook(self) -> Rulebook:
@@ -54,13 +66,32 @@ class Game:
 
     @property
     def wanted(self) -> int | None:
-        return len(self.state.coming.needed) or None
+        """After a long wait the next throw may well be a whole new roll, of any number of dice."""
+        return None if self.is_overdue else len(self.state.coming.needed) or None
+
+    @property
+    def is_overdue(self) -> bool:
+        """A roll has been half done for so long that people may have forgotten it."""
+        return bool(self.state.open_roll and self.state.open_roll.faces) and self._waited >= LAPSE_SECONDS
+
+    @property
+    def _waited(self) -> float:
+        return self._context.clock.monotonic() - self.last_die_at
+
+    @property
+    def dice_key(self) -> DiceKey:
+        return self._context.dice_key
+
+    @property
+    def asks(self) -> list[AskView]:
+        question = self.throwing.question(self.state)
+        return wording.asks(self.state.open_roll, question.text if question else "")
 
     @property
     def turn(self) -> tuple[str, str, str]:
         """Who is to roll, and what: the table's check, and the one-off that may be open in its place."""
-        state = self.state
-        return state.player, state.asked.text, state.coming.asked.text
+        state, coming = self.state, self.state.coming
+        return state.player, state.asked.text, coming.called or coming.asked.text
 
     @property
     def can_undo(self) -> bool:
@@ -85,74 +116,77 @@ class Game:
 
     @property
     def players(self) -> tuple[str, ...]:
-        """One spelling of each name: the first."""
-        names: dict[str, str] = {}
-        settings, characters = self._context.settings, self._context.names.settings.characters
-        for name in filter(None, (*settings.table.players, *characters, *self.state.players)):
-            names.setdefault(name_key(name), name)
-        return tuple(names.values())
-
-    @property
-    def next_player(self) -> str:
-        players, now = self.players, self.state.player
-        return players[(players.index(now) + 1) % len(players)] if now in players else next(iter(players), "")
-
-    @property
-    def second_way_to_pass(self) -> Choice | None:
-        if self.state.player in ("", self.next_player) or self.state.open_roll:
-            return None
-        return skills.second_way_to_pass(
-            self.rulebook, self.state, self.next_player, self._context.settings.table.check
-        )
+        return self.turns.players(self.state)
 
     def take(self, throw: Throw) -> None:
+        self.tick()
         self.events.append(Thrown(throw.id, throw.frame, throw.dice))
-        dice = [as_read(die, throw.image, self._context.gallery, self.state.coming.wants_fudge) for die in throw.dice]
-        state = self.state.thrown(dice, [die.could_be | {die.colour} for die in throw.dice])
-        self.events += [Ask(throw.id, ask.reason, ask.text) for ask in wording.asks(state.open_roll)]
-        self._step(state)
+        before, place = self.state, len(self.events)
+        dice = [as_read(die, throw.image, self._context.gallery, before.coming.wants_fudge) for die in throw.dice]
+        if before.coming.faces and self.throwing.starts_afresh(before, dice) and not before.coming.before_advantage:
+            self.remarks.append(f"{wording.half_done(before.coming)} made way for a new one. Undo brings it back.")
+        self._step(self.throwing.thrown(before, dice))
+        self.events[place:place] = [Ask(throw.id, ask.reason, ask.text) for ask in self.asks]
+
+    def tick(self) -> bool:
+        """Drops a half-done roll that has waited too long, and returns whether it did.
+
+        Under `auto` that is soon if any next die would complete it. Any other waits until the evening is over.
+        """
+        if not (self.is_overdue and (roll := self.state.open_roll)):
+            return False
+        takes_any_die = (roll.inferred_from or roll.undecided) and roll.needed and not roll.reroll
+        if not ((takes_any_die and not roll.before_advantage) or self._waited > BREAK_SECONDS):
+            return False
+        self.remarks.append(f"{wording.half_done(roll)} waited too long, and has lapsed. Undo brings it back.")
+        self._step(self.state.cancelled())
+        return True
 
     def obey(self, command: Command) -> None:
-        state, rulebook = self.state, self.rulebook
+        state, rulebook, turns = self.state, self.rulebook, self.turns
         match command:
             case commands.OnRoll(roll, change, uid):
                 self._revise(self._take_up(self._standing(roll, uid)), change)
-            case (
-                commands.SetCheck(amend=True) | commands.SetPlayer(amend=True) | commands.Void() | commands.PickEffect()
-            ):
+            case commands.SetCheck(amend=True) | commands.SetPlayer(amend=True) | commands.Void():
+                self._revise(state.settled_roll, command)
+            case commands.PickEffect() | commands.AddDetail() | commands.ApplyEffect():
                 self._revise(state.settled_roll, command)
             case commands.Correct() if state.roll and state.roll.outcome:
                 self._revise(state.roll, command)
             case commands.SetCheck(text):
-                self._step(state.with_check(ask_for(rulebook, text, state.player)))
+                self._step(self._carrying_dice(state.with_check(ask_for(rulebook, text, state.player))))
             case commands.ShowSkills():
                 self._step(state.with_check(state.asked, Turn.NAMED))
             case commands.PickSkill(text, name):
-                state = state if name is None else self._passed(*self._seat(name))
+                state = state if name is None else turns.passed(state, name)
                 self._step(state.with_check(ask_for(rulebook, text, state.player), Turn.SKILLED))
             case commands.SetPlayer(name):
-                self._step(self._passed(*self._seat(name)))
-            case commands.TakeTurn(name, text):
+                self._step(turns.passed(state, name))
+            case commands.TakeTurn(name, text, same_check):
                 if state.is_under_way:
                     raise Refused("A roll is half done. Wait until it is finished.")
-                state = self._passed(*self._seat(name))
-                self._step(state.with_check(ask_for(rulebook, text, state.player), Turn.CHOSEN) if text else state)
+                state = turns.passed_with_check(state, name) if same_check and not text else turns.passed(state, name)
+                if text:
+                    state = self._carrying_dice(state.with_check(ask_for(rulebook, text, state.player), Turn.CHOSEN))
+                self._step(state)
             case commands.AskFor(text, name):
                 if state.is_under_way:
                     raise Refused("A roll is half done. Finish or cancel it at the tower.")
-                state = self._passed(*self._seat(name)) if name else state
-                self._step(state.one_off(rulebook.parse_plain(text)))
+                self._step((turns.passed(state, name) if name else state).one_off(rulebook.parse_plain(text)))
             case commands.ForgetPlayer(name):
-                name = self._seat(name)[1]
-                self._step((self._lent(state, "") if name == state.player else state).unseated(name))
+                self._step(turns.forgotten(state, name))
             case commands.TypeFaces(values):
                 self._step(state.typed(values))
             case commands.Confirm(die) | commands.Correct(die):
                 value = command.value if isinstance(command, commands.Correct) else None
                 roll_now, answer = fixed(state.roll or state.coming, die, value)
-                self._step(state.showing(roll_now), answer)
+                self._step(self.throwing.settled(state, roll_now), answer)
             case commands.LeaveOut(die):
-                self._step(state.without(die))
+                self._step(state.without(die, self.dice_key))
+            case commands.AnswerAsk(option):
+                self._step(self.throwing.answered(state, option))
+            case commands.ClaimDice(name):
+                self._claim(name)
             case commands.AddAdvantage(advantage):
                 if not (state.roll and state.roll.takes_advantage):
                     raise Refused("Advantage is added to a roll of one d20, once it has been thrown.")
@@ -164,7 +198,7 @@ class Game:
                 if shown := state.roll:
                     for picture, reading, confidence in readings:
                         shown = shown.reread(picture, kind, reading, confidence)
-                    self._enter(state.showing(shown), Status.CORRECTED)
+                    self._enter(self.throwing.decided(state.showing(shown)), Status.CORRECTED)
             case commands.Cancel():
                 self._step(state.cancelled())
             case commands.Undo():
@@ -182,16 +216,10 @@ class Game:
         self.state = replace(state, counter=max(state.counter, self.state.counter))
 
     def reread_names(self) -> None:
-        """They have been edited. A name that has gone leaves its dice, and a half-done roll keeps its own."""
-        self.state = self._reread(self.state)
+        """They have been edited. A half-done roll keeps its own dice."""
+        self.state = self.turns.reread(self.state)
         for place, step in enumerate(list(self._steps)):
-            self._steps[place] = step._replace(before=self._reread(step.before))
-
-    def _reread(self, state: State) -> State:
-        if not state.named:
-            return state
-        asked = skills.reread(self.rulebook, state.named, state.player)
-        return state.asking(asked if asked and asked.preset else Asked(state.check))
+            self._steps[place] = step._replace(before=self.turns.reread(step.before))
 
     def reveal(self, record: RollRecord) -> None:
         """Announce a roll that was secret and, unless that would drop a half-done roll, put it on show.
@@ -220,41 +248,27 @@ class Game:
         self._steps.append(_Step(self.state, remembered=die))
         self.state = self.state.showing(replace(roll, just_set=None))
 
-    def _seat(self, name: str) -> tuple[State, str]:
-        """The state with this player in it, and the name as the table spells it."""
-        name = tidy_name(name)
-        known = next((each for each in self.players if name_key(each) == name_key(name)), None)
-        if known or not name:
-            return self.state, known or ""
-        if len(self.state.players) >= MAX_PLAYERS:
-            raise Refused(f"{MAX_PLAYERS} players have been added already. Remove one, or name {name} in the settings.")
-        return self.state.seated(name), name
+    def _carrying_dice(self, state: State) -> State:
+        """A new check takes dice that have just been thrown for it, but none that have lain long or are another's."""
+        is_theirs = self._waited < LAPSE_SECONDS and state.player == self.state.player
+        return self.throwing.carried_over(self.state, state) if is_theirs else state
 
-    def _passed(self, state: State, name: str) -> State:
-        """The turn passes, and the player's last check comes back, unless one has just been called or begun."""
-        rulebook = self.rulebook
-        if name == state.player:
-            return state.with_player(name)
-        if state.open_roll and state.open_roll.before_advantage:
-            raise Refused("This roll is waiting for its second d20. Throw it, or cancel.")
-        if state.open_roll and state.is_under_way:
-            state = self._lent(state, name).showing(given_to(rulebook, state.open_roll, name))
-            return state.with_player(name).noted()
-        is_own = rulebook.is_own(state.preset, state.player)
-        if state.turn is Turn.CALLED and not is_own:
-            return replace(state.with_player(name), turn=Turn.CHOSEN if name else Turn.CALLED)
-        if state.turn not in (Turn.ROLLED, Turn.NAMED):
-            state = state.noted()
-        asked = skills.returning(rulebook, state, name, self._context.settings.table.check)
-        return state.with_check(asked, Turn.NAMED if name else Turn.ROLLED).with_player(name)
-
-    def _lent(self, state: State, name: str) -> State:
-        """With the check as it would have been, had it been asked of this player."""
-        rulebook = self.rulebook
-        if name == state.player or not any(rulebook.is_own(state.preset, each) for each in (state.player, name)):
-            return state
-        asked = asked_of(rulebook, state.named, state.player, name)
-        return state.asking(asked or skills.returning(rulebook, state, name, self._context.settings.table.check))
+    def _claim(self, name: str | None) -> None:
+        before, names = self.state, self._context.names
+        if self.secret_of:
+            raise Refused("End the secret roll first.")
+        if name is not None and not (name := self.turns.seat(before, name)[1]):
+            raise Refused("Say whose dice they are.")
+        was = names.settings
+        settings, said = claimed(was, before.roll, name)
+        names.save_dice(settings)
+        self.remarks.append(said)
+        # The dice are theirs even if this roll cannot be, as when it used a skill that they lack.
+        with suppress(Refused, CheckError):
+            self.obey(commands.SetPlayer(name, amend=not before.open_roll)) if name else self._step(before)
+        if self._steps and self._steps[-1].before is before:
+            self._steps.pop()
+        self._steps.append(_Step(before, dice=was))
 
     def _standing(self, roll: int, uid: str) -> RollRecord:
         record = self._context.log.find(roll, self.secret_of)
@@ -283,13 +297,13 @@ class Game:
     def _revise(self, before: Roll, change: commands.Change) -> None:
         state, is_on_show = self.state, before is self.state.roll
         if isinstance(change, commands.SetPlayer):
-            state, name = self._seat(change.name)
+            state, name = self.turns.seat(state, change.name)
             change = replace(change, name=name)
         state, roll = revise(self.rulebook, state, before, change)
         lapsed = [each for each in before.reminders if not self._still_gives(each)]
         state = replace(state, reminders=tuple(each for each in state.reminders if each not in lapsed))
         if is_on_show and state.turn is Turn.ROLLED and state.player == before.player:
-            state = self._turn_after(state, change)
+            state = self.turns.after_revising(state, change)
         if roll == before and not is_on_show:
             return
         answer = fixed(before, change.die, change.value)[1] if isinstance(change, commands.Correct) else None
@@ -303,23 +317,16 @@ class Game:
         picks = dict(enumerate(source.effects)) if source and source.status is Status.STANDING else {}
         return not source or picks.get(reminder.opportunity) is reminder.effect
 
-    def _turn_after(self, state: State, change: commands.Change) -> State:
-        """While it is still that roll's turn, the rolls to come are put right with it."""
-        match change:
-            # Advantage that was remembered late is for that roll alone.
-            case commands.SetCheck(text) if not state.open_roll:
-                return state.asking(ask_for(self.rulebook, text, state.player)).noted()
-            case commands.SetPlayer(name):
-                return replace(self._lent(state, name), player=name).noted()
-        return state
-
     def _step(self, state: State, answer: RolledDie | None = None, earlier: Roll | None = None) -> None:
         if answer:
             self.events.append(Corrected(answer))
+        state = self.throwing.decided(state)
         was, roll = self.state.roll, state.roll
+        if roll and roll.outcome and roll.serial not in self.ledger.records:
+            state = replace(state, set_by_hand=False)
         if roll and roll.faces and not (was and was.faces and was.serial == roll.serial):
             state = state.rolled()
-        if earlier or replace(state, turn=self.state.turn) != self.state:
+        if earlier or replace(state, turn=self.state.turn, set_by_hand=self.state.set_by_hand) != self.state:
             self._steps.append(_Step(self.state, answer, earlier))
         self._enter(state, Status.CORRECTED)
         if len(self.ledger.records) > 4 * UNDO_STEPS:
@@ -328,7 +335,11 @@ class Game:
     def _undo(self) -> None:
         if not self._steps:
             raise Refused("There is nothing to undo.")
-        before, answer, earlier, remembered = self._steps.pop()
+        before, answer, earlier, remembered, dice = self._steps[-1]
+        if dice:
+            self._context.names.save_dice(dice)
+            self.remarks.append("The tower has forgotten whose those dice are.")
+        self._steps.pop()
         if remembered:
             self.events.append(Remembered(remembered, undone=True))
         if answer:
@@ -348,6 +359,7 @@ class Game:
         if roll := state.roll:
             self.ledger.follow(roll, why)
             if not was or was.dice is not roll.dice or not roll.dice:
+                self.last_die_at = self._context.clock.monotonic()
                 self.say_need()
 
     def _forget_old_records(self) -> None:
@@ -355,12 +367,3 @@ class Game:
         rolls = [self.ledger.latest, *(state.roll for state in states), *(step.earlier for step in self._steps)]
         reminding = {each.roll for state in states for each in state.all_reminders}
         self.ledger.keep_only({roll.serial for roll in rolls if roll} | reminding)
-
-
-def tidy_name(name: str) -> str:
-    name = " ".join(unicodedata.normalize("NFC", name).split())
-    if len(name) > MAX_NAME:
-        raise Refused(f"A name has at most {MAX_NAME} characters.")
-    if plain(name) != name:
-        raise Refused("A name cannot hold control characters.")
-    return name

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from engine.check import Outcome
+from engine.details import one_step
 from firmware.records.log.numbering import Renumbering
 from firmware.records.log.records import RollRecord, Status
 from firmware.records.log.schema import LogError
@@ -127,12 +128,22 @@ class Ledger:
             evening=evening,
             preset=roll.preset,
             asked=roll.as_asked,
+            shown={"banner": outcome.banner, "remarks": list(outcome.remarks), "in_force": _in_force(roll)},
             tone=outcome.tone,
             caption=outcome.caption,
             dice=roll.dice,
         )
 
 
+def _in_force(roll: Roll) -> list[list[str]]:
+    """As `RollRecord.in_force` reads them. The last says what they all come to."""
+    effects = [each.effect for each in roll.reminders if each.effect.direction]
+    direction = sum(each.direction for each in effects)
+    meaning = f"{roll.shift:+} on this roll" if roll.shift else one_step(roll.check, roll.faces, direction)
+    return [[each, each.briefly, meaning * (place == len(effects))] for place, each in enumerate(effects, 1)]
+
+
 def _still_stands(record: RollRecord, roll: Roll) -> bool:
     logged = (record.dice, record.player, record.check, record.preset or "")
-    return bool(roll.outcome) and logged == (roll.dice, roll.player, roll.check.text, roll.preset)
+    effects = record.shown is None or [each.effect for each in record.in_force] == [each[0] for each in _in_force(roll)]
+    return bool(roll.outcome) and effects and logged == (roll.dice, roll.player, roll.check.text, roll.preset)

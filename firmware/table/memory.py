@@ -7,7 +7,9 @@ from dataclasses import replace
 from sqlite3 import DatabaseError
 from typing import Any, NamedTuple
 
+from engine.auto import LAPSE_SECONDS
 from engine.kinds import Colour, Kind
+from engine.sorting import Objection
 from engine.spelling import clarify
 from firmware.records.log.reader import Filter
 from firmware.records.log.records import RollRecord
@@ -55,6 +57,8 @@ class Memory:
         self._curtain.restore(saved)
         game = Game(self._context, state)
         game.reread_names()
+        with suppress(KeyError, TypeError, ValueError):
+            game.last_die_at -= self._seconds_since(*saved["last_die"])
         game.ledger.recent = self._recent()
         with suppress(LogError, TypeError, ValueError):
             for serial, roll, *uid in saved.get("reminding", ()):
@@ -74,6 +78,8 @@ class Memory:
         if self._key and now != self._saved:
             self._saved = now
             saved = {"version": VERSION, "open": _pack(game.state, settings), "reminding": reminding}
+            clock = self._context.clock
+            saved["last_die"] = (self._context.calendar.now() - (clock.monotonic() - game.last_die_at), clock.boot())
             saved |= tray
             if secret:
                 saved |= {"secret_of": secret.owner, "secret": _pack(secret.state, settings, secret.one_roll)}
@@ -86,6 +92,12 @@ class Memory:
         game.ledger.records, game.ledger.latest, game.ledger.recent = {}, None, self._recent()
         self._context.calendar.reload()
         self._saved = None
+
+    def _seconds_since(self, time: float, boot: str) -> float:
+        """A Pi's clock can stop or jump. So a roll is at most overdue, and is taken to be where nobody knows."""
+        clock = self._context.clock
+        is_known = clock.is_set() or clock.boot() == boot
+        return min(abs(self._context.calendar.now() - time), LAPSE_SECONDS) if is_known else LAPSE_SECONDS
 
     def _recent(self) -> list[RollRecord]:
         with suppress(LogError), self._context.log.reader() as log:
@@ -106,6 +118,7 @@ def _pack(state: State, settings: Settings, keeps_unthrown: bool = False) -> dic
         "named": state.named,
         "turn": state.turn,
         "lately": state.lately,
+        "set_by_hand": state.set_by_hand,
         "player": state.player,
         "players": state.players,
         "counter": state.counter,
@@ -121,7 +134,7 @@ def _unpack(saved: Any, settings: Settings) -> State:
     try:
         reminders = tuple(map(Reminder.from_json, saved["reminders"]))
         state = replace(state, player=saved["player"], reminders=reminders, counter=saved["counter"])
-        state = replace(state, players=tuple(saved.get("players", ())))
+        state = replace(state, players=tuple(saved.get("players", ())), set_by_hand=bool(saved.get("set_by_hand")))
         lately = ((str(who), str(text)) for who, text in saved.get("lately", ()))
         state = replace(state, lately=tuple((who, clarify(text, settings.rulebook, who)) for who, text in lately))
         if saved["roll"] or clarify(saved["first_check"], settings.rulebook) == settings.table.check:
@@ -143,7 +156,10 @@ def _pack_roll(roll: Roll) -> dict[str, Any]:
         "check": roll.asked.text,
         "preset": roll.preset,
         "named": roll.named,
-        "could_be": [sorted(colours) for colours in roll.could_be],
+        "could_be": [sorted(die.could_be) for die in roll.dice],
+        "objections": roll.objections,
+        "inferred_from": roll.inferred_from and roll.inferred_from.text,
+        "called": roll.called,
         "kinds": [slot.kind for slot in roll.slots.values()],
         "dice": [[die_row(die), die.picture and b64encode(die.picture).decode()] for die in roll.dice],
         "fresh": roll.fresh,
@@ -154,9 +170,15 @@ def _pack_roll(roll: Roll) -> dict[str, Any]:
 
 def _unpack_roll(saved: dict[str, Any], settings: Settings) -> Roll:
     check = settings.rulebook.parse_plain(saved["check"]).for_dice([Kind(kind) for kind in saved["kinds"]])
-    dice = tuple(die_from(row, picture and b64decode(picture)) for row, picture in saved["dice"])
-    could_be = tuple(frozenset(map(Colour, colours)) for colours in saved.get("could_be", ()))
-    roll = Roll(saved["serial"], check, dice=dice, fresh=saved["fresh"], in_turn=saved["in_turn"], could_be=could_be)
+    dice = [die_from(row, picture and b64decode(picture)) for row, picture in saved["dice"]]
+    # Earlier versions have the colours of the last throw alone.
+    for place, colours in zip(reversed(range(len(dice))), reversed(saved.get("could_be", ())), strict=False):
+        dice[place] = replace(dice[place], could_be=frozenset(map(Colour, colours)))
+    objections = {Objection(why): kind and Kind(kind) for why, kind in saved.get("objections", {}).items()}
+    roll = Roll(saved["serial"], check, dice=tuple(dice), fresh=saved["fresh"], objections=objections)
+    roll = replace(roll, in_turn=saved["in_turn"], called=saved.get("called", ""))
+    if text := saved.get("inferred_from"):
+        roll = replace(roll, inferred_from=settings.rulebook.parse_plain(text))
     if text := saved.get("before_advantage"):
         roll = replace(roll, before_advantage=settings.rulebook.parse_plain(text))
     return replace(roll, preset=saved.get("preset", ""), named=saved.get("named", ""))

@@ -1,18 +1,24 @@
-"""What a player's own phone may do: take their turn, and see to their own effects."""
+"""What a player's own phone may do: take their turn, and see to their own roll and effects."""
 
 from firmware.records.log.records import name_key
 from firmware.records.log.store import RollLog
 from firmware.table import commands
+from firmware.table.actions import ACTIONS
 from firmware.table.commands import Command, NotYours
-from firmware.table.state import State
+from firmware.table.details import details_of
+from firmware.table.game import Game
+
+_FOR_THE_ROLLER = tuple(type(each.command) for each in ACTIONS if each.roller_may)
 
 
-def require_own(player: str, command: Command, state: State, log: RollLog) -> None:
-    owner = None
+def require_own(player: str, command: Command, game: Game, log: RollLog) -> None:
+    owner, state = None, game.state
     match command:
+        case commands.AddDetail() if all(each.command != command for each in details_of(game.rulebook, state)[0]):
+            pass  # Any other text would let a player give their roll whatever modifier they liked.
         case commands.TakeTurn(name):
             owner = name
-        case commands.PickEffect() | commands.AddAdvantage() if state.roll:
+        case _ if isinstance(command, _FOR_THE_ROLLER) and state.roll:
             owner = state.roll.player
         case commands.OnRoll(roll, commands.PickEffect()) if record := log.find(roll):
             owner = record.player

@@ -27,6 +27,7 @@ def as_read(die: Die, image: Image, gallery: Gallery, wants_fudge: bool = False)
         taught_id=taught_id(gallery, die),
         picture=picture_of(image, die.box),
         up=die.up,
+        could_be=die.could_be,
     )
 
 

@@ -26,6 +26,11 @@ def revise(rulebook: Rulebook, state: State, roll: Roll, change: commands.Change
     match change:
         case commands.SetCheck(text):
             state, roll = state.dealt_again(roll.judged_as(*ask_for(rulebook, text, roll.player)))
+        case commands.AddDetail(text):
+            detailed = roll.judged_as(*ask_for(rulebook, text, roll.player))
+            state, roll = state.dealt_again(replace(detailed, called=roll.called or roll.asked.text))
+        case commands.ApplyEffect(reminder):
+            state, roll = state.applied_late(roll, reminder)
         case commands.SetPlayer(name):
             state, roll = state.dealt_again(given_to(rulebook, roll, name))
         case commands.Correct(die, value):

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
+from engine.auto import Reading, is_auto
 from engine.check import MAX_DICE, Check, Outcome, Slot
+from engine.dice_key import DiceKey, ThrownDie
 from engine.effects import Effect, Opportunity
-from engine.kinds import Colour, Kind
+from engine.kinds import Kind
+from engine.matching import CountedDie, by_role, has_same_slots, rematch
 from engine.outcome import Progress
 from engine.rulebook import Rulebook
 from engine.slots import FUDGE_KEY
-from engine.sorting import Objection, ThrownDie, slot_for, sort_dice
+from engine.sorting import Objection, slot_for, sort_dice
 from engine.text import NamedFace
 from firmware.records.log.records import RolledDie, RollRecord, Source, Use, name_key
 from firmware.table.commands import Refused
@@ -36,6 +39,15 @@ class Reminder:
     def from_json(cls, saved: dict[str, Any]) -> Self:
         return replace(cls(**saved), effect=Effect(saved["effect"]))
 
+    @property
+    def words(self) -> str:
+        return f"{self.player}: {self.effect.words}" if self.player else self.effect.words
+
+    @property
+    def taking(self) -> str:
+        """The label of a button that applies it."""
+        return f"Take {self.effect.briefly.lower()}" if self.effect.for_ally else self.effect.briefly
+
     def bears_on(self, player: str) -> bool:
         if self.applied:
             return name_key(self.taken_by) in ("", name_key(player))
@@ -58,8 +70,12 @@ class Roll:
     in_turn: bool = False
     picks: dict[int, Effect] = field(default_factory=dict)
     preset: str = ""
-    could_be: tuple[frozenset[Colour], ...] = ()
-    """The colours that each die of the last throw could be."""
+    inferred_from: Check | None = None
+    """The `auto` that it was, if its dice said what it is."""
+    called: str = ""
+    """The text of the table's check as it began, once its dice or a detail have made another check of it."""
+    answered: bool = False
+    """A person said what its dice are."""
     before_advantage: Check | None = None
     """What it was, if advantage was added after its dice were thrown."""
     just_set: RolledDie | None = None
@@ -124,7 +140,30 @@ class Roll:
 
     @cached_property
     def outcome(self) -> Outcome | None:
-        return self.check.outcome(self.faces) if self.faces and not self.needed else None
+        return self.check.outcome(self.faces) if self.faces and not (self.needed or self.undecided) else None
+
+    @property
+    def undecided(self) -> bool:
+        """It is an `auto` whose dice, if it has any, have not yet said what it is."""
+        return is_auto(self.asked)
+
+    @property
+    def counted(self) -> list[RolledDie]:
+        return [self.dice[place] for place in self._counted]
+
+    @cached_property
+    def _counted(self) -> list[int]:
+        return [place for place, die in enumerate(self.dice) if die.use in (Use.COUNTED, Use.DROPPED)]
+
+    @property
+    def last_throw(self) -> tuple[RolledDie, ...]:
+        return self.dice[self.fresh :]
+
+    @property
+    def spare(self) -> tuple[RolledDie, ...]:
+        """The last throw, if it was read well and did not fit. A Fudge die's value means nothing elsewhere."""
+        is_read = all(die.use is not Use.UNSURE and not die.fudge for die in self.last_throw)
+        return self.last_throw if self.objections and is_read and not self.outcome else ()
 
     @cached_property
     def progress(self) -> Progress:
@@ -153,7 +192,7 @@ class Roll:
     def in_doubt(self) -> list[int]:
         """The places of the dice that the tower is asking about."""
         asking = [place for place in self.shown if self.dice[place].use is Use.UNSURE]
-        return asking if self.needed else []
+        return asking if self.needed and Objection.OTHER_OWNER not in self.objections else []
 
     @property
     def unsure(self) -> list[RolledDie]:
@@ -171,16 +210,43 @@ class Roll:
         slot = self.slot_for(place)
         return slot is not None and (slot.kind, slot.fudge) == (self.dice[place].kind, self.dice[place].fudge)
 
-    def thrown(self, dice: Sequence[RolledDie], could_be: Sequence[frozenset[Colour]]) -> Self:
+    def thrown(self, dice: Sequence[RolledDie], key: DiceKey | None = None) -> Self:
         """After a throw. Each of `dice` is UNSURE or IGNORED until it is given a slot here."""
         if self.asked.open_ended and dice:
             return self._thrown_freely(dice)
-        return replace(self._with(dice, {}), could_be=tuple(could_be))._sorted()
+        return self._with(dice, {})._sorted(key)
+
+    def holding(self, dice: Sequence[RolledDie]) -> Self:
+        """With another player's dice on show, which count for nothing until a person says so."""
+        return self._with(dice, {Objection.OTHER_OWNER: None})
+
+    def released(self) -> Self:
+        """Without the dice that it was holding."""
+        return replace(self, dice=self.dice[: self.fresh], objections={})
+
+    def read_as(self, reading: Reading) -> Self:
+        """An `auto` becomes the check that its dice are."""
+        return self._inferred(reading.check)._keyed(self._counted, reading.keys)
+
+    def sorted_as(self, keys: Sequence[str]) -> Self:
+        """The dice of the last throw take these slots, at a person's word."""
+        return self._keyed(range(self.fresh, len(self.dice)), keys)
+
+    def _inferred(self, check: Check) -> Self:
+        return replace(self, asked=check, inferred_from=self.asked, called=self.called or self.asked.text)
+
+    def _keyed(self, places: Sequence[int], keys: Sequence[str]) -> Self:
+        slots = dict(zip(places, keys, strict=True))
+        dice = (replace(die, slot=slots[place]) if place in slots else die for place, die in enumerate(self.dice))
+        return replace(self, dice=tuple(dice), objections={})._recounted()
 
     def typed(self, values: Sequence[int]) -> Self:
         if not values:
             raise Refused("Type at least one face.")
-        roll = self if self.faces else replace(self, asked=self.asked.for_values(values))
+        if self.undecided and len(values) > len(self.needed):
+            roll = replace(self, dice=(), fresh=0)._inferred(self.asked.for_values(values))
+        else:
+            roll = self if self.faces or self.undecided else replace(self, asked=self.asked.for_values(values))
         faces = roll.check.place(values, roll.faces)
         kinds = {slot.key: slot.kind for slot in roll.check.slots(faces)}
         new = [key for key in faces if key not in roll.faces]
@@ -195,6 +261,8 @@ class Roll:
 
     def kinds_for(self, place: int) -> list[Slot]:
         """Each die that `dice[place]` could be, where the player picks it. Empty where the check says."""
+        if self._takes_any_kind and self.slot_for(place):
+            return [Slot(self.dice[place].slot, kind) for kind in Kind]
         if not (self._open and (slot := self.slot_for(place))):
             return []
         if _has_counted(self.dice[place]):
@@ -209,16 +277,35 @@ class Roll:
     def _open(self) -> list[Slot]:
         return [slot for slot in self.asked.slots({}) if slot.open]
 
-    def _by_role(self, check: Check) -> tuple[RolledDie, ...] | None:
-        """The dice, each keyed for its own part in a check with open dice. None if one cannot play it."""
-        parts, dice = {slot.role: slot for slot in check.slots({})}, list(self.dice)
-        for place, die in enumerate(dice):
-            if _has_counted(die) and die.slot in self.slots:
-                part = parts.get(self.slots[die.slot].role)
-                if not (option := part and part.taking(die.kind)):
-                    return None
-                dice[place] = replace(die, slot=option.key)
-        return tuple(dice)
+    @property
+    def _takes_any_kind(self) -> bool:
+        """Only the camera said which dice these are. A chain of 12s, or a late d20, was asked for by kind."""
+        is_one_throw = self.outcome and not (self.opportunities or self.before_advantage)
+        return self.undecided or bool(self.inferred_from and is_one_throw)
+
+    def _with_kind(self, place: int, kind: Kind) -> Self:
+        """With a slot of this kind for `dice[place]`. What the dice are must then be decided again."""
+        roll = self
+        if self.inferred_from:
+            auto = self.inferred_from.for_dice([die.kind for die in self.counted])
+            roll = replace(self, asked=auto, inferred_from=None, preset="", named="")
+            roll = roll._keyed(self._counted, [slot.key for slot in auto.slots({})])
+        kinds = [kind if slot.key == roll.dice[place].slot else slot.kind for slot in roll.slots.values()]
+        return replace(roll, asked=roll.asked.for_dice(kinds))
+
+    def _as_counted(self) -> list[CountedDie]:
+        return [
+            CountedDie(die.slot, die.kind, die.value, die.colour, die.fudge, die.source is Source.TYPED)
+            for die in self.counted
+        ]
+
+    def _matched(self, matched: Sequence[CountedDie]) -> tuple[RolledDie, ...]:
+        """The dice, with those that count in the slots that the engine has matched them to."""
+        new = dict(zip(self._counted, matched, strict=True))
+        return tuple(
+            replace(die, slot=new[place].key, kind=new[place].kind) if place in new else _loose(die)
+            for place, die in enumerate(self.dice)
+        )
 
     def fixed(self, place: int, value: int) -> Self:
         """After a person has said what `dice[place]` shows."""
@@ -227,10 +314,13 @@ class Roll:
             raise Refused("That die is no part of this roll.")
         dice = self.dice
         if isinstance(value, NamedFace) and value.kind is not slot.kind:
+            if self._takes_any_kind:
+                return self._with_kind(place, value.kind).fixed(place, value)
             if not (slot := next((each for each in self.kinds_for(place) if each.kind is value.kind), None)):
                 raise Refused(f"That die cannot be a {value.kind.words} in {self.asked.text}.")
-            if _has_counted(die):  # Twins are keyed by the order in which they landed, and may now be twins no more.
-                dice = self._by_role(self.asked) or dice
+            # Twins are keyed by the order in which they landed, and may now be twins no more.
+            if _has_counted(die) and (keyed := by_role(self.asked, self.asked, self._as_counted())):
+                dice = self._matched(keyed)
         value = slot.face(value)
         if _has_counted(die) and (slot.kind, value) == (die.kind, die.value):
             return self
@@ -279,7 +369,7 @@ class Roll:
     def without_advantage(self) -> Self:
         dice = tuple(filter(_has_counted, self.dice))
         roll = replace(self, asked=self.before_advantage or self.asked, before_advantage=None, objections={})
-        return replace(roll, dice=dice, fresh=0, could_be=())._recounted()
+        return replace(roll, dice=dice, fresh=0)._recounted()
 
     def judged_as(self, check: Check, preset: str = "", named: str = "") -> Self:
         """The same dice under another check, which must call for just those, in any order. Advantage may add a d20."""
@@ -287,77 +377,42 @@ class Roll:
         return replace(roll, named=named) if roll.preset == preset else roll
 
     def _under(self, check: Check, preset: str) -> Self:
-        before, after = ([(s.key, s.kind, s.colour) for s in each.slots(self.faces)] for each in (self.asked, check))
-        same = check.system == self.asked.system and before == after
-        if same:
+        if has_same_slots(self.asked, check, self.faces):
             return replace(self, asked=check, preset=preset, before_advantage=None)._recounted()
         for advantage in (1, -1):
             if check == self.asked.with_advantage(advantage):
                 return self.advantaged(advantage)
-        if any(slot.open for slot in check.slots({})):
-            if check.system == self.asked.system and (keyed := self._by_role(check)):
-                return replace(self, asked=check, preset=preset, dice=keyed)._recounted()
-            raise Refused(f"{check.text} does not say which die is which. Name the dice that were thrown.")
-        waiting = [place for place, die in enumerate(self.dice) if die.use in (Use.COUNTED, Use.DROPPED)]
-        check = check.for_dice([self.dice[place].kind for place in waiting])
-        dice = [_loose(die) for die in self.dice]
-        faces: dict[str, int] = {}
-        while needed := check.needs(faces):
-            slot = needed[0].taking(needed[0].kind) or needed[0]
-            if not (fitting := self._fitting(slot, waiting, check)):
-                break
-            place = fitting[0]
-            twins = any(each.kind is slot.kind and each.group != slot.group for each in needed)
-            if twins and len({self.dice[each].value for each in fitting}) > 1:
-                raise Refused(f"Which {slot.kind.words} is which in {check.text}? Undo, and throw again.")
-            waiting.remove(place)
-            dice[place], faces[slot.key] = replace(dice[place], slot=slot.key, kind=slot.kind), dice[place].value
-        if needed or waiting:
-            raise Refused(f"{check.text} needs other dice. Undo, and throw again.")
-        return replace(self, asked=check, preset=preset, dice=tuple(dice), before_advantage=None)._recounted()
+        check, matched = rematch(self.asked, check, self._as_counted())
+        return replace(
+            self, asked=check, preset=preset, dice=self._matched(matched), before_advantage=None
+        )._recounted()
 
-    def _fitting(self, slot: Slot, places: list[int], check: Check) -> list[int]:
-        """Those of its kind: of its colour if any are, or else the one that had this part before."""
-        dice = {place: self.dice[place] for place in places}
-        # Under `free`, the kind of a typed face was only a guess.
-        guessed = [place for place in places if self.asked.open_ended and dice[place].source is Source.TYPED]
-        fit = [p for p in places if dice[p].kind is slot.kind or (p in guessed and dice[p].value in slot.kind.faces)]
-        fit = [place for place in fit if not dice[place].fudge]
-        by_colour = [place for place in fit if slot.colour and dice[place].colour is slot.colour]
-        as_before = [place for place in fit if check.system == self.asked.system and dice[place].slot == slot.key]
-        return by_colour or as_before or fit
-
-    def without(self, place: int) -> Self:
+    def without(self, place: int, key: DiceKey | None = None) -> Self:
         """As if this unsure die had not landed with the rest of its throw."""
         if place not in self.in_doubt:
             raise Refused("That die is not in doubt.")
-        out, at = self.dice[place], place - self.fresh
+        out = self.dice[place]
         dice = (
             *self.dice[: self.fresh],
             _loose(out),
             *self.dice[self.fresh : place],
             *self.dice[place + 1 :],
         )
-        could_be = (*self.could_be[:at], *self.could_be[at + 1 :])
-        roll = replace(self, dice=dice, fresh=self.fresh + 1, could_be=could_be, objections={})
+        roll = replace(self, dice=dice, fresh=self.fresh + 1, objections={})
         if not self.asked.open_ended:
-            return roll._sorted() if any(not _has_counted(die) for die in dice[roll.fresh :]) else roll
+            return roll._sorted(key) if any(not _has_counted(die) for die in dice[roll.fresh :]) else roll
         kept = [slot for slot in self.slots.values() if slot.key != out.slot]
         check = self.asked.for_dice([slot.kind for slot in kept])
         keys = {old.key: new.key for old, new in zip(kept, check.slots({}), strict=True)}
         dice = tuple(replace(die, slot=keys.get(die.slot, "")) for die in dice)
         return replace(roll, asked=check, dice=dice)._recounted()
 
-    def _sorted(self) -> Self:
+    def _sorted(self, key: DiceKey | None) -> Self:
         """Gives slots to the dice of the last throw that have not counted."""
         dice = list(self.dice)
-        colours = dict(enumerate(self.could_be, self.fresh))
         loose = [place for place in range(self.fresh, len(dice)) if not _has_counted(dice[place])]
-        landed = [
-            ThrownDie(dice[p].kind, dice[p].use is not Use.UNSURE, colours.get(p, frozenset()), dice[p].fudge)
-            for p in loose
-        ]
-        slots, objections = sort_dice(landed, list(self.slots.values()), self.needed, self.in_turn)
+        landed = [as_thrown(dice[place]) for place in loose]
+        slots, objections = sort_dice(landed, list(self.slots.values()), self.needed, self.in_turn, key)
         for number, place in enumerate(loose):
             dice[place] = replace(dice[place], slot=slots[number].key) if number in slots else _loose(dice[place])
         in_turn = self.in_turn or Objection.TWINS in objections
@@ -377,7 +432,7 @@ class Roll:
     def _with(self, dice: Sequence[RolledDie], objections: dict[Objection, Kind | None]) -> Self:
         stale = set([place for place, die in enumerate(self.dice) if not _has_counted(die)][:-MAX_LEFTOVERS])
         earlier = [die for place, die in enumerate(self.dice) if place not in stale]
-        roll = replace(self, dice=(*earlier, *dice), fresh=len(earlier), objections=objections, could_be=())
+        roll = replace(self, dice=(*earlier, *dice), fresh=len(earlier), objections=objections)
         return replace(roll, just_set=None)._recounted()
 
     def _recounted(self) -> Self:
@@ -394,6 +449,17 @@ class Roll:
         verdicts = dict(enumerate(self.check.opportunities(faces)))
         picks = {place: effect for place, effect in self.picks.items() if verdicts.get(place) is effect.opportunity}
         return replace(self, dice=dice, picks=picks)
+
+
+def as_thrown(die: RolledDie) -> ThrownDie:
+    """All that `DiceKey` is told of a physical die, to say whose it is and whether it is a difficulty die."""
+    colours = die.could_be | {die.colour} if die.colour else die.could_be
+    return ThrownDie(die.kind, die.use is not Use.UNSURE, colours, die.fudge, die.colour, die.name)
+
+
+def as_landed(die: RolledDie) -> RolledDie:
+    """As it was before any roll gave it a slot."""
+    return replace(_loose(die), use=Use.UNSURE if die.use is Use.UNSURE else Use.IGNORED)
 
 
 def _has_counted(die: RolledDie) -> bool:

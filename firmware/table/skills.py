@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
+from engine.auto import Auto
 from engine.d11 import D11, TARGETS
 from engine.rulebook import Rulebook
 from engine.text import CheckError
@@ -141,7 +142,7 @@ def _difficulties(text: str) -> tuple[Choice, ...]:
 def _usual(skill: SkillView, state: State) -> str:
     """A modifier goes on a d20 where the table is rolling those, and otherwise on the d11 at today's difficulty."""
     match = _D11.fullmatch(state.asked.text)
-    on_d20 = state.check.system not in (D11.system, TwoDice.system) and "d11" not in " ".join(
+    on_d20 = state.check.system not in (Auto.system, D11.system, TwoDice.system) and "d11" not in " ".join(
         state.lately_of(state.player)
     )
     wanted = "d20" if on_d20 else (match and match[1]) or "average"

@@ -6,8 +6,8 @@ from enum import StrEnum
 from typing import Self
 
 from engine.check import Check
-from engine.kinds import Colour
-from firmware.records.log.records import RolledDie, name_key
+from engine.dice_key import DiceKey
+from firmware.records.log.records import name_key
 from firmware.settings.presets import Asked
 from firmware.table.commands import Refused
 from firmware.table.roll import Reminder, Roll
@@ -50,6 +50,8 @@ class State:
     turn: Turn = Turn.ROLLED
     lately: tuple[tuple[str, str], ...] = ()
     """Players, by `name_key`, and the text of a check that each made. Newest first."""
+    set_by_hand: bool = False
+    """A person has named the player since the last result, so the dice do not."""
 
     @property
     def asked(self) -> Asked:
@@ -70,7 +72,17 @@ class State:
         """What others have passed on to the next ally, which this player may take."""
         passed = [each for each in self.reminders if each.effect.for_ally and not each.applied]
         passed = [each for each in passed if name_key(each.player) != name_key(self.player)]
-        return tuple(passed) if passed and self.player and self.coming.asked.judged else ()
+        return tuple(passed) if passed and self.player and self.coming.asked.is_task else ()
+
+    def waiting_for(self, roll: Roll) -> list[Reminder]:
+        """The effects that were waiting as this roll was thrown, and that someone could still apply to it."""
+        return [
+            each
+            for each in self.reminders
+            if each.roll < roll.order and each.effect.direction and roll.asked.is_task
+            if not (each.applied or each.effect.personal)
+            if not (each.effect.for_ally and each.player and name_key(each.player) == name_key(roll.player))
+        ]
 
     def lately_of(self, player: str) -> list[str]:
         """Their last few different checks."""
@@ -145,6 +157,13 @@ class State:
         state = replace(self, reminders=tuple(each for each in self.reminders if each not in taken.reminders))
         return state.given_back([each for each in roll.reminders if each not in taken.reminders]), taken
 
+    def applied_late(self, roll: Roll, reminder: int) -> tuple[Self, Roll]:
+        """A settled roll takes an effect that was waiting."""
+        if not (found := next((each for each in self.waiting_for(roll) if each.id == reminder), None)):
+            raise Refused("That effect cannot be applied to this roll.")
+        taken = self._with_effects(roll, (*roll.reminders, replace(found, applied=True, taken_by=roll.player)))
+        return replace(self, reminders=tuple(each for each in self.reminders if each is not found)), taken
+
     def given_back(self, reminders: Sequence[Reminder]) -> Self:
         """Those from a restored log may have ids that are in use here, and then get new ones."""
         state = self
@@ -170,17 +189,16 @@ class State:
         reminder = Reminder(self.counter + 1, roll.picks[place], roll.player, roll.serial, place)
         return replace(self, counter=reminder.id)._with_reminders((*self.all_reminders, reminder))
 
-    def thrown(self, dice: Sequence[RolledDie], could_be: Sequence[frozenset[Colour]]) -> Self:
-        roll = self.open_roll
-        # More dice than `free` asked to have again are a new roll. To add them would give a wrong total.
-        state = self.cancelled() if roll and roll.asked.open_ended and len(dice) > len(roll.needed) else self
-        return state.showing(state.coming.thrown(dice, could_be))
+    def playing(self, roll: Roll) -> Self:
+        """With the coming roll, now changed, on show. Its dice may have made it a task, or shown that it is none."""
+        reminders = self.all_reminders
+        return replace(self, reminders=reminders).showing(self._with_effects(roll, reminders))
 
     def typed(self, values: Sequence[int]) -> Self:
-        return self.showing(self.coming.typed(values))
+        return self.playing(self.coming.typed(values))
 
-    def without(self, shown: int | None) -> Self:
-        roll = self.coming.without(self.coming.place_of(shown))
+    def without(self, shown: int | None, key: DiceKey) -> Self:
+        roll = self.coming.without(self.coming.place_of(shown), key)
         return self.showing(roll) if roll.shown else self.cancelled()
 
     def cancelled(self) -> Self:
@@ -202,7 +220,7 @@ class State:
 
     def applied(self, reminder: int) -> Self:
         self._must_have(reminder)
-        if not self.coming.asked.judged:
+        if not self.coming.asked.is_task:
             raise Refused("Pick a check that can succeed or fail first.")
         # Between turns, the table may apply an effect first and name its player afterwards.
         is_theirs = self.turn_is_new or any(each.id == reminder for each in self.offers)
@@ -243,5 +261,5 @@ class State:
 
     def _with_effects(self, roll: Roll, reminders: Sequence[Reminder]) -> Roll:
         """The roll with those of the reminders that bear on it. A damage roll is no task, so it takes none."""
-        mine = tuple(each for each in reminders if each.bears_on(roll.player) and roll.asked.judged)
+        mine = tuple(each for each in reminders if each.bears_on(roll.player) and roll.asked.is_task)
         return replace(roll, reminders=mine, shift=self.effect_modifier * sum(each.effect.direction for each in mine))

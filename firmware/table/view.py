@@ -49,6 +49,8 @@ class Menu:
     title: str
     rows: tuple[Choice, ...]
     cursor: int = 0
+    buttons: tuple[Choice, ...] = ()
+    """If each row has a button of its own: the four, in place of Up, Down, Choose and Back."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,10 @@ class CheckView:
     """What follows the # that ends `text`."""
     expected: str = ""
     """Such as "13.3 hits on average"."""
+    title: str = ""
+    """What it is called: its name, its label or its text."""
+    subtitle: str = ""
+    """Its dice, if `title` does not give them."""
 
 
 @dataclass(frozen=True)
@@ -185,8 +191,8 @@ class ProspectView:
 
 
 @dataclass(frozen=True)
-class Extra:
-    """Something that one press adds to the roll on show."""
+class ActionView:
+    """One of `firmware.table.actions`, on offer now."""
 
     name: str
     """A phone posts to /api/NAME."""
@@ -195,6 +201,19 @@ class Extra:
     detail: str = ""
     asks: bool = False
     """Nobody would look for it, so `detail` is put on show."""
+    body: tuple[tuple[str, object], ...] = ()
+    """What to post, as keys and values."""
+    roller_may: bool = False
+    """A player's own phone may do it to that player's roll."""
+    place: int = field(default=0, metadata=_LOCAL)
+    button: int | None = field(default=None, metadata=_LOCAL)
+    priority: int = field(default=0, metadata=_LOCAL)
+    in_menu: bool = field(default=False, metadata=_LOCAL)
+
+    @property
+    def choice(self) -> Choice:
+        """A detail that is help for a phone would crowd a row of the menu."""
+        return Choice(self.label, self.command, "" if self.name and not self.body else self.detail)
 
 
 @dataclass(frozen=True)
@@ -202,6 +221,8 @@ class AskView:
     reason: str
     text: str
     """What went wrong. `View.prompt` says what to do."""
+    question: str = ""
+    """What `View.answers` answer, where `text` is not that question itself."""
 
 
 @dataclass(frozen=True)
@@ -244,6 +265,26 @@ class PartView:
     words: str
     """Its verdict or, with none, its sum."""
     has_number: bool = True
+    figure: str = ""
+
+
+@dataclass(frozen=True)
+class Rung:
+    label: str
+    passed: bool
+
+
+@dataclass(frozen=True)
+class InForceView:
+    """An effect that bore on a roll."""
+
+    effect: Effect
+    verdict: Verdict
+    """Whether it helped or hindered."""
+    label: str
+    """Such as "Harder"."""
+    meaning: str
+    """Such as "One difficulty up (tough): failure"."""
 
 
 @dataclass(frozen=True)
@@ -281,6 +322,16 @@ class ResultView:
     label: str = ""
     uid: str = ""
     """The roll's identity. An edit sends it with `roll`."""
+    title: str = ""
+    subtitle: str = ""
+    """As in `CheckView`."""
+    figure: str = ""
+    """`number` as it is printed. Empty where the result has none."""
+    verdict: str = ""
+    """`headline`, unless `banner` has said it."""
+    in_force: tuple[InForceView, ...] = ()
+    ladder: tuple[Rung, ...] = ()
+    """For a roll with no difficulty: each one, the easiest first."""
 
 
 @dataclass(frozen=True)
@@ -498,7 +549,28 @@ class View:
     """The label of the button that ends a secret roll."""
     tally: TallyView | None = None
     prospects: tuple[ProspectView, ...] = ()
-    extras: tuple[Extra, ...] = ()
+    extras: tuple[ActionView, ...] = ()
+    """What one press adds to the roll on show, or remembers of its dice."""
+    answers: tuple[ActionView, ...] = ()
+    """What the dice that the tower is asking about could be."""
+    details: tuple[ActionView, ...] = ()
+    """What can still be said of the result: its difficulty, a skill, a +1 or an effect."""
+    likely_detail: ActionView | None = field(default=None, metadata=_LOCAL)
+    near_miss: str = ""
+    """What one of `details` would change: "With +1: success, quality 5"."""
+    claims: tuple[ActionView, ...] = ()
+    """Whose the dice on show could be said to be."""
+    set_up_dice: ActionView | None = None
+    keypads: tuple[Keypad, ...] = ()
+    """For typing a face where any die will do."""
+    is_auto: bool = False
+    """The dice say what each roll is."""
+    dice_name_everyone: bool = False
+    """Every player has dice of their own."""
+    own_checks: tuple[str, ...] = field(default=(), metadata=_LOCAL)
+    """Those of `checks` that are the player's skills and recent checks."""
+    next_up: str = ""
+    """With `moved_on`, the next roll in words."""
     moved_on: bool = False
     """The next roll has another check or player than the result on show had."""
     undo: str = "Undo"
@@ -507,10 +579,15 @@ class View:
     """Names the turn. It changes with the mode, the player and the check, and never comes back."""
 
     @property
+    def shown(self) -> "ResultView | CheckView":
+        """What a heading is about: the result, or else the check."""
+        return self.result if self.result and self.phase is Phase.RESULT else self.check
+
+    @property
     def tag(self) -> str:
         """Names the state of play, so that a tap meant for one roll or step cannot land on the next."""
         dice = [(die.kind, die.value, die.use, die.picture_id) for die in self.dice]
-        choices = (self.check, self.player, self.opportunities, self.reminders, self.unpicked)
+        choices = (self.check, self.player, self.opportunities, self.reminders, self.unpicked, self.answers)
         step = self.panel and (self.panel.title, self.panel.lines, [each.label for each in self.panel.buttons])
         rolls = [each.roll for each in self.recent]
         state = (self.phase, dice, self.result and self.result.roll, rolls, choices, step, self.secret)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import lru_cache
 
 from engine.check import Check, Slot, name_dice, percent
+from engine.d11 import TARGETS
 from engine.effects import Effect, Opportunity
 from engine.kinds import Kind
-from engine.outcome import Mark, Outcome, Tone
+from engine.outcome import TOTAL, Mark, Outcome, Tone
 from engine.sorting import Objection, next_turn
 from firmware.records.log.records import RolledDie, RollRecord, Source, Use, printed
 from firmware.table.roll import Reminder, Roll
@@ -18,6 +19,7 @@ from firmware.table.view import (
     DieView,
     DoubtView,
     EffectView,
+    InForceView,
     Keypad,
     OpportunityView,
     PartView,
@@ -25,6 +27,7 @@ from firmware.table.view import (
     ReminderView,
     ResultView,
     RollView,
+    Rung,
     TallyView,
     UnpickedView,
     Verdict,
@@ -46,15 +49,19 @@ _OBJECTIONS = {
     Objection.WRONG_COLOUR: "That {die} is the wrong colour",
     Objection.TOO_MANY: "Too many dice",
     Objection.TWINS: "Which {die} is which?",
+    Objection.OTHER_OWNER: "Those are another player's dice",
 }
 
 
-def asks(roll: Roll | None) -> list[AskView]:
+def asks(roll: Roll | None, question: str = "") -> list[AskView]:
+    """`question` is what a press could answer about the dice on show."""
     if not roll:
         return []
+    if roll.undecided and question and not roll.objections:
+        return [AskView("undecided", question)]
     doubts = {str(die.doubt): _DOUBTS.get(str(die.doubt), "Not sure of the {die}") for die in roll.unsure}
     kinds = {str(die.doubt): die.kind for die in reversed(roll.unsure)}
-    objections = [AskView(why.value, _about(_OBJECTIONS[why], kind)) for why, kind in roll.objections.items()]
+    objections = [AskView(why.value, _about(_OBJECTIONS[why], kind), question) for why, kind in roll.objections.items()]
     # A die that fills no slot matters only if nothing else explains why the roll is still open.
     excused = objections or (roll.reroll and any(die.use is Use.COUNTED for die in roll.dice[roll.fresh :]))
     unsure = [AskView(doubt, _about(text, kinds[doubt])) for doubt, text in doubts.items()]
@@ -66,6 +73,8 @@ def _about(text: str, kind: Kind | None) -> str:
 
 
 def prompt(roll: Roll) -> str:
+    if Objection.OTHER_OWNER in roll.objections or (roll.undecided and roll.faces and not roll.needed):
+        return "Answer, or throw again"
     if not roll.needed:
         return "Throw any dice"
     turn = next_turn(roll.needed, roll.in_turn)
@@ -74,6 +83,17 @@ def prompt(roll: Roll) -> str:
     if len(turn) == 1 and (roll.reroll or (roll.unsure and roll.unsure[0].kind is turn[0].kind)):
         return f"Throw the {turn[0].words} again"
     return f"Throw {name_dice(turn)}"
+
+
+def half_done(roll: Roll) -> str:
+    """Names an open roll at the start of a sentence."""
+    faces = ", ".join(die.face for die in roll.counted[:3]) + ", …" * (len(roll.counted) > 3)
+    whose = f"{roll.player}'s" if roll.player else "The"
+    return f"{whose} half-done roll ({faces})"
+
+
+def next_up(player: str, check: CheckView) -> str:
+    return "Next: " + " · ".join(filter(None, (player, check.text, check.chance)))
 
 
 def again_view(roll: Roll) -> AgainView | None:
@@ -104,7 +124,17 @@ def check_view(check: Check, name: str = "", asked: Check | None = None) -> Chec
     chance = check.chance
     odds = ("", "") if chance is None else (percent(chance), str(chance))
     view = CheckView(check.text, check.system, check.goal, *odds, check.warning, name, name or (asked or check).text)
-    return replace(view, label=check.typed_label, expected=check.expected)
+    title, subtitle = _titles(check.text, name, check.typed_label)
+    return replace(view, label=check.typed_label, expected=check.expected, title=title, subtitle=subtitle)
+
+
+def _titles(text: str, name: str, label: str) -> tuple[str, str]:
+    """A check goes by its name or its label, with its dice beneath."""
+    return (name or label, text.removesuffix(f" # {label}")) if name or label else (text, "")
+
+
+def any_die_keypads() -> tuple[Keypad, ...]:
+    return _keypads([Slot("", kind) for kind in Kind])
 
 
 def wanted_view(slot: Slot) -> WantedDie:
@@ -114,7 +144,7 @@ def wanted_view(slot: Slot) -> WantedDie:
 
 
 def _keypads(slots: Sequence[Slot]) -> tuple[Keypad, ...]:
-    ordered = sorted(slots, key=lambda slot: len(slot.faces))
+    ordered = sorted(slots, key=lambda slot: list(Kind).index(slot.kind))
     return tuple(Keypad(slot.kind, _labels(slot), tuple(slot.faces)) for slot in ordered)
 
 
@@ -207,66 +237,101 @@ def _effect_view(effect: Effect) -> EffectView:
 
 
 def reminder_view(reminder: Reminder, applied: bool, offered: bool = False) -> ReminderView:
-    text = f"{reminder.player}: {reminder.effect.words}" if reminder.player else reminder.effect.words
-    text += f", taken by {reminder.taken_by}" if reminder.taken_by and not applied else ""
-    offer = f"Take {'easier' if reminder.effect.direction > 0 else 'harder'}" if offered else ""
+    text = reminder.words + (f", taken by {reminder.taken_by}" if reminder.taken_by and not applied else "")
+    offer = reminder.taking if offered else ""
     return ReminderView(reminder.id, text, Verdict(reminder.effect.opportunity), applied, offer, reminder.player)
 
 
 def result_view(record: RollRecord, outcome: Outcome | None = None) -> ResultView:
     """`outcome` gives its parts, which the roll log holds only as notes."""
-    plain = Outcome({}, record.number, record.working, record.success)
-    says_nothing = record.success is None and record.headline == plain.headline
-    headline = "" if says_nothing else record.headline
+    logged = _logged_outcome(record)
+    if outcome:
+        logged = replace(logged, parts=outcome.parts, lead=outcome.lead)
+    if outcome and not record.shown:
+        logged = replace(logged, banner=outcome.banner, echoes=outcome.echoes)
+    in_force = tuple(
+        InForceView(each.effect, Verdict.BETTER if each.effect.direction > 0 else Verdict.WORSE, *each[1:])
+        for each in record.in_force
+    )
+    has_verdict = record.success is not None or record.headline != TOTAL
     chain = counted(record.chain, "Opportunity", "Opportunities") if record.chain else ""
-    # A version 1 log has no tone or caption, and its number is the skill die's face.
-    tone, number = record.tone or plain.tone, record.quality or record.number
-    caption = record.caption or "Quality" * bool(record.quality)
-    banner = ""
-    if tone is Tone.CRITICAL:
-        banner = record.headline if record.headline.lower() == tone else next(iter(record.notes), "")
     numbers = [record.working] * ("parts" in record.outcome)
-    every = outcome.parts if outcome else ()
-    parts = [part for part in every if part.line in record.notes] or every
-    given = {f"{caption} {number}", banner, *(part.line for part in parts)}
-    return ResultView(
-        record.id,
-        record.check,
-        record.player,
-        record.headline,
-        number,
+    details = (record.headline * has_verdict, *(record.notes or numbers), *(each.label for each in in_force), chain)
+    return replace(
+        example_view(record.check, logged, record.preset or ""),
+        roll=record.id,
+        uid=record.uid,
+        player=record.player,
+        chain=record.chain,
+        mark=record.mark,
+        summary=record.summary,
+        details=tuple(filter(None, (*details, record.mark))),
+        in_force=in_force,
+    )
+
+
+def passes(result: ResultView) -> str:
+    """Every difficulty that a roll with none passes, where its headline names only the hardest."""
+    passed = [rung.label for rung in result.ladder if rung.passed]
+    return f"Passes {', '.join(passed)}" if len(passed) > 1 else ""
+
+
+def _logged_outcome(record: RollRecord) -> Outcome:
+    """A version 1 log has no tone or caption, and its number is the skill die's face. Version 2 has no `shown`."""
+    shown = record.shown or {"banner": "", "remarks": record.notes[bool(record.quality) :]}
+    return Outcome(
+        record.outcome,
+        record.quality or record.number,
         record.working,
         record.success,
         record.quality,
         record.notes,
-        record.chain,
-        record.mark,
-        record.summary,
-        record.preset or "",
-        tone,
-        caption,
-        tuple(filter(None, (headline, *(record.notes or numbers), chain, record.mark))),
-        _has_number(record.outcome),
-        banner,
-        tuple(note for note in record.notes if note not in given),
-        tuple(map(_part_view, parts)),
-        record.outcome.get("label", ""),
-        record.uid,
+        headline=record.headline,
+        tone=record.tone or Tone.NEUTRAL,
+        caption=record.caption or "Quality" * bool(record.quality),
+        banner=shown["banner"],
+        echoes=tuple(set(record.notes) - set(shown["remarks"])),
     )
 
 
-def example_view(result: ResultView, outcome: Outcome) -> ResultView:
-    """For a made-up roll, which has no record."""
-    remarks = tuple(note for note in outcome.notes if note != f"{outcome.caption} {outcome.number}")
-    return replace(
-        result, tone=outcome.tone, caption=outcome.caption, has_number=_has_number(outcome.data), remarks=remarks
+def example_view(check: str, outcome: Outcome, preset: str = "") -> ResultView:
+    """The words for an outcome. By itself it is a made-up roll, which has no record."""
+    label, passed = str(outcome.data.get("label", "")), outcome.data.get("passes")
+    title, subtitle = _titles(check, preset, label)
+    return ResultView(
+        0,
+        check,
+        "",
+        outcome.headline,
+        outcome.number,
+        outcome.working,
+        outcome.success,
+        outcome.quality,
+        outcome.notes,
+        preset=preset,
+        tone=outcome.tone,
+        caption=outcome.caption,
+        has_number=_has_number(outcome.data),
+        banner=outcome.banner,
+        remarks=outcome.remarks,
+        parts=tuple(_part_view(part) for place, part in enumerate(outcome.parts) if place != outcome.lead),
+        label=label,
+        title=title,
+        subtitle=subtitle,
+        figure=_figure(outcome),
+        verdict=outcome.verdict,
+        ladder=tuple(Rung(name, name in passed) for name in TARGETS) if isinstance(passed, list) else (),
     )
 
 
 def _part_view(part: Outcome) -> PartView:
     verdict = () if part.success is None else (part.headline,)
     words = ", ".join((*verdict, *part.notes)) or part.working
-    return PartView(part.label, part.number, part.tone, words, _has_number(part.data))
+    return PartView(part.label, part.number, part.tone, words, _has_number(part.data), _figure(part))
+
+
+def _figure(outcome: Outcome) -> str:
+    return str(outcome.number).replace("-", "−") if _has_number(outcome.data) else ""
 
 
 def _has_number(outcome: Mapping[str, object]) -> bool:

@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from firmware.table.actions import ACTIONS
 from firmware.table.commands import NotYours, TooLate
 from firmware.web import limits, origins
 from firmware.web.control import is_players_phone
@@ -20,18 +21,9 @@ from firmware.web.pairings import Pairings, Phone
 PAIR_PATH = "/api/pair"
 PHOTO_PATH = "/api/photo"
 _READS = ("GET", "HEAD")
+_OWN_ROLL = (each.route for each in ACTIONS if each.roller_may)
 _FOR_PLAYERS = {
-    f"/api/{name}"
-    for name in (
-        "turn",
-        "advantage",
-        "disadvantage",
-        "effect",
-        "reminder/apply",
-        "reminder/dismiss",
-        "skill",
-        "skill/remove",
-    )
+    f"/api/{name}" for name in (*_OWN_ROLL, "turn", "reminder/apply", "reminder/dismiss", "skill", "skill/remove")
 }
 """All that a player's own phone may write to, besides unpairing itself. Each then checks whose it is."""
 _WAIT = {"Retry-After": "1"}

@@ -26,7 +26,7 @@ def measure(rolls):
         web = Served(stack.enter_context(closing(Sitting(port=0))), stack)
         phone = web.pair()
         web.keep_to([(0.1, 0.1), (0.9, 0.1), (0.9, 0.9), (0.1, 0.9)])
-        web.pipeline.preview = pictures.table(1920, 1080)
+        web.pipeline.curtain.public_image = pictures.table(1920, 1080)
 
         def once(method, path, body=None):
             web.throw("d12=7").wait(1)

@@ -33,7 +33,12 @@ def dice(text):
         ("red/orange d12", RED, ["d12 vs any"]),
         ("blue d12 doom", RED, ["d12 vs any"]),
         ("red d12 Old Faithful", RED, ["d11 any"]),
-        ("red/pink d12", RED, ["d11 any", "d12 vs any"]),
+        ("red/pink d12", RED, ["d12 vs any"]),
+        ("pink/red d12", RED, ["d11 any", "d12 vs any"]),
+        ("pink/red d8, yellow d10", RED, ["d8 vs d10"]),
+        ("pink/red d8, pink d10", RED, ["d8 vs d10", "d10 vs d8", "free"]),
+        ("grey/black d12", DiceKey(["black"]), ["d12 vs any"]),
+        ("grey/black d12", DiceKey(["black"], {"Ada": ["grey"]}), ["d11 any", "d12 vs any"]),
         ("orange/red d12", RED, ["d11 any", "d12 vs any"]),
         ("? d12", RED, ["d11 any", "d12 vs any"]),
         ("blue d8", None, ["d8 vs any"]),
@@ -81,7 +86,9 @@ def test_any_throw_has_a_reading_that_ignores_order_and_means_the_same_from_the_
         ("yellow d12 old faithful", "Bo"),
         ("yellow d10, pink d8", None),
         ("yellow d10, blue d8", None),
-        ("pink/red d10", None),
+        ("pink/red d10", "Bo"),
+        ("pink/red d8, yellow d10", "Ada"),
+        ("orange/yellow d10", None),
         ("red d8", None),
     ],
 )
@@ -132,7 +139,7 @@ def test_near_misses():
         offered = [*details(check, rules, "Ada"), effect_detail(check, "the effect", -1)]
         return [each.words for each in near_misses(check, check.place(values), offered)]
 
-    assert near("d8 vs d10", 5, 4) == [f"With {each}: success, quality 5" for each in ("+1", "sneak", "climb")]
+    assert near("d8 vs d10", 5, 4) == [f"With {each}: success, quality 5" for each in ("sneak", "+1", "climb")]
     assert near("d8 vs d10 # Hide", 5, 3) == ["With sneak: success, quality 5"]
     assert near("d8 vs d10", 5, 5) == near("d8 vs d10", 8, 1) == near("d11 any", 6) == near("d11 any", 12) == []
     assert near("d11 any", 12, 7) == ["With climb: passes challenging"]

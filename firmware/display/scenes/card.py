@@ -5,7 +5,7 @@ from math import ceil
 import pygame
 
 from engine.outcome import Tone
-from firmware.display import theme, wording
+from firmware.display import theme
 from firmware.display.area import Area
 from firmware.display.canvas import LEFT, RIGHT, Canvas
 from firmware.display.outlines import TONE_MARKS
@@ -22,8 +22,9 @@ def draw_card(canvas: Canvas, area: Area, result: ResultView, progress: float, h
     glow = pygame.Color(colour if dark else "white").lerp(ground, (0.7 if dark else 0.3) * (1 - progress) + progress)
     room = canvas.plaque(area, f"#{glow.r:02x}{glow.g:02x}{glow.b:02x}", ink)
     tall = room.height > 160 or room.width < 1.6 * room.height
-    remarks = [result.banner] * (not headed and result.banner != result.headline) + [*result.remarks]
-    notes = " · ".join(filter(None, remarks))
+    # A banner that has no room of its own takes the verdict's place or, if there is one, joins the remarks.
+    banner = "" if headed else result.banner
+    notes = " · ".join(filter(None, (banner * bool(result.verdict), *result.remarks)))
     sum_ = "" if result.working == str(result.number) else result.working
     working = " · ".join(filter(None, (sum_, notes * bool(result.parts), result.mark)))
     if notes and not result.parts:
@@ -35,14 +36,13 @@ def draw_card(canvas: Canvas, area: Area, result: ResultView, progress: float, h
         _draw_parts(canvas, tiles, result.parts, theme.TILE if dark else theme.SHADE)
         tall = room.height > 130
         working = working if len(result.parts) < 3 else result.mark
-    headline = "" if headed and result.banner == result.headline else result.headline.upper()
-    _draw_verdict(canvas, room, result, headline, working, ink, tall)
+    _draw_verdict(canvas, room, result, (result.verdict or banner).upper(), working, ink, tall)
 
 
 def _draw_verdict(
     canvas: Canvas, room: Area, result: ResultView, headline: str, working: str, ink: str, tall: bool
 ) -> None:
-    figure, mark = wording.figure(result), TONE_MARKS[result.tone]
+    figure, mark = result.figure, TONE_MARKS[result.tone]
     if tall:
         top, number, sum_ = room.rows(3.4 if len(headline) > 10 else 2.1 * bool(headline), 6.4, 1.5)
         canvas.text(headline, top, 44, ink, mark=mark if figure else None)
@@ -69,7 +69,7 @@ def _draw_parts(canvas: Canvas, area: Area, parts: tuple[PartView, ...], ground:
     named = len({part.label for part in parts}) > 1 or len(parts) == 1
     for part, cell in zip(parts, area.grid(len(parts), ceil(len(parts) / rows), 3), strict=True):
         canvas.card(cell, ground, 5)
-        colour, mark, figure = theme.TONES[part.tone], TONE_MARKS[part.tone], wording.figure(part)
+        colour, mark, figure = theme.TONES[part.tone], TONE_MARKS[part.tone], part.figure
         cell = cell.inset(min(8, cell.width / 16), 2)
         if cell.width > 150 and cell.height > 34:
             cell, words = cell.right(min(cell.width * 0.4, cell.height * 1.5))

@@ -1,6 +1,6 @@
 """What surrounds every scene: the check and recent rolls above, and notices and the four buttons below."""
 
-from firmware.display import theme, wording
+from firmware.display import theme
 from firmware.display.area import Area
 from firmware.display.canvas import LEFT, RIGHT, Canvas
 from firmware.display.outlines import TONE_MARKS, Mark
@@ -28,7 +28,7 @@ def draw_header(canvas: Canvas, area: Area, view: View) -> Area:
         tag, line = line.left(min(canvas.width_of(player, size) + 14, line.width * 0.36), 8)
         canvas.card(tag, theme.GOLD)
         canvas.text(player, tag.inset(6, 0), size, theme.SHADE)
-    title, line = _draw_title(canvas, line, *wording.title(view), size * 0.9)
+    title, line = _draw_title(canvas, line, view.shown.title, view.shown.subtitle, size * 0.9)
     canvas.touch(title, OpenMenu(("check",)))
     earlier = [each for each in view.recent if not shown or each.roll != shown.roll]
     if canvas.upright and earlier:
@@ -52,7 +52,7 @@ def _draw_title(canvas: Canvas, line: Area, title: str, formula: str, size: floa
 def _draw_recent(canvas: Canvas, line: Area, earlier: list[ResultView]) -> None:
     """Oldest on the left, like a score sheet."""
     for result in earlier[:6]:
-        figure, colour, mark = wording.figure(result), theme.TONES[result.tone], TONE_MARKS[result.tone]
+        figure, colour, mark = result.figure, theme.TONES[result.tone], TONE_MARKS[result.tone]
         width = max(_CHIP, canvas.width_of(figure, 20) + 22)
         if width > line.width + 0.01:
             return
@@ -81,7 +81,11 @@ def draw_offer(canvas: Canvas, area: Area, view: View) -> Area:
         return area
     band, rest = area.bottom(38 if canvas.upright else 26, 8)
     canvas.framed(band, theme.FELT, theme.GOLD, 5, 1.5)
-    canvas.text(offer.detail, band.inset(8, 2), 18, theme.PARCHMENT)
+    words = band.inset(8, 2)
+    if all(each.command != offer.command for each in view.buttons):  # It is in the menu, under this label.
+        label, words = words.right(min(canvas.width_of(offer.label, 15), words.width * 0.3))
+        canvas.text(offer.label, label, 15, theme.GOLD, smallest=11)
+    canvas.text(offer.detail, words, 18, theme.PARCHMENT, smallest=11)
     canvas.touch(band, offer.command)
     return rest
 

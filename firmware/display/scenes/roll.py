@@ -1,5 +1,7 @@
 """A roll before it settles: what to throw and the chance, the dice so far, and asks."""
 
+from dataclasses import replace
+
 from engine.kinds import Kind
 from firmware.display import theme
 from firmware.display.area import Area
@@ -7,6 +9,7 @@ from firmware.display.canvas import LEFT, Canvas
 from firmware.display.outlines import Mark
 from firmware.display.scenes.dice import draw_blank, draw_dice, draw_shape
 from firmware.display.scenes.prospects import draw_prospects
+from firmware.records.log.records import Use
 from firmware.table.commands import ApplyReminder
 from firmware.table.view import CheckView, ReminderView, TallyView, Verdict, View
 
@@ -39,8 +42,15 @@ def draw_ask(canvas: Canvas, area: Area, view: View) -> None:
         area = _draw_tally(canvas, area, view.tally)
     if view.dice:
         tray, area = area.halves(0.54)
-        draw_dice(canvas, tray, view.dice)
-    sign, words = canvas.plaque(area, theme.TILE, theme.GOLD).rows(2, 3)
+        # Dice that one press could still count keep their colours, and are not struck out.
+        is_open = view.answers and not view.convention
+        draw_dice(canvas, tray, [replace(die, use=Use.COUNTED) for die in view.dice] if is_open else view.dice)
+    question = view.ask.question if view.ask and not view.convention else ""
+    room = canvas.plaque(area, theme.TILE, theme.GOLD)
+    if question:
+        line, room = room.bottom(room.height * 0.3, 2)
+        canvas.text(question, line, 22, theme.GOLD)
+    sign, words = room.rows(2, 3)
     sign = sign.inset(2).fitted()
     canvas.mark(Mark.DOT, sign, theme.GOLD)
     canvas.text("?", sign, sign.height * 0.85, theme.SHADE)

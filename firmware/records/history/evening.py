@@ -11,6 +11,7 @@ from typing import Any
 
 from engine.check import Check
 from engine.compound import Labelled, Several
+from engine.d11 import D11
 from engine.free import Free
 from engine.kinds import Kind
 from engine.odds import Odds
@@ -24,6 +25,7 @@ from firmware.text.plurals import counted
 HIGHLIGHTS = 3
 NOBODY = "The table"
 _FACES = {kind.value: (fmean(kind.faces), pvariance(kind.faces)) for kind in Kind}
+_D11 = (fmean(range(1, 12)), pvariance(range(1, 12)))
 _HITS = "json_extract(outcome, '$.hits') IS NOT NULL"
 _SEVERAL_CHECKS = "system = 'several' AND chance IS NULL AND outcome LIKE '%\"success\"%'"
 
@@ -65,6 +67,8 @@ class Player:
     """Successes, on rolls that can succeed or fail."""
     faces: Luck = field(default_factory=Luck)
     """The totals of all other rolls. Its trials are their dice."""
+    numbers: Luck = field(default_factory=Luck)
+    """Of d11 rolls with no difficulty, which neither succeed nor fail."""
     hits: Luck = field(default_factory=Luck)
     """In pools, where one hit is a success and says little."""
     tones: Counter[str] = field(default_factory=Counter)
@@ -83,6 +87,9 @@ class Player:
             checks.trials
             and f"{counted(checks.got, 'success', 'successes')} in {counted(checks.trials, 'check')}, "
             f"where the odds give {checks.expected:,.1f}: {checks.word}",
+            self.numbers.trials
+            and f"{self.numbers.got:,} in {counted(self.numbers.trials, 'd11 roll')} with no difficulty, "
+            f"where the odds give {self.numbers.expected:,.1f}: {self.numbers.word}",
             faces.trials
             and f"{faces.got:,} on {counted(faces.trials, 'everyday die', 'everyday dice')}, "
             f"where the odds give {faces.expected:,.1f}: {faces.word}",
@@ -101,6 +108,7 @@ class Player:
             "rolls": self.rolls,
             "checks": self.checks.to_json(),
             "faces": self.faces.to_json(),
+            "no_difficulty": self.numbers.to_json(),
             "hits": self.hits.to_json(),
             "criticals": self.tones[Tone.CRITICAL],
             "fumbles": self.tones[Tone.FUMBLE],
@@ -216,7 +224,9 @@ def _add_parts(player: Player, check: str, outcome: dict[str, Any]) -> None:
 def _add_totals(player: Player, check: str, rolls: int, totals: list[int]) -> None:
     """`totals` has each part's sum over these rolls. A part with no exact odds is left out."""
     for part, total in zip(_parts_of(check), totals, strict=False):
-        if (spread := _spread_of_total(part)) and (dice := part.dice_count):
+        if isinstance(part, D11):
+            player.numbers.add(rolls, total, _D11[0] + part.modifier, _D11[1])
+        elif (spread := _spread_of_total(part)) and (dice := part.dice_count):
             player.faces.add(rolls * dice, total, spread[0] / dice, spread[1] / dice)
 
 

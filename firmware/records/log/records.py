@@ -75,6 +75,8 @@ class RolledDie:
     """A square JPEG, centred on the die and `firmware.table.pictures.MARGIN` times as wide."""
     up: tuple[float, ...] | None = field(default=None, compare=False, repr=False)
     """Which way is up in the picture. It is not stored."""
+    could_be: frozenset[Colour] = field(default=frozenset(), compare=False, repr=False)
+    """Every colour that a person might call it. It is kept only with a roll that is half done."""
 
     @property
     def fudge(self) -> bool:
@@ -92,7 +94,22 @@ class RolledDie:
         return printed(self.kind, self.slot, self.value)
 
     def to_json(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("picture", "slot", "taught_id", "up")}
+        private = ("picture", "slot", "taught_id", "up", "could_be")
+        return {name: value for name, value in vars(self).items() if name not in private}
+
+
+class InForce(NamedTuple):
+    """An effect that bore on a roll."""
+
+    effect: Effect
+    label: str
+    """Such as "Harder"."""
+    meaning: str
+    """The modifier that it gave or, with no house rule, what one difficulty down or up would have given."""
+
+    @property
+    def words(self) -> str:
+        return ". ".join(filter(None, (self.label, self.meaning)))
 
 
 @dataclass(frozen=True)
@@ -138,9 +155,11 @@ class RollRecord:
     uptime: float | None = None
     """When it was made, by `Clock.boot` and `Clock.uptime`. Its age is then known even if the clock is set later."""
     asked: dict[str, Any] | None = None
-    """What was asked for, before names and effects became numbers. See `firmware.table.roll.Roll.as_asked`.
+    """What was asked for, before names and effects became numbers. See `firmware.table.roll.Roll.as_asked`."""
+    shown: dict[str, Any] | None = None
+    """The rest of its words: `banner` and `remarks`, as in `Outcome`, and the effects that were `in_force`.
 
-    These four are None in logs before version 3.
+    These five are None in logs before version 3.
     """
     dice: tuple[RolledDie, ...] = ()
 
@@ -168,9 +187,13 @@ class RollRecord:
         return [Opportunity(each) for outcome in outcomes for each in outcome.get("opportunities", ())]
 
     @property
+    def in_force(self) -> list[InForce]:
+        return [InForce(Effect(effect), *words) for effect, *words in (self.shown or {}).get("in_force", ())]
+
+    @property
     def remarks(self) -> list[str]:
-        """Its notes, and the verdict of each Opportunity."""
-        return [*self.notes, *(each.words for each in self.opportunities)]
+        """Its notes, each effect that bore on it, and the verdict of each Opportunity."""
+        return [*self.notes, *(each.words for each in self.in_force), *(each.words for each in self.opportunities)]
 
     @property
     def summary(self) -> str:

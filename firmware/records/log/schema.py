@@ -23,7 +23,7 @@ CREATE TABLE rolls (
     quality INTEGER, chance REAL, chain INTEGER NOT NULL, notes TEXT NOT NULL, effects TEXT NOT NULL,
     simulated INTEGER NOT NULL, status TEXT NOT NULL, replaces INTEGER, secret_of TEXT,
     evening INTEGER NOT NULL DEFAULT 0, preset TEXT, test INTEGER, tone TEXT, caption TEXT,
-    uid TEXT, original INTEGER, boot TEXT, uptime REAL, asked TEXT
+    uid TEXT, original INTEGER, boot TEXT, uptime REAL, asked TEXT, shown TEXT
 );
 CREATE INDEX rolls_by_time ON rolls (time);
 CREATE INDEX rolls_by_player ON rolls (player COLLATE NOCASE);
@@ -88,6 +88,7 @@ ALTER TABLE rolls ADD COLUMN original INTEGER;
 ALTER TABLE rolls ADD COLUMN boot TEXT;
 ALTER TABLE rolls ADD COLUMN uptime REAL;
 ALTER TABLE rolls ADD COLUMN asked TEXT;
+ALTER TABLE rolls ADD COLUMN shown TEXT;
 ALTER TABLE changes ADD COLUMN owed TEXT;
 {FIND_ORIGINALS}
 {_ORIGINALS_INDEX}
@@ -95,7 +96,7 @@ PRAGMA user_version = 3;
 COMMIT;
 """
 
-_SINCE_VERSION_2 = f"NULL AS uid, {_ORIGINAL} AS original, NULL AS boot, NULL AS uptime, NULL AS asked"
+_SINCE_VERSION_2 = f"NULL AS uid, {_ORIGINAL} AS original, NULL AS boot, NULL AS uptime, NULL AS asked, NULL AS shown"
 VIEWS = {
     1: f"""{_EVENING_STARTS} {_ORIGINALS}
     CREATE TEMP VIEW rolls AS SELECT *, {_EVENING} AS evening, NULL AS preset, NULL AS test,
@@ -109,8 +110,8 @@ VIEWS = {
 """Only the tower migrates a log. Until it has, a reader sees the old one through these."""
 
 ROLL_COLUMNS = [each.name for each in fields(RollRecord) if each.name != "dice"]
-DIE_COLUMNS = [each.name for each in fields(RolledDie) if each.name not in ("picture", "up")]
-_AS_JSON = ("outcome", "notes", "effects", "asked")
+DIE_COLUMNS = [each.name for each in fields(RolledDie) if each.name not in ("picture", "up", "could_be")]
+_AS_JSON = ("outcome", "notes", "effects", "asked", "shown")
 _UID_FROM = ("id", "time", "check", "player", "outcome")
 UID = f"""coalesce(uid, derived_uid({", ".join(f'rolls."{name}"' for name in _UID_FROM)}))"""
 
@@ -162,6 +163,7 @@ def roll_from(row: tuple[Any, ...], dice: tuple[RolledDie, ...]) -> RollRecord:
         values.update(
             uid=values["uid"] or derived_uid(*(values[name] for name in _UID_FROM)),
             asked=values["asked"] and json.loads(values["asked"]),
+            shown=values["shown"] and json.loads(values["shown"]),
             outcome=json.loads(values["outcome"]),
             notes=tuple(json.loads(values["notes"])),
             effects=tuple(effect and Effect(effect) for effect in json.loads(values["effects"])),

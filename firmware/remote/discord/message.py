@@ -10,7 +10,7 @@ from PIL import Image
 from engine.outcome import Tone
 from engine.reported import Reported
 from firmware.records.log.records import RollRecord, Status, Use
-from firmware.table.wording import result_view
+from firmware.table.wording import passes, result_view
 
 PICTURE_NAME = "dice.jpg"
 _COLOURS = {
@@ -59,13 +59,16 @@ def message_of(
     body: dict[str, Any] = {"content": line, "embeds": [], "attachments": [], "allowed_mentions": {"parse": []}}
     if record.status is not Status.STANDING:
         return Message(body | {"content": f"~~{line}~~ ({record.status}{_any_copy(record) * copied})"})
-    if was and was.status is Status.CORRECTED:
+    # A roll that has only been given its difficulty was never wrong.
+    is_detail = was and "passes" in was.outcome and (_faces(was), was.player) == (_faces(record), record.player)
+    if was and was.status is Status.CORRECTED and not is_detail:
         body["content"] += " (corrected)" if _verdict(was) == _verdict(record) else f" (corrected from {_verdict(was)})"
     if was and copied:
         body["content"] += f" (in place of any other copy of roll {record.original or was.id} above)"
     if again:
         body["content"] += f" (roll {record.id}, sent again: count it once)"
-    lines = (record.working, ". ".join(record.remarks), _faces(record))
+    remarks = filter(None, (passes(result_view(record)), *record.remarks))
+    lines = (record.working, ". ".join(remarks), _faces(record))
     embed = {
         "description": "\n".join(text(each, 650) for each in lines if each),
         "color": _COLOURS.get(record.tone or Tone.NEUTRAL, _NEUTRAL),

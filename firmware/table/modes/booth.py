@@ -9,9 +9,10 @@ from firmware.table import commands
 from firmware.table.commands import AT_TOWER, Command, Refused
 from firmware.table.convention import Convention
 from firmware.table.convention_view import dress
-from firmware.table.game import Game, tidy_name
+from firmware.table.game import Game
 from firmware.table.modes.mode import Services
 from firmware.table.modes.open_play import OpenPlay
+from firmware.table.turn_taking import tidy_name
 from firmware.table.view import Code, View
 from firmware.table.viewing import view_of
 from vision.tracking import Throw

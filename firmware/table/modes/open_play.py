@@ -5,13 +5,13 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from firmware.records.log.records import RollRecord, name_key
-from firmware.table import commands
+from firmware.table import commands, wording
 from firmware.table.commands import Command, Refused
 from firmware.table.game import Game
-from firmware.table.menus import play_buttons
 from firmware.table.modes.mode import Mode, Services
+from firmware.table.offers import play_buttons
 from firmware.table.permissions import require_own
-from firmware.table.view import View
+from firmware.table.view import Notice, View
 from firmware.table.viewing import view_of
 from vision.tracking import Throw
 
@@ -25,6 +25,8 @@ class OpenPlay(Mode):
     def __init__(self, services: Services, game: Game) -> None:
         self._services, self.game = services, game
         self._turn, self._turn_began = game.turn, -math.inf
+        self._overdue: Notice | None = None
+        game.tick()
 
     @property
     def wanted(self) -> int | None:
@@ -39,7 +41,7 @@ class OpenPlay(Mode):
         if not player:
             return
         state, context = self.game.state, self._services.context
-        require_own(player, command, state, context.log)
+        require_own(player, command, self.game, context.log)
         is_held = state.turn_is_new and context.clock.monotonic() - self._turn_began < HELD_TURN_SECONDS
         if isinstance(command, commands.TakeTurn) and is_held and name_key(state.player) not in ("", name_key(player)):
             raise Refused(f"{state.player}'s turn has just begun. Wait for that roll, or try again in a few seconds.")
@@ -62,7 +64,18 @@ class OpenPlay(Mode):
         if self.game.state.open_roll:
             self._services.mention(f"Revealed, {record.check}. {record.summary}")
 
+    def tick(self) -> bool:
+        """A roll that has long been half done is pointed out, so that nobody's die joins it unawares."""
+        has_lapsed, was = self.game.tick(), self._overdue
+        if self.game.is_overdue:
+            self._overdue = Notice(
+                f"{wording.half_done(self.game.state.coming)} is still waiting. Finish or cancel it."
+            )
+        return has_lapsed or self._overdue != was
+
     def settle(self) -> None:
+        self._overdue = self._overdue if self.game.is_overdue else None
+        self._services.notices.set("overdue", self._overdue)
         while self.game.remarks:
             self._services.mention(self.game.remarks.pop(0))
         if self.game.turn != self._turn:

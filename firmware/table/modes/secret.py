@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from firmware.records.log.records import RollRecord, Status
-from firmware.table import commands
+from firmware.table import actions, commands
 from firmware.table.commands import AT_TOWER, Command, Refused
 from firmware.table.game import Game
 from firmware.table.memory import SavedSecret
@@ -16,15 +16,12 @@ from firmware.table.modes.open_play import OpenPlay
 from firmware.table.reading import is_reading_of
 from firmware.table.reporting import Reports
 from firmware.table.state import State
-from firmware.table.view import Choice, Extra, Phase, View
+from firmware.table.view import ActionView, Choice, Phase, View
 from firmware.table.viewing import view_of
 from vision.tracking import Throw
 
 NOT_COUNTED = "A die that may be a secret roll's did not count. If it was yours, type it or throw it again."
-_COUNT = Extra(
-    "secret/count", "Count it", commands.CountWithheld(), "A die was not seen to fly in. Was it thrown?", True
-)
-_CLEAR = Extra("secret/clear", "Tray is clear", commands.TrayIsClear(), "Nothing in it hides a secret die")
+_COUNT, _CLEAR = actions.COUNT_WITHHELD.offer(asks=True), actions.TRAY_IS_CLEAR.offer()
 _KEPT_THROWS = 6
 
 
@@ -53,7 +50,7 @@ class Secret(Interlude):
         """The throws in the tray since the last secret result."""
         self._throws: deque[tuple[int, Throw]] = deque(maxlen=_KEPT_THROWS)
         """The latest secret throws, each with the id of its roll, to tell the curtain of when that is revealed."""
-        self._shown_offers: tuple[Extra, ...] = ()
+        self._shown_offers: tuple[ActionView, ...] = ()
         if saved:
             self._begin(*saved)
             if not self._is_done:
@@ -182,7 +179,7 @@ class Secret(Interlude):
         )
 
     @property
-    def _offers(self) -> tuple[Extra, ...]:
+    def _offers(self) -> tuple[ActionView, ...]:
         return (_COUNT,) * bool(self._withheld) + (_CLEAR,) * self._services.curtain.suspects_cover
 
     def _ask(self, command: commands.AskInSecret, sender: str) -> None:

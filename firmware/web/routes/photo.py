@@ -5,6 +5,7 @@ from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import Response
 
 from firmware.table.commands import ThrowPhoto
+from firmware.table.view import View
 from firmware.web import limits
 from firmware.web.guard import PHOTO_PATH
 from firmware.web.routes.watch import Jpeg
@@ -27,17 +28,26 @@ async def photo(site: TheSite, table: Table, request: Request) -> Response:
         except PhotoError as error:
             raise HTTPException(422, f"{error}.") from None
         await table.send(command := ThrowPhoto(image))
-        tag = site.tower.view_for(table.phone.id).tag
-        jpeg = await site.in_turn(_drawn, image, command.dice)
-    return Jpeg(jpeg, headers={"Cache-Control": "no-store", "View-Tag": tag})
+        view = site.tower.view_for(table.phone.id)
+        jpeg = await site.in_turn(_drawn, image, command.dice, labels_for(command.dice, view))
+    return Jpeg(jpeg, headers={"Cache-Control": "no-store", "View-Tag": view.tag})
 
 
 def _decoded(data: bytes) -> Image:
     return _within(decode_photo(data, "That photo"), limits.PHOTO_SIDE)
 
 
-def _drawn(image: Image, dice: list[Die]) -> bytes:
-    return cv2.imencode(".jpg", _within(annotated(image, dice), _SHOWN_SIDE))[1].tobytes()
+def labels_for(dice: list[Die], view: View) -> list[str]:
+    """Each face as the roll shows it, so that the units of a d100 read 0 and not 10."""
+    shown = view.dice[-len(dice) :]
+    is_on_show = [each.colour for each in shown] == [die.colour for die in dice]
+    faces = [each.face for each in shown] if is_on_show else [die.kind.printed(die.value) for die in dice]
+    # OpenCV's lettering has no minus sign.
+    return [face.replace("−", "-") + "?" * (not die.sure) for face, die in zip(faces, dice, strict=True)]
+
+
+def _drawn(image: Image, dice: list[Die], labels: list[str]) -> bytes:
+    return cv2.imencode(".jpg", _within(annotated(image, dice, labels), _SHOWN_SIDE))[1].tobytes()
 
 
 def _within(image: Image, side: int) -> Image:

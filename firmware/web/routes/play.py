@@ -9,7 +9,7 @@ from engine.effects import Effect
 from engine.kinds import Kind
 from engine.text import NamedFace, parse_faces
 from firmware.board.clock import EARLIEST
-from firmware.table import commands
+from firmware.table import actions, commands
 from firmware.web.site import Table
 
 router = APIRouter(prefix="/api", tags=["play"])
@@ -25,11 +25,24 @@ Uid = Annotated[
     str, Body(embed=True, max_length=64, description="With `roll`: its `uid`, so that no other roll can be changed.")
 ]
 OpenKind = Annotated[Kind | None, Body(description="For a die with `keypads`: which die it is.")]
+SameCheck = Annotated[bool, Body(description="With no `text`: keep the check that is on show.")]
 DONE = 204
 
 
 def _on(roll: int | None, uid: str, change: commands.Change) -> commands.Command:
     return commands.OnRoll(roll, change, uid) if roll else change
+
+
+def _add_route(action: actions.Action) -> None:
+    async def act(table: Table) -> None:
+        await table.send(action.command)
+
+    router.post(f"/{action.route}", status_code=DONE, name=action.label, description=action.detail)(act)
+
+
+for _action in actions.ACTIONS:
+    if _action.route and not _action.has_body:
+        _add_route(_action)
 
 
 @router.post("/check", status_code=DONE)
@@ -45,11 +58,11 @@ async def set_player(table: Table, name: Text, amend: Amend = False, roll: RollI
 
 
 @router.post("/turn", status_code=DONE)
-async def take_turn(table: Table, text: Text = "", player: Text = "") -> None:
+async def take_turn(table: Table, text: Text = "", player: Text = "", same_check: SameCheck = False) -> None:
     """Set the player and the check at once. With no `text`, their last check. A player's phone needs no `player`."""
     if not (player := player or table.phone.player):
         raise commands.Refused("Say whose turn it is.")
-    await table.send(commands.TakeTurn(player, text))
+    await table.send(commands.TakeTurn(player, text, same_check))
 
 
 @router.post("/player/forget", status_code=DONE)
@@ -89,22 +102,28 @@ async def correct(
     await table.send(_on(roll, uid, commands.Correct(die, NamedFace.of(kind, value) if kind else value)))
 
 
-@router.post("/advantage", status_code=DONE)
-async def add_advantage(table: Table) -> None:
-    """Ask for a second d20 for the roll on show, and keep the higher."""
-    await table.send(commands.AddAdvantage(1))
+@router.post(f"/{actions.ANSWER.route}", status_code=DONE)
+async def answer(table: Table, option: Number) -> None:
+    """Say what the dice on show are: one of `view.answers`."""
+    await table.send(commands.AnswerAsk(option))
 
 
-@router.post("/disadvantage", status_code=DONE)
-async def add_disadvantage(table: Table) -> None:
-    """Ask for a second d20 for the roll on show, and keep the lower."""
-    await table.send(commands.AddAdvantage(-1))
+@router.post(f"/{actions.DETAIL.route}", status_code=DONE)
+async def add_detail(table: Table, text: Text) -> None:
+    """Judge the result on show under this check, and keep the table's own. `view.details` has the usual ones."""
+    await table.send(commands.AddDetail(text))
 
 
-@router.post("/remember-face", status_code=DONE)
-async def remember_face(table: Table) -> None:
-    """Count the face whose value has just been set, such as a logo, on every die of its set."""
-    await table.send(commands.RememberFace())
+@router.post(f"/{actions.APPLY_EFFECT.route}", status_code=DONE)
+async def apply_effect(table: Table, reminder: Number) -> None:
+    """Apply a reminder, by its id, to the result on show."""
+    await table.send(commands.ApplyEffect(reminder))
+
+
+@router.post(f"/{actions.CLAIM.route}", status_code=DONE)
+async def claim_dice(table: Table, player: Text) -> None:
+    """From now on the dice on show are this player's, and so is their roll."""
+    await table.send(commands.ClaimDice(player))
 
 
 @router.post("/void", status_code=DONE)
@@ -117,12 +136,6 @@ async def void(table: Table, roll: RollId = None, uid: Uid = "") -> None:
 async def leave_out(table: Table, die: OptionalNumber = None) -> None:
     """Forget an unsure die: by default the first in `view.dice`."""
     await table.send(commands.LeaveOut(die))
-
-
-@router.post("/undo", status_code=DONE)
-async def undo(table: Table) -> None:
-    """Take back the last throw, correction, pick or cancel."""
-    await table.send(commands.Undo())
 
 
 @router.post("/cancel", status_code=DONE)
@@ -166,18 +179,6 @@ async def end_secret(table: Table) -> None:
 async def reveal(table: Table, roll: OptionalNumber = None) -> None:
     """Announce one of this phone's secret rolls, by default the last, and return to open play."""
     await table.send(commands.Reveal(roll))
-
-
-@router.post("/secret/count", status_code=DONE)
-async def count_withheld(table: Table) -> None:
-    """Count the dice that were held back while a secret die lay in the tray."""
-    await table.send(commands.CountWithheld())
-
-
-@router.post("/secret/clear", status_code=DONE)
-async def tray_is_clear(table: Table) -> None:
-    """Say that nothing in the tray hides a secret die."""
-    await table.send(commands.TrayIsClear())
 
 
 @router.post("/time", status_code=DONE)

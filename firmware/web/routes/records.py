@@ -70,7 +70,9 @@ async def history(
 def _rolls(log: LogReader, which: Filter, last: int, before: int | None) -> list[dict[str, Any]]:
     rolls = list(log.as_played(which, last, before))[::-1]
     days = {number: first_day(log, number).isoformat() for number in {roll.evening for roll in rolls}}
-    return [roll.exported() | {"evening_day": days[roll.evening], "result": vars(result_view(roll))} for roll in rolls]
+    return [
+        roll.exported() | {"evening_day": days[roll.evening], "result": shareable(result_view(roll))} for roll in rolls
+    ]
 
 
 @router.get("/api/history/{roll}")

@@ -43,12 +43,22 @@ const failureLine = () => failure && html("p", { role: "alert" }, failure);
 
 const ownSkills = (view) => currentNames(view).characters.find(({ player }) => isMine(player))?.skills ?? [];
 
+/** Whether the check on show means anything to this phone's player. Another player's skill does not. */
+export function canRoll(view) {
+  if (!session.phone?.player) return false;
+  const known = [...ownSkills(view), ...currentNames(view).presets];
+  const isModifier = view.skills.some(({ name, text }) => name === view.check.name && !text);
+  return !view.check.name || isModifier || known.some(({ name }) => !name.localeCompare(view.check.name, undefined, { sensitivity: "accent" }));
+}
+
 /** What the turn's buttons are drawn from. */
 export const turnData = (view) => [
   view.player,
   view.players,
   view.check.asked,
   view.shared_checks,
+  view.is_auto,
+  view.dice_name_everyone,
   view.can_cancel && view.tag,
   session.phone?.player ? ownSkills(view) : view.skills,
   failure,
@@ -67,11 +77,12 @@ export function turnButtons(view) {
     ];
   }
   const send = (name, body) => command(name, body, session.view);
-  const seat = (name) => button(name, () => send("player", { name }), { "aria-pressed": String(name === view.player) });
-  // The footer grows upwards, so the players come last and never move.
+  const seat = (name) => button(html("bdi", name), () => send("player", { name }), { "aria-pressed": String(name === view.player) });
+  // The rows grow upwards, so the players come last and never move. Under auto, a skill is named after its throw.
+  const passesByHand = view.players.length > 1 && !(view.is_auto && view.dice_name_everyone);
   return [
-    skillButtons([...view.skills, ...view.shared_checks], view.check.asked, (text) => send("check", { text })),
-    view.players.length > 1 && html("div.chips.seats", { role: "group", "aria-label": "Whose turn" }, view.players.map(seat)),
+    !view.is_auto && skillButtons([...view.skills, ...view.shared_checks], view.check.asked, (text) => send("check", { text })),
+    passesByHand && html("div.chips.seats", { role: "group", "aria-label": "Whose turn" }, view.players.map(seat)),
   ];
 }
 
@@ -82,7 +93,7 @@ function skillButtons(skills, current, take) {
   const inUse = several.find(wayOf);
   const usual = ({ ways }) => ways.find(({ label }) => inUse && label === wayOf(inUse).label) ?? ways[1] ?? ways[0];
   const choice = (words, check, label = words) =>
-    button(words, () => take(check), { "aria-pressed": String(check === current), "aria-label": label });
+    button(html("bdi", words), () => take(check), { "aria-pressed": String(check === current), "aria-label": label });
   const open = inUse ?? several.at(-1);
   const row = (label, ...buttons) => html("div.chips", { role: "group", "aria-label": label }, buttons);
   return [

@@ -30,13 +30,17 @@ export const byId = (id) => document.getElementById(id);
 const drawnFrom = new WeakMap();
 const nameOf = (control) => control.getAttribute("aria-label") ?? control.textContent;
 
-/** Rebuilds a part only when its data has changed, and keeps the focus, so a screen reader keeps its place. */
+/** Rebuilds a part only when its data has changed, and keeps the focus, so a screen reader keeps its place.
+ * A row that was scrolled sideways stays so. */
 export function redraw(part, data, build) {
   const key = JSON.stringify(data);
   if (drawnFrom.get(part) === key) return false;
   drawnFrom.set(part, key);
   const focused = part.contains(document.activeElement) && nameOf(document.activeElement);
+  const rows = () => [...part.querySelectorAll("[role=group]")];
+  const scrolled = new Map(rows().map((row) => [nameOf(row), row.scrollLeft]));
   part.replaceChildren(...shown([build()]));
+  for (const row of rows()) row.scrollLeft = scrolled.get(nameOf(row)) ?? 0;
   restWithin(part);
   if (focused !== false) {
     const same = [...part.querySelectorAll("button:enabled, [tabindex]")].find((each) => nameOf(each) === focused);

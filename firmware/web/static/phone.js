@@ -1,6 +1,6 @@
 // The phone's page: follows the tower, and hands each view to the parts that draw it.
 
-import { characterButtons, drawCharacters } from "./characters.js";
+import { canRoll, characterButtons, drawCharacters } from "./characters.js";
 import { diceButtons, drawDice } from "./dice.js";
 import { byId, counted, html, redraw } from "./dom.js";
 import { drawHistory, historyButtons } from "./history.js";
@@ -8,7 +8,7 @@ import { recallToken, request, Stream } from "./link.js";
 import { mark } from "./roll.js";
 import { sendsToRoll20, wakeRoll20 } from "./roll20.js";
 import { closeSheet, runsTable, session, tellSheet, toast } from "./session.js";
-import { drawHeading, drawTable, drawTurn, spoken, tableButtons } from "./table.js";
+import { drawHeading, drawTable, spoken, tableButtons } from "./table.js";
 import { drawTower, pair, towerButtons } from "./tower.js";
 
 /** `buttons` gives the rows that sit under the thumb. */
@@ -49,8 +49,7 @@ function draw() {
   document.body.dataset.phase = page === "table" ? view.phase : "";
   drawHeading(view);
   PAGES[page].draw(view, logChanges);
-  drawTurn(view, page === "table");
-  redraw(byId("actions"), [page, phone, view.simulated, page === "table" && [view.tag, view.can_undo, view.panel?.buttons]], () =>
+  redraw(byId("actions"), [page, phone, view.simulated, page === "table" && [view.tag, view.can_undo, view.panel?.buttons, canRoll(view)]], () =>
     PAGES[page].buttons(view).map((row) => row.some(Boolean) && html("div.buttons", row)),
   );
   redraw(byId("spoken"), [spoken(view), view.result?.roll, view.dice.map((die) => die.picture_id)], () =>

@@ -15,7 +15,7 @@ export const kindWords = (kind) => (kind === "d100" ? "tens die" : kind);
 export const toneMark = ({ tone }) => TONE_MARKS[tone] && mark(TONE_MARKS[tone]);
 
 /** The number with its mark, for a list of rolls. */
-export const score = (result) => html(`span.score.${result.tone}`, result.has_number && result.number, toneMark(result));
+export const score = (result) => html(`span.score.${result.tone}`, result.figure, toneMark(result));
 
 const BADGES = { hit: "tick", again: "star", reroll: "turn", critical: "spark", fumble: "bolt" };
 
@@ -85,27 +85,51 @@ const partTile = (part, named) =>
   html(
     `li.${part.tone}`,
     named && html("span", html("bdi", part.label), html("small", part.words)),
-    html("b", toneMark(part), part.has_number && part.number),
+    html("b", toneMark(part), part.figure),
   );
 
-export function resultCard(result, label = result.mark) {
+const tappable = (spec, onclick, label, ...content) =>
+  onclick ? html(`button.${spec}`, { type: "button", onclick, "aria-label": label }, content) : html(`p.${spec}`, content);
+
+const inForce = ({ verdict, label, meaning }) =>
+  html(`p.lean.${verdict}`, html("b", verdictMark(verdict), label), meaning && html("span", meaning));
+
+function opportunityLine(each, place, onpick) {
+  const words = each.picked ? "Change" : "Pick";
+  return tappable(
+    `lean.${each.verdict}`,
+    onpick && (() => onpick(each, place)),
+    `${words} the effect: ${each.text}`,
+    html("b", verdictMark(each.verdict), each.text),
+    each.picked ? html("span", each.picked.text) : onpick && html("u", "Pick"),
+  );
+}
+
+const rung = ({ label, passed }, onrung) =>
+  tappable(
+    passed ? "success" : "failure",
+    onrung && (() => onrung(label)),
+    `${label}: ${passed ? "passes" : "fails"}`,
+    mark(passed ? "tick" : "cross"),
+    label,
+  );
+
+/** `live` has what only the roll on show has: its Opportunities, a near miss, and what a tap on them does. */
+export function resultCard(result, label = result.mark, live = {}) {
   const notes = [...result.remarks, label].filter(Boolean);
-  const { banner, parts } = result;
+  const { banner, parts, figure } = result;
   const named = parts.length === 1 || parts.some((part) => part.label !== parts[0].label);
   return html(
     `div.card.result.${result.tone}.${parts.length > 2 ? "shared" : ""}`,
     html(
       "p.who",
-      [result.player, result.preset, result.check].filter(Boolean).map((words) => html("bdi", words)),
+      [result.player, result.title, result.subtitle].filter(Boolean).map((words) => html("bdi", words)),
     ),
+    result.in_force.map(inForce),
     banner && html("h2.headline.moment", toneMark(result), banner),
-    html(
-      "p.number",
-      result.caption && html("span.of", result.caption, " "),
-      result.has_number ? result.number : toneMark(result),
-    ),
-    banner !== result.headline && html("h2.headline", result.has_number && !banner && toneMark(result), result.headline),
-    parts.length < 3 && html("p.working", result.working),
+    html("p.number", result.caption && html("span.of", result.caption, " "), figure || toneMark(result)),
+    result.verdict && html("h2.headline", figure && !banner && toneMark(result), result.verdict),
+    parts.length < 3 && result.working !== figure && html("p.working", result.working),
     parts.length > 0 &&
       html(
         `ul.parts.${named ? "named" : ""}`,
@@ -116,6 +140,9 @@ export function resultCard(result, label = result.mark) {
         "p.notes",
         notes.map((note) => html("span", note)),
       ),
+    result.ladder.length > 0 && html("div.ladder", result.ladder.map((each) => rung(each, live.onrung))),
+    live.nearMiss && html("p.near-miss", live.nearMiss),
+    live.opportunities?.map((each, place) => each.verdict && opportunityLine(each, place, live.onpick)),
   );
 }
 
@@ -137,7 +164,8 @@ export const prospectsRow = (prospects) =>
     ),
   );
 
-export function rerollCard(view) {
+/** With `judged`, it also lists the Opportunities so far. */
+export function rerollCard(view, judged = false) {
   const { headline, times } = view.again;
   return html(
     "div.card.reroll",
@@ -149,6 +177,7 @@ export function rerollCard(view) {
     html("h2.headline", headline, times > 1 && html("span.times", ` ×${times}`)),
     html("p.working", view.prompt),
     view.tally?.so_far && html("p", view.tally.so_far),
+    judged && view.opportunities.map((each) => each.verdict && opportunityLine(each)),
   );
 }
 

@@ -70,10 +70,25 @@ export function playerSheet(result = null) {
         html(
           "div.buttons",
           view.result && button("Wrong player on this roll", () => playerSheet(view.result)),
+          view.claims.length > 0 && button("Whose dice?", () => claimSheet(view)),
+          !view.secret && view.set_up_dice && button(view.set_up_dice.label, () => commandAndClose(view.set_up_dice.name, undefined, null)),
           view.added_players.includes(current) && button(`Remove ${current}`, forget, { look: "quiet" }),
         ),
     ],
     !result && closeUnless(theGame, view),
+  );
+}
+
+function claimSheet(view) {
+  const input = typing({ maxlength: 40, required: true, autocapitalize: "words", enterkeyhint: "go" });
+  const choice = ({ name, label, body }) => button(label, () => commandAndClose(name, Object.fromEntries(body), view));
+  openSheet(
+    "Whose are the dice on show?",
+    [
+      html("div.choices", view.claims.map(choice)),
+      form(() => commandAndClose("owner", { player: input.value }, view), field("Someone new", input), submit("Set")),
+    ],
+    closeUnless(thisRoll, view),
   );
 }
 
@@ -96,7 +111,7 @@ function openKeypad(keypads, onpick, current) {
     const choice = (each) => button(each.kind, () => show(each.kind), { "aria-pressed": String(each === pad) });
     redraw(part, [kind], () => [
       pad && keypad(pad, pad.values, (value) => onpick(value, kind), kind === current?.kind ? current.value : undefined),
-      html("div.buttons", { role: "group", "aria-label": "Which die" }, keypads.map(choice)),
+      html("div.buttons.kinds", { role: "group", "aria-label": "Which die" }, keypads.map(choice)),
     ]);
   }
   show(current?.kind);
@@ -114,11 +129,13 @@ export function typeSheet() {
     if (settled || view.secret !== first.secret || !view.check.text) return closeSheet();
     const [die] = view.wanted;
     const again = view.phase === "reroll" && `${view.again.headline}! `;
+    const typeOpen = (value, kind) => command("faces", { text: `${kind}=${value}` }, view);
+    const anyDie = view.keypads.length > 0 && openKeypad(view.keypads, typeOpen, { kind: "d12" });
     const changed = redraw(
       pad,
       view.tag,
       () =>
-        die && [
+        !die ? anyDie : [
           html(
             "p",
             again,
@@ -127,14 +144,14 @@ export function typeSheet() {
             view.wanted.length > 1 && `, then ${view.wanted.length - 1} more`,
           ),
           die.keypads.length
-            ? openKeypad(die.keypads, (value, kind) => command("faces", { text: `${kind}=${value}` }, view))
+            ? openKeypad(die.keypads, typeOpen)
             : keypad(die, die.values, (value) => command("faces", { values: [value] }, view)),
         ],
     );
     if (changed) restAll();
   }
 
-  const example = first.wanted.some((die) => die.keypads.length) ? "d8=5 7" : "12 7";
+  const example = first.keypads.length ? "12 7, or d8=5 d10=7" : first.wanted.some((die) => die.keypads.length) ? "d8=5 7" : "12 7";
   openSheet("Type a roll", [form(typeAll, field(`All the faces, such as ${example}`, input), submit("Enter")), pad], follow);
   follow(first);
 }

@@ -2,9 +2,10 @@
 
 import { drawPanel, panelButtons } from "./activity.js";
 import { drawBooth } from "./booth.js";
-import { turnButtons, turnData } from "./characters.js";
+import { canRoll, turnButtons, turnData } from "./characters.js";
 import { copyButton } from "./copy.js";
 import { button, byId, html, redraw } from "./dom.js";
+import { fitted } from "./fit.js";
 import { drawPhoto, photoButton, photoPart } from "./photo.js";
 import {
   diceRow,
@@ -23,16 +24,21 @@ import { checkSheet, correctSheet, effectSheet, playerSheet, typeSheet } from ".
 
 const UNPICKED_SHOWN = 3;
 
-const parts = Object.fromEntries(
-  ["panel", "stage", "dice", "prospects", "choices", "copy", "unpicked", "reminders", "recent"].map((name) => [name, html("div.part")]),
-);
-byId("table").append(...Object.values(parts));
-parts.stage.after(photoPart);
+const partsNamed = (...names) => Object.fromEntries(names.map((name) => [name, html(`div.part.${name}-part`)]));
 
-/** Above the buttons, so that they stay put while results come and go. */
-export function drawTurn(view, onTable) {
-  const playing = onTable && session.phone && !(view.panel || view.convention || view.doubt || view.phase === "secret");
-  redraw(byId("turn"), playing && [session.phone, turnData(view)], () => playing && turnButtons(view));
+// The first screen is the result's. The rows that pass the turn sit at its foot, and give way when it needs the room.
+const first = partsNamed("stage", "details", "dice", "prospects");
+const rest = partsNamed("choices", "copy", "unpicked", "reminders", "recent");
+const parts = { ...partsNamed("panel"), ...first, ...rest };
+const turnPart = html("div.part", { id: "turn", role: "group", "aria-label": "Turn" });
+byId("table").append(parts.panel, html("div.first", Object.values(first), turnPart), ...Object.values(rest));
+parts.stage.after(photoPart);
+const fitStage = fitted(parts.stage);
+let thrown = null;
+
+function drawTurn(view) {
+  const playing = session.phone && !(view.panel || view.convention || view.phase === "secret");
+  redraw(turnPart, playing && [session.phone, turnData(view)], () => playing && turnButtons(view));
 }
 
 /** What a screen reader says when the view changes. */
@@ -41,7 +47,7 @@ export function spoken(view) {
   if (view.panel) return [view.panel.title, ...view.panel.lines, ...view.panel.warnings].join(" ");
   if (view.result) return [view.result.player, view.result.summary, view.result.mark].filter(Boolean).join(" ");
   const again = view.phase === "reroll" && `${view.again.headline} ${view.again.times || ""}`.trim();
-  return [view.phase === "ready" && view.check.text, again, view.ask?.text, view.prompt]
+  return [view.phase === "ready" && view.check.text, again, view.ask?.text, view.ask?.question, view.prompt]
     .filter(Boolean)
     .join(". ");
 }
@@ -53,10 +59,10 @@ export function drawHeading({ check, player, phase }) {
       ? [
           html(
             "div",
-            html("h1", check.name || check.label || check.text),
+            html("h1", check.title),
             html(
               "p",
-              [player, check.name || check.label ? check.text.replace(` # ${check.label}`, "") : check.goal].filter(Boolean).map((words) => html("bdi", words)),
+              [player, check.subtitle || check.goal].filter(Boolean).map((words) => html("bdi", words)),
             ),
           ),
           check.chance && html("p.chance", html("b", check.chance), html("span", "chance")),
@@ -70,16 +76,13 @@ export function drawTable(view) {
   const draw = (name, data, build) => redraw(parts[name], [data, session.phone, paired, !view.panel], () => !view.panel && build());
   drawPanel(parts.panel, view.panel);
   drawPhoto(view);
-  const changed = draw(
-    "stage",
-    [view.phase, view.result, view.prompt, view.wanted, view.ask, view.check, view.again, view.tally],
-    () => stage(view),
-  );
-  if (changed && view.phase !== "attract") byId("table").parentElement.scrollTop = 0;
+  drawTurn(view);
+  draw("stage", [view.phase, view.result, view.prompt, view.wanted, view.ask, view.check, view.again, view.tally, view.tag], () => stage(view));
+  draw("details", [view.details, view.extras, view.tag], () => detailButtons(view));
   draw("dice", view.tag, () => diceRow(view.dice, paired && ((place) => correctSheet(view, place))));
   draw("prospects", view.prospects, () => prospectsRow(view.prospects));
   draw("choices", [view.opportunities, view.tag], () =>
-    view.opportunities.map((each, place) => opportunityCard(each, place, view.result && mayActFor(view.result.player) && view.result)),
+    view.result && !mayActFor(view.result.player) && view.opportunities.filter((each) => !each.picked).map((each) => opportunityCard(each)),
   );
   const canCopy = view.result && !view.convention;
   draw("copy", canCopy && view.tag, () => canCopy && copyButton(view, view.simulated));
@@ -104,13 +107,56 @@ export function drawTable(view) {
         ),
       ],
   );
+  fitStage();
+  // A tap may come from far down the page, and leaves it there. Only dice bring it back to the top.
+  const dice = JSON.stringify([view.dice.map((die) => [die.value, die.picture_id]), view.ask]);
+  if (dice !== thrown && (view.dice.length || view.ask) && view.phase !== "attract") byId("table").parentElement.scrollTop = 0;
+  thrown = dice;
+}
+
+/** Whether this phone may do one of the view's actions. */
+const mayDo = (view) => (action) => runsTable() || (action.roller_may && isMine((view.result ?? view).player));
+
+const doAction = ({ name, body }, view) => command(name, body.length ? Object.fromEntries(body) : undefined, view);
+
+const actionButton = (view, look) => (action) =>
+  button([action.label, action.asks && html("small", action.detail)], () => doAction(action, view), { look, title: action.detail });
+
+const isRung = (view) => (action) => view.result?.ladder.some(({ label }) => label === action.label);
+
+/** A difficulty is named on the result itself. Everything else that one tap adds is in a row beneath. */
+function detailButtons(view) {
+  const details = view.convention ? [] : view.details.filter((each) => !isRung(view)(each));
+  const [questions, extras] = [true, false].map((asks) => view.extras.filter((each) => each.asks === asks).filter(mayDo(view)));
+  const offers = [...extras, ...details.filter(mayDo(view))];
+  return [
+    questions.map(actionButton(view, "quiet")),
+    offers.length > 0 && html("div.chips", { role: "group", "aria-label": "Details" }, offers.map(actionButton(view, "quiet"))),
+  ];
+}
+
+function liveResult(view) {
+  const { result } = view;
+  const rungs = view.details.filter(isRung(view)).filter(mayDo(view));
+  const mayPick = !view.convention?.visitor && view.phase !== "attract" && mayActFor(result.player);
+  return resultCard(result, result.mark, {
+    opportunities: view.opportunities,
+    nearMiss: !view.convention && view.near_miss,
+    onrung: rungs.length > 0 && ((label) => doAction(rungs.find((each) => each.label === label), view)),
+    onpick: mayPick && ((each, place) => effectSheet(each, place, result)),
+  });
+}
+
+function askCard({ ask, prompt, tally, convention }) {
+  const question = !convention && ask.question;
+  return html("div.card.ask", html("h2.headline", ask.text), question && html("h3", question), html("p.working", prompt), tallyLine(tally));
 }
 
 function stage(view) {
   const example = view.convention?.example && html("p.example", "Example: not a real roll");
-  if (view.result) return [example, resultCard(view.result)];
-  if (view.phase === "reroll" || (view.phase === "attract" && view.again)) return [example, rerollCard(view)];
-  if (view.ask) return html("div.card.ask", html("h2.headline", view.ask.text), html("p.working", view.prompt), tallyLine(view.tally));
+  if (view.result) return [example, liveResult(view)];
+  if (view.phase === "reroll" || (view.phase === "attract" && view.again)) return [example, rerollCard(view, true)];
+  if (view.ask) return askCard(view);
   const wanted = view.wanted
     .slice(0, view.tally || view.prospects.length ? 0 : 12)
     .map((die) => html("div.die", dieShape({ ...die, blank_face: die.name }), die.role && html("span.caption", die.role)));
@@ -179,37 +225,37 @@ export function rollLine(result, ...more) {
       "span.about",
       html(
         "span.who",
-        [result.player, result.preset || result.label || result.check].filter(Boolean).map((words) => html("bdi", words)),
+        [result.player, result.title].filter(Boolean).map((words) => html("bdi", words)),
       ),
       html("small", details.join(" · ")),
     ),
   ];
 }
 
-/** On a player's phone, the first of their Opportunities that has no effect, even from before the roll on show. */
+/** On a player's phone, the first of their earlier Opportunities that has no effect. */
 function ownPick(view) {
-  const onShow = view.result ? view.opportunities.map((opportunity, place) => ({ result: view.result, place, opportunity })) : [];
-  const due = [...onShow, ...view.unpicked].find(({ result, opportunity }) => isMine(result.player) && !opportunity.picked);
+  const due = view.unpicked.find(({ result }) => isMine(result.player));
   return due && button("Pick effect", () => effectSheet(due.opportunity, due.place, due.result), { look: "main" });
 }
 
+/** One row stays under the thumb. A second comes only while the tower is asking something. */
 export function tableButtons(view) {
   if (!session.phone) return [];
+  const isDetail = ({ id }) => view.details.some(({ body }) => Object.fromEntries(body).reminder === id);
   const offers = view.reminders
-    .filter(({ offer }) => offer && mayActFor(view.player))
+    .filter((each) => each.offer && mayActFor(view.player) && !isDetail(each))
     .slice(0, 1)
     .map(({ id, offer, player }) =>
       button([offer, player && `from ${player}`].filter(Boolean).join(", "), () => command("reminder/apply", { reminder: id }, view), {
         look: "main",
       }),
     );
+  const answers = view.convention ? [] : view.answers.filter(mayDo(view)).map(actionButton(view, "main"));
   if (!runsTable()) {
     if (view.panel || view.convention || view.phase === "secret") return [];
-    const free = !isMine(view.player);
-    const extras = view.extras
-      .filter(({ asks }) => !asks && isMine((view.result ?? view).player))
-      .map(({ label, name }) => button(label, () => command(name, undefined, view), { look: "quiet" }));
-    return [[...offers, ownPick(view)], extras, [free && button("My turn, same check", () => command("turn", {}, null))]];
+    const sameCheck = () => command("turn", { same_check: true }, view);
+    const mayTake = !isMine(view.player) && !view.can_cancel && canRoll(view);
+    return [answers, [...offers, ownPick(view), mayTake && button("My turn, same check", sameCheck)]];
   }
   if (view.panel) return [panelButtons(view)];
   const send = (label, name, look, attributes) =>
@@ -230,11 +276,7 @@ export function tableButtons(view) {
     send(view.end_secret, "secret/end"),
   ];
   return [
-    offers,
-    settle || [],
-    view.extras.map(({ label, name, detail, asks }) =>
-      send([label, asks && html("small", detail)], name, "quiet", { title: detail }),
-    ),
+    settle || (answers.length ? answers : offers),
     secret || [],
     [
       button("Check", () => checkSheet()),

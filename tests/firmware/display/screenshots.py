@@ -18,6 +18,7 @@ from tests.firmware.display.states import camera_frame, every_state
 SIZES = ((480, 320), (320, 480), (800, 480), (1920, 1080), (1080, 1920))
 FOR_THE_DOCS = ("ready", "opportunity", "effects", "doubles", "ask", "attract-3")
 GAMES = ("difficulties", "critical", "partial", "handful", "attack", "six-rolls")
+THROW_FIRST = ("auto-d11", "auto-near-miss", "auto-harder", "auto-which", "auto-other-owner", "auto-set-up")
 FRAME_SECONDS = 0.1
 
 
@@ -62,8 +63,8 @@ def main(folder):
             screenshot(view, (width, height)).save(each / f"{name}.png", compress_level=1)
     sheet([draw_oled(view) for view in views.values()], 6).save(folder / "oled.png")
     (docs := folder / "docs").mkdir(exist_ok=True)
-    sheet([screenshot(views[name], (480, 320)) for name in FOR_THE_DOCS], 3).save(docs / "smallest.png", optimize=True)
-    sheet([screenshot(views[name], (480, 320)) for name in GAMES], 3).save(docs / "games.png", optimize=True)
+    for file, names in {"smallest": FOR_THE_DOCS, "games": GAMES, "throw-first": THROW_FIRST}.items():
+        sheet([screenshot(views[name], (480, 320)) for name in names], 3).save(docs / f"{file}.png", optimize=True)
     sheet([draw_oled(views[name]) for name in FOR_THE_DOCS + GAMES], 6).save(docs / "oled.png", optimize=True)
     for name in ("doubles", "attract-3"):
         screenshot(views[name], (1280, 720)).save(docs / f"{name.partition('-')[0]}.png", optimize=True)

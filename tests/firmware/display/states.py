@@ -20,8 +20,9 @@ from tests.tables import Sitting, die
 from vision.die import Box
 from vision.tracking import Throw
 
-PLAYERS = '[table]\nplayers = ["Ada", "Bo"]\n[presets]\nfireball = "d10 vs d8 +1"\n'
+PLAYERS = '[table]\ncheck = "d11"\nplayers = ["Ada", "Bo"]\n[presets]\nfireball = "d10 vs d8 +1"\n'
 PARTY = '[characters.Ada]\nsneak = "adept +1"\nlore = "poor"\n[characters.Bo]\nclimb = "+2"\nsmash = "virtuoso"\n'
+OWNERS = PARTY + '[owners]\nBo = ["blue"]\n'
 BOOTH = "[convention]\nenabled = true\n"
 ADDRESS = "http://192.168.100.200:8011/"
 WATCH = Code("Watch on your phone", ADDRESS, ADDRESS)
@@ -155,6 +156,23 @@ def _turns(table):
     yield "open-die-kinds", table.press("Menu", "Type a face")
 
 
+def _auto(table):
+    yield "auto", table
+    yield "auto-set-up", table.press("Menu", "Set up dice").throw("red d8=3").throw("yellow d12=5")
+    yield "auto-d11", table.press("Done").wait(9).throw("yellow d12=7")
+    yield "auto-details", table.wait(1).press("Details")
+    yield "auto-difficulty", table.throw("red d8=5")
+    yield "auto-near-miss", table.throw("yellow d10=4")
+    yield "auto-which", table.throw("green d8=5", "white d10=7")
+    yield "auto-remember", table.wait(1).press("Green d8")
+    table.throw("yellow d12=12").throw("yellow d12=3").send(commands.PickEffect(0, Effect.TASK_HARDER))
+    yield "auto-harder", table.throw("yellow d12=6")
+    table.throw("yellow d12=12").throw("yellow d12=8").send(commands.PickEffect(0, Effect.TASK_EASIER))
+    yield "auto-easier-effects", table.throw("yellow d12=12").throw("yellow d12=5")
+    yield "auto-other-owner", table.throw("yellow d12=12").throw("blue d12=4")
+    yield "auto-misfit", table.send(commands.Cancel()).check("d11").throw("green d8=5", "white d10=7")
+
+
 def _booth(table):
     table.send(SetWatchCode(WATCH)).d12s(*Random(4).choices(range(1, 13), k=60), 12, 12, 5)
     table.send(commands.StartTour(None))
@@ -195,8 +213,10 @@ def _panels(dice):
 @cache
 def every_state():
     views = {}
-    for script in (_d11, _two_dice, _everyday, _games, _turns, _booth):
-        with sitting({_turns: PARTY, _booth: BOOTH}.get(script, PLAYERS)) as table:
+    for script in (_d11, _two_dice, _everyday, _games, _turns, _auto, _booth):
+        with sitting(
+            {_turns: '[table]\ncheck = "d11"\n' + PARTY, _auto: OWNERS, _booth: BOOTH}.get(script, PLAYERS)
+        ) as table:
             views |= {name: played.view for name, played in script(table)}
     buttons = tuple(map(Choice, ("Save", "", "", "Cancel")))
     panels = _panels(views["success"].dice)

@@ -104,7 +104,7 @@ def test_an_unplugged_oled_is_a_fault_until_it_is_back(tables, bus, chip):
 
 
 def test_the_buzzer_plays_each_cue_once_and_keeps_secrets(tables):
-    table, heard = tables(settings="[sound]\nbuzzer = true"), []
+    table, heard = tables("d11", "[sound]\nbuzzer = true"), []
     pin = table.tower.pins.pin(table.tower.settings.pins.buzzer)
     table.attach(lambda tower: sound.Buzzer(tower, lambda seconds: heard.append((Tone(pin.frequency).note, seconds))))
     table.throw("d12=12").throw("cocked d12=1").throw("d12=9").press("Menu", "Back").throw("d12=2").throw("d12=2")

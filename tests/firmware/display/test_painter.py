@@ -9,7 +9,6 @@ import pytest
 from engine.kinds import Colour
 from firmware.display import theme
 from firmware.display.painter import pygame
-from firmware.display.wording import next_check
 from firmware.table.view import Notice
 from tests.firmware.display.screenshots import SIZES, painted, screenshot
 from tests.firmware.display.states import WATCH, every_state, sitting
@@ -40,7 +39,7 @@ def test_long_names_and_faults_crowd_nothing_out_at_any_size():
     for name, view in every_state().items():
         width = rng.randint(480, 1000)
         size = rng.sample([width, rng.randint(320, width)], 2)
-        result = view.result and replace(view.result, player="W" * 40, number=-1234, remarks=("Doubles", "x " * 100))
+        result = view.result and replace(view.result, player="W" * 40, figure="−1234", remarks=("Doubles", "x " * 100))
         canvas = painted(replace(view, player="W" * 40, notices=notices, result=result, simulated=True), size)
         assert not collisions(canvas), (name, size)
         if (
@@ -141,7 +140,7 @@ def test_effects_lie_under_their_own_heading_alone(size):
 
 def test_an_open_check_or_a_late_advantage_is_not_announced_as_a_change():
     for state in ("quality", "critical"):
-        assert not next_check(every_state()[state])
+        assert not every_state()[state].next_up
 
 
 def test_a_die_has_its_colour_and_its_real_picture():

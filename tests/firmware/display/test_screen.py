@@ -75,10 +75,10 @@ class Rig:
 def rig(tables, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
 
-    def start(monitors=HDMI, settings="", visible=True, **options):
+    def start(monitors=HDMI, settings="", visible=True, check="d11", **options):
         if visible:
             monkeypatch.setattr(window, "_INVISIBLE_DRIVERS", ())
-        return Rig(tables(settings=settings, **options), monitors)
+        return Rig(tables(check, settings, **options), monitors)
 
     yield start
     pygame.display.quit()
@@ -243,7 +243,11 @@ def test_typing_never_hides_a_throw(rig):
 
 
 def test_visitors_can_neither_type_nor_quit(rig):
-    it = rig(settings="[convention]\nenabled = true").keys("c", "t", "return").keys("q", mod=pygame.KMOD_CTRL)
+    it = (
+        rig(settings="[convention]\nenabled = true", check=None)
+        .keys("c", "t", "return")
+        .keys("q", mod=pygame.KMOD_CTRL)
+    )
     assert "EXAMPLE" in it.words
     assert not it.table.table.stopped
     assert "Climb the wall" in it.keys("1").words
@@ -252,7 +256,7 @@ def test_visitors_can_neither_type_nor_quit(rig):
 def test_the_demo_shows_its_camera_live_beside_the_table(rig):
     it = rig(DESKTOP, simulated=True)
     for grey in (40, 200):
-        it.table.pipeline.preview = np.full((480, 640, 3), grey, np.uint8)
+        it.table.pipeline.curtain.public_image = np.full((480, 640, 3), grey, np.uint8)
         canvas = it.wait(1).canvas
         assert canvas.surface.get_at(canvas.pixels(canvas.preview).center)[:3] == (grey,) * 3
     assert {"Simulated camera", "Throw a d12"} <= set(it.words)
@@ -294,7 +298,7 @@ def test_a_corner_of_the_tray_can_be_dragged(rig):
             self.corners = value
 
     it = rig()
-    it.table.pipeline.preview = np.zeros((480, 640, 3), np.uint8)
+    it.table.pipeline.curtain.public_image = np.zeros((480, 640, 3), np.uint8)
     it.table.begin(Outline())
     at = it.wait().canvas.preview.at
     it.finger(pygame.FINGERDOWN, at(0.88, 0.12)).finger(pygame.FINGERMOTION, at(0.8, 0.2))

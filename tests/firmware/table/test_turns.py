@@ -8,6 +8,7 @@ from tests import evening
 
 PARTY = """
 [table]
+check = "d11 average"
 players = ["Ada", "Bo", "Cy"]
 [presets]
 fireball = "d10 vs d8 +1"

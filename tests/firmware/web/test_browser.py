@@ -158,7 +158,7 @@ def test_a_paired_phone_runs_a_roll_with_one_thumb(served, visit):
 
 
 def test_a_spectator_has_no_controls_sees_names_as_text_and_catches_up(served, visit):
-    web = served()
+    web = served("d11")
     name = '<img src=x onerror="oops()">&amp;'
     web.send(SetPlayer(name))
     web.throw("d12=7")
@@ -235,7 +235,7 @@ def test_the_overlay_is_transparent_and_keeps_a_secret_even_in_the_masters_brows
     assert opacity().max() == 0
     assert overlay.locator("body").text_content().strip() == ""
     tap(page, "Reveal")
-    expect(overlay.get_by_role("heading", name="Success")).to_be_visible()
+    expect(overlay.get_by_role("heading", name="Passes challenging")).to_be_visible()
     assert 0.02 < (opacity() > 0).mean() < 0.25
 
 

@@ -90,6 +90,7 @@ def test_a_players_phone_writes_to_nothing_but_its_turn_character_and_effects(se
     web.wait(1).send(SetPlayer("Bo")).throw("d12=12").throw("d12=4")
     before, paths = web.view, web.spectator.get("/openapi.json").json()["paths"]
     body = {"player": "Bo", "name": "smash", "text": "poor", "opportunity": 0, "effect": "task-easier", "reminder": 1}
+    body["option"] = 0
     for path, methods in paths.items():
         for method in set(methods) - {"get"}:
             answer = ada.request(method, re.sub("{.*}", master.id, path), json=body)

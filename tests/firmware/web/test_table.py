@@ -118,12 +118,13 @@ def everything_public(client):
 
 
 def test_nothing_of_a_secret_roll_gets_out_until_it_is_revealed(served):
-    web = served()
+    web = served("d11")
     master, player = web.pair(), web.pair()
     web.keep_to(DIAMOND)
     send(master, "faces", values=[3])
     web.see(WHITE)
     assert web.spectator.get("/api/preview.jpg").status_code == 200
+    details = web.spectator.get("/api/view").json()["details"]
     with web.listening() as listener:
         send(master, "secret/begin")
         listener.until("view", phase="secret")
@@ -149,7 +150,9 @@ def test_nothing_of_a_secret_roll_gets_out_until_it_is_revealed(served):
         assert player.post("/api/secret/reveal", json={"roll": 2}).status_code == 409
         for listener in (other, crowd):
             listener.until("view", phase="result")
-            assert "tough" not in json.dumps([view | {"checks": None} for view in listener.all("view")])
+            views = listener.all("view")
+            assert all(view["details"] in ([], details) for view in views)
+            assert "tough" not in json.dumps([view | {"checks": None, "details": None} for view in views])
             assert {name for name, _ in listener.heard} == {"hello", "view"}
 
         send(master, "secret/reveal", roll=2)
