@@ -10,7 +10,7 @@ from firmware.outputs.output import Output, Unavailable
 from firmware.outputs.tower import Tower
 from firmware.records.log.records import Use
 from firmware.table import events
-from firmware.table.view import Choice, Panel, Phase, ProspectView, View
+from firmware.table.view import Choice, ConventionView, Panel, Phase, ProspectView, View
 from firmware.table.wording import passes
 from firmware.text.console import plain
 from vision.die import Die
@@ -90,7 +90,7 @@ class Terminal(Output):
     def _show_play(self, view: View, old: View) -> None:
         if view.result and (not old.result or old.result.roll != view.result.roll):
             self._print_all((f"    {line}" for line in (passes(view.result), view.near_miss) if line), "dim")
-            self._print_all(_effects(view), "dim")
+            self._print_all(_effects(view) if not (view.convention and view.convention.offer) else iter(()), "dim")
         if view.answers and (view.answers, view.dice) != (old.answers, old.dice) and not view.convention:
             keys = [f"[b{i}] {each.label}" for i, each in enumerate(view.buttons, 1) if each in _choices(view)]
             self._print(f"  {' '.join(filter(None, (view.ask.question if view.ask else '', *keys)))}", "yellow")
@@ -111,6 +111,9 @@ class Terminal(Output):
             self._print(f"\n{title} ({details})" if details else f"\n{title}", "bold cyan")
             self._print_all(f"  {line}" for line in (check.warning, "" if view.can_cancel else view.prompt) if line)
             self._print_all(map(_prospect, view.prospects), "dim")
+        if booth := view.convention:
+            said = set(_booth(old.convention)) if old.convention else set()
+            self._print_all(line for line in _booth(booth) if line not in said)
         for reminder in view.reminders:
             if reminder not in old.reminders:
                 self._print(f"  {'On this check' if reminder.applied else 'Reminder'}: {reminder.text}", "magenta")
@@ -158,6 +161,14 @@ def _prospect(each: ProspectView) -> str:
 def _effects(view: View) -> Iterator[str]:
     for text, effects in {each.text: each.effects for each in view.opportunities}.items():
         yield f"    {text}: {' | '.join(effect.text for effect in effects)}"
+
+
+def _booth(booth: ConventionView) -> Iterator[str]:
+    if booth.visitor:
+        yield f"  {booth.progress}, score {booth.visitor.score}: {booth.title}"
+    yield from (f"  {each.text}" for each in (booth.felt, booth.effect) if each)
+    for button, option in enumerate(booth.offer.options if booth.offer else (), 1):
+        yield f"    {f'[b{button}] ' * bool(option.button)}{option.text}: {option.story}"
 
 
 def _panel(panel: Panel) -> Iterator[str]:

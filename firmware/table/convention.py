@@ -17,7 +17,6 @@ from firmware.table.events import Event, Result, Withdrawn
 from firmware.table.game import Game
 from firmware.table.leaderboard import Leaderboard, label
 from firmware.table.tours import tours_of
-from vision.die import Die
 
 VERSION = 1
 """Of the saved challenge."""
@@ -75,10 +74,10 @@ class Convention:
     def leave_tour(self) -> None:
         self.idle, self.challenge = False, None
 
-    def expect(self, kinds: Sequence[Kind | None], in_order: bool = False) -> None:
+    def expect(self, kinds: Sequence[Kind | None], difficulty: int | None = None) -> None:
         """A visitor who just throws needs no button: the dice pick the tour.
 
-        Typed faces are `in_order`, difficulty first, and one that does not say its kind is None.
+        `difficulty` is the place of that die, where it is known. A typed face that does not say its kind is None.
         """
         challenge = self.challenge
         if self.idle and self.context.check:
@@ -88,13 +87,7 @@ class Convention:
             if self.challenge:
                 self.challenge.is_chosen = False
         if None not in kinds:
-            self._fit_check_to(list(filter(None, kinds)), in_order)
-
-    def has_twins_to_part(self, dice: Sequence[Die]) -> bool:
-        """A stranger has not said which of two alike is the difficulty, so the booth has a rule: the left one."""
-        check = self.coming and self.coming.check
-        is_pair = len(dice) == 2 and dice[0].kind is dice[1].kind and dice[0].kind in KINDS
-        return is_pair and all(die.sure for die in dice) and isinstance(check, TwoDice) and leaves_dice_open(check)
+            self._fit_check_to(list(filter(None, kinds)), difficulty)
 
     def _is_undecided(self, challenge: Challenge) -> bool:
         """The tour was only a guess from dice of which none has counted."""
@@ -107,13 +100,14 @@ class Convention:
         system = "two-dice" if is_two_dice else "d11"
         return system if system in self.tours else next(iter(self.tours))
 
-    def _fit_check_to(self, kinds: Sequence[Kind], in_order: bool) -> None:
+    def _fit_check_to(self, kinds: Sequence[Kind], difficulty: int | None) -> None:
         """Where the visitor picks the difficulty die, any two dice play, together or in turn."""
         check, state = self.coming and self.coming.check, self._game.state
         if not (self.challenge and isinstance(check, TwoDice) and leaves_dice_open(check) and set(kinds) <= {*KINDS}):
             return
         if len(kinds) == 2:
-            asked = Asked(replace(check, skill=Side(kinds[1] if in_order else skill_die(kinds, check.skill.kind))))
+            skill = skill_die(kinds, check.skill.kind) if difficulty is None else kinds[1 - difficulty]
+            asked = Asked(replace(check, skill=Side(skill)))
         elif len(kinds) == 1 and kinds[0] is not check.skill.kind and self._is_undecided(self.challenge):
             asked = Asked(replace(check, skill=Side(None)))
         else:

@@ -39,7 +39,8 @@ def dress(convention: Convention, view: View, is_under_way: bool) -> View:
     elif not (challenge := convention.challenge):
         cancel = [Choice("Cancel", Cancel())] if view.can_cancel else []
         figures = convention.today.figures(convention.context.settings.convention.title or "Have a go", ())
-        view = replace(view, convention=figures, buttons=four([*doubt_buttons(view), *cancel], _START_AGAIN))
+        answers = doubt_buttons(view) or [each.choice for each in view.answers]
+        view = replace(view, convention=figures, buttons=four([*answers, *cancel], _START_AGAIN))
     elif convention.coming:
         view = _playing(convention, challenge, convention.coming, view, is_under_way)
     else:
@@ -87,7 +88,7 @@ def _playing(convention: Convention, challenge: Challenge, coming: Round, view: 
         )
         buttons = doubt_buttons(view)
     booth = replace(booth, felt=_felt(challenge, view))
-    return replace(view, convention=booth, buttons=four(buttons, _START_AGAIN), unpicked=())
+    return replace(view, convention=booth, buttons=four(buttons, _START_AGAIN), unpicked=(), answers=())
 
 
 def _finished(convention: Convention, challenge: Challenge, view: View) -> View:

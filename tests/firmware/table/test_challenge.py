@@ -8,6 +8,7 @@ import pytest
 
 from engine.effects import Effect
 from engine.text import parse_faces
+from firmware.outputs.terminal import Terminal
 from firmware.table import commands
 from firmware.table.commands import Correct, NameScore, OnRoll, PickEffect, Refused, SetPlayer, StartTour, Undo, Void
 from firmware.table.view import Phase
@@ -201,7 +202,30 @@ def test_any_two_dice_play_from_idle_and_go_on_playing(tables):
             )
             assert first != second or result.quality == 3
         table.press("Start again")
-    assert (table.said("ask"), len(table.said("throw"))) == ([], 50 + 10)
+    assert (table.said("ask"), len(table.said("throw"))) == ([], 50)
+
+
+def test_the_tables_difficulty_dice_hold_at_the_booth(tables):
+    table = tables(settings=BOOTH + '\n[table]\ndifficulty_dice = ["red"]')
+    assert table.throw("blue d6=4", "red d10=3").view.result.check == "d10 vs d6"
+    assert (table.throw("blue d6=4", "red d6=3").view.result.quality, table.view.notices) == (3, ())
+
+
+def test_other_dice_cannot_be_rolled_into_a_challenge_but_play_under_the_hosts_auto(tables):
+    table = play(tables(settings=SCENE), 4).throw("d6=1", "d8=2")
+    with pytest.raises(Refused, match="only its own dice"):
+        table.send(commands.AnswerAsk(0), "host")
+    table.send(commands.Cancel(), "host").send(commands.SetCheck("auto"), "host").throw("d6=1", "d8=2").press("The d6")
+    assert table.view.result.check == "d6 vs d8"
+
+
+def test_a_terminal_tells_the_scene(tables, capsys):
+    table = tables(settings=SCENE)
+    table.attach(Terminal)
+    play(play(table, 12, 4).press("Attacker"), 5)
+    printed = capsys.readouterr().out
+    for words in ("[b2] Your next attacker is at a disadvantage", "Roll 2 of 4, score 10: Duck", "5 would have failed"):
+        assert words in printed
 
 
 def test_a_visitor_keeps_the_skill_die_that_they_threw(tables):
