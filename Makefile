@@ -1,8 +1,9 @@
-# Each target sets up what it needs in $(VENV), so a fresh machine needs only Python and make.
+# Shortcuts for developers. Each target has start.py install what it needs into $(VENV).
 PYTHON ?= python3
 VENV ?= .venv
 CONSTRAINTS ?= constraints.txt
 BIN = $(VENV)/bin
+INSTALL = DICETOWER_VENV=$(VENV) DICETOWER_CONSTRAINTS=$(CONSTRAINTS) $(PYTHON) start.py install
 
 .PHONY: demo phone test lint bench models hardware droptest soak
 
@@ -37,10 +38,7 @@ soak: $(VENV)/.with-hardware $(VENV)/.with-test
 	$(BIN)/python -m tests.soak $(ARGS)
 
 $(VENV)/.tower: pyproject.toml $(CONSTRAINTS)
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --constraint $(CONSTRAINTS) --editable .
-	touch $@
+	$(INSTALL)
 
-$(VENV)/.with-%: $(VENV)/.tower
-	$(BIN)/python -m pip install --quiet --constraint $(CONSTRAINTS) --editable '.[$*]'
-	touch $@
+$(VENV)/.with-%: pyproject.toml $(CONSTRAINTS)
+	$(INSTALL) $*

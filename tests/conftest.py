@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 pytest_plugins = ["tests.cameras", "tests.tables", "tests.pi.fixtures"]
@@ -9,3 +11,10 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("DICETOWER_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     return tmp_path / "home"
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("linux") and sys.platform != "linux":
+        pytest.skip("needs Linux")
+    if item.get_closest_marker("unix") and sys.platform == "win32":
+        pytest.skip("needs Unix's signals, links or file modes")

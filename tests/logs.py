@@ -1,9 +1,10 @@
 """Fills a roll log without playing, and fills the disk."""
 
 import contextlib
-import resource
 import shutil
 from pathlib import Path
+
+import pytest
 
 from engine.kinds import Colour, Kind
 from engine.rulebook import parse
@@ -31,6 +32,7 @@ def fill_with_faces(kind, faces, colour="red", name=None):
 @contextlib.contextmanager
 def full_disk():
     """No file can grow."""
+    resource = pytest.importorskip("resource", reason="Windows cannot limit the size of files")
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (1, before[1]))
     try:

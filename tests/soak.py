@@ -7,7 +7,6 @@ python -m tests.soak --throws 500 --seed 40  a part of them: each seed is one si
 import argparse
 import math
 import random
-import resource
 import sys
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -270,6 +269,8 @@ def _words(die):
 
 
 def peak_megabytes():
+    import resource  # Windows has none, and the tests import this file.
+
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 

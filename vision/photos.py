@@ -46,6 +46,8 @@ def _load(source: Path | BytesIO, path: Path) -> Image:
         with Pillow.open(source, formats=_formats()) as photo:
             if photo.width * photo.height > MAX_MEGAPIXELS * 1e6 or max(photo.size) > MAX_SIDE:
                 raise Pillow.DecompressionBombError
+            if photo.format == "HEIF" and _ends_inside_a_box(source):
+                raise EOFError("its end is missing")
             if photo.mode != "F":
                 ImageOps.exif_transpose(photo, in_place=True)
                 return _pixels(photo)
@@ -63,11 +65,23 @@ def _load(source: Path | BytesIO, path: Path) -> Image:
 
 @cache
 def _formats() -> list[str]:
-    """Those that this Pillow has: AVIF came in 11.2."""
-    import pi_heif
+    """Those of `_FORMATS` that this build of Pillow can read."""
+    import pillow_heif
 
-    pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+    pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
     return [name for name in _FORMATS if name in Pillow.registered_extensions().values()]
+
+
+def _ends_inside_a_box(source: Path | BytesIO) -> bool:
+    """A HEIC file is a row of boxes that each state their size. libheif would make up the pixels of a cut-off one."""
+    data, end = source.read_bytes() if isinstance(source, Path) else source.getvalue(), 0
+    while (kind := data[end + 4 : end + 8]).isalpha():
+        size = int.from_bytes(data[end : end + 4])
+        size = int.from_bytes(data[end + 8 : end + 16]) if size == 1 else size  # 1 means that a longer size follows
+        end += max(size, 8)
+        if kind == b"mdat":  # The pixels. Some phones put data of their own after them.
+            break
+    return end > len(data)
 
 
 def _pixels(photo: Pillow.Image) -> Image:

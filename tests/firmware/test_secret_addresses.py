@@ -32,6 +32,7 @@ def backed_up(cli, tmp_path):
 
 
 @pytest.mark.parametrize("address", ADDRESSES)
+@pytest.mark.unix
 def test_it_is_not_printed_backed_up_or_left_readable_and_outlasts_a_restore(cli, home, tmp_path, address):
     address, file = address.replace("HOST", f"127.0.0.1:{free_port()}"), home / "settings.toml"
     runs = [cli("settings", "camera.source", address), cli("settings", "--json")]
@@ -64,6 +65,7 @@ def test_nor_is_it_in_a_report_or_in_the_answer_to_a_slip(cli, tmp_path):
         '[camera]\n# source = "10.0.0.2/password=hunter2"\n# was rtsp://ada:a" hunter2@cam\n',
     ],
 )
+@pytest.mark.unix
 def test_a_file_edited_by_hand_becomes_private_and_its_backup_holds_no_secret(cli, home, tmp_path, text):
     home.mkdir()
     text += '[convention]\nrules_url = "https://example.org/rules" # ours\n'

@@ -1,6 +1,7 @@
 """A pretend Raspberry Pi: its camera module and its pins."""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -42,9 +43,11 @@ class MockModule:
 
 @pytest.fixture
 def camera_module(tmp_path, monkeypatch):
+    if sys.platform != "linux":
+        pytest.skip("a Pi's camera needs Linux")
     module = MockModule(tmp_path)
     monkeypatch.setenv("MOCK_CAMERA", str(module.file))
-    monkeypatch.setenv("PYTHONPATH", f"{MOCKS}:{MOCKS.parents[2]}")
+    monkeypatch.setenv("PYTHONPATH", f"{MOCKS}{os.pathsep}{MOCKS.parents[2]}")
     monkeypatch.syspath_prepend(MOCKS)
     yield module
     for name in ("picamera2", "libcamera", "firmware.picamera.sensor"):

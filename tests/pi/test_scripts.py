@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+pytestmark = pytest.mark.linux
 INSTALL = ROOT / "hardware/pi/install.sh"
 
 

@@ -187,6 +187,7 @@ def test_the_watchdog_vouches_only_for_a_loop_that_turns():
     assert heard == [(1, b"READY=1"), (2, b"WATCHDOG=1")]
 
 
+@pytest.mark.linux
 def test_sigterm_in_the_middle_of_a_check_ends_cleanly_and_the_chain_goes_on(tables, camera_module, home):
     table = tables("d11 average").throw("d12=12")
     table.close()

@@ -138,6 +138,7 @@ def test_a_screen_that_fails_leaves_the_table_playing():
     assert screen.totals == [6]
 
 
+@pytest.mark.unix
 def test_sigterm_in_a_chain_puts_the_led_out():
     app = app_on(Photos(12, lambda: os.kill(os.getpid(), signal.SIGTERM), 12, 7))
     led, listener, pin = RerollLed(app.tower), Listener(app.tower), app.tower.pins.pin(17)

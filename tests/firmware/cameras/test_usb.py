@@ -35,6 +35,7 @@ def test_frames_carry_the_clock_and_closing_releases_the_camera(opencv):
     opencv.return_value.release.assert_called_once()
 
 
+@pytest.mark.linux
 def test_numbers_count_webcams_and_not_device_nodes(opencv, tmp_path):
     plug_in(tmp_path, "usb-A-video-index0", "video8")
     plug_in(tmp_path, "usb-A-video-index1", "video9")
@@ -65,6 +66,7 @@ def test_an_unplugged_camera_says_so_and_is_released(opencv):
     opencv.return_value.release.assert_called_once()
 
 
+@pytest.mark.linux
 def test_cameras_are_listed_and_chosen_by_name_with_the_built_in_one_first(opencv, tmp_path, cli):
     plug_in(tmp_path, "usb-046d_HD_Pro_Webcam_C920-video-index0", "video4")
     plug_in(tmp_path, "usb-Sonix_0001-video-index0", "video0")

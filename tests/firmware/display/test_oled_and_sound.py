@@ -113,6 +113,7 @@ def test_the_buzzer_plays_each_cue_once_and_keeps_secrets(tables):
     assert pin.frequency is None
 
 
+@pytest.mark.unix
 def test_results_are_spoken_and_a_failure_is_shown(tables, tmp_path, monkeypatch):
     table = tables(settings="[sound]\nspeech = true")
     monkeypatch.setenv("PATH", str(tmp_path))

@@ -101,6 +101,7 @@ def test_each_lamp_and_button_is_tried_with_a_person():
         ("VCHI initialization failed", "warn", "no answer"),
     ],
 )
+@pytest.mark.linux
 def test_power_and_heat_are_told_apart(tmp_path, monkeypatch, answer, status, said):
     (tmp_path / "vcgencmd").write_text(f"#!/bin/sh\necho {answer}\n")
     (tmp_path / "vcgencmd").chmod(0o755)
@@ -119,6 +120,7 @@ def test_a_screen_needs_its_libraries_and_its_device(pi, monkeypatch):
     assert next(check_screen(pi)).status == "ok"
 
 
+@pytest.mark.linux
 def test_a_screen_that_the_desktop_holds_fails(pi, monkeypatch):
     monkeypatch.setattr(computer, "find_monitors", lambda: ("card1-HDMI-A-1",))
     monkeypatch.setattr(computer, "find_library", lambda name: name)

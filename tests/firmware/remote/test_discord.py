@@ -282,6 +282,7 @@ def test_rolls_are_sent_after_a_start_on_a_full_disk(sending, tables, channel):
     assert numbers(channel) == [3, 4]
 
 
+@pytest.mark.unix
 def test_no_command_prints_the_address(cli, channel, home, tmp_path):
     runs = [
         cli("settings", f"discord.webhook={channel.url}"),

@@ -47,6 +47,7 @@ def restore_under(table, cli, backup, monkeypatch):
     return restoring.result()
 
 
+@pytest.mark.unix
 def test_everything_comes_back_but_the_phones(backup, cli):
     assert cli("restore", backup).status == 0
     paths = Paths.find()
