@@ -65,7 +65,7 @@ def _run(*command: str | Path) -> None:
 def _hand_over(program: Path, *arguments: str) -> None:
     """Ctrl-C goes to the program, and its exit status becomes ours."""
     if os.name != "nt":
-        os.execv(program, [program, *arguments])
+        os.execv(program, [str(program), *arguments])
     signal.signal(signal.SIGINT, lambda *_: None)  # Windows has no true exec, so wait for the program to end.
     sys.exit(subprocess.call([program, *arguments]))
 

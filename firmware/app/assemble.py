@@ -1,6 +1,7 @@
 """Puts the tower together from its parts, and runs it."""
 
 import json
+import sys
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from dataclasses import dataclass, replace
 from gpiozero import Factory
 
 from firmware.activities.catalogue import offer_activities, register_activities
+from firmware.activities.choose_camera import StartChoosingCamera
 from firmware.activities.dice_setup import DiceSetup
 from firmware.activities.teach.logos import LogoKeeper
 from firmware.activities.teach.tutor import Tutor
@@ -20,6 +22,7 @@ from firmware.board.paths import Paths
 from firmware.board.watchdog import watched
 from firmware.cameras import Camera, open_camera
 from firmware.cameras.calibration import CalibrationError, load_calibration
+from firmware.cameras.choose import UNNAMED
 from firmware.cameras.pipeline import Pipeline
 from firmware.cameras.reading import open_reader
 from firmware.inputs.connect import connected
@@ -103,7 +106,9 @@ def play(options: Options, camera: Camera | None = None, first: Callable[[App], 
         complain(problem)
 
     camera = camera or open_camera(options.camera or settings.camera.source, skip, settings.camera.mains_hz)
-    options = replace(options, invite=not camera.watches)
+    is_guess = bool(camera.selector) and (options.camera or settings.camera.source) in UNNAMED and not on_pi()
+    is_attended = sys.stderr.isatty() and not options.json
+    options = replace(options, invite=not camera.watches, choose_camera=is_guess and is_attended)
     with closing(RollLog.open(paths, settings.log.picture_megabytes) if options.keep else RollLog.in_memory()) as log:
         if not options.simulated:
             create_settings(paths.settings)
@@ -114,7 +119,11 @@ def play(options: Options, camera: Camera | None = None, first: Callable[[App], 
             app.inbox.fault(f"settings {number}", f"{paths.settings.name}: {mistake}")
         # The menu lists its rows in the order that they are offered.
         outputs = make_outputs(app.tower, OUTPUTS)
-        offer_activities(app.inbox, options.simulated)
+        offer_activities(app.inbox, options.simulated, has_webcam=bool(camera.selector))
+        if options.choose_camera:
+            app.inbox.send(StartChoosingCamera())
+        elif is_guess:
+            complain("No camera is chosen, so this is the first. The menu and a paired page have Choose camera.")
         if not options.simulated:
             outputs += [Tutor(app.tower, reader), LogoKeeper(app.tower, reader)]
         with connected(app.inbox, settings, options, paths, app.tower.pins, clock), watched(lambda: app.loop.heartbeat):

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from firmware.board.clock import Clock
 from firmware.cameras import Camera, CameraError
+from firmware.cameras.camera import CameraSwitched
 from firmware.settings.options import Options
 from firmware.table.view import Notice
 from vision.tracking import Frame
@@ -90,6 +91,8 @@ class LiveFeed:
         self._arrived = Condition()
         self._closing = Event()
         self._error: str | None = None
+        self._switched = False
+        """The next frame is the first from another webcam."""
         self.trouble: Notice | None = None
         self._last: float | None = None
         self._waiting_since = clock.monotonic()
@@ -99,10 +102,11 @@ class LiveFeed:
     def poll(self) -> Frame | None:
         with self._arrived:
             frame = self._frames.popleft() if self._arrived.wait_for(lambda: self._frames, PATIENCE) else None
+            switched, self._switched = self._switched, self._switched and not frame
         now = self._clock.monotonic()
         if frame:
             self.after_gap = self._last is not None and bool(
-                self.trouble or not 0 <= frame.time - self._last <= GAP_SECONDS
+                switched or self.trouble or not 0 <= frame.time - self._last <= GAP_SECONDS
             )
             self._last, self._waiting_since = frame.time, now
             self.trouble = None
@@ -110,7 +114,7 @@ class LiveFeed:
             if self._last is None and self._must_work:
                 raise CameraError(self._error)
             self.trouble = Notice(f"No camera: {self._error}", fault=True)
-        elif now - self._waiting_since > FROZEN_SECONDS and not self._is_tuning():
+        elif now - self._waiting_since > FROZEN_SECONDS and not self._is_busy():
             self.trouble = Notice("The camera has stopped sending pictures. Check its cable.", fault=True)
         elif now - self._waiting_since > STARTING_SECONDS and self._last is None:
             self.trouble = STARTING
@@ -120,9 +124,10 @@ class LiveFeed:
         self._closing.set()
         self._thread.join(2)
 
-    def _is_tuning(self) -> bool:
-        """Metering and focusing take seconds, and have a time limit of their own."""
-        return bool(self._camera.controls and not self._camera.controls.tuned)
+    def _is_busy(self) -> bool:
+        """Metering, focusing and looking for another webcam take seconds, and have time limits of their own."""
+        controls, selector = self._camera.controls, self._camera.selector
+        return bool((controls and not controls.tuned) or (selector and selector.is_switching))
 
     def _capture(self) -> None:
         failures = 0
@@ -136,6 +141,11 @@ class LiveFeed:
                             self._error, failures = None, 0
                             self._frames.append(frame)
                             self._arrived.notify()
+            except CameraSwitched:
+                with self._arrived:
+                    self._frames.clear()
+                    self._switched, self._waiting_since = True, self._clock.monotonic()
+                continue
             except Exception as error:
                 self._error = str(error) or type(error).__name__
             self._closing.wait(RETRY_SECONDS[min(failures, len(RETRY_SECONDS) - 1)])

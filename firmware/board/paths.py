@@ -49,6 +49,10 @@ class Paths(NamedTuple):
         return self.data / "pairings.json"
 
     @property
+    def page(self) -> Path:
+        return self.data / "page.json"
+
+    @property
     def outbox(self) -> Path:
         return self.data / "outbox"
 

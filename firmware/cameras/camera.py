@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator
 from dataclasses import dataclass, field
 
+from firmware.cameras.webcams import WebcamSelector
 from firmware.picamera.messages import Lock, Tuning
 from vision.geometry.level import ANY_FIXED_CAMERA, Level
 from vision.tracking import Frame
@@ -11,6 +12,10 @@ from vision.tracking import Frame
 
 class CameraError(Exception):
     """The camera cannot give frames. The message names the cause, for people."""
+
+
+class CameraSwitched(Exception):
+    """Another webcam has been selected. Call `frames` again for its pictures."""
 
 
 @dataclass
@@ -37,6 +42,8 @@ class Camera(ABC):
     """False where throws come only as photos from a phone."""
     controls: CameraControls | None = None
     """None where the tower cannot set the focus and exposure."""
+    selector: WebcamSelector | None = None
+    """None unless another webcam can take this one's place while the tower runs."""
     level: Level = ANY_FIXED_CAMERA
     """Which way is likely to be up, before any die has shown it."""
     source = ""

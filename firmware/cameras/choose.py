@@ -9,14 +9,17 @@ from firmware.cameras.camera import Camera, CameraError
 from firmware.cameras.folder import FolderCamera
 from firmware.cameras.phone import PhoneCamera
 from firmware.cameras.pi import PiCamera
-from firmware.cameras.usb import UsbCamera
+from firmware.cameras.usb import UsbCamera, ask_for_permission
 from firmware.cameras.video import VideoCamera
 from firmware.settings.addresses import shown_camera
+
+UNNAMED = ("auto", "")
+"""The sources that name no camera. A backup leaves an address blank."""
 
 
 def open_camera(name: str, on_problem: Callable[[str], None], mains_hz: int = 50) -> Camera:
     """`on_problem` hears of each damaged file or part of one that is passed over."""
-    if name in ("auto", ""):  # a backup blanks an address
+    if name in UNNAMED:
         name = _usual_camera()
     camera = _named(name, on_problem, mains_hz)
     camera.source = camera.source or (name if camera.live else str(Path(name).expanduser().absolute()))
@@ -29,6 +32,7 @@ def _named(name: str, on_problem: Callable[[str], None], mains_hz: int) -> Camer
     if name.strip().lower() == "phone":
         return PhoneCamera()
     if usb := re.fullmatch(r"usb(?::([0-9]{1,2})|:(.+))?", name.strip(), re.IGNORECASE):
+        ask_for_permission()
         return UsbCamera(usb[2] or int(usb[1] or 0))
     if "://" in name:
         from firmware.cameras.stream import StreamCamera  # httpx is slow to import

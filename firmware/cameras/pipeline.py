@@ -31,11 +31,16 @@ class Pipeline:
 
     @property
     def preview(self) -> Image | None:
-        return self.curtain.public_image
+        is_leaving = self.camera.selector and self.camera.selector.is_switching  # Its last picture may be of the room.
+        return None if is_leaving else self.curtain.public_image
 
     @property
     def live(self) -> bool:
         return self.camera.live
+
+    @property
+    def is_webcam(self) -> bool:
+        return self.camera.selector is not None
 
     @property
     def tray(self) -> Tray | None:

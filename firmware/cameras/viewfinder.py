@@ -13,6 +13,10 @@ class Viewfinder(Protocol):
     def live(self) -> bool: ...
 
     @property
+    def is_webcam(self) -> bool:
+        """Whether another camera can be chosen while the tower runs."""
+
+    @property
     def preview(self) -> Image | None:
         """The latest whole frame. None while it might show a secret roll, or the camera is out."""
 

@@ -9,7 +9,7 @@ from firmware.settings.model import MAX_NAME
 from firmware.table.view import CODE_SECONDS
 from firmware.text.console import CommandError, emit, plain, say, whole_number
 from firmware.web.control import pairing_code
-from firmware.web.network import page_url
+from firmware.web.network import noted_address, page_url
 from firmware.web.pairings import Pairings, Phone
 
 
@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("action", nargs="?", choices=("list", "pair", "unpair"), default="list")
     parser.add_argument("phone", nargs="?", help="for unpair: an id from the list, or all")
     parser.add_argument("--player", help="for pair: reach only this player's turn, character and effects")
-    parser.add_argument("--port", type=whole_number(1, 65535), help="for pair: the port that the tower was given")
+    parser.add_argument("--port", type=whole_number(1, 65535), help="for pair: the port, if no tower is running yet")
 
 
 def run(args: Namespace) -> int:
@@ -43,7 +43,9 @@ def _pair(pairings: Pairings, paths: Paths, args: Namespace) -> None:
     web, player = read_settings(paths.settings)[0].web, " ".join((args.player or "").split())
     if args.player is not None and not (0 < len(player) <= MAX_NAME and plain(player) == player):
         raise CommandError(f"A player's name has 1 to {MAX_NAME} characters, and no control characters.")
-    code = pairing_code(pairings, page_url(args.port or web.port, web.share), web.share, player)
+    running = noted_address(paths.page)
+    port, shared = running if running and args.port in (None, running[0]) else (args.port or web.port, web.share)
+    code = pairing_code(pairings, page_url(port, shared), shared, player)
     _require_saved(pairings)
     if args.json:
         emit({"url": code.url, "code": code.url.rpartition("=")[2], "seconds": CODE_SECONDS})
@@ -52,8 +54,8 @@ def _pair(pairings: Pairings, paths: Paths, args: Namespace) -> None:
 
     segno.make_qr(code.url).terminal(compact=True)
     say(f"Open {code.url}\nIt pairs one device, within {CODE_SECONDS // 60} minutes.")
-    if not web.share:
-        say("Sharing is off, so only this computer can open it. For phones, set share = true under [web].")
+    if not shared:
+        say("Sharing is off, so only this computer can open it. For phones, choose Sharing in the tower's menu.")
 
 
 def _list(phones: list[Phone], verb: str, as_json: bool) -> None:

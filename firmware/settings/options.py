@@ -20,6 +20,8 @@ class Options:
     """Send simulated rolls to the services that are set up."""
     invite: bool = False
     """Share the page for this run only, and start with a code that pairs a phone."""
+    choose_camera: bool = False
+    """Start by choosing a webcam, and print a link that pairs a browser to do that with."""
 
     @property
     def sends(self) -> bool:

@@ -123,7 +123,7 @@ def _pack(state: State, settings: Settings, keeps_unthrown: bool = False) -> dic
         "players": state.players,
         "counter": state.counter,
         "reminders": [vars(each) for each in state.all_reminders],
-        "roll": _pack_roll(roll) if roll and (roll.faces or keeps_unthrown) else None,
+        "roll": _pack_roll(roll) if roll and (roll.faces or roll.unsure or keeps_unthrown) else None,
     }
 
 

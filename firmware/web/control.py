@@ -25,10 +25,11 @@ class Control:
         self.pairings = Pairings(tower.paths.pairings, tower.clock.wall)
         self._tower = tower
         self._hub = hub
+        self.latest_code: Code | None = None
 
     def invite(self, url: str, shared: bool, player: str = "") -> Code:
         try:
-            code = pairing_code(self.pairings, url, shared, player)
+            code = self.latest_code = pairing_code(self.pairings, url, shared, player)
         except PairingError as error:
             raise Refused(str(error)) from None
         self._tower.send(ShowCode(code))

@@ -1,8 +1,11 @@
 """Where the tower listens, and the names that it goes by."""
 
+import json
 import os
 import socket
+from contextlib import suppress
 from ipaddress import ip_address
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from firmware.web import limits
@@ -30,6 +33,28 @@ def why_not(port: int, error: OSError) -> str:
 def page_url(port: int, share: bool) -> str:
     """The address to give out. It is numeric, since many phones cannot look up a .local name."""
     return f"http://{_own_address() if share else LOOPBACK}:{port}/"
+
+
+def note_address(file: Path, port: int, share: bool) -> None:
+    """For `dicetower phones pair`, since a run's port and sharing may differ from the settings."""
+    with suppress(OSError):  # The demo makes no data folder, and a disk may be full.
+        file.write_text(json.dumps({"version": 1, "port": port, "share": share}))
+
+
+def noted_address(file: Path) -> tuple[int, bool] | None:
+    """The port and sharing of the running tower. A note that a crash left behind counts for nothing."""
+    with suppress(OSError, ValueError, KeyError, TypeError, OverflowError):
+        noted = json.loads(file.read_bytes())
+        socket.create_connection((LOOPBACK, noted["port"]), timeout=1).close()
+        return noted["port"], bool(noted["share"])
+    return None
+
+
+def forget_address(file: Path, port: int) -> None:
+    """Unless the note is now that of another run, such as a demo beside the tower."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        if json.loads(file.read_bytes())["port"] == port:
+            file.unlink()
 
 
 def _own_address() -> str:

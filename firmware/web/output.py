@@ -3,6 +3,7 @@
 import select
 import socket
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from threading import Event as Flag
 from threading import Thread, Timer
@@ -16,8 +17,9 @@ from firmware.table.view import CODE_SECONDS, Choice, Code, Notice, View
 from firmware.table.view_commands import Notify, Offer, SetWatchCode, ShowCode
 from firmware.text.console import CommandError, complain
 from firmware.web import network
-from firmware.web.control import Control
+from firmware.web.control import Control, pairing_code
 from firmware.web.hub import Hub
+from firmware.web.pairings import PairingError
 
 _TICK_SECONDS = 0.1
 _WARM_UP_TICKS = 20
@@ -69,9 +71,14 @@ class Web(Output):
         tower.inbox.register(ToggleSharing, lambda _: self._toggle_sharing())
         tower.inbox.register(UnpairAll, lambda _: self._unpair_all())
         self._offer_rows()
+        network.note_address(tower.paths.page, self.port, self.shared)
         complain(f"The table is at {self.url}")
         if tower.options.invite:
             self._invite_camera()
+        if tower.options.choose_camera:
+            with suppress(PairingError):  # No more phones can be paired. The window and the keyboard still work.
+                link = pairing_code(self.control.pairings, self.url, self.shared).url
+                complain(f"To choose a camera by its picture, open {link} within {CODE_SECONDS // 60} minutes.")
         self._thread = Thread(target=self._run, name="web", daemon=True)
         self._thread.start()
 
@@ -93,6 +100,7 @@ class Web(Output):
         self._interrupted.set()
         self._thread.join()
         self.control.pairings.save_again()
+        network.forget_address(self.tower.paths.page, self.port)
 
     def _invite_camera(self) -> None:
         import segno
@@ -121,6 +129,7 @@ class Web(Output):
     def _toggle_sharing(self) -> None:
         self.shared = not self.shared
         self._interrupted.set()
+        network.note_address(self.tower.paths.page, self.port, self.shared)
         self._offer_rows()
         if self.shared:
             self.tower.send(ShowCode(self._watch_code()))

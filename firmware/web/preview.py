@@ -2,6 +2,7 @@
 
 import cv2
 
+from firmware.activities.choose_camera import CHOOSING
 from firmware.outputs.tower import Tower
 from firmware.table.view import Panel
 from vision.geometry.crops import shrunk
@@ -19,7 +20,11 @@ class Preview:
     def jpeg(self, guiding: Panel | None) -> bytes | None:
         """The tray alone. Only a paired phone that is `guiding` an activity that needs it sees more of the room."""
         frame, tray = self._tower.viewfinder.preview, self._tower.viewfinder.tray
-        if guiding and guiding.corners:
+        # A camera that is being tried may face the room, so the tray's outline means nothing in its picture.
+        is_choosing = bool((panel := self._tower.view.panel) and panel.activity == CHOOSING)
+        if is_choosing and not guiding:
+            return None
+        if guiding and (guiding.corners or is_choosing):
             tray = None
         elif tray is None and not (self._tower.options.simulated or (guiding and guiding.preview)):
             return None

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Body, HTTPException, Response
 
 from engine.kinds import Kind
 from firmware.activities.calibrate.activity import StartCalibration
+from firmware.activities.choose_camera import StartChoosingCamera
 from firmware.activities.fairness import StartFairnessTest
 from firmware.activities.teach.lesson import StartLesson
 from firmware.table.commands import Act, Refused
@@ -21,6 +22,17 @@ router = APIRouter(prefix="/api", tags=["activities"])
 async def calibrate(table: Table) -> None:
     """Start setting up the tray. `view.panel` then guides, and `POST /api/cancel` leaves."""
     await table.send(StartCalibration())
+
+
+@router.get("/camera")
+async def camera(site: TheSite) -> dict[str, bool]:
+    return {"can_choose": site.tower.viewfinder.is_webcam}
+
+
+@router.post("/activity/choose-camera", status_code=DONE)
+async def choose_camera(table: Table) -> None:
+    """Start trying the webcams in turn. `/api/preview.jpg` then gives a paired phone the whole picture."""
+    await table.send(StartChoosingCamera())
 
 
 @router.post("/activity/teach", status_code=DONE)

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+import segno
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, StringConstraints, ValidationError
 
@@ -52,6 +53,16 @@ async def invite(table: Table, player: Text) -> None:
     if not (name := next((each for each in table.view.players if name_key(each) == name_key(player)), None)):
         raise Refused("There is no such player.")
     await table.send(InvitePlayer(name))
+
+
+@router.post("/api/invitation")
+async def invitation(site: TheSite, table: Table, player: Text) -> dict[str, str]:
+    """As /api/invite, and it gives the code too, with its `picture` as a data URL."""
+    await invite(table, player)
+    if not (code := site.control.latest_code):
+        raise Refused("The tower made no code.")
+    picture = segno.make_qr(code.url).png_data_uri(scale=8)
+    return {"title": code.title, "url": code.url, "caption": code.caption, "picture": picture}
 
 
 @router.get("/api/phones")

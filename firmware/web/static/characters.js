@@ -3,6 +3,7 @@
 import { button, byId, field, form, html, redraw, typing } from "./dom.js";
 import { read } from "./link.js";
 import { askFirst, command, commandAndClose, isMine, openSheet, runsTable, session } from "./session.js";
+import { invitePlayer } from "./tower.js";
 
 const RETRY_MS = 3000;
 
@@ -144,15 +145,12 @@ function list(title, entries, player, editable, characters = []) {
         act("Add", player ? `Add a skill for ${player}` : "Add a preset", () => nameSheet(player)),
         player &&
           runsTable() && [
-            act("Pair phone", `Pair ${player}'s phone`, () => command("invite", { player }, null).then(sayScan(player))),
+            act("Pair phone", `Pair ${player}'s phone`, () => invitePlayer(player)),
             !lacking(characters)(player) && act("Remove", `Remove ${player}'s character`, remove),
           ],
       ),
   );
 }
-
-const sayScan = (player) => (shown) =>
-  shown && openSheet(`Pair ${player}'s phone`, html("p", "Scan the code on the tower's screen within two minutes."));
 
 /** A `player` of "" is asked for. */
 function nameSheet(player, entry = { name: "", text: "" }) {

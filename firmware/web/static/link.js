@@ -28,6 +28,13 @@ export function keepToken(next) {
   withStorage((storage) => storage.setItem("dicetower-token", next));
 }
 
+/** Call it when the tower takes this browser for a spectator. True, once, if the browser had been paired. */
+export function hasLostPairing() {
+  const isNews = Boolean(token) && withStorage((storage) => storage.getItem("dicetower-lost-token")) !== token;
+  if (isNews) withStorage((storage) => storage.setItem("dicetower-lost-token", token));
+  return isNews;
+}
+
 const credentials = () => (token ? { Authorization: `Bearer ${token}` } : {});
 
 /** Resolves to the response, or throws an error whose message is for people. A write is done promptly or never. */

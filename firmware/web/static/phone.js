@@ -4,7 +4,7 @@ import { canRoll, characterButtons, drawCharacters } from "./characters.js";
 import { diceButtons, drawDice } from "./dice.js";
 import { byId, counted, html, redraw } from "./dom.js";
 import { drawHistory, historyButtons } from "./history.js";
-import { recallToken, request, Stream } from "./link.js";
+import { hasLostPairing, recallToken, request, Stream } from "./link.js";
 import { mark } from "./roll.js";
 import { sendsToRoll20, wakeRoll20 } from "./roll20.js";
 import { closeSheet, runsTable, session, tellSheet, toast } from "./session.js";
@@ -22,6 +22,7 @@ const PAGES = {
 
 let page = "table";
 let lost = false;
+let unpaired = false;
 let missed = null; // while events are replayed: each new roll's latest id, and whether it stands
 let logChanges = 0;
 
@@ -29,6 +30,7 @@ function draw() {
   const { view, phone } = session;
   const notices = [
     lost && { text: "No answer from the tower. What you see may be old.", fault: true },
+    unpaired && { text: "This phone is no longer paired, so it can only watch. The Tower tab pairs it again." },
     view?.secret && { text: "Secret: only this phone sees these rolls.", secret: true },
     view?.simulated && { text: "Demo: these dice are simulated." },
     ...(view?.notices ?? []),
@@ -59,10 +61,8 @@ function draw() {
 
 function hear(name, data) {
   if (name === "hello") {
-    if (session.phone && !data.phone) {
-      closeSheet();
-      toast("This phone is no longer paired.");
-    }
+    if (session.phone && !data.phone) closeSheet();
+    unpaired = !data.phone && (hasLostPairing() || unpaired || Boolean(session.phone));
     Object.assign(session, { phone: data.phone, live: true });
     lost = false;
     missed = new Map();

@@ -6,11 +6,12 @@ import { discord, drawDiscord } from "./discord.js";
 import { button, byId, field, form, html, redraw, typing } from "./dom.js";
 import { keepToken, read, request } from "./link.js";
 import { roll20 } from "./roll20.js";
-import { askFirst, attempt, change, runsTable, session, toast } from "./session.js";
+import { askFirst, attempt, change, openSheet, runsTable, session, toast } from "./session.js";
 import { whilePending } from "./taps.js";
 
 const pairing = html("div.part");
-byId("tower").append(html("h2", "The tray"), camera(), pairing, discord, roll20);
+const webcam = html("div.buttons");
+byId("tower").append(html("h2", "The tray"), camera(), webcam, pairing, discord, roll20);
 let loadedAt = null;
 
 const deviceName = () => navigator.userAgent.match(/iPhone|iPad|Android/)?.[0] ?? "Computer";
@@ -31,8 +32,26 @@ export function drawTower(view, logChanges) {
   if (!runsTable()) redraw(pairing, session.phone, () => [session.phone && phoneRow(session.phone), invitation()]);
   else if (loadedAt !== logChanges) listPhones().catch(() => {}); // the stream says if this phone is unpaired or cut off
   if (!session.phone || loadedAt !== logChanges) drawDiscord().catch(() => {});
+  if (!session.phone || loadedAt !== logChanges) offerWebcams().catch(() => {});
   loadedAt = logChanges;
 }
+
+async function offerWebcams() {
+  const offered = runsTable() && (await read("/api/camera")).can_choose;
+  redraw(webcam, offered, () => offered && button("Choose camera", () => begin("choose-camera"), { look: "quiet" }));
+}
+
+/** The tower may have no screen, so the code is shown here too. */
+export const invitePlayer = (player) =>
+  attempt(async () => {
+    const asked = { method: "POST", body: { player } };
+    const { title, caption, picture } = await whilePending(async () => (await request("/api/invitation", asked)).json());
+    openSheet(title, [
+      html("img.code", { src: picture, alt: "The code to scan" }),
+      html("p", `Scan this with ${player}'s phone within two minutes, or open the address and type the code on its Tower tab.`),
+      html("p", html("b", caption)),
+    ]);
+  });
 
 function invitation() {
   const code = typing({ required: true, maxlength: 20, autocapitalize: "characters", enterkeyhint: "go" });
@@ -40,6 +59,7 @@ function invitation() {
   return [
     html("h2", "Run the table from here"),
     html("p", "In the tower's menu, choose Pair a phone. Scan the code that it shows, or type it."),
+    html("p.quiet", "If the tower has no screen, run dicetower phones pair on its computer."),
     form(submit, field("Pairing code", code), html("button.main", { type: "submit" }, "Pair")),
   ];
 }

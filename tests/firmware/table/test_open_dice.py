@@ -53,3 +53,11 @@ def test_a_roll_can_be_judged_again_under_an_open_check(tables):
         8,
         "any vs d10 +1",
     )
+
+
+@pytest.mark.parametrize("check", ["d11 average", "free", "auto", "any vs any"])
+def test_a_lone_unsure_die_is_still_asked_about_after_a_restart(tables, check):
+    before = tables(check).throw("cocked d12=7").view
+    table = tables()
+    assert (table.view.ask, table.view.prompt) == (before.ask, before.prompt)
+    assert [die.face for die in table.press("It is 7").view.dice] == ["7"]

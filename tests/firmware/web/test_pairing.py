@@ -90,6 +90,17 @@ def test_the_command_line_pairs_with_a_running_tower(served, cli, monkeypatch):
     assert cli("phones", "unpair").status == cli("phones", "unpair", "nobody").status == 1
 
 
+def test_the_command_line_knows_a_runs_own_port_and_sharing(served, cli, monkeypatch, home):
+    monkeypatch.setattr(network, "_own_address", lambda: "192.0.2.7")
+    web = served(invite=True)
+    said = cli("phones", "pair").out
+    assert (f"http://192.0.2.7:{web.output.port}/#pair=" in said, "Sharing is off" in said) == (True, False)
+    note = (home / "page.json").read_bytes()
+    web.sitting.outputs.pop().close()
+    (home / "page.json").write_bytes(note)  # as a power cut leaves it
+    assert "http://127.0.0.1:8011/#pair=" in cli("phones", "pair").out
+
+
 @pytest.mark.parametrize("content", ["", "[]", '{"version": 1, "phones": [7]}', '{"version": 3}'])
 def test_a_damaged_or_later_file_lets_nobody_in_and_pairing_still_works(tmp_path, content):
     path = tmp_path / "pairings.json"
