@@ -5,7 +5,7 @@ CONSTRAINTS ?= constraints.txt
 BIN = $(VENV)/bin
 INSTALL = DICETOWER_VENV=$(VENV) DICETOWER_CONSTRAINTS=$(CONSTRAINTS) $(PYTHON) start.py install
 
-.PHONY: demo phone test lint bench models hardware droptest soak
+.PHONY: demo phone test lint bench models hardware slice droptest soak
 
 demo: $(VENV)/.tower
 	$(BIN)/dicetower demo $(ARGS)
@@ -30,6 +30,9 @@ models: $(VENV)/.with-train
 
 hardware: $(VENV)/.with-hardware
 	$(BIN)/python -m hardware.build $(ARGS)
+
+slice: $(VENV)/.with-hardware
+	$(BIN)/python -m hardware.slicing
 
 droptest: $(VENV)/.with-hardware
 	$(BIN)/python -m hardware.droptest $(ARGS)

@@ -16,7 +16,6 @@ from hardware.electrics import budget, diagram
 from hardware.electrics.circuit import wires
 from hardware.optics import optics
 from hardware.pictures import pictures
-from hardware.printing import grams
 
 CHECKOUT = Path(__file__).parent.parent
 STL, DIAGRAM, PICTURES = Path("hardware/stl"), Path("hardware/wiring.svg"), Path("docs/images/tower")
@@ -33,7 +32,7 @@ def write_parts(d: Design, root: Path) -> None:
     for name, solid in printed(d).items():
         as_mesh(solid).export(root / STL / f"{name}.stl")
         size = " x ".join(f"{side:.0f}" for side in solid.bounding_box()[3:])
-        print(f"{STL / name}.stl: {size} mm, {grams(solid):.0f} g")
+        print(f"{STL / name}.stl: {size} mm")
 
 
 def write_diagram(root: Path) -> None:

@@ -44,6 +44,10 @@ RIBBON_WIDTH = 16.0
 # Pi 4 and Pi 5, from the corner between the card slot and the power socket.
 PI_BOARD = (85.0, 56.0, 1.6)
 PI_HOLES = ((3.5, 3.5), (61.5, 3.5), (3.5, 52.5), (61.5, 52.5))
+PI_POWER, PI_HDMI = 11.2, 26.0
+"""The middles of those sockets, along the board's long edge."""
+PI_PORTS = (10.0, 28.2, 46.4)
+"""The middles of the USB and network sockets, across the board's end."""
 PI_TALLEST = 17.0
 JUMPER_HEIGHT = 26.0
 """Above the board: a jumper's housing on the header, and the bend in its wire."""

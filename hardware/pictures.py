@@ -11,8 +11,9 @@ from scipy.spatial.transform import Rotation
 
 from engine.kinds import Kind
 from hardware import dice
-from hardware.cad.assembly import Finish, Step, on_the_bench, parts, screws
+from hardware.cad.assembly import Finish, Step, fit_test_pieces, on_the_bench, parts, screws
 from hardware.cad.cables import cables
+from hardware.cad.fit_test import laid_out
 from hardware.cad.shapes import FAR, box, outline
 from hardware.cad.tray import floor_plan
 from hardware.components import MODULE_3
@@ -50,6 +51,7 @@ def pictures(d: Design) -> Iterator[tuple[str, Image.Image]]:
     yield "exploded", _picture(apart, 52, 18, 1200)
     yield "cutaway", _picture(_cutaway(d), 90, 0, 900)
     yield "cables", _picture(_cable_runs(d), 18, 16, 900)
+    yield "fit-test", _picture(_fit_test(d), 15, 50, 720)
     for step, (_, azimuth, elevation) in STEP_VIEWS.items():
         yield f"step-{step.value}-{step.name.lower()}", _picture(_step(d, step), azimuth, elevation, 720)
 
@@ -84,6 +86,12 @@ def _cable_runs(d: Design) -> list[Thing]:
     ]
     colours = {"camera ribbon": CABLE, "screen ribbon": (70, 130, 240), "button leads": (60, 170, 90)}
     return shown + [Thing(each.solid(), colours.get(each.name, SCREW), each.name) for each in cables(d)]
+
+
+def _fit_test(d: Design) -> list[Thing]:
+    pieces = fit_test_pieces(d)
+    lying = laid_out([each.on_bed() for each in pieces])
+    return [Thing(solid, Finish.STONE.value, each.name) for each, solid in zip(pieces, lying, strict=True)]
 
 
 def _step(d: Design, step: Step) -> list[Thing]:

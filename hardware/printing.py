@@ -8,8 +8,6 @@ LONGEST_BRIDGE = 20
 LEDGE = 0.6
 """A step this narrow holds on to the line beside it."""
 LAYER = 1.0
-SKIN = 0.9
-PLA_DENSITY = 0.00124
 
 
 def unsupported(solid: Manifold) -> list[tuple[float, float]]:
@@ -30,9 +28,3 @@ def _is_bridge(patch: CrossSection, below: CrossSection) -> bool:
     piers = patch.offset(2 * LAYER + LEDGE) ^ below
     between_piers = (patch - piers.hull().offset(LEDGE)).area() < 0.05
     return between_piers and (patch - below.offset(LONGEST_BRIDGE / 2)).is_empty()
-
-
-def grams(solid: Manifold) -> float:
-    """Of PLA, roughly: a solid skin round 15% infill."""
-    skin = min(solid.volume(), solid.surface_area() * SKIN)
-    return (skin + 0.15 * (solid.volume() - skin)) * PLA_DENSITY

@@ -1,13 +1,14 @@
 """The whole tower: every part, how it lies on the print bed, and the step at which it is fitted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, IntEnum
 from functools import cache
 
 from manifold3d import Manifold
 
-from hardware.cad import arm, bought, crown, fascia, keep, lantern, tray
+from hardware.cad import arm, bought, crown, fascia, fit_test, keep, lantern, tray
 from hardware.cad.screws import Screw
+from hardware.cad.shapes import union
 from hardware.design import Design, Point
 
 
@@ -96,10 +97,21 @@ def part(d: Design, name: str) -> Manifold:
 
 
 def printed(d: Design) -> dict[str, Manifold]:
-    """One of each printed part, lying on the bed."""
-    found = {each.name: each.on_bed() for each in reversed(parts(d)) if each.print_turn is not None}
+    """What each STL file holds, lying on the bed: one of each printed part, and the fit test."""
+    found = {name: each.on_bed() for name, each in _printed_parts(d).items()}
+    found["fit-test"] = union(fit_test.laid_out([each.on_bed() for each in fit_test_pieces(d)]))
+    return dict(sorted(found.items()))
+
+
+def fit_test_pieces(d: Design) -> list[Part]:
+    """Each is still where it belongs in the tower."""
+    whole = _printed_parts(d)
+    return [replace(whole[name], solid=whole[name].solid ^ region) for name, region in fit_test.regions(d).items()]
+
+
+def _printed_parts(d: Design) -> dict[str, Part]:
     spare = Part("oled-plate", fascia.oled_plate(d), Finish.SLATE, Step.SCREEN, (0, 0, 0), FACE_DOWN)
-    return dict(sorted((found | {spare.name: spare.on_bed()}).items()))
+    return {each.name: each for each in (spare, *reversed(parts(d))) if each.print_turn is not None}
 
 
 def screws(d: Design) -> dict[Step, list[Screw]]:

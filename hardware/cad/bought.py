@@ -18,7 +18,7 @@ def pi(d: Design) -> Manifold:
             box((66, length + 2.5), (2, width - 2), (board, board + size.PI_TALLEST)),
             box((7, 58), (50, 55), (board, board + size.JUMPER_HEIGHT)),
             box((12, 55), (10, 46), (board, board + 14)),
-            *(box(around(x, 8), (-1, 6), (board, board + 3.2)) for x in (11.2, 26, 39.5)),
+            *(box(around(x, 8), (-1, 6), (board, board + 3.2)) for x in (size.PI_POWER, size.PI_HDMI, 39.5)),
         ]
     )
     return solid.rotate((0, 0, 180)).translate(keep.pi_corner(d)) - clearances(keep.pi_screws(d))

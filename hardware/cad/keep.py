@@ -25,7 +25,7 @@ from hardware.cad.shapes import (
     upright,
 )
 from hardware.cad.tray import lead_grooves, mortises
-from hardware.components import PI_BOARD, PI_HOLES, RIBBON_WIDTH
+from hardware.components import PI_BOARD, PI_HDMI, PI_HOLES, PI_PORTS, PI_POWER, RIBBON_WIDTH
 from hardware.design import Design, Point, Span
 
 COLLAR = 4
@@ -178,10 +178,10 @@ def _bay_openings(d: Design) -> Manifold:
     back, left, right = (far - 1, d.back + 1), (-half - d.wall - 1, -half + 1), (half - 1, half + d.wall + 1)
     return union(
         [
-            along_y(rectangle(around(x - 11.2, 13.4), (z - 2, z + 9)), back),  # power
-            along_y(rectangle(around(x - 26, 13), (z - 2, z + 9)), back),  # HDMI 0
+            along_y(rectangle(around(x - PI_POWER, 13.4), (z - 2, z + 9)), back),
+            along_y(rectangle(around(x - PI_HDMI, 13), (z - 2, z + 9)), back),
             *(along_y(lancet(centre, 6, (30, 64)), back) for centre in range(-36, 37, 12)),
-            *(along_x(lancet(y - centre, 16, (z, z + 27)), left) for centre in (10, 28.2, 46.4)),  # USB, network
+            *(along_x(lancet(y - centre, 16, (z, z + 27)), left) for centre in PI_PORTS),
             along_x(lancet(y - PI_BOARD[1] / 2, 18, (d.wall, 26)), right),  # card
             *(along_x(lancet(y - PI_BOARD[1] / 2 + off, 6, (6, 32)), right) for off in (-18, 18)),
             # From the wells beside the gate into the bay.

@@ -9,6 +9,10 @@ from hardware.cad.shapes import disc, outline, union
 from hardware.design import Point, Span
 
 DOWN: Point = (0, 0, -1)
+PILOT = 0.87
+"""The hole that a screw cuts its thread in, as a share of the screw's diameter."""
+CLEARANCE = 0.4
+"""How much wider than a screw, in millimetres, is a hole that it passes through."""
 
 
 @dataclass(frozen=True)
@@ -31,10 +35,10 @@ class Screw:
         return head + self._rod(self.diameter * 0.8, (-0.5, self.length))
 
     def pilot(self) -> Manifold:
-        return self._rod(self.diameter * 0.87, (-1, self.length + 0.6))
+        return self._rod(self.diameter * PILOT, (-1, self.length + 0.6))
 
     def clearance(self) -> Manifold:
-        return self._rod(self.diameter + 0.4, (-1, self.length))
+        return self._rod(self.diameter + CLEARANCE, (-1, self.length))
 
     def bearing(self) -> Manifold:
         """What the head presses on."""

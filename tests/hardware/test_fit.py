@@ -7,8 +7,8 @@ import pytest
 from manifold3d import Manifold
 
 from hardware import dice
-from hardware.cad import bought, fascia, keep
-from hardware.cad.assembly import Step, on_the_bench, part, parts, screws
+from hardware.cad import arm, bought, fascia, keep
+from hardware.cad.assembly import Step, fit_test_pieces, on_the_bench, part, parts, screws
 from hardware.cad.cables import cables
 from hardware.cad.shapes import along_y, around, box, grown, union
 from hardware.components import CAMERAS
@@ -132,3 +132,19 @@ def test_the_dovetails_hold_the_camera_over_the_tray():
 
 def test_every_part_is_fitted_by_the_last_step():
     assert len(on_the_bench(D, max(Step))) == len(parts(D))
+
+
+def test_the_fit_test_meets_each_bought_part_and_screw_as_the_tower_does():
+    pieces = fit_test_pieces(D)
+    for name, nudge, holder in (
+        ("camera", (0, 0, -0.5), "arm"),
+        ("screen", (0.5, 0, 0), "fascia"),
+        ("screen", (0, 0.5, 0), "clamp"),
+        ("buttons", (0.5, 0, 0), "fascia"),
+        ("pi", (0, 0, -0.5), "base"),
+        ("lamp", (0, 0, -0.5), "lid"),
+    ):
+        fitted = [each for each in pieces if each.name != "oled-plate"]
+        assert (hit_by(part(D, name), fitted), hit_by(part(D, name).translate(nudge), fitted)) == ([], [holder])
+    for screw in (*arm.camera_screws(D), *keep.pi_screws(D), *fascia.clamp_screws(D)):
+        assert hit_by(screw.thread(), pieces)

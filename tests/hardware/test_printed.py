@@ -7,7 +7,7 @@ import pytest
 import trimesh
 
 from hardware import build
-from hardware.cad.assembly import Step, printed
+from hardware.cad.assembly import Step, fit_test_pieces, printed
 from hardware.cad.shapes import box
 from hardware.printing import BED, unsupported
 
@@ -24,7 +24,7 @@ def test_the_committed_file_is_the_design_as_one_closed_binary_mesh(name):
     content, mesh = path.read_bytes(), trimesh.load_mesh(path)
     assert len(content) == 84 + 50 * struct.unpack_from("<I", content, 80)[0]
     assert mesh.is_volume
-    assert mesh.body_count == 1
+    assert mesh.body_count == (len(fit_test_pieces(D)) if name == "fit-test" else 1)
     assert mesh.extents.max() <= BED
     assert mesh.bounds.ravel() == pytest.approx(PRINTED[name].bounding_box(), abs=0.02), "run `make hardware`"
     assert mesh.volume == pytest.approx(PRINTED[name].volume(), rel=5e-4), "run `make hardware`"

@@ -24,3 +24,8 @@ def hit_by(solid, among=None):
 def parts_list():
     with (ROOT / "hardware/parts.csv").open(encoding="utf-8", newline="") as file:
         return {row["item"]: row for row in csv.DictReader(file)}
+
+
+def sliced():
+    with (ROOT / "hardware/sliced.csv").open(encoding="utf-8", newline="") as file:
+        return {row.pop("file"): {key: float(value) for key, value in row.items()} for row in csv.DictReader(file)}
