@@ -32,7 +32,8 @@ _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 
 def preset(profiles: ConfigParser, name: str) -> dict[str, str]:
     """With what it inherits. PrusaSlicer's command line takes only a finished list of settings."""
-    own, settings = dict(profiles[name]), {}
+    own = dict(profiles[name])
+    settings: dict[str, str] = {}
     for parent in filter(None, map(str.strip, own.pop("inherits", "").split(";"))):
         settings |= preset(profiles, f"{name.partition(':')[0]}:{parent}")
     own.pop("renamed_from", None)
