@@ -29,7 +29,7 @@ _TAKE_A_NUMBER = ("", "d", "f", "blades", "coc", "hard", "extreme", "crit", "bon
 """After these, a name for 3 is that number. Anywhere else it is the modifier +3."""
 
 
-class Part(NamedTuple):
+class LabelledText(NamedTuple):
     text: str
     """Tidy."""
     label: str | None = None
@@ -54,32 +54,34 @@ def bare(text: str) -> str:
     return inline[1] if inline else text
 
 
-def split(text: str, is_check: Callable[[str], bool]) -> list[Part]:
+def split(text: str, is_check: Callable[[str], bool]) -> list[LabelledText]:
     """A semicolon in a label is part of it, unless a check follows."""
-    parts: list[Part] = []
+    parts: list[LabelledText] = []
     for piece in bare(_unquoted(text)).replace("；", ";").replace("＃", "#").split(";"):
         check, mark, label = piece.partition("#")
         check = tidy(bare(tidy(check)))
         if parts and parts[-1].label is not None and not is_check(check):
-            parts[-1] = Part(parts[-1].text, f"{parts[-1].label};{piece}")
+            parts[-1] = LabelledText(parts[-1].text, f"{parts[-1].label};{piece}")
         elif tidy(piece) or not parts:
-            parts.append(Part(check, label if mark else None))
+            parts.append(LabelledText(check, label if mark else None))
     return [part if part.label is None else part._replace(label=_printable(part.label)) for part in parts]
 
 
 def expand(
-    parts: Sequence[Part], names: Mapping[str, Sequence[Part]], fixed: Mapping[str, Sequence[Part]]
-) -> list[Part]:
+    parts: Sequence[LabelledText],
+    names: Mapping[str, Sequence[LabelledText]],
+    fixed: Mapping[str, Sequence[LabelledText]],
+) -> list[LabelledText]:
     """With each name written out. The text of `names` may hold other names; that of `fixed` is final."""
 
-    read: list[Part] = []
+    read: list[LabelledText] = []
 
-    def written_out(parts: Sequence[Part], within: frozenset[str]) -> list[Part]:
+    def written_out(parts: Sequence[LabelledText], within: frozenset[str]) -> list[LabelledText]:
         read.extend(parts)
         _limit(read, 3 * MAX_EXPANDED)  # Names for numbers are added up, so the text alone would not bound the work.
         if len(within) > MAX_NESTING:
             raise CheckError(f"Names stand for other names at most {MAX_NESTING} deep.")
-        done: list[Part] = []
+        done: list[LabelledText] = []
         for text, label in parts:
             spans = list(find(text, lambda name: name in fixed or (name in names and name not in within)))
             repeat = REPEAT.match(text[: spans[0][0]]) if spans else None
@@ -112,12 +114,12 @@ def find(text: str, is_name: Callable[[str], bool]) -> Iterator[tuple[int, int]]
             last = end
 
 
-def _limit(parts: Sequence[Part | _Piece], most: int = MAX_EXPANDED) -> None:
+def _limit(parts: Sequence[LabelledText | _Piece], most: int = MAX_EXPANDED) -> None:
     if sum(len(part.text) + bool(part.text) for part in parts) > most:
         raise CheckError(f"With its names written out, a check has at most {MAX_EXPANDED} characters.")
 
 
-def _pieces(name: str, meant: Sequence[Part]) -> Iterator[_Piece]:
+def _pieces(name: str, meant: Sequence[LabelledText]) -> Iterator[_Piece]:
     """A name's rolls. The damage after an attack's "for" is one of its own."""
     for place, (text, label) in enumerate(meant):
         words, follows = Words(text, ""), "; " * bool(place)
@@ -129,7 +131,7 @@ def _pieces(name: str, meant: Sequence[Part]) -> Iterator[_Piece]:
             yield _Piece(text, name, label, follows)
 
 
-def _rolls(runs: list[list[_Piece]]) -> list[Part]:
+def _rolls(runs: list[list[_Piece]]) -> list[LabelledText]:
     """What follows a name of several rolls is for its last, unless it aims the first, as a target does."""
     pieces, later = list[_Piece](), list[_Piece]()
     for place, run in enumerate(runs):
@@ -140,17 +142,17 @@ def _rolls(runs: list[list[_Piece]]) -> list[Part]:
         pieces += run
     pieces += later
     starts = [0, *(place for place, piece in enumerate(pieces) if piece.follows), len(pieces)]
-    parts: list[Part] = []
+    parts: list[LabelledText] = []
     for start, end in pairwise(starts):
         text, label = _roll(pieces[start:end])
         if pieces[start].follows == " for ":
             attack = parts.pop()
             text, label = f"{attack.text} for {text}", attack.label or label
-        parts.append(Part(text, label))
+        parts.append(LabelledText(text, label))
     return parts
 
 
-def _roll(pieces: Sequence[_Piece]) -> Part:
+def _roll(pieces: Sequence[_Piece]) -> LabelledText:
     text = ""
     for place, piece in enumerate(pieces):
         if piece.name:
@@ -158,7 +160,7 @@ def _roll(pieces: Sequence[_Piece]) -> Part:
             text = f"{text.rstrip()} {_whole(piece, _words(text), after)}".lstrip()
         else:
             text += piece.text
-    return Part(text, next((piece.label for piece in pieces if piece.label is not None), None))
+    return LabelledText(text, next((piece.label for piece in pieces if piece.label is not None), None))
 
 
 def _whole(piece: _Piece, before: list[str], after: list[str]) -> str:
@@ -180,7 +182,7 @@ def _whole(piece: _Piece, before: list[str], after: list[str]) -> str:
     return f"1{text}" if last.isdigit() and Words(text, "").at_die() else text  # "+5 d4" would be five dice
 
 
-def _repeated(parts: list[Part], times: int) -> list[Part]:
+def _repeated(parts: list[LabelledText], times: int) -> list[LabelledText]:
     if len(parts) == 1 and not REPEAT.match(parts[0].text):
         return [parts[0]._replace(text=f"{times}x {parts[0].text}")]
     if not 1 <= times <= MAX_DICE:

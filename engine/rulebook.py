@@ -11,7 +11,7 @@ from engine.check import MAX_DICE, Check, HouseRules
 from engine.compound import Labelled, Several
 from engine.d11 import TARGETS
 from engine.kinds import COLOUR_NAMES, Kind
-from engine.names import MAX_EXPANDED, MAX_NAME, REPEAT, Part, bare, expand, find, split
+from engine.names import MAX_EXPANDED, MAX_NAME, REPEAT, LabelledText, bare, expand, find, split
 from engine.reported import Reported
 from engine.suggestions import add_hints
 from engine.text import MAX_CHARACTERS, VERSUS, Ambiguous, CheckError, TextError, Words, tidy
@@ -63,8 +63,8 @@ class Rulebook:
         self.systems = systems()
         self.presets: dict[str, Check] = {}
         self._preset_texts: Texts = ()
-        self._preset_parts: dict[str, list[Part]] = {}
-        self._characters: dict[str, dict[str, list[Part]]] = {}
+        self._preset_parts: dict[str, list[LabelledText]] = {}
+        self._characters: dict[str, dict[str, list[LabelledText]]] = {}
         for name, text in (presets or {}).items():
             self.add_preset(name, text)
         for player, names in (characters or {}).items():
@@ -110,8 +110,8 @@ class Rulebook:
         self._characters[tidy(player)], mistakes = _character(self._preset_texts, tuple(names.items()), self._stored)
         return dict(mistakes)
 
-    def _read_character(self, names: Mapping[str, str]) -> tuple[dict[str, list[Part]], dict[str, str]]:
-        own: dict[str, list[Part]] = {}
+    def _read_character(self, names: Mapping[str, str]) -> tuple[dict[str, list[LabelledText]], dict[str, str]]:
+        own: dict[str, list[LabelledText]] = {}
         mistakes, tidied = {}, {}
         for name, text in names.items():
             try:
@@ -175,17 +175,17 @@ class Rulebook:
         own, text = self._own(player), tidy(bare(text).partition("#")[0])
         return [text[a:b] for a, b in find(text, lambda name: name in own or name in self._preset_parts)]
 
-    def _own(self, player: str) -> Mapping[str, Sequence[Part]]:
+    def _own(self, player: str) -> Mapping[str, Sequence[LabelledText]]:
         return self._characters.get(tidy(player), {})
 
-    def _parse_or_suggest(self, text: str, own: Mapping[str, Sequence[Part]]) -> Check:
+    def _parse_or_suggest(self, text: str, own: Mapping[str, Sequence[LabelledText]]) -> Check:
         try:
             return self._parse(text, own)
         except TextError as error:
             self._add_hints(error, text, own)
             raise
 
-    def _parse(self, text: str, own: Mapping[str, Sequence[Part]]) -> Check:
+    def _parse(self, text: str, own: Mapping[str, Sequence[LabelledText]]) -> Check:
         if not (own or self.presets):
             return self._build(self._split(text, own), self._stored)
         if (whole := tidy(text)) not in own and whole not in self.presets:
@@ -196,7 +196,7 @@ class Rulebook:
             check, modifier = self._parse(match[1], own), int(match[2] + match[3])
             if check.shifted(modifier) != check or not modifier or check.open_ended:
                 return check.shifted(modifier)
-        parts = [Part(whole)] if whole in own else self._split(text, own)
+        parts = [LabelledText(whole)] if whole in own else self._split(text, own)
         written_out = expand(parts, own, self._preset_parts)
         try:
             return self._build(written_out, self._stored)
@@ -212,7 +212,7 @@ class Rulebook:
                         return self._build(other, self._stored)
             raise
 
-    def _split(self, text: str, own: Mapping[str, object]) -> list[Part]:
+    def _split(self, text: str, own: Mapping[str, object]) -> list[LabelledText]:
         def is_check(text: str) -> bool:
             if any(start == 0 for start, _ in find(text, lambda name: name in own or name in self.presets)):
                 return True
@@ -223,7 +223,7 @@ class Rulebook:
 
         return split(text, is_check)
 
-    def _build(self, parts: Sequence[Part], stored: bool) -> Check:
+    def _build(self, parts: Sequence[LabelledText], stored: bool) -> Check:
         """A label on the last part alone is for the whole."""
         whole = parts[-1].label if all(part.label is None for part in parts[:-1]) else None
         checks: list[Check] = []
@@ -236,7 +236,7 @@ class Rulebook:
                 check = self._one_roll(own, stored)
             except TextError as error:
                 before = "".join(f"{_written(part)}; " for part in parts[:place]) + text.removesuffix(own)
-                error.around = before, "; ".join(map(_written, (Part("", label), *parts[place + 1 :])))
+                error.around = before, "; ".join(map(_written, (LabelledText("", label), *parts[place + 1 :])))
                 raise
             checks += [Labelled(check, label) if label and not whole else check] * times
         check = checks[0] if len(checks) == 1 else Several(tuple(checks))
@@ -253,7 +253,7 @@ class Rulebook:
         examples = [system.examples[0] for system in self.systems][:4] + list(self.presets)[:3]
         raise Words(text, ", ".join(examples)).error("expected a check or a preset")
 
-    def _add_hints(self, error: TextError, text: str, own: Mapping[str, Sequence[Part]]) -> None:
+    def _add_hints(self, error: TextError, text: str, own: Mapping[str, Sequence[LabelledText]]) -> None:
         def names(text: str) -> set[str]:
             return {text[a:b] for a, b in find(text, lambda name: name in own or name in self._preset_parts)}
 
@@ -262,12 +262,12 @@ class Rulebook:
         words = [*own, *self.presets, *(word for system in self.systems for word in system.vocabulary)]
         add_hints(error, words, lambda hint: not typed & names(hint.partition("#")[0]) and self._works(hint, own))
 
-    def _works(self, text: str, own: Mapping[str, Sequence[Part]]) -> bool:
+    def _works(self, text: str, own: Mapping[str, Sequence[LabelledText]]) -> bool:
         with suppress(CheckError):
             return bool(self._parse(text, own))
         return False
 
-    def _ways(self, name: str, own: Mapping[str, Sequence[Part]]) -> dict[str, str]:
+    def _ways(self, name: str, own: Mapping[str, Sequence[LabelledText]]) -> dict[str, str]:
         """A whole check is rolled as it is. Anything else needs one round it."""
         modified = {**{each: f"d11 {each} {name}" for each in TARGETS}, "d20": f"d20 {name}"}
         for ways in ({name: name}, modified, {"d20": f"d20 vs {name}"}):
@@ -275,7 +275,7 @@ class Rulebook:
                 return working
         return {}
 
-    def _fault(self, name: str, own: Mapping[str, Sequence[Part]]) -> str:
+    def _fault(self, name: str, own: Mapping[str, Sequence[LabelledText]]) -> str:
         """A name is good if there is a way to roll it."""
         try:
             if not self._ways(name, own):
@@ -293,7 +293,7 @@ class Rulebook:
 
 
 @lru_cache(maxsize=128)
-def _character(presets: Texts, names: Texts, stored: bool) -> tuple[dict[str, list[Part]], dict[str, str]]:
+def _character(presets: Texts, names: Texts, stored: bool) -> tuple[dict[str, list[LabelledText]], dict[str, str]]:
     """Each edit makes new rulebooks, in which all but one character is as it was."""
     return _with_presets(presets, stored)._read_character(dict(names))
 
@@ -303,7 +303,7 @@ def _with_presets(presets: Texts, stored: bool) -> Rulebook:
     return Rulebook(presets=dict(presets), stored=stored)
 
 
-def _written(part: Part) -> str:
+def _written(part: LabelledText) -> str:
     return part.text if part.label is None else f"{part.text} # {part.label}"
 
 

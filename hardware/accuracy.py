@@ -11,7 +11,7 @@ import numpy as np
 from firmware.text.console import whole_number
 from hardware.components import CAMERAS
 from hardware.design import Design
-from hardware.heights import Result, result
+from hardware.heights import HeightResult, result
 from hardware.scene import scene
 from vision.detection.models import SHIPPED
 from vision.geometry.level import PRINTED_TOWER
@@ -31,7 +31,7 @@ def trial(reader: Reader, seeds: range, lean: float = 0) -> dict[str, Counter[st
             right, outcome = any((die.kind, die.value) == (laid.kind, laid.value) for die in there), result(laid, found)
             for name in (laid.kind, "all"):
                 tallies[name].update(
-                    dice=1, right=right, accepted=outcome is Result.RIGHT, silent=outcome is Result.WRONG
+                    dice=1, right=right, accepted=outcome is HeightResult.RIGHT, silent=outcome is HeightResult.WRONG
                 )
     return tallies
 

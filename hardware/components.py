@@ -60,7 +60,7 @@ LAMP_DIAMETER = 10.0
 
 
 @dataclass(frozen=True)
-class Screen:
+class ScreenModule:
     outline: tuple[float, float]
     thickness: float
     """The most that it may be, sockets and stand-offs included. Foam pads take up the rest."""
@@ -69,5 +69,5 @@ class Screen:
     """How far the middle of the picture is above the middle of the outline."""
 
 
-COLOUR_SCREEN = Screen((106.0, 68.0), 15.0, (100.0, 58.0), 2.5)
+COLOUR_SCREEN = ScreenModule((106.0, 68.0), 15.0, (100.0, 58.0), 2.5)
 OLED_WINDOW = (31.0, 17.0)

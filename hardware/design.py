@@ -6,7 +6,7 @@ The origin is on the table below the lens. x is to the players' right, y away fr
 import math
 from dataclasses import dataclass
 
-from hardware.components import COLOUR_SCREEN, MODULE_2, CameraModule, Screen
+from hardware.components import COLOUR_SCREEN, MODULE_2, CameraModule, ScreenModule
 
 Span = tuple[float, float]
 Point = tuple[float, float, float]
@@ -44,7 +44,7 @@ class Design:
     base_height: float = 90
     crown_height: float = 42
 
-    screen: Screen = COLOUR_SCREEN
+    screen: ScreenModule = COLOUR_SCREEN
     gatehouse_depth: float = 28
     fascia_thickness: float = 3
     button_pitch: float = 25

@@ -17,7 +17,7 @@ SUN = np.array([-0.45, 0.6, 0.66])
 """In the viewer's axes: right, up, towards the eye."""
 
 
-class View:
+class Projection:
     """A parallel projection that fits some solids into a square of `size` pixels. Azimuth 0 is the players' side."""
 
     def __init__(self, solids: Sequence[Manifold], azimuth: float, elevation: float, size: int) -> None:

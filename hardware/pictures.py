@@ -18,7 +18,7 @@ from hardware.cad.shapes import FAR, box, outline
 from hardware.cad.tray import floor_plan
 from hardware.components import MODULE_3
 from hardware.design import Design
-from hardware.drawing import PAPER, Colour, View
+from hardware.drawing import PAPER, Colour, Projection
 
 SCREW, CABLE, INK, SIGHT = (226, 60, 50), (236, 96, 160), (40, 44, 56), (176, 220, 250)
 CUT_STONE = (120, 108, 96)
@@ -126,7 +126,7 @@ def _faded(colour: Colour) -> Colour:
 
 def _picture(things: Sequence[Thing], azimuth: float, elevation: float, size: int) -> Image.Image:
     things = [each for each in things if not each.solid.is_empty()]
-    view = View([each.solid for each in things], azimuth, elevation, size)
+    view = Projection([each.solid for each in things], azimuth, elevation, size)
     pixels, owner = view.draw([(each.solid, each.colour) for each in things])
     anchors = {}
     for label in dict.fromkeys(each.label for each in things if each.label):

@@ -19,7 +19,7 @@ import numpy as np
 from engine.kinds import Colour, Kind
 from firmware.cameras.simulated import Toss
 from firmware.cameras.simulated.play import Play
-from firmware.cameras.simulated.rig import TOWER, Rig, Viewpoint
+from firmware.cameras.simulated.rig import TOWER, PinholeCamera, Rig
 from tests.vision.tracking.watching import pipeline
 from vision.geometry.level import ANY_FIXED_CAMERA, PRINTED_TOWER
 
@@ -70,7 +70,7 @@ def random_rig(chance):
     )
     corners = np.array([(x * PLAIN_TRAY[0], y * PLAIN_TRAY[1], 20) for x in (-0.5, 0.5) for y in (-0.5, 0.5)])
     half = np.array(rig.size) / 2
-    return replace(rig, focal=rig.focal / (np.abs(Viewpoint.of(rig).project(corners) - half) / half).max())
+    return replace(rig, focal=rig.focal / (np.abs(PinholeCamera.of(rig).project(corners) - half) / half).max())
 
 
 @cache
@@ -150,7 +150,7 @@ class Sitting:
         yield from play.cut_to(Toss(piece.kind, value, piece.asked.colour, at, turn=chance.choice([20, 20, None])))
 
     def _twisted(self):
-        turn = self.play.stage.view.rotation @ Viewpoint.of(self.rig).rotation.T
+        turn = self.play.stage.view.rotation @ PinholeCamera.of(self.rig).rotation.T
         return math.degrees(math.atan2(turn[1, 0], turn[0, 0]))
 
     def _throw(self):

@@ -26,7 +26,7 @@ from firmware.inputs.buttons import Buttons
 from firmware.records.log.store import RollLog
 from firmware.settings import load_settings
 from firmware.settings.options import Options
-from firmware.table.commands import AT_TOWER, Action, Begin, Choose, Press
+from firmware.table.commands import AT_TOWER, Begin, Choose, Press, QuickJob
 from vision.die import Box, Die, Doubt
 from vision.files import replace_file
 from vision.tracking import Throw
@@ -125,7 +125,7 @@ class Sitting:
         tower = self.tower
         return self.connect(Buttons(tower.inbox, tower.pins, tower.settings.pins.buttons, tower.clock))
 
-    def delegated(self, handler, kind=Action):
+    def delegated(self, handler, kind=QuickJob):
         """A new command, which calls `handler`."""
         command = type("Test", (kind,), {})
         self.tower.inbox.register(command, lambda _: handler())

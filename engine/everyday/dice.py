@@ -11,7 +11,7 @@ from engine.slots import FUDGE_FACES, FUDGE_KEY, Faces, Slot, as_fudge
 
 
 @dataclass(frozen=True)
-class Die:
+class DieType:
     name: str
     kind: Kind
     divisor: int = 1
@@ -34,7 +34,7 @@ class Die:
 
 
 @dataclass(frozen=True)
-class Fudge(Die):
+class Fudge(DieType):
     @cached_property
     def ways(self) -> dict[int, int]:
         return dict.fromkeys(FUDGE_FACES, 1)
@@ -51,7 +51,7 @@ class Fudge(Die):
 
 
 @dataclass(frozen=True)
-class TwoDigits(Die):
+class TwoDigits(DieType):
     """A d66, or a d100 whose two d10s are told apart by colour."""
 
     colours: tuple[Colour | None, Colour | None] = (None, None)
@@ -71,7 +71,7 @@ class TwoDigits(Die):
 
 
 @dataclass(frozen=True)
-class Percentile(Die):
+class Percentile(DieType):
     """A tens die and a d10, or two d10s thrown in turn."""
 
     bonus: int = 0
@@ -130,11 +130,11 @@ def _join(tens: int, units: int) -> int:
     return tens % 100 + units % 10 or 100
 
 
-D6, D20, D100 = Die("d6", Kind.D6), Die("d20", Kind.D20), Percentile("d100", Kind.D100)
+D6, D20, D100 = DieType("d6", Kind.D6), DieType("d20", Kind.D20), Percentile("d100", Kind.D100)
 DICE = {
-    "d2": Die("d2", Kind.D6, 3),
-    "d3": Die("d3", Kind.D6, 2),
-    **{kind.value: Die(kind.value, kind) for kind in Kind if kind is not Kind.D100},
+    "d2": DieType("d2", Kind.D6, 3),
+    "d3": DieType("d3", Kind.D6, 2),
+    **{kind.value: DieType(kind.value, kind) for kind in Kind if kind is not Kind.D100},
     "d66": TwoDigits("d66", Kind.D6),
     "d100": D100,
     "d%": D100,

@@ -9,24 +9,24 @@ from typing import ClassVar, Self
 from engine.check import MAX_DICE, Check, HouseRules
 from engine.everyday.dice import D6, D20, D100, DICE, Percentile
 from engine.everyday.distribution import Budget
-from engine.everyday.grading import Game, Grade
+from engine.everyday.grading import Grade, GradedGame
 from engine.everyday.grammar import Ending, Parser
 from engine.everyday.notation import Notation, kept_d20
 from engine.everyday.strike import Strike
-from engine.everyday.term import Comparison, Term, Throw
+from engine.everyday.term import Comparison, Term, TermThrow
 from engine.everyday.tree import Group, Sum, Throws, Worked
 from engine.odds import Odds
 from engine.outcome import Mark, Outcome, Tone
 from engine.slots import Faces
 from engine.text import MODIFIERS, Words, signed
 
-__all__ = ["Apocalypse", "Attack", "Blades", "Cthulhu", "Game", "Grade", "Pathfinder", "Savage"]
+__all__ = ["Apocalypse", "Attack", "Blades", "Cthulhu", "Grade", "GradedGame", "Pathfinder", "Savage"]
 
 _FOUR = (Grade.CRITICAL, Grade.SUCCESS, Grade.FAILURE, Grade.FUMBLE)
 
 
 @dataclass(frozen=True)
-class Attack(Game):
+class Attack(GradedGame):
     system = "attack"
     examples = ("attack +5 vs 15",)
     vocabulary: ClassVar[tuple[str, ...]] = ("attack", "crit", "for")
@@ -83,7 +83,7 @@ class Attack(Game):
             return Grade.FUMBLE if special == 1 else Grade.CRITICAL
         return self.target and (Grade.SUCCESS if self.target.met_by(total) else Grade.FAILURE)
 
-    def special(self, worked: Worked, throws: list[Throw]) -> int:
+    def special(self, worked: Worked, throws: list[TermThrow]) -> int:
         return worked.total
 
     def _judge(self, worked: Worked, throws: Throws) -> Outcome:
@@ -119,7 +119,7 @@ class Pathfinder(Attack):
 
 
 @dataclass(frozen=True)
-class Blades(Game):
+class Blades(GradedGame):
     system = "blades"
     examples = ("blades 2",)
     steps: ClassVar = {"Dice": tuple(f"blades {count}" for count in range(7))}
@@ -156,7 +156,7 @@ class Blades(Game):
     def grade(self, total: int, special: int) -> Grade:
         return Grade.CRITICAL if special else self.grades[1 + (total < 6) + (total < 4)]
 
-    def special(self, worked: Worked, throws: list[Throw]) -> int:
+    def special(self, worked: Worked, throws: list[TermThrow]) -> int:
         return self.rating > 1 and sum(throw.value == 6 for throw in throws) > 1
 
     def outcome(self, faces: Faces) -> Outcome:
@@ -169,7 +169,7 @@ class Blades(Game):
 
 
 @dataclass(frozen=True)
-class Apocalypse(Game):
+class Apocalypse(GradedGame):
     system = "pbta"
     examples = ("pbta +1",)
     steps: ClassVar = {"Modifier": tuple(f"pbta {modifier}" for modifier in MODIFIERS)}
@@ -196,7 +196,7 @@ class Apocalypse(Game):
 
 
 @dataclass(frozen=True)
-class Cthulhu(Game):
+class Cthulhu(GradedGame):
     system = "coc"
     examples = ("coc 45",)
     DIVISORS: ClassVar = {"regular": 1, "hard": 2, "extreme": 5}
@@ -257,7 +257,7 @@ class Cthulhu(Game):
 
 
 @dataclass(frozen=True)
-class Savage(Game):
+class Savage(GradedGame):
     system = "savage"
     examples = ("savage d8",)
     TRAITS: ClassVar = ("d4", "d6", "d8", "d10", "d12")

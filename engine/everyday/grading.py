@@ -13,7 +13,7 @@ from typing import ClassVar, final
 
 from engine.everyday.distribution import Budget, Distribution, NoOdds
 from engine.everyday.notation import Notation
-from engine.everyday.term import Term, Throw
+from engine.everyday.term import Term, TermThrow
 from engine.everyday.tree import Sum, Throws, Worked, totals
 from engine.odds import Odds
 from engine.outcome import Outcome, Tone
@@ -45,7 +45,7 @@ class Grade(StrEnum):
 
 
 @dataclass(frozen=True)
-class Game(Notation):
+class GradedGame(Notation):
     steps: ClassVar = {}
     group = "Other games"
     grades: ClassVar[tuple[Grade, ...]]
@@ -57,7 +57,7 @@ class Game(Notation):
     def grade(self, total: int, special: int) -> Grade | None:
         """`special` is whatever else of the dice the grade depends on."""
 
-    def special(self, worked: Worked, throws: list[Throw]) -> int:
+    def special(self, worked: Worked, throws: list[TermThrow]) -> int:
         """From `own_dice`, sorted, and without any that were rerolled."""
         return 0
 
@@ -92,7 +92,7 @@ class Game(Notation):
     @final
     def cases(self, budget: Budget) -> Iterator[tuple[int, int, Fraction]]:
         """Each total and special, with its chance."""
-        if type(self).special is Game.special:
+        if type(self).special is GradedGame.special:
             yield from ((total, 0, chance) for total, chance in _chances(self.tree, self.decisive, budget))
             return
         hands = {term.place: self._hands(term, budget) for term, _ in self._own.leaves}
@@ -138,7 +138,7 @@ class Game(Notation):
 
     def _as_throws(self, hands: Mapping[int, Hand]) -> Throws:
         return {
-            term.place: [Throw(term, die, [], value, False) for die, value in enumerate(hands[term.place])]
+            term.place: [TermThrow(term, die, [], value, False) for die, value in enumerate(hands[term.place])]
             for term, _ in self._own.leaves
             if term.place in hands
         }

@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from engine.check import MAX_DICE
-from engine.everyday.dice import D20, DICE, Die, TwoDigits
+from engine.everyday.dice import D20, DICE, DieType, TwoDigits
 from engine.everyday.modifiers import KEEPS, TARGETS, as_pool, counted, keep_rule, with_rules
 from engine.everyday.term import COMPARISONS, Comparison, Term
 from engine.everyday.tree import Group, Product, Sum
@@ -219,7 +219,7 @@ class Parser:
                 words.take(("/",))
         return colours
 
-    def _die(self) -> Die:
+    def _die(self) -> DieType:
         words = self.words
         prefix = words.take(("d",)) or ""
         if not (die := DICE.get(prefix + words.peek())):

@@ -8,7 +8,7 @@ faces     = comparison | number
 
 from dataclasses import replace
 
-from engine.everyday.dice import DICE, Die
+from engine.everyday.dice import DICE, DieType
 from engine.everyday.term import COMPARISONS, FEW_DICE, Comparison, Term
 from engine.text import VERSUS, Words
 
@@ -134,7 +134,7 @@ def _names_exploding_faces(words: Words, term: Term) -> bool:
 def _exploding(words: Words, term: Term, may_name_faces: bool) -> Term:
     if term.explodes or term.reroll:
         raise words.error("dice that explode cannot also be rerolled, nor explode twice")
-    if type(term.die) is not Die:
+    if type(term.die) is not DieType:
         raise words.error(f"a {term.die.name} does not explode")
     words.position += 1
     if words.at_number() and words.touches_last() and words.peek(1) != "+" and int(words.peek()) in term.ways:

@@ -13,7 +13,7 @@ from engine.everyday.dice import D20, Fudge, TwoDigits
 from engine.everyday.distribution import Budget, Distribution, NoOdds
 from engine.everyday.grammar import ADVANTAGES, Parser, at_coloured_digits, lone_d20
 from engine.everyday.modifiers import KEEPS, LIMITS, REROLLS, TARGETS, as_pool
-from engine.everyday.term import Comparison, Term, Throw
+from engine.everyday.term import Comparison, Term, TermThrow
 from engine.everyday.tree import Sum, Throws, Worked, totals, with_term
 from engine.kinds import Kind
 from engine.odds import Odds
@@ -205,7 +205,7 @@ class Notation(Check):
     def _throws(self, faces: Faces) -> Throws:
         return {term.place: term.throws(faces, setting) for term, setting in self.tree.leaves}
 
-    def _order(self, throws: list[Throw]) -> tuple[str, ...]:
+    def _order(self, throws: list[TermThrow]) -> tuple[str, ...]:
         """A pool is shown sorted, highest first, with the dice that were rerolled last."""
         if not (self.hit or self.dice_count > 2):
             return ()
@@ -213,7 +213,7 @@ class Notation(Check):
         return tuple(slot.key for throw in ranked for slot in throw.slots)
 
 
-def kept_d20(worked: Worked) -> Throw | None:
+def kept_d20(worked: Worked) -> TermThrow | None:
     """The first throw that stands of the one kept d20."""
     kept = [throw for throw in worked.kept if throw.term.die == D20]
     return kept[0] if len({(throw.term.place, throw.die) for throw in kept}) == 1 else None
@@ -234,7 +234,7 @@ def _mean(check: Notation) -> Fraction | None:
     return None
 
 
-def _with_natural(outcome: Outcome, d20: Throw) -> Outcome:
+def _with_natural(outcome: Outcome, d20: TermThrow) -> Outcome:
     high = d20.value == 20
     # It sets the tone only where it agrees with the verdict, and no game has graded it.
     loud = outcome.success is not (not high) and "grade" not in outcome.data
@@ -250,7 +250,7 @@ def _with_natural(outcome: Outcome, d20: Throw) -> Outcome:
     )
 
 
-def _marks(throws: list[Throw], kept: list[Throw]) -> dict[str, Mark]:
+def _marks(throws: list[TermThrow], kept: list[TermThrow]) -> dict[str, Mark]:
     marks: dict[str, Mark] = {}
     for throw in kept:
         if throw.term.hit:
@@ -261,7 +261,7 @@ def _marks(throws: list[Throw], kept: list[Throw]) -> dict[str, Mark]:
     return marks | {slot.key: Mark.REROLL for throw in throws if throw.rerolled for slot in throw.slots}
 
 
-def _flat(throws: Throws) -> list[Throw]:
+def _flat(throws: Throws) -> list[TermThrow]:
     return [throw for of_term in throws.values() for throw in of_term]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from engine.everyday.dice import Die
+from engine.everyday.dice import DieType
 from engine.everyday.distribution import (
     Budget,
     Distribution,
@@ -66,7 +66,7 @@ class Setting(NamedTuple):
     """It is one die set against its like, so they may swap only after as many explosions each."""
 
 
-class Throw(NamedTuple):
+class TermThrow(NamedTuple):
     """One throw of one of a term's dice."""
 
     term: "Term"
@@ -84,7 +84,7 @@ class Throw(NamedTuple):
 class Term:
     place: int
     """Among the check's terms. It starts the keys of its slots, which the roll log stores."""
-    die: Die
+    die: DieType
     count: int
     keep: int
     lowest: bool = False
@@ -149,14 +149,14 @@ class Term:
             return self.reroll.met_by(value) and not (self.once and depth)
         return self.explodes and (self.explodes_on.met_by(value) if self.explodes_on else value == self.top)
 
-    def throws(self, faces: Faces, setting: Setting) -> list[Throw]:
+    def throws(self, faces: Faces, setting: Setting) -> list[TermThrow]:
         """The first throw of each die, then all the second throws, and so on."""
         own_rules = (self.die.name, self.explodes, self.explodes_on, self.reroll, self.once, self.least, self.most)
         rule = own_rules if self.keep == self.count else self.place
         suffix, why = ("!", "explosion") if self.explodes else ("r", "reroll")
         # Where each die's own total matters, two explosions may swap places only if they add to the same amount.
         chained = self.explodes and (setting.rival or self.keep < self.count)
-        throws: list[Throw] = []
+        throws: list[TermThrow] = []
         dice, depth, so_far = list(range(self.count)), 0, Counter[int]()
         while dice:
             start = len(throws)
@@ -168,14 +168,14 @@ class Term:
                 key = f"{self.place}.{die}{suffix * depth}"
                 slots = self.die.slots(Slot(key, self.die.kind, group, role, again=why if depth else ""), faces)
                 value = self.die.value(slots, faces) if all(slot.key in faces for slot in slots) else None
-                throws.append(Throw(self, die, slots, value, value is not None and self.calls_again(value, depth)))
+                throws.append(TermThrow(self, die, slots, value, value is not None and self.calls_again(value, depth)))
                 so_far[die] += self.counts_for(value or 0)
             if self.once and any(throw.value is None for throw in throws):
                 break  # A second throw stands and a first may not, so the two never share a handful.
             dice, depth = [throw.die for throw in throws[start:] if throw.again], depth + 1
         return throws
 
-    def kept(self, throws: list[Throw]) -> list[Throw]:
+    def kept(self, throws: list[TermThrow]) -> list[TermThrow]:
         """A die is kept or dropped with all of its explosions."""
         standing = sorted((each for each in throws if not each.rerolled), key=lambda each: each.die)
         if self.keep == self.count:

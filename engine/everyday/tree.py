@@ -8,10 +8,10 @@ from math import inf
 from typing import NamedTuple, TypeAlias
 
 from engine.everyday.distribution import Budget, Distribution, NoOdds, constant, keep_totals, sum_of
-from engine.everyday.term import Setting, Term, Throw
+from engine.everyday.term import Setting, Term, TermThrow
 
 Node: TypeAlias = "Term | Product | Group"
-Throws: TypeAlias = Mapping[int, list[Throw]]
+Throws: TypeAlias = Mapping[int, list[TermThrow]]
 """By the place of their term."""
 
 
@@ -27,7 +27,7 @@ class Addend(NamedTuple):
 
 class Worked(NamedTuple):
     addends: list[Addend]
-    kept: list[Throw]
+    kept: list[TermThrow]
 
     @property
     def total(self) -> int:

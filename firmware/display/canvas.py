@@ -7,8 +7,8 @@ import pygame
 
 from firmware.display import theme
 from firmware.display.area import Area, Point
-from firmware.display.lettering import CAP_HEIGHT, LINE_PITCH, Fit, fit, typeface
-from firmware.display.outlines import Mark
+from firmware.display.lettering import CAP_HEIGHT, LINE_PITCH, FittedText, fit, typeface
+from firmware.display.outlines import Icon
 from firmware.display.shapes import mark_picture
 from firmware.table.commands import Command
 from firmware.text.console import plain
@@ -25,7 +25,7 @@ class Target(NamedTuple):
     command: Command
 
 
-class Words(NamedTuple):
+class DrawnText(NamedTuple):
     text: str
     area: Area
     whole: bool
@@ -39,7 +39,7 @@ class Canvas:
     quiet: str = theme.MUTED
     """The colours of text that lies straight on the ground."""
     targets: list[Target] = field(default_factory=list)
-    words: list[Words] = field(default_factory=list)
+    words: list[DrawnText] = field(default_factory=list)
     """Everything written, and where its ink lies."""
     preview: Area | None = None
     """Where the camera's picture is."""
@@ -85,7 +85,7 @@ class Canvas:
     def stamp(self, picture: pygame.Surface, area: Area) -> None:
         self.surface.blit(picture, picture.get_rect(center=self.pixels(area).center))
 
-    def mark(self, mark: Mark, area: Area, colour: str) -> None:
+    def mark(self, mark: Icon, area: Area, colour: str) -> None:
         self.stamp(mark_picture(mark, self.pixels(area.fitted()).height, colour), area)
 
     def photo(self, picture: pygame.Surface, area: Area, cut: float = 0) -> None:
@@ -105,7 +105,7 @@ class Canvas:
         size: float,
         colour: str | None = None,
         align: float = CENTRE,
-        mark: Mark | None = None,
+        mark: Icon | None = None,
         smallest: float = SMALLEST_TEXT,
     ) -> None:
         """Write as large as `size` and the area allow, after a mark if there is one."""
@@ -122,11 +122,11 @@ class Canvas:
             words, align = words.left(indent, 0)[1], LEFT
         self._write(fitted, self.pixels(words), colour, align)
 
-    def _fit(self, text: str, area: Area, size: float, smallest: float) -> Fit:
+    def _fit(self, text: str, area: Area, size: float, smallest: float) -> FittedText:
         limits = (max(1, round(each * self.unit)) for each in (area.width, area.height, size, smallest))
         return fit(self.font, plain(text[:_MAX_CHARACTERS]), *limits)
 
-    def _write(self, fitted: Fit, box: pygame.Rect, colour: str, align: float) -> None:
+    def _write(self, fitted: FittedText, box: pygame.Rect, colour: str, align: float) -> None:
         font, pitch, cap = typeface(self.font, fitted.size), fitted.size * LINE_PITCH, fitted.size * CAP_HEIGHT
         height = cap + pitch * (len(fitted.lines) - 1)
         top = box.centery - height / 2
@@ -135,7 +135,7 @@ class Canvas:
             left = box.x + (box.width - picture.get_width()) * align
             self.surface.blit(picture, (round(left), round(top + cap + row * pitch - font.get_ascent())))
         inked = (box.x + (box.width - fitted.width) * align, top, fitted.width, height)
-        self.words.append(Words(" ".join(fitted.lines), Area(*(each / self.unit for each in inked)), fitted.whole))
+        self.words.append(DrawnText(" ".join(fitted.lines), Area(*(each / self.unit for each in inked)), fitted.whole))
 
 
 def _cut_corners(box: pygame.Rect, cut: int) -> list[tuple[int, int]]:

@@ -10,7 +10,7 @@ import pygame
 from engine.text import CheckError
 from firmware.display.area import Point, square
 from firmware.display.canvas import Canvas, Target
-from firmware.display.entry import QUESTIONS, Entry
+from firmware.display.entry import QUESTIONS, TextEntry
 from firmware.display.window import Pointer
 from firmware.inputs.buttons import HOLD_SECONDS
 from firmware.table import commands
@@ -27,10 +27,10 @@ _STEPS = {pygame.K_UP: -1, pygame.K_LEFT: -1, pygame.K_DOWN: 1, pygame.K_RIGHT: 
 _ENTER = (pygame.K_RETURN, pygame.K_KP_ENTER)
 
 
-class Controls:
+class ScreenInput:
     def __init__(self, send: Callable[[Command], Future[None]], clock: Callable[[], float]) -> None:
         self._send, self._clock = send, clock
-        self.entry: Entry | None = None
+        self.entry: TextEntry | None = None
         self.corners: tuple[Point, ...] = ()
         """The tray's corners while one is being dragged."""
         self._dragged = 0
@@ -44,20 +44,20 @@ class Controls:
         elif command := _command_for(event, view):
             self._send(command)
         elif event.unicode.lower() in QUESTIONS and not (view.convention or view.panel or view.menu or view.code):
-            self.entry = Entry(QUESTIONS[event.unicode.lower()])
+            self.entry = TextEntry(QUESTIONS[event.unicode.lower()])
 
-    def _type(self, event: pygame.Event, entry: Entry) -> None:
+    def _type(self, event: pygame.Event, entry: TextEntry) -> None:
         if event.key == pygame.K_ESCAPE:
             self.entry = self._reply = None
         elif event.key == pygame.K_BACKSPACE:
-            self.entry = Entry(entry.question, entry.text[:-1])
+            self.entry = TextEntry(entry.question, entry.text[:-1])
         elif event.key in _ENTER and not self._reply:
             try:
                 self._reply = self._send(entry.question.answer(entry.text))
             except CheckError as refusal:
                 self.entry = replace(entry, refusal=str(refusal))
         elif event.unicode.isprintable() and event.unicode in (entry.question.only or event.unicode):
-            self.entry = Entry(entry.question, (entry.text + event.unicode)[:_MAX_TYPED])
+            self.entry = TextEntry(entry.question, (entry.text + event.unicode)[:_MAX_TYPED])
 
     def collect_reply(self) -> None:
         """What was typed stays up until the table takes it, so that a slip can be mended."""

@@ -8,7 +8,7 @@ from engine.text import parse_faces
 from firmware.table.commands import Command, SetCheck, SetPlayer, TypeFaces
 
 
-class Question(NamedTuple):
+class TextPrompt(NamedTuple):
     title: str
     hint: str
     answer: Callable[[str], Command]
@@ -17,8 +17,8 @@ class Question(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
-    question: Question
+class TextEntry:
+    question: TextPrompt
     text: str = ""
     refusal: str = ""
 
@@ -28,8 +28,8 @@ def _typed_faces(text: str) -> TypeFaces:
 
 
 QUESTIONS = {
-    "c": Question("Type a check", "d11 tough · d8 vs d10 +1 · 2d6+3", SetCheck),
-    "p": Question("Who is rolling?", "Leave it empty for nobody", SetPlayer),
-    "t": Question("Type the faces", "In order. Name an open die: d8=5", _typed_faces, "0123456789 ,d=-"),
+    "c": TextPrompt("Type a check", "d11 tough · d8 vs d10 +1 · 2d6+3", SetCheck),
+    "p": TextPrompt("Who is rolling?", "Leave it empty for nobody", SetPlayer),
+    "t": TextPrompt("Type the faces", "In order. Name an open die: d8=5", _typed_faces, "0123456789 ,d=-"),
 }
 """By the key that opens each."""

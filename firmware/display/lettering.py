@@ -9,7 +9,7 @@ LINE_PITCH = 1.15
 CAP_HEIGHT = 0.71
 
 
-class Fit(NamedTuple):
+class FittedText(NamedTuple):
     size: int
     lines: tuple[str, ...]
     width: int
@@ -23,7 +23,7 @@ def typeface(path: str, size: int) -> pygame.font.Font:
 
 
 @lru_cache(maxsize=512)
-def fit(path: str, text: str, width: int, height: int, largest: int, smallest: int) -> Fit:
+def fit(path: str, text: str, width: int, height: int, largest: int, smallest: int) -> FittedText:
     # Figures have no tails, so they may fill more of the box.
     first_line = CAP_HEIGHT + 0.04 if text.isdecimal() else 1
     size = max(smallest, min(largest, int(height / first_line)))
@@ -36,10 +36,10 @@ def fit(path: str, text: str, width: int, height: int, largest: int, smallest: i
             # Even out the lines, so that no word is left alone.
             while len(evener := _wrapped(font, text, widest - 1)) == len(lines) and _widest(font, evener) < widest:
                 lines, widest = evener, _widest(font, evener)
-            return Fit(size, tuple(lines), widest)
+            return FittedText(size, tuple(lines), widest)
         if size == smallest:
             kept = [*lines[: room - 1], " ".join(lines[room - 1 :])]
-            return Fit(size, tuple(_shortened(font, line, width) for line in kept if line), width, whole=False)
+            return FittedText(size, tuple(_shortened(font, line, width) for line in kept if line), width, whole=False)
         size = max(smallest, int(size * 0.93))
 
 

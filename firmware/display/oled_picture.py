@@ -10,7 +10,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from firmware.display import theme
 from firmware.records.log.records import Use
-from firmware.table.view import Choice, Code, ConventionView, Phase, ResultView, Verdict, View
+from firmware.table.view import Choice, Code, ConventionView, Leaning, Phase, ResultView, View
 from firmware.text.console import plain
 
 WIDTH, HEIGHT = 128, 64
@@ -53,7 +53,7 @@ def card_for(view: View) -> Card:
 
 def _card_at_booth(card: Card, view: View, booth: ConventionView) -> Card:
     if offer := booth.offer:
-        way = "easier" if offer.verdict is Verdict.BETTER else "harder"
+        way = "easier" if offer.verdict is Leaning.BETTER else "harder"
         return card._replace(
             heading=offer.text, large=card.large if view.result else "Pick", small=f"Make which roll {way}?"
         )

@@ -24,7 +24,7 @@ def _arc(radius: float, degrees: range) -> tuple[Point, ...]:
     return tuple((1.1 * radius * sin(radians(turn)), 0.1 - 1.1 * radius * cos(radians(turn))) for turn in degrees)
 
 
-class Mark(Enum):
+class Icon(Enum):
     TICK = ((-1, 0.1), (-0.66, -0.24), (-0.3, 0.12), (0.66, -0.84), (1, -0.5), (-0.3, 0.8))
     CROSS = _quartered((0, -0.34), (0.52, -0.86), (0.86, -0.52))
     UP = ((0, -0.85), (0.95, 0.75), (-0.95, 0.75))
@@ -41,15 +41,15 @@ class Mark(Enum):
 
 TONE_MARKS = {
     Tone.NEUTRAL: None,
-    Tone.CRITICAL: Mark.SPARK,
-    Tone.SUCCESS: Mark.TICK,
-    Tone.PARTIAL: Mark.WAVE,
-    Tone.FAILURE: Mark.CROSS,
-    Tone.FUMBLE: Mark.BOLT,
+    Tone.CRITICAL: Icon.SPARK,
+    Tone.SUCCESS: Icon.TICK,
+    Tone.PARTIAL: Icon.WAVE,
+    Tone.FAILURE: Icon.CROSS,
+    Tone.FUMBLE: Icon.BOLT,
 }
 
 
-class Shape(NamedTuple):
+class DieOutline(NamedTuple):
     outline: tuple[Point, ...]
     face: tuple[Point, ...]
     number_down: float
@@ -60,11 +60,11 @@ class Shape(NamedTuple):
 _TEN = ((0, -1), (0.96, -0.16), (0.96, 0.3), (0, 1), (-0.96, 0.3), (-0.96, -0.16))
 _TEN_FACE = ((0, -1), (0.68, 0.32), (0, 0.68), (-0.68, 0.32))
 SHAPES = {
-    Kind.D4: Shape(ring(3, 1.15, down=0.28), ring(3, 0.88, down=0.28), 0.13, 0.46),
-    Kind.D6: Shape(_quartered((0.72, -0.86), (0.86, -0.72)), _quartered((0.68, -0.68)), 0, 0.6),
-    Kind.D8: Shape(ring(4, 1), ((0, -1), (0.62, 0.38), (-0.62, 0.38)), -0.01, 0.5),
-    Kind.D10: Shape(_TEN, _TEN_FACE, 0.02, 0.48),
-    Kind.D12: Shape(ring(10, 1), ring(5, 0.74), 0.01, 0.52),
-    Kind.D20: Shape(ring(6, 1), ring(3, 0.74), 0.02, 0.46),
-    Kind.D100: Shape(_TEN, _TEN_FACE, 0.02, 0.44),
+    Kind.D4: DieOutline(ring(3, 1.15, down=0.28), ring(3, 0.88, down=0.28), 0.13, 0.46),
+    Kind.D6: DieOutline(_quartered((0.72, -0.86), (0.86, -0.72)), _quartered((0.68, -0.68)), 0, 0.6),
+    Kind.D8: DieOutline(ring(4, 1), ((0, -1), (0.62, 0.38), (-0.62, 0.38)), -0.01, 0.5),
+    Kind.D10: DieOutline(_TEN, _TEN_FACE, 0.02, 0.48),
+    Kind.D12: DieOutline(ring(10, 1), ring(5, 0.74), 0.01, 0.52),
+    Kind.D20: DieOutline(ring(6, 1), ring(3, 0.74), 0.02, 0.46),
+    Kind.D100: DieOutline(_TEN, _TEN_FACE, 0.02, 0.44),
 }

@@ -7,7 +7,7 @@ import pygame
 from firmware.display import theme
 from firmware.display.area import GAP, MARGIN, Area
 from firmware.display.canvas import Canvas
-from firmware.display.entry import Entry
+from firmware.display.entry import TextEntry
 from firmware.display.scenes import convention, frame, menu, panel, reroll, result, roll
 from firmware.table.view import Phase, View
 from vision.die import Image
@@ -20,7 +20,7 @@ class Moment:
     progress: float = 1
     """From 0 as dice land to 1 once the picture is still. Words and numbers are whole from the start."""
     notice_turn: int = 0
-    entry: Entry | None = None
+    entry: TextEntry | None = None
     frame: Image | None = None
 
 

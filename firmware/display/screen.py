@@ -12,7 +12,7 @@ from firmware.table.view import View
 from firmware.text.console import complain
 
 if TYPE_CHECKING:
-    from firmware.display.stage import Stage
+    from firmware.display.stage import WindowUpdater
 
 LOOK_SECONDS = 2.0
 RETRY_SECONDS = 10.0
@@ -31,7 +31,7 @@ class Screen(Output):
         self._next_look = self._shown_at = 0.0
         self._view, self._changed = View(), Flag()
         self._said_why = False
-        self.stage: Stage | None = None
+        self.stage: WindowUpdater | None = None
         if not self._monitors:
             self._say_once("No screen found.")
 
@@ -86,7 +86,7 @@ class Screen(Output):
             self.release()
         if monitors and not self.stage:
             # Only now: a tower with no screen never pays for pygame.
-            from firmware.display.stage import Stage
+            from firmware.display.stage import WindowUpdater
             from firmware.display.window import open_window
 
             try:
@@ -94,7 +94,7 @@ class Screen(Output):
             except Unavailable as why:
                 self._say_once(str(why))
                 return RETRY_SECONDS
-            self.stage = Stage(self.tower, window)
+            self.stage = WindowUpdater(self.tower, window)
             self.tower.screen_attached.set()
         return LOOK_SECONDS
 

@@ -8,7 +8,7 @@ import pygame
 
 from engine.kinds import Kind
 from firmware.display.area import Point
-from firmware.display.outlines import SHAPES, Mark
+from firmware.display.outlines import SHAPES, Icon
 
 
 class _Sheet:
@@ -28,7 +28,7 @@ class _Sheet:
 
 
 @lru_cache(maxsize=64)
-def mark_picture(mark: Mark, side: int, colour: str) -> pygame.Surface:
+def mark_picture(mark: Icon, side: int, colour: str) -> pygame.Surface:
     sheet = _Sheet(side, colour)
     sheet.fill(mark.value, colour)
     return sheet.shrunk()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pygame
 
 from firmware.display.canvas import Canvas
-from firmware.display.controls import Controls
+from firmware.display.controls import ScreenInput
 from firmware.display.lettering import typeface
 from firmware.display.painter import Moment, has_sunburst, paint
 from firmware.display.window import Pointer, Window
@@ -19,10 +19,10 @@ NOTICE_SECONDS = 5.0
 _PREVIEWS_A_SECOND = 15
 
 
-class Stage:
+class WindowUpdater:
     def __init__(self, tower: Tower, window: Window) -> None:
         self._tower, self.window = tower, window
-        self._controls = Controls(tower.send, tower.clock.monotonic)
+        self._controls = ScreenInput(tower.send, tower.clock.monotonic)
         self._font = _usable_font(tower)
         self._view = View()
         self._landed = self._notices_began = -SWING_SECONDS

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from engine.kinds import Colour
 from engine.outcome import Tone
-from firmware.table.view import Verdict
+from firmware.table.view import Leaning
 
 FONT = Path(__file__).parent / "fonts" / "RobotoSlab-Bold.otf"
 PIXEL_FONT = FONT.with_name("5x8.pcf")
@@ -32,7 +32,7 @@ TONES = {
     Tone.FUMBLE: FAILURE,
 }
 
-VERDICTS = {Verdict.BETTER: "#7ccfff", Verdict.WORSE: "#e2a4ff"}
+VERDICTS = {Leaning.BETTER: "#7ccfff", Leaning.WORSE: "#e2a4ff"}
 
 DICE = {
     Colour.RED: "#cf2f35",

@@ -11,7 +11,7 @@ from firmware.hall.day import Day
 from firmware.hall.log import HallLog, Stored
 from firmware.remote.mqtt import messages
 from firmware.remote.mqtt.identity import usual_name
-from firmware.remote.mqtt.messages import Entry, Health, Replay, Resend, Rolled
+from firmware.remote.mqtt.messages import Health, LogEntry, ReplayMessage, Resend, Rolled
 from firmware.web.limits import Rate
 
 MAX_TOWERS = 1000
@@ -21,7 +21,7 @@ SILENT_SECONDS = 3.5 * messages.HEARTBEAT_SECONDS
 ASK_SECONDS = 2
 SHOWN_DICE = 12
 _SHOWN = {"id", "player", "check", "headline", "number", "caption", "tone", "chain", "simulated"}
-_MODELS: dict[str, type[Rolled | Health | Replay]] = {"rolls": Rolled, "status": Health, "replay": Replay}
+_MODELS: dict[str, type[Rolled | Health | ReplayMessage]] = {"rolls": Rolled, "status": Health, "replay": ReplayMessage}
 _TOPIC = re.compile(rf"({messages.TOWER_ID})/(rolls|status|replay)")
 
 
@@ -82,7 +82,7 @@ class Board:
                     tower.online, tower.heard = True, self._clock.monotonic()
                     _take_run(tower, message.run)
                 self._merge(key, [message], message.sent, message.previous, message.sequence)
-            case Replay() if (tower := self._towers.get(key)) and tower.asked is not None:
+            case ReplayMessage() if (tower := self._towers.get(key)) and tower.asked is not None:
                 if message.after <= tower.have < message.through:
                     tower.asked = None
                 self._merge(key, message.entries, message.sent, message.after, message.through)
@@ -144,7 +144,7 @@ class Board:
             tower.newest = max(tower.newest, health.sequence)
             tower.run = tower.run if health.online else None
 
-    def _merge(self, key: str, entries: Sequence[Entry], sent: float, after: int, through: int) -> None:
+    def _merge(self, key: str, entries: Sequence[LogEntry], sent: float, after: int, through: int) -> None:
         tower = self._towers[key]
         # News under a sequence that has been heard means that an older copy of the tower's data was put back.
         has_gone_back = any(each <= max(tower.have, tower.unchecked) for each in self._store(key, entries, sent))
@@ -157,7 +157,7 @@ class Board:
         if after <= tower.have:
             tower.have = max(tower.have, through)
 
-    def _store(self, key: str, entries: Sequence[Entry], sent: float) -> list[int]:
+    def _store(self, key: str, entries: Sequence[LogEntry], sent: float) -> list[int]:
         """Gives the sequences of those that were news."""
         now, news, changed = self._clock.wall(), [], {key}
         for entry in entries:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from firmware.records.history.export import as_text
 from firmware.records.log.records import Status
 from firmware.records.log.schema import LogError
-from firmware.remote.mqtt.messages import Entry, Roll
+from firmware.remote.mqtt.messages import LogEntry, RollMessage
 
 VERSION = 2
 _ROLLS = """
@@ -54,7 +54,7 @@ class Stored(NamedTuple):
     row: int
     time: float
     """By the board's clock."""
-    roll: Roll
+    roll: RollMessage
 
 
 class HallLog:
@@ -83,7 +83,7 @@ class HallLog:
     def forget_tower(self, tower: str) -> None:
         self._database.execute("DELETE FROM towers WHERE id = ?", (tower,))
 
-    def merge(self, tower: str, entry: Entry, time: float) -> tuple[Stored, int] | None:
+    def merge(self, tower: str, entry: LogEntry, time: float) -> tuple[Stored, int] | None:
         """None if it is no news. Otherwise the roll, with 1 if it now stands, -1 if it no longer does, or else 0.
 
         A withdrawn roll never stands again.
@@ -105,14 +105,14 @@ class HallLog:
         """Its sequences have started again from an earlier one, so all that is known comes before what follows."""
         self._database.execute("UPDATE rolls SET place = 0 WHERE tower = ? AND place > 0", (tower,))
 
-    def _find(self, tower: str, roll: Roll) -> Stored | None:
+    def _find(self, tower: str, roll: RollMessage) -> Stored | None:
         """By its uid, from whichever tower. Where either side has none, by its number and what was thrown."""
         query = "SELECT tower, id, time, json FROM rolls WHERE "
         if found := self._database.execute(f"{query} uid = ?", (roll.uid,)).fetchone():
-            return Stored(found[0], found[1], found[2], Roll.model_validate_json(found[3]))
+            return Stored(found[0], found[1], found[2], RollMessage.model_validate_json(found[3]))
         alike = f"{query} tower = ? AND roll = ? AND (+uid IS NULL OR ? IS NULL) ORDER BY id DESC LIMIT 20"
         for _, row, time, text in self._database.execute(alike, (tower, roll.id, roll.uid)).fetchall():
-            if _throw_of(known := Roll.model_validate_json(text)) == _throw_of(roll):
+            if _throw_of(known := RollMessage.model_validate_json(text)) == _throw_of(roll):
                 if roll.uid:
                     known = known.model_copy(update={"uid": roll.uid, "total": roll.total})
                     name = "UPDATE rolls SET uid = ?, json = ? WHERE id = ?"
@@ -149,10 +149,10 @@ class HallLog:
     def _standing(self, condition: str, *values: object) -> Iterator[Stored]:
         query = f"SELECT tower, id, time, json FROM rolls WHERE status = 'standing' AND {condition}"
         for tower, row, time, text in self._database.execute(query, values):
-            yield Stored(tower, row, time, Roll.model_validate_json(text))
+            yield Stored(tower, row, time, RollMessage.model_validate_json(text))
 
 
-def _throw_of(roll: Roll) -> object:
+def _throw_of(roll: RollMessage) -> object:
     return roll.player, roll.check, roll.replaces, roll.dice
 
 

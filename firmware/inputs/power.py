@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from firmware.board.clock import Clock
-from firmware.table.commands import Action, Refused
+from firmware.table.commands import QuickJob, Refused
 from firmware.table.inbox import Inbox
 from firmware.table.view import Choice, Notice
 from firmware.table.view_commands import Notify, Offer
@@ -16,7 +16,7 @@ BOOTH_HOLDS, BOOTH_SECONDS = 3, 15.0
 
 
 @dataclass(frozen=True)
-class ShutDown(Action):
+class ShutDown(QuickJob):
     pass
 
 

@@ -16,7 +16,7 @@ from firmware.records.log.outbox import Outbox, turn_off
 from firmware.records.log.schema import LogError
 from firmware.settings import read_settings
 from firmware.settings.addresses import broker_of, webhook_of
-from firmware.table.commands import Action
+from firmware.table.commands import QuickJob
 from firmware.table.events import Event, Result, Withdrawn
 from firmware.text.console import complain
 
@@ -29,7 +29,7 @@ DISCORD, HALL = "Discord", "the hall"
 
 
 @dataclass(frozen=True)
-class UseWebhook(Action):
+class UseWebhook(QuickJob):
     """From now on. An empty address turns Discord off."""
 
     address: str = field(repr=False)

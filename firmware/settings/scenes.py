@@ -15,7 +15,7 @@ _CUES = ("intro", "attacker", "ally", "encore", "win", "lose")
 _CUE = re.compile(r"\s*([^\W\d]+)\s*:(.*)", re.DOTALL)
 
 
-class Step(NamedTuple):
+class SceneTask(NamedTuple):
     check: str
     story: str
 
@@ -23,7 +23,7 @@ class Step(NamedTuple):
 @dataclass(frozen=True)
 class Scene:
     title: str
-    steps: tuple[Step, ...]
+    steps: tuple[SceneTask, ...]
     intro: str = ""
     attacker: str = "A foe attacks. Dodge!"
     ally: str = "A friend steps in. Throw for them"
@@ -35,14 +35,14 @@ class Scene:
 
 def read_scene(title: str, lines: Iterable[str]) -> Scene:
     """A line is a step, as in "d11 easy # Climb the wall", or a cue, as in "ally: Pip throws a rope"."""
-    steps: list[Step] = []
+    steps: list[SceneTask] = []
     cues: dict[str, Any] = {}
     for line in filter(str.strip, lines):
         if (cue := _CUE.fullmatch(line)) and cue[1].lower() in _CUES:
             cues[cue[1].lower()] = _one_line(cue[2])
         else:
             check, _, story = line.partition("#")
-            steps.append(Step(check.strip(), _one_line(story) or f"Roll {len(steps) + 1}"))
+            steps.append(SceneTask(check.strip(), _one_line(story) or f"Roll {len(steps) + 1}"))
     return Scene(_one_line(title), tuple(steps), **{name: text for name, text in cues.items() if text})
 
 

@@ -284,7 +284,7 @@ class AskInSecret(Command):
 
 
 @dataclass(frozen=True, eq=False)
-class Report(Command):
+class ReportTotal(Command):
     """Reveal these secret rolls of the sender's as one roll of `check`, whose text gives its total."""
 
     belongs_to_turn = False
@@ -385,12 +385,12 @@ class ThrowPhoto(Delegated):
     """What was read, once the reply has come."""
 
 
-class Action(Delegated, Housekeeping):
+class QuickJob(Delegated, Housekeeping):
     """A quick job that leaves play as it is, so it is always allowed."""
 
 
 @dataclass(frozen=True)
-class InvitePlayer(Action):
+class InvitePlayer(QuickJob):
     """Show the code that pairs a player's own phone."""
 
     player: str

@@ -21,9 +21,9 @@ from firmware.table.view import (
     EffectOffer,
     EffectOption,
     Leader,
+    Leaning,
     Phase,
     SceneView,
-    Verdict,
     View,
 )
 from firmware.table.view_commands import ShowCode
@@ -123,7 +123,7 @@ def _offer(challenge: Challenge, due: Due) -> EffectOffer:
         )
 
     options = tuple(map(option, due.verdict.effects, _EFFECT_BUTTONS))
-    return EffectOffer(Verdict(due.verdict), due.verdict.words, options, due.record.id, due.record.uid, due.place)
+    return EffectOffer(Leaning(due.verdict), due.verdict.words, options, due.record.id, due.record.uid, due.place)
 
 
 def _in_force(coming: Round) -> EffectInForce | None:
@@ -132,7 +132,7 @@ def _in_force(coming: Round) -> EffectInForce | None:
     change = coming.check.text
     if isinstance(coming.usual, D11) and coming.usual != coming.check:
         change = f"{coming.check.goal}, not {coming.usual.target}"
-    return EffectInForce(Verdict(effect.opportunity), f"{effect.words}: {change}", f"Next: {change}")
+    return EffectInForce(Leaning(effect.opportunity), f"{effect.words}: {change}", f"Next: {change}")
 
 
 def _felt(challenge: Challenge, view: View) -> EffectInForce | None:
@@ -145,7 +145,7 @@ def _felt(challenge: Challenge, view: View) -> EffectInForce | None:
     if _usual_success(record, played) not in (None, record.success):
         brief, other = f"{word.capitalize()} decided it", "failed" if record.success else "passed"
         text = f"{word.capitalize()} made the difference: {record.number} would have {other}"
-    return EffectInForce(Verdict(played.effect.opportunity), text, brief)
+    return EffectInForce(Leaning(played.effect.opportunity), text, brief)
 
 
 def _usual_success(record: RollRecord, played: Round) -> bool | None:

@@ -117,7 +117,7 @@ def _pack(state: State, settings: Settings, keeps_unthrown: bool = False) -> dic
         "preset": state.preset,
         "named": state.named,
         "turn": state.turn,
-        "lately": state.lately,
+        "lately": state.recent_checks,
         "set_by_hand": state.set_by_hand,
         "player": state.player,
         "players": state.players,
@@ -135,8 +135,10 @@ def _unpack(saved: Any, settings: Settings) -> State:
         reminders = tuple(map(Reminder.from_json, saved["reminders"]))
         state = replace(state, player=saved["player"], reminders=reminders, counter=saved["counter"])
         state = replace(state, players=tuple(saved.get("players", ())), set_by_hand=bool(saved.get("set_by_hand")))
-        lately = ((str(who), str(text)) for who, text in saved.get("lately", ()))
-        state = replace(state, lately=tuple((who, clarify(text, settings.rulebook, who)) for who, text in lately))
+        recent = ((str(who), str(text)) for who, text in saved.get("lately", ()))
+        state = replace(
+            state, recent_checks=tuple((who, clarify(text, settings.rulebook, who)) for who, text in recent)
+        )
         if saved["roll"] or clarify(saved["first_check"], settings.rulebook) == settings.table.check:
             check, preset = settings.rulebook.parse_plain(saved["check"]), saved.get("preset", "")
             state = state.asking(

@@ -22,7 +22,7 @@ class Reports:
         self._became: OrderedDict[str, RollRecord] = OrderedDict()
         """The public roll that each of the latest reported ones went into, by uid."""
 
-    def sources(self, report: commands.Report, owner: str) -> list[RollRecord]:
+    def sources(self, report: commands.ReportTotal, owner: str) -> list[RollRecord]:
         """The owner's secret rolls that it names. One that has been reported already no longer stands."""
         records = [self._context.log.find(roll, owner) for roll in dict.fromkeys(report.rolls)]
         if not records or not all(each and each.secret_of == owner for each in records):

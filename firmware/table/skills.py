@@ -47,7 +47,7 @@ def skills_of(rulebook: Rulebook, player: str) -> tuple[SkillView, ...]:
 def shared_checks(rulebook: Rulebook, state: State) -> tuple[SkillView, ...]:
     """For a phone, beside the skills: a few presets, those in use first, and the d11 at a table that rolls it."""
     presets = [SkillView(name, check.text, (Way(name, name),)) for name, check in rulebook.presets.items()]
-    texts = [state.asked.text, *(text for _, text in state.lately)]
+    texts = [state.asked.text, *(text for _, text in state.recent_checks)]
     shown = sorted(presets, key=lambda each: each.name not in texts)[:_SHARED_PRESETS]
     on_d11 = any(map(_D11.fullmatch, texts)) or any(not each.text for each in skills_of(rulebook, state.player))
     d11 = SkillView("d11", "", tuple(Way(each, f"d11 {each}") for each in TARGETS))
@@ -56,7 +56,7 @@ def shared_checks(rulebook: Rulebook, state: State) -> tuple[SkillView, ...]:
 
 def own_checks(rulebook: Rulebook, state: State) -> list[str]:
     """The player's skills, and then their recent checks."""
-    texts = [_usual(skill, state) for skill in skills_of(rulebook, state.player)] + state.lately_of(state.player)
+    texts = [_usual(skill, state) for skill in skills_of(rulebook, state.player)] + state.recent_checks_of(state.player)
     found = (reread(rulebook, text, state.player) for text in texts)
     return list(dict.fromkeys(asked.text for asked in found if asked))
 
@@ -64,7 +64,7 @@ def own_checks(rulebook: Rulebook, state: State) -> list[str]:
 def returning(rulebook: Rulebook, state: State, player: str, default: str) -> Asked:
     """The check that comes with this player's turn. Nobody inherits the skill of the player before."""
     now, skills = state.asked, [_usual(skill, state) for skill in skills_of(rulebook, player)]
-    texts = state.lately_of(player)
+    texts = state.recent_checks_of(player)
     if rulebook.is_own(now.preset, state.player):
         texts += [now.text] * rulebook.is_own(now.preset, player) + [*skills, default]
     elif now.check.system == TwoDice.system:
@@ -99,7 +99,7 @@ def shortcuts(rulebook: Rulebook, state: State) -> tuple[Choice, ...]:
         )
         likelihood[Choice(label, command(text))] = sum(each in rolled for each in history) / 4 + on_d11 / 2
     listed = {*plain, *(way.check for skill in skills for way in skill.ways)}
-    for text in state.lately_of(state.player):
+    for text in state.recent_checks_of(state.player):
         if text not in listed and (asked := reread(rulebook, text, state.player)):
             likelihood[Choice(asked.text, SetCheck(asked.text))] = history.count(text) / 2
     for name in list(rulebook.presets)[:_SHARED_PRESETS] if skills else ():
@@ -127,7 +127,7 @@ def second_way_to_pass(rulebook: Rulebook, state: State, player: str, default: s
 
 def _d11_share(state: State) -> float:
     """Of the table's checks. It starts low, so that one roll decides nothing."""
-    texts = [state.asked.text, *(text for _, text in state.lately)]
+    texts = [state.asked.text, *(text for _, text in state.recent_checks)]
     return sum(text.startswith("d11") for text in texts) / (len(texts) + 4)
 
 
@@ -143,7 +143,7 @@ def _usual(skill: SkillView, state: State) -> str:
     """A modifier goes on a d20 where the table is rolling those, and otherwise on the d11 at today's difficulty."""
     match = _D11.fullmatch(state.asked.text)
     on_d20 = state.check.system not in (Auto.system, D11.system, TwoDice.system) and "d11" not in " ".join(
-        state.lately_of(state.player)
+        state.recent_checks_of(state.player)
     )
     wanted = "d20" if on_d20 else (match and match[1]) or "average"
     return next((way for way in skill.ways if way.label == wanted), skill.ways[0]).check

@@ -48,7 +48,7 @@ class State:
     named: str = ""
     """The text that asked for the check, if that has a name in it."""
     turn: Turn = Turn.ROLLED
-    lately: tuple[tuple[str, str], ...] = ()
+    recent_checks: tuple[tuple[str, str], ...] = ()
     """Players, by `name_key`, and the text of a check that each made. Newest first."""
     set_by_hand: bool = False
     """A person has named the player since the last result, so the dice do not."""
@@ -84,13 +84,13 @@ class State:
             if not (each.effect.for_ally and each.player and name_key(each.player) == name_key(roll.player))
         ]
 
-    def lately_of(self, player: str) -> list[str]:
+    def recent_checks_of(self, player: str) -> list[str]:
         """Their last few different checks."""
         return list(dict.fromkeys(self.history_of(player)))[:RECENT_CHECKS]
 
     def history_of(self, player: str) -> list[str]:
         key = name_key(player)
-        return [text for who, text in self.lately if who == key]
+        return [text for who, text in self.recent_checks if who == key]
 
     @property
     def open_roll(self) -> Roll | None:
@@ -129,8 +129,8 @@ class State:
             return self
         key = name_key(self.player)
         mine = [self.asked.text, *self.history_of(self.player)][:KEPT_CHECKS]
-        lately = (*((key, text) for text in mine), *(each for each in self.lately if each[0] != key))
-        return replace(self, lately=lately[: MAX_PLAYERS * KEPT_CHECKS])
+        recent = (*((key, text) for text in mine), *(each for each in self.recent_checks if each[0] != key))
+        return replace(self, recent_checks=recent[: MAX_PLAYERS * KEPT_CHECKS])
 
     def rolled(self) -> Self:
         return replace(self.noted(), turn=Turn.ROLLED)

@@ -126,7 +126,7 @@ class Table:
                 pass
             case commands.Stop():
                 self.stopped = True
-            case commands.Action():
+            case commands.QuickJob():
                 self._delegate(command)
             case Notify(key, notice):
                 self._notices.set(key, notice)

@@ -14,7 +14,7 @@ POCKET_RULES = (
 """Short enough for a QR code on the OLED."""
 
 
-class Lesson(NamedTuple):
+class ExampleRoll(NamedTuple):
     check: str
     faces: tuple[int, ...]
     lines: tuple[str, ...]
@@ -24,7 +24,7 @@ class Tour(NamedTuple):
     button: str
     title: str
     rule: str
-    lessons: tuple[Lesson, ...]
+    lessons: tuple[ExampleRoll, ...]
     scenes: tuple[Scene, ...] = ()
 
 
@@ -34,10 +34,10 @@ _TOURS = {
         "The d11",
         "Reach the target. A 12 is an Opportunity.",
         (
-            Lesson("d11 average", (7,), ("Throw a d12.", "Reach the target to succeed.")),
-            Lesson("d11 average", (12,), ("A 12 is an Opportunity.", "Throw again!")),
-            Lesson("d11 average", (12, 8), ("Even after a 12:", "Things Get Better.")),
-            Lesson("d11 average", (12, 3), ("Odd after a 12:", "Things Get Worse.")),
+            ExampleRoll("d11 average", (7,), ("Throw a d12.", "Reach the target to succeed.")),
+            ExampleRoll("d11 average", (12,), ("A 12 is an Opportunity.", "Throw again!")),
+            ExampleRoll("d11 average", (12, 8), ("Even after a 12:", "Things Get Better.")),
+            ExampleRoll("d11 average", (12, 3), ("Odd after a 12:", "Things Get Worse.")),
         ),
     ),
     "two-dice": Tour(
@@ -45,8 +45,8 @@ _TOURS = {
         "Two dice",
         "Meet the difficulty die, and score its face.",
         (
-            Lesson("d8 vs d10", (5, 7), ("Meet the difficulty die.", "Its face is your quality.")),
-            Lesson("d12 vs d10", (11, 7), ("A bigger die is a gamble", "on a better result.")),
+            ExampleRoll("d8 vs d10", (5, 7), ("Meet the difficulty die.", "Its face is your quality.")),
+            ExampleRoll("d12 vs d10", (11, 7), ("A bigger die is a gamble", "on a better result.")),
         ),
     ),
 }

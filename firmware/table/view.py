@@ -28,7 +28,7 @@ class Phase(StrEnum):
     ATTRACT = "attract"  # convention mode, idle: dice, opportunities and result are an example
 
 
-class Verdict(StrEnum):
+class Leaning(StrEnum):
     """Which way something leans for the player. It picks a colour and an arrow; the words come with it."""
 
     BETTER = "better"
@@ -245,7 +245,7 @@ class EffectView:
 
 @dataclass(frozen=True)
 class OpportunityView:
-    verdict: Verdict | None
+    verdict: Leaning | None
     """None until the next throw judges it."""
     text: str
     effects: tuple[EffectView, ...] = ()
@@ -279,7 +279,7 @@ class InForceView:
     """An effect that bore on a roll."""
 
     effect: Effect
-    verdict: Verdict
+    verdict: Leaning
     """Whether it helped or hindered."""
     label: str
     """Such as "Harder"."""
@@ -356,7 +356,7 @@ class UnpickedView:
 class ReminderView:
     id: int
     text: str
-    opportunity: Verdict
+    opportunity: Leaning
     applied: bool
     """It bears on `View.check`, and goes when that is rolled."""
     offer: str = ""
@@ -436,7 +436,7 @@ class EffectOption:
 class EffectOffer:
     """The effects that a visitor may pick for their next roll."""
 
-    verdict: Verdict
+    verdict: Leaning
     text: str
     options: tuple[EffectOption, ...]
     roll: int
@@ -447,7 +447,7 @@ class EffectOffer:
 
 @dataclass(frozen=True)
 class EffectInForce:
-    verdict: Verdict
+    verdict: Leaning
     text: str
     brief: str
 

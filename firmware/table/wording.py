@@ -21,6 +21,7 @@ from firmware.table.view import (
     EffectView,
     InForceView,
     Keypad,
+    Leaning,
     OpportunityView,
     PartView,
     ProspectView,
@@ -30,7 +31,6 @@ from firmware.table.view import (
     Rung,
     TallyView,
     UnpickedView,
-    Verdict,
     WantedDie,
 )
 from firmware.text.plurals import counted
@@ -229,7 +229,7 @@ def _opportunity_view(verdict: Opportunity | None, settled: bool, picked: Effect
         return OpportunityView(None, "Opportunity", briefly=("Better or Worse?", "?"))
     effects = tuple(map(_effect_view, verdict.effects)) if settled else ()
     pick = _effect_view(picked) if picked else None
-    return OpportunityView(Verdict(verdict), verdict.words, effects, pick, (verdict.words, verdict.capitalize()))
+    return OpportunityView(Leaning(verdict), verdict.words, effects, pick, (verdict.words, verdict.capitalize()))
 
 
 def _effect_view(effect: Effect) -> EffectView:
@@ -239,7 +239,7 @@ def _effect_view(effect: Effect) -> EffectView:
 def reminder_view(reminder: Reminder, applied: bool, offered: bool = False) -> ReminderView:
     text = reminder.words + (f", taken by {reminder.taken_by}" if reminder.taken_by and not applied else "")
     offer = reminder.taking if offered else ""
-    return ReminderView(reminder.id, text, Verdict(reminder.effect.opportunity), applied, offer, reminder.player)
+    return ReminderView(reminder.id, text, Leaning(reminder.effect.opportunity), applied, offer, reminder.player)
 
 
 def result_view(record: RollRecord, outcome: Outcome | None = None) -> ResultView:
@@ -250,7 +250,7 @@ def result_view(record: RollRecord, outcome: Outcome | None = None) -> ResultVie
     if outcome and not record.shown:
         logged = replace(logged, banner=outcome.banner, echoes=outcome.echoes)
     in_force = tuple(
-        InForceView(each.effect, Verdict.BETTER if each.effect.direction > 0 else Verdict.WORSE, *each[1:])
+        InForceView(each.effect, Leaning.BETTER if each.effect.direction > 0 else Leaning.WORSE, *each[1:])
         for each in record.in_force
     )
     has_verdict = record.success is not None or record.headline != TOTAL

@@ -11,7 +11,7 @@ from threading import Thread, Timer
 from firmware.outputs.output import Output, Unavailable
 from firmware.outputs.tower import Tower
 from firmware.settings import SettingsError, save_setting
-from firmware.table.commands import Action, InvitePlayer, OpenMenu
+from firmware.table.commands import InvitePlayer, OpenMenu, QuickJob
 from firmware.table.events import Event
 from firmware.table.view import CODE_SECONDS, Choice, Code, Notice, View
 from firmware.table.view_commands import Notify, Offer, SetWatchCode, ShowCode
@@ -29,22 +29,22 @@ _MENTION_SECONDS = 5
 
 
 @dataclass(frozen=True)
-class ShowWatchCode(Action):
+class ShowWatchCode(QuickJob):
     pass
 
 
 @dataclass(frozen=True)
-class InvitePhone(Action):
+class InvitePhone(QuickJob):
     pass
 
 
 @dataclass(frozen=True)
-class ToggleSharing(Action):
+class ToggleSharing(QuickJob):
     pass
 
 
 @dataclass(frozen=True)
-class UnpairAll(Action):
+class UnpairAll(QuickJob):
     pass
 
 

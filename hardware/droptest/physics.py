@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from engine.kinds import Kind
-from firmware.cameras.simulated.paths import RATE, Launch, Path, Pose, from_quaternions, shape_of
+from firmware.cameras.simulated.paths import RATE, Launch, Path, Placement, from_quaternions, shape_of
 from hardware.design import Design
 from hardware.droptest.throws import PATIENCE, in_the_hand
 from hardware.droptest.world import METRE, World
@@ -25,12 +25,12 @@ class Mujoco:
         self._world, self._half, self._origin = world, np.array(tray) / 2, np.array([0, 0, floor])
 
     def roll(
-        self, launches: Sequence[Launch], lying: Sequence[tuple[Kind, Pose]], rng: np.random.Generator
+        self, launches: Sequence[Launch], lying: Sequence[tuple[Kind, Placement]], rng: np.random.Generator
     ) -> list[Path]:
         return [Path(each[:, :3], from_quaternions(each[:, 3:])) for each in self.poses(launches, lying, rng)]
 
     def poses(
-        self, launches: Sequence[Launch], lying: Sequence[tuple[Kind, Pose]], rng: np.random.Generator
+        self, launches: Sequence[Launch], lying: Sequence[tuple[Kind, Placement]], rng: np.random.Generator
     ) -> list[NDArray]:
         """Rows of a place and a quaternion. A throw that loses a die from the tray is taken again."""
         model = self._world.with_dice(
@@ -48,7 +48,7 @@ class Mujoco:
         self,
         model: mujoco.MjModel,
         launches: Sequence[Launch],
-        lying: Sequence[Pose],
+        lying: Sequence[Placement],
         starts: Sequence[int],
         rng: np.random.Generator,
     ) -> NDArray:

@@ -33,7 +33,7 @@ class Fate(StrEnum):
 
 
 @dataclass(frozen=True)
-class Landing:
+class DroppedDie:
     kind: Kind
     fate: Fate
     face: int
@@ -42,14 +42,14 @@ class Landing:
     seconds: float
 
 
-def endless_throws(d: Design, materials: Materials, rng: np.random.Generator) -> Iterator[Landing]:
+def endless_throws(d: Design, materials: Materials, rng: np.random.Generator) -> Iterator[DroppedDie]:
     """Handfuls of one to six dice in turn, of any kinds, each into an empty tray."""
     world, kinds = World(d, materials), list(dice.RADIUS)
     for count in cycle(range(1, 7)):
         yield from throw(d, world, [kinds[pick] for pick in rng.integers(len(kinds), size=count)], rng)
 
 
-def throw(d: Design, world: World, kinds: Sequence[Kind], rng: np.random.Generator) -> list[Landing]:
+def throw(d: Design, world: World, kinds: Sequence[Kind], rng: np.random.Generator) -> list[DroppedDie]:
     model = world.with_dice(kinds)
     data = mujoco.MjData(model)
     poses, speeds = data.qpos.reshape(-1, 7), data.qvel.reshape(-1, 6)
@@ -68,7 +68,7 @@ def throw(d: Design, world: World, kinds: Sequence[Kind], rng: np.random.Generat
     return [landing(d, kind, pose, data.time) for kind, pose in zip(kinds, poses, strict=True)]
 
 
-def landing(d: Design, kind: Kind, pose: NDArray[np.float64], seconds: float) -> Landing:
+def landing(d: Design, kind: Kind, pose: NDArray[np.float64], seconds: float) -> DroppedDie:
     """`pose` is MuJoCo's: a position in metres, then a quaternion with its scalar first."""
     x, y, z = place = pose[:3] * METRE
     turn = Rotation.from_quat(np.roll(pose[3:], -1))
@@ -85,7 +85,7 @@ def landing(d: Design, kind: Kind, pose: NDArray[np.float64], seconds: float) ->
         fate = Fate.COCKED
     else:
         fate = Fate.FLAT
-    return Landing(kind, fate, int(downward.argmax()), (x, y, z), seconds)
+    return DroppedDie(kind, fate, int(downward.argmax()), (x, y, z), seconds)
 
 
 def in_the_hand(d: Design, count: int, rng: np.random.Generator) -> list[NDArray[np.float64]]:

@@ -20,13 +20,13 @@ MOSFET_KELVIN_A_WATT = 125
 
 
 @dataclass(frozen=True)
-class Board:
+class PiModel:
     name: str
     busy_amps: float
     supply_amps: float
 
 
-BOARDS = (Board("Pi 4", 1.25, 3.0), Board("Pi 5", 2.4, 5.0))
+BOARDS = (PiModel("Pi 4", 1.25, 3.0), PiModel("Pi 5", 2.4, 5.0))
 
 
 def lamp_amps() -> tuple[float, float]:
@@ -49,7 +49,7 @@ def mosfet_warming() -> float:
     return lantern_amps() ** 2 * MOSFET_OHMS * MOSFET_KELVIN_A_WATT
 
 
-def loads(board: Board) -> dict[str, float]:
+def loads(board: PiModel) -> dict[str, float]:
     """Amps at 5 V with everything on at once."""
     return {
         "board": board.busy_amps,

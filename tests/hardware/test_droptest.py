@@ -16,7 +16,7 @@ from hardware.cad.assembly import part
 from hardware.cad.shapes import FAR, box, union
 from hardware.droptest.__main__ import main
 from hardware.droptest.convex import convex_pieces
-from hardware.droptest.throws import Fate, Landing, landing, throw
+from hardware.droptest.throws import DroppedDie, Fate, landing, throw
 from hardware.droptest.verdict import findings
 from hardware.droptest.world import METRE, Materials, Surface, World
 
@@ -66,7 +66,7 @@ def test_where_a_die_ends_decides_its_fate(design, place, tilt, fate):
 def run_of(faces, **spoilt):
     fates = [Fate[name] for name, count in spoilt.items() for _ in range(count)]
     fates += [Fate.FLAT] * (len(faces) - len(fates))
-    landings = [Landing(Kind.D6, fate, face, (0, 0, 0), 1) for fate, face in zip(fates, faces, strict=True)]
+    landings = [DroppedDie(Kind.D6, fate, face, (0, 0, 0), 1) for fate, face in zip(fates, faces, strict=True)]
     return [finding.holds for finding in findings(landings)]
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from engine.kinds import Colour, Kind
 from hardware.components import CAMERAS, MODULE_2
-from hardware.heights import Result, main, result
+from hardware.heights import HeightResult, main, result
 from hardware.optics import optics
 from hardware.scene import Laid, scene
 from vision.die import Box, Die, Doubt
@@ -28,11 +28,11 @@ def test_every_height_gets_the_same_dice():
 
 def test_how_a_reading_is_scored():
     laid, die = Laid(Kind.D4, 3, (150, 150), 0), Die(Kind.D4, 3, 0.99, Colour.RED, Box(100, 100, 100, 100))
-    assert result(laid, [die]) is Result.RIGHT
-    assert result(laid, [replace(die, value=2)]) is Result.WRONG
-    assert result(laid, [replace(die, kind=Kind.D8)]) is Result.WRONG
-    assert result(laid, [replace(die, doubt=Doubt.COCKED)]) is Result.ASKED
-    assert result(laid, [replace(die, box=Box(300, 100, 100, 100))]) is Result.MISSED
+    assert result(laid, [die]) is HeightResult.RIGHT
+    assert result(laid, [replace(die, value=2)]) is HeightResult.WRONG
+    assert result(laid, [replace(die, kind=Kind.D8)]) is HeightResult.WRONG
+    assert result(laid, [replace(die, doubt=Doubt.COCKED)]) is HeightResult.ASKED
+    assert result(laid, [replace(die, box=Box(300, 100, 100, 100))]) is HeightResult.MISSED
 
 
 def test_the_reader_reads_most_dice_at_the_chosen_height(capsys):

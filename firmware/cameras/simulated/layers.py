@@ -5,8 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from firmware.cameras.simulated.paths import RADIUS, UP, Pose, shape_of
-from firmware.cameras.simulated.rig import Rig, Viewpoint
+from firmware.cameras.simulated.paths import RADIUS, UP, Placement, shape_of
+from firmware.cameras.simulated.rig import PinholeCamera, Rig
 from vision.die import Image
 from vision.geometry.directions import swing
 from vision.render import Design, Lens, Light, Sprite, draw_die, draw_hand, rotation_about
@@ -38,7 +38,7 @@ class Layer(NamedTuple):
                 cv2.add(under, self.colour[part], under)
 
 
-def tray_picture(rig: Rig, view: Viewpoint, felt: tuple[int, int, int], rng: np.random.Generator) -> Image:
+def tray_picture(rig: Rig, view: PinholeCamera, felt: tuple[int, int, int], rng: np.random.Generator) -> Image:
     shape, half = view.size[::-1], np.array(rig.tray) / 2
 
     def outline(grow: float, height: float) -> Array:
@@ -61,7 +61,7 @@ def tray_picture(rig: Rig, view: Viewpoint, felt: tuple[int, int, int], rng: np.
     return cv2.convertScaleAbs(picture)
 
 
-def die_sprite(design: Design, pose: Pose, view: Viewpoint, lamp: Array) -> tuple[Sprite, float]:
+def die_sprite(design: Design, pose: Placement, view: PinholeCamera, lamp: Array) -> tuple[Sprite, float]:
     """As a camera aimed straight at the die would see it, and that camera's pixels to a millimetre."""
     assert design.kind
     aimed, distance = _aimed_at(pose.place, view), float(np.linalg.norm(pose.place - view.lens))
@@ -70,7 +70,7 @@ def die_sprite(design: Design, pose: Pose, view: Viewpoint, lamp: Array) -> tupl
     return draw_die(design, aimed @ pose.rotation, Lens(radius * scale, distance / radius), light), scale
 
 
-def die_layer(sprite: Sprite, scale: float, place: Array, view: Viewpoint, smear: Array) -> Layer:
+def die_layer(sprite: Sprite, scale: float, place: Array, view: PinholeCamera, smear: Array) -> Layer:
     """`smear` is how far it moves, in pixels, while the shutter is open."""
     middle, right, down = view.project(place + np.vstack([np.zeros(3), _aimed_at(place, view)[:2]]) / scale)
     stretch, half = np.column_stack([right - middle, down - middle]), (len(sprite.alpha) - 1) / 2
@@ -83,7 +83,7 @@ def die_layer(sprite: Sprite, scale: float, place: Array, view: Viewpoint, smear
     return Layer(corner, cv2.cvtColor(cv2.bitwise_not(cover), cv2.COLOR_GRAY2BGR), colour)
 
 
-def shadow_layer(design: Design, pose: Pose, view: Viewpoint, lamp: Array) -> Layer:
+def shadow_layer(design: Design, pose: Placement, view: PinholeCamera, lamp: Array) -> Layer:
     """Softer and fainter the higher the die is."""
     assert design.kind
     corners = design.solid.vertices @ pose.rotation.T * RADIUS[shape_of(design.kind)] * 0.95 + pose.place
@@ -96,7 +96,7 @@ def shadow_layer(design: Design, pose: Pose, view: Viewpoint, lamp: Array) -> La
     return Layer(corner, cv2.cvtColor(cv2.blur(light, (soft, soft)), cv2.COLOR_GRAY2BGR))
 
 
-def hand_layers(seed: int, heading: float, view: Viewpoint, lamp: Array, blur: int) -> tuple[Layer, Layer]:
+def hand_layers(seed: int, heading: float, view: PinholeCamera, lamp: Array, blur: int) -> tuple[Layer, Layer]:
     """A hand over the middle of the tray and its shadow. The arm is `heading` degrees round from the players."""
     side, shrink = 160, 4
     hand = draw_hand(side, 0, seed)
@@ -126,7 +126,7 @@ def hand_layers(seed: int, heading: float, view: Viewpoint, lamp: Array, blur: i
     )
 
 
-def _aimed_at(place: Array, view: Viewpoint) -> Array:
+def _aimed_at(place: Array, view: PinholeCamera) -> Array:
     """The camera's rotation, had it been turned to look at `place`."""
     return swing(*(-unit(view.rotation @ (place - view.lens))).tolist()) @ view.rotation
 

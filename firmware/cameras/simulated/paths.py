@@ -18,7 +18,7 @@ RADIUS = {Kind.D4: 12.2, Kind.D6: 13.9, Kind.D8: 11.3, Kind.D10: 11.5, Kind.D12:
 UP = np.array([0.0, 0.0, 1.0])
 
 
-class Pose(NamedTuple):
+class Placement(NamedTuple):
     place: Array
     rotation: Array
 
@@ -31,7 +31,7 @@ class Path:
     rotations: Array
 
     @classmethod
-    def still(cls, pose: Pose) -> "Path":
+    def still(cls, pose: Placement) -> "Path":
         return cls(pose.place[None], pose.rotation[None])
 
     @property
@@ -39,12 +39,12 @@ class Path:
         return (len(self.places) - 1) / RATE
 
     @property
-    def end(self) -> Pose:
-        return Pose(self.places[-1], self.rotations[-1])
+    def end(self) -> Placement:
+        return Placement(self.places[-1], self.rotations[-1])
 
-    def at(self, seconds: float) -> Pose:
+    def at(self, seconds: float) -> Placement:
         step = min(max(round(seconds * RATE), 0), len(self.places) - 1)
-        return Pose(self.places[step], self.rotations[step])
+        return Placement(self.places[step], self.rotations[step])
 
     def then(self, other: "Path") -> "Path":
         return Path(np.concatenate([self.places, other.places]), np.concatenate([self.rotations, other.rotations]))
@@ -58,7 +58,7 @@ class Path:
         turn = rotation_about(UP, degrees)
         return Path(self.places @ turn.T, turn @ self.rotations)
 
-    def steered(self, end: Pose) -> "Path":
+    def steered(self, end: Placement) -> "Path":
         """Bent to end at another pose. Most of the bending is done while the die is fast."""
         shares = 1 - np.linspace(1, 0, len(self.places)) ** 3
         places = self.places + np.outer(shares, end.place - self.end.place)
@@ -85,7 +85,7 @@ class Launch(NamedTuple):
 
 class Physics(Protocol):
     def roll(
-        self, launches: Sequence[Launch], lying: Sequence[tuple[Kind, Pose]], rng: np.random.Generator
+        self, launches: Sequence[Launch], lying: Sequence[tuple[Kind, Placement]], rng: np.random.Generator
     ) -> list[Path]:
         """A path for each launch, from its own start, and then for each lying die, from the first launch."""
         ...
@@ -95,12 +95,12 @@ def shape_of(kind: Kind) -> Kind:
     return Kind.D10 if kind is Kind.D100 else kind
 
 
-def on_felt(kind: Kind, place: Array, rotation: Array) -> Pose:
+def on_felt(kind: Kind, place: Array, rotation: Array) -> Placement:
     depth = -(solid_of(kind).vertices @ rotation[2]).min() * RADIUS[shape_of(kind)]
-    return Pose(np.array([place[0], place[1], depth]), rotation)
+    return Placement(np.array([place[0], place[1], depth]), rotation)
 
 
-def glide(start: Pose, end: Pose, seconds: float) -> Path:
+def glide(start: Placement, end: Placement, seconds: float) -> Path:
     shares = eased(np.linspace(0, 1, round(seconds * RATE) + 1))
     places = start.place + np.outer(shares, end.place - start.place)
     return Path(places, _part_turns(end.rotation @ start.rotation.T, shares) @ start.rotation)

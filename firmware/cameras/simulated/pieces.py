@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from engine.kinds import Colour, Kind
-from firmware.cameras.simulated.paths import Path, Pose, on_felt
+from firmware.cameras.simulated.paths import Path, Placement, on_felt
 from firmware.cameras.simulated.rig import LOOKING_DOWN
 from vision.render import Design, plain_die, rotation_about, solid_of
 from vision.render.solids import Array
@@ -73,7 +73,7 @@ class Piece:
         """With the value that it shows when it has stopped."""
         return replace(self.asked, value=self.design.faces[_counting_face(self.kind, self.path.end.rotation)].value)
 
-    def pose(self, time: float) -> Pose:
+    def pose(self, time: float) -> Placement:
         return self.path.at(time - self.start)
 
 
@@ -81,7 +81,7 @@ def design_of(toss: Toss) -> Design:
     return _design(toss.kind, toss.colour or USUAL_COLOURS[toss.kind])
 
 
-def resting(toss: Toss, place: Array, rng: np.random.Generator) -> Pose:
+def resting(toss: Toss, place: Array, rng: np.random.Generator) -> Placement:
     value = int(rng.choice(toss.kind.faces)) if toss.value is None else toss.value
     rotation = LOOKING_DOWN @ design_of(toss).resting(value, rng.uniform(0, 360) if toss.turn is None else toss.turn)
     return on_felt(toss.kind, place, _on_an_edge(toss.kind, rotation) if toss.lie == "cocked" else rotation)

@@ -7,11 +7,11 @@ from typing import TypeAlias
 import numpy as np
 
 from firmware.cameras.simulated.layers import HAND_HEIGHT
-from firmware.cameras.simulated.paths import UP, Launch, Path, Physics, Pose, glide
+from firmware.cameras.simulated.paths import UP, Launch, Path, Physics, Placement, glide
 from firmware.cameras.simulated.pieces import Piece, Toss, resting, showing
 from firmware.cameras.simulated.replay import WALL_GAP, Replay, clear_place, outwardness
 from firmware.cameras.simulated.rig import Rig
-from firmware.cameras.simulated.sensor import Sensor
+from firmware.cameras.simulated.sensor import SimulatedSensor
 from firmware.cameras.simulated.stage import GREEN_FELT, Hand, Stage
 from vision.die import Image
 from vision.render import rotation_about
@@ -50,7 +50,7 @@ class Play:
     ) -> None:
         self._rng, self._rig = np.random.default_rng(seed), rig or Rig()
         self._physics = physics or Replay(self._rig.tray)
-        self._sensor = Sensor(self._rig, np.random.default_rng([seed, 1]))
+        self._sensor = SimulatedSensor(self._rig, np.random.default_rng([seed, 1]))
         self._room = np.array(self._rig.tray) / 2 - WALL_GAP
         self._player = int(self._rng.integers(1000)), float(self._rng.uniform(-40, 40))
         self._frame = 0
@@ -103,7 +103,7 @@ class Play:
         ).any():
             step *= 0.9
         for piece in pieces:
-            self._move(piece, Path.still(Pose(piece.place + step, piece.path.end.rotation)), "shifted")
+            self._move(piece, Path.still(Placement(piece.place + step, piece.path.end.rotation)), "shifted")
         return self._one_frame()
 
     def throw(self, *tosses: Toss, apart: float = 0, spin: float = 0) -> Act:
@@ -158,10 +158,12 @@ class Play:
         (path,) = Replay(self._rig.tray).roll([Launch(toss.kind)], [], self._rng)
         path, hit = showing(path, toss), old.place + unit(path.places[0] - old.place) * 20
         ahead = self._clear_place(old.place, 14 if to is None else 35, ignoring=old)
-        rest = Pose(self._clear_place(hit, 30, taken=ahead) * (1, 1, 0) + UP * path.end.place[2], path.end.rotation)
+        rest = Placement(
+            self._clear_place(hit, 30, taken=ahead) * (1, 1, 0) + UP * path.end.place[2], path.end.rotation
+        )
         first, last = path.rotations[:20], path.last(0.3)
         coming = Path(np.linspace(path.places[0] + (0, 20, 0), hit, len(first)), first)
-        going = Path(glide(Pose(hit, LEVEL), rest, last.seconds).places, last.rotations)
+        going = Path(glide(Placement(hit, LEVEL), rest, last.seconds).places, last.rotations)
         self._move(old, self._shift(old, ahead, to), "knocked", delay=coming.seconds)
         self.stage.pieces.append(piece := Piece(toss, coming.then(going), self.time))
         yield from self._land([piece])
@@ -218,7 +220,7 @@ class Play:
         """The picture shakes and ends up a little shifted, and every die with room to slide does."""
         view, axis, start = self.stage.view, self._rng.normal(0, 1, 3), self.time
         for piece in self.stage.pieces:
-            end = Pose(piece.place + self._rng.normal(0, 1.5, 3) * (1, 1, 0), piece.path.end.rotation)
+            end = Placement(piece.place + self._rng.normal(0, 1.5, 3) * (1, 1, 0), piece.path.end.rotation)
             if np.allclose(self._clear_place(end.place, ignoring=piece), end.place):
                 self._move(piece, glide(piece.path.end, end, 0.2), "shifted")
         while (share := (self.time - start) / 0.3) < 1:
@@ -256,15 +258,17 @@ class Play:
             self.stage.pieces.append(Piece(toss, path, self.time + launch.delay))
         return self.stage.pieces[len(old) :]
 
-    def _directed(self, toss: Toss, pose: Pose) -> Pose:
+    def _directed(self, toss: Toss, pose: Placement) -> Placement:
         if toss.lie == "stacked":
-            return Pose(self.stage.pieces[-1].place * (1, 1, 2) + (4, -4, pose.place[2]), pose.rotation)
+            return Placement(self.stage.pieces[-1].place * (1, 1, 2) + (4, -4, pose.place[2]), pose.rotation)
         if toss.at:
-            return Pose(self.stage.view.place_at(np.multiply(toss.at, self._rig.size), pose.place[2]), pose.rotation)
+            return Placement(
+                self.stage.view.place_at(np.multiply(toss.at, self._rig.size), pose.place[2]), pose.rotation
+            )
         return pose
 
     def _let_go(
-        self, tosses: Sequence[Toss], launches: Sequence[Launch], over: bool = False, end: Pose | None = None
+        self, tosses: Sequence[Toss], launches: Sequence[Launch], over: bool = False, end: Placement | None = None
     ) -> Act:
         self._hand().holds = {}
         pieces = self._release(tosses, launches)
@@ -287,7 +291,7 @@ class Play:
 
     def _shift(self, piece: Piece, place: Array, to: int | None) -> Path:
         """Slide with a slight turn, or roll over to show `to`."""
-        slid = Pose(place, rotation_about(UP, self._rng.normal(0, 12)) @ piece.path.end.rotation)
+        slid = Placement(place, rotation_about(UP, self._rng.normal(0, 12)) @ piece.path.end.rotation)
         rolled = resting(replace(piece.asked, value=to, turn=None, lie="flat"), place, self._rng)
         return glide(piece.path.end, slid if to is None else rolled, 0.3)
 
@@ -310,14 +314,14 @@ class Play:
 
     def _hand(self) -> Hand:
         if not self.stage.hand:
-            self.stage.hand = Hand(*self._player, Path.still(Pose(self._out_of_view(), LEVEL)), self.time)
+            self.stage.hand = Hand(*self._player, Path.still(Placement(self._out_of_view(), LEVEL)), self.time)
         return self.stage.hand
 
     def _head_for(self, place: Array, seconds: float, then_away: bool = False) -> None:
-        hand, end = self._hand(), Pose(np.append(place[:2], HAND_HEIGHT), LEVEL)
+        hand, end = self._hand(), Placement(np.append(place[:2], HAND_HEIGHT), LEVEL)
         hand.path, hand.start = glide(hand.path.at(self.time - hand.start), end, seconds), self.time
         if then_away:
-            hand.path = hand.path.then(glide(end, Pose(self._out_of_view(), LEVEL), 2 * seconds))
+            hand.path = hand.path.then(glide(end, Placement(self._out_of_view(), LEVEL), 2 * seconds))
 
     def _reach(self, place: Array, seconds: float = 0.4, open_palm: Sequence[Toss] = ()) -> Act:
         if open_palm:

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from engine.kinds import Kind
-from firmware.cameras.simulated.paths import Launch, Path, Pose, from_quaternions, shape_of
+from firmware.cameras.simulated.paths import Launch, Path, Placement, from_quaternions, shape_of
 from vision.render.solids import Array
 
 RECORDING = pathlib.Path(__file__).with_name("paths.npz")
@@ -26,13 +26,13 @@ class Replay:
         self._room = np.array(tray) / 2 - WALL_GAP
 
     def roll(
-        self, launches: Sequence[Launch], lying: Sequence[tuple[Kind, Pose]], rng: np.random.Generator
+        self, launches: Sequence[Launch], lying: Sequence[tuple[Kind, Placement]], rng: np.random.Generator
     ) -> list[Path]:
         paths, taken = [], [pose.place for _, pose in lying]
         for launch in launches:
             path = _pick(launch, rng)
             place = clear_place(path.end.place, taken, self._room, rng)
-            paths.append(path.steered(Pose(place, path.end.rotation)))
+            paths.append(path.steered(Placement(place, path.end.rotation)))
             taken.append(place)
         return paths + [Path.still(pose) for _, pose in lying]
 

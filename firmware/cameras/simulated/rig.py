@@ -44,7 +44,7 @@ TOWER = Rig(size=(820, 616), focal=679)
 
 
 @dataclass(frozen=True, eq=False)
-class Viewpoint:
+class PinholeCamera:
     """A pinhole camera. Its own frame is x right, y down, z away."""
 
     lens: Array
@@ -53,7 +53,7 @@ class Viewpoint:
     size: tuple[int, int]
 
     @classmethod
-    def of(cls, rig: Rig) -> "Viewpoint":
+    def of(cls, rig: Rig) -> "PinholeCamera":
         rotation = LOOKING_DOWN @ rotation_about((1, 0, 0), -rig.tilt) @ rotation_about((0, 0, 1), -rig.bearing)
         return cls(-rig.distance * rotation[2], rotation, rig.focal, rig.size)
 
@@ -71,5 +71,5 @@ class Viewpoint:
         ray = np.linalg.solve(self.matrix, [*pixel, 1])
         return self.lens + ray * (height - self.lens[2]) / ray[2]
 
-    def turned(self, axis: Array | tuple[float, float, float], degrees: float) -> "Viewpoint":
+    def turned(self, axis: Array | tuple[float, float, float], degrees: float) -> "PinholeCamera":
         return replace(self, rotation=rotation_about(axis, degrees) @ self.rotation)

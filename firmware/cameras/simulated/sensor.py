@@ -11,7 +11,7 @@ GRAIN = 5
 METERING_SECONDS = 0.4
 
 
-class Sensor:
+class SimulatedSensor:
     def __init__(self, rig: Rig, rng: np.random.Generator) -> None:
         self.light = 1.0
         self.defocus = 0.0

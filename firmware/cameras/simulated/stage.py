@@ -14,9 +14,9 @@ from firmware.cameras.simulated.layers import (
     shadow_layer,
     tray_picture,
 )
-from firmware.cameras.simulated.paths import UP, Path, Pose
+from firmware.cameras.simulated.paths import UP, Path, Placement
 from firmware.cameras.simulated.pieces import Piece
-from firmware.cameras.simulated.rig import Rig, Viewpoint
+from firmware.cameras.simulated.rig import PinholeCamera, Rig
 from vision.die import Image
 from vision.render import Design, Sprite
 from vision.render.solids import Array, unit
@@ -53,15 +53,15 @@ class Stage:
         self.pieces: list[Piece] = []
         self.hand: Hand | None = None
         self._rig, self._draws = rig, 0
-        self._first_view = view = Viewpoint.of(rig)
-        self._wide = Viewpoint(view.lens, view.rotation, view.focal, tuple(np.add(view.size, 2 * MARGIN).tolist()))
+        self._first_view = view = PinholeCamera.of(rig)
+        self._wide = PinholeCamera(view.lens, view.rotation, view.focal, tuple(np.add(view.size, 2 * MARGIN).tolist()))
         self._table = tray_picture(rig, self._wide, felt, rng)
         self._lamp = unit(np.append(rig.shadows * rng.normal(0, 1, 2).clip(-1.75, 1.75), 1))
         self._tumbles: dict[tuple[Design, int], tuple[Sprite, float]] = {}
         self._hands: dict[tuple[int, float, int], tuple[Layer, Layer]] = {}
         self.look_from(view)
 
-    def look_from(self, view: Viewpoint) -> None:
+    def look_from(self, view: PinholeCamera) -> None:
         """The camera may turn, but its lens stays where it is."""
         self.view = view
         self._empty = cv2.warpPerspective(
@@ -100,15 +100,15 @@ class Stage:
         is_in_tower = self._rig.tower and place[1] > self._rig.tray[1] / 2 + GATE
         return not is_in_tower and (place - self.view.lens) @ self.view.rotation[2] > self._rig.distance / 2
 
-    def _poses(self, piece: Piece, time: float) -> tuple[Pose, Pose]:
+    def _poses(self, piece: Piece, time: float) -> tuple[Placement, Placement]:
         """When the shutter closes, and when it opened."""
         now, before = piece.pose(time), piece.pose(time - self._rig.shutter)
         if self.hand and piece in self.hand.holds:
-            now = Pose(self.hand.palm(time) + self.hand.holds[piece], now.rotation)
-            before = Pose(self.hand.palm(time - self._rig.shutter) + self.hand.holds[piece], before.rotation)
+            now = Placement(self.hand.palm(time) + self.hand.holds[piece], now.rotation)
+            before = Placement(self.hand.palm(time - self._rig.shutter) + self.hand.holds[piece], before.rotation)
         return now, before
 
-    def _layers(self, piece: Piece, now: Pose, before: Pose, time: float) -> tuple[bytes, Layer, Layer]:
+    def _layers(self, piece: Piece, now: Placement, before: Placement, time: float) -> tuple[bytes, Layer, Layer]:
         state = now.place.tobytes() + now.rotation.tobytes() + before.place.tobytes() + before.rotation.tobytes()
         state += piece.pose(time - 1 / 60).rotation.tobytes()  # or the blur of its last tumble would stay
         if piece in self._drawn and self._drawn[piece][0] == state:
@@ -117,11 +117,11 @@ class Stage:
         body = die_layer(*self._sprite(piece, now, before, time), now.place, self.view, np.clip(end - start, -24, 24))
         return state, shadow_layer(piece.design, now, self.view, self._lamp), body
 
-    def _sprite(self, piece: Piece, now: Pose, before: Pose, time: float) -> tuple[Sprite, float]:
+    def _sprite(self, piece: Piece, now: Placement, before: Placement, time: float) -> tuple[Sprite, float]:
         if ((now.rotation * piece.pose(time - 1 / 60).rotation).sum() - 1) / 2 < TUMBLING:
             key = piece.design, (self._draws + 3 * (piece in self.pieces and self.pieces.index(piece))) % TUMBLES
             if key not in self._tumbles:
-                views = [Pose(UP * 15, each.rotation) for each in (now, before)]
+                views = [Placement(UP * 15, each.rotation) for each in (now, before)]
                 (first, scale), (second, _) = (die_sprite(piece.design, each, self.view, self._lamp) for each in views)
                 colour = cv2.addWeighted(first.colour, 0.5, second.colour, 0.5, 0)
                 self._tumbles[key] = Sprite(colour, (first.alpha + second.alpha) / 2), scale
@@ -129,7 +129,7 @@ class Stage:
         held = self.hand is not None and piece in self.hand.holds
         state = now.rotation.tobytes() + (b"" if held else now.place.tobytes())
         if self._sprites.get(piece, (None,))[0] != state:
-            pose = Pose(UP * now.place[2], now.rotation) if held else now
+            pose = Placement(UP * now.place[2], now.rotation) if held else now
             self._sprites[piece] = state, die_sprite(piece.design, pose, self.view, self._lamp)
         return self._sprites[piece][1]
 

@@ -3,7 +3,7 @@
 from firmware.display import theme
 from firmware.display.area import GAP, MARGIN, Area
 from firmware.display.canvas import LEFT, RIGHT, Canvas
-from firmware.display.outlines import Mark
+from firmware.display.outlines import Icon
 from firmware.display.scenes.card import draw_card
 from firmware.display.scenes.dice import draw_dice
 from firmware.display.scenes.menu import draw_qr
@@ -45,7 +45,7 @@ def _draw_mark(canvas: Canvas, area: Area, passed: bool | None) -> None:
         canvas.card(area, theme.TILE, 3)
     else:
         canvas.card(area, theme.SUCCESS if passed else theme.FAILURE, 3)
-        canvas.mark(Mark.TICK if passed else Mark.CROSS, area.inset(1.5), theme.SHADE)
+        canvas.mark(Icon.TICK if passed else Icon.CROSS, area.inset(1.5), theme.SHADE)
 
 
 def draw_effects_in_force(canvas: Canvas, area: Area, booth: ConventionView) -> Area:
@@ -81,7 +81,7 @@ def _draw_option(canvas: Canvas, area: Area, option: EffectOption, button: int, 
     pips, words = area.inset(6, 3).left(6)
     if option.button:
         for pip in pips.middle(6, 9 * button - 3).grid(button, 1, 3):
-            canvas.mark(Mark.DOT, pip, theme.GOLD)
+            canvas.mark(Icon.DOT, pip, theme.GOLD)
     effect, story = words.rows(1, 1)
     canvas.text(option.text, effect, 20, colour, LEFT, smallest=11)
     canvas.text(option.story, story, 17, theme.PARCHMENT, LEFT, smallest=11)

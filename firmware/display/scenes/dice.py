@@ -14,7 +14,7 @@ from engine.outcome import Mark as Ruling
 from firmware.display import theme
 from firmware.display.area import GAP, Area, square
 from firmware.display.canvas import Canvas
-from firmware.display.outlines import SHAPES, Mark
+from firmware.display.outlines import SHAPES, Icon
 from firmware.display.shapes import die_picture
 from firmware.records.log.records import Use
 from firmware.table.view import DieView, WantedDie
@@ -25,11 +25,11 @@ _SMALLEST_WITH_EXTRAS = 46
 # The room that a die takes, in its own widths, with its photo beside it, below it or left out.
 _BESIDE, _ABOVE, _ALONE = (1.75, 1.0), (1.0, 1.75), (1.0, 1.0)
 _BADGES = {
-    Ruling.HIT: (Mark.TICK, theme.SUCCESS),
-    Ruling.AGAIN: (Mark.STAR, theme.GOLD),
-    Ruling.REROLL: (Mark.TURN, theme.GOLD),
-    Ruling.CRITICAL: (Mark.SPARK, theme.CRITICAL),
-    Ruling.FUMBLE: (Mark.BOLT, theme.FAILURE),
+    Ruling.HIT: (Icon.TICK, theme.SUCCESS),
+    Ruling.AGAIN: (Icon.STAR, theme.GOLD),
+    Ruling.REROLL: (Icon.TURN, theme.GOLD),
+    Ruling.CRITICAL: (Icon.SPARK, theme.CRITICAL),
+    Ruling.FUMBLE: (Icon.BOLT, theme.FAILURE),
 }
 
 
@@ -40,7 +40,7 @@ class Layout(NamedTuple):
     caption: float
 
 
-class Place(NamedTuple):
+class DieLayout(NamedTuple):
     die: Area
     photo: Area | None
     alone: Area
@@ -79,7 +79,7 @@ def draw_dice(canvas: Canvas, area: Area, dice: Sequence[DieView], wanted: Seque
             draw_shape(canvas, place.alone, each.kind, each.name, colour, number_size=0.62)
         if many > 1:
             badge = square(place.alone.at(0.85, 0.15), max(28, place.alone.width * 0.36))
-            canvas.mark(Mark.DOT, badge, theme.GOLD)
+            canvas.mark(Icon.DOT, badge, theme.GOLD)
             canvas.text(f"×{many}", badge.inset(2), badge.height / 2, theme.SHADE, smallest=8)
 
 
@@ -89,8 +89,8 @@ def draw_blank(canvas: Canvas, area: Area, kind: Kind, colour: str) -> None:
 
 def _draw_any(canvas: Canvas, area: Area, name: str, colour: str) -> None:
     """A disc, which is no die's shape."""
-    canvas.mark(Mark.DOT, area.inset(area.width * 0.04), canvas.ink)
-    canvas.mark(Mark.DOT, area.inset(area.width * 0.07), colour)
+    canvas.mark(Icon.DOT, area.inset(area.width * 0.04), canvas.ink)
+    canvas.mark(Icon.DOT, area.inset(area.width * 0.07), colour)
     canvas.text(name, area.inset(area.width * 0.15), area.width * 0.32, _ink_on(colour), smallest=6)
 
 
@@ -103,11 +103,11 @@ def draw_die(canvas: Canvas, area: Area, die: DieView) -> None:
     stands = die.use is Use.COUNTED and die.mark not in (Ruling.MISS, Ruling.REROLL, Ruling.DROPPED)
     draw_shape(canvas, area, die.kind, label, theme.DICE[die.colour] if stands else theme.TILE)
     if die.use in (Use.DROPPED, Use.IGNORED) or die.mark is Ruling.DROPPED:
-        canvas.mark(Mark.STRIKE, area.inset(area.width * 0.12), theme.FAILURE)
+        canvas.mark(Icon.STRIKE, area.inset(area.width * 0.12), theme.FAILURE)
     if die.mark in _BADGES:
         mark, colour = _BADGES[die.mark]
         badge = square(area.at(0.85, 0.15), area.width * 0.36)
-        canvas.mark(Mark.DOT, badge, theme.SHADE)
+        canvas.mark(Icon.DOT, badge, theme.SHADE)
         canvas.mark(mark, badge.inset(badge.width * 0.14), colour)
 
 
@@ -118,7 +118,7 @@ def draw_shape(canvas: Canvas, area: Area, kind: Kind, label: str, colour: str, 
     canvas.text(label, place, side * shape.number_size * number_size, _ink_on(colour), smallest=6)
 
 
-def _arranged(area: Area, count: int, photos: bool, caption: float, run: int) -> list[Place]:
+def _arranged(area: Area, count: int, photos: bool, caption: float, run: int) -> list[DieLayout]:
     gap = GAP if count <= 20 else 1
     tiers = [[(_BESIDE, caption), (_ABOVE, caption)]] * photos + [[(_ALONE, caption)], [(_ALONE, 0)]]
     for tier in tiers:
@@ -141,13 +141,13 @@ def _arranged(area: Area, count: int, photos: bool, caption: float, run: int) ->
     return [_place_in(cell, best) for cell in cells]
 
 
-def _place_in(cell: Area, layout: Layout) -> Place:
+def _place_in(cell: Area, layout: Layout) -> DieLayout:
     side = layout.side
     strip, room = cell.inset(-GAP / 3, 0).bottom(layout.caption, 0)
     room = room.middle(side * layout.form[0], room.height)
     die, rest = room.left(side, 0.05 * side) if layout.form == _BESIDE else room.top(side, 0.05 * side)
     photo = None if layout.form == _ALONE else rest.fitted()
-    return Place(die, photo, room.top(side)[0].fitted(), strip if layout.caption else None)
+    return DieLayout(die, photo, room.top(side)[0].fitted(), strip if layout.caption else None)
 
 
 @lru_cache(maxsize=32)

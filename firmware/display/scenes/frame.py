@@ -3,11 +3,11 @@
 from firmware.display import theme
 from firmware.display.area import Area
 from firmware.display.canvas import LEFT, RIGHT, Canvas
-from firmware.display.outlines import TONE_MARKS, Mark
+from firmware.display.outlines import TONE_MARKS, Icon
 from firmware.table.commands import OpenMenu, Press
 from firmware.table.view import Choice, Notice, Phase, ResultView, View
 
-RESULT_MARKS = {True: Mark.TICK, False: Mark.CROSS, None: None}
+RESULT_MARKS = {True: Icon.TICK, False: Icon.CROSS, None: None}
 RESULT_COLOURS = {True: theme.SUCCESS, False: theme.FAILURE, None: theme.PARCHMENT}
 _CHIP = 50
 
@@ -102,7 +102,7 @@ def draw_buttons(canvas: Canvas, area: Area, buttons: tuple[Choice, ...]) -> Are
         canvas.card(key, theme.TILE)
         pips, label = key.inset(3, 2).bottom(4, 0)
         for pip in pips.middle(7 * number + 4, 4).columns(number + 1, 3):
-            canvas.mark(Mark.DOT, pip, theme.GOLD)
+            canvas.mark(Icon.DOT, pip, theme.GOLD)
         canvas.text(choice.label, label, 18, theme.PARCHMENT, smallest=11)
     return rest
 
@@ -117,7 +117,7 @@ def draw_notices(canvas: Canvas, area: Area, notices: tuple[Notice, ...], turn: 
     ground, ink = (theme.FAULT, theme.PARCHMENT) if notice.fault else (theme.PARCHMENT, theme.SHADE)
     canvas.fill(band, ground)
     sign, words = band.inset(8, 2).left(18)
-    canvas.mark(Mark.DOT, sign, ink)
+    canvas.mark(Icon.DOT, sign, ink)
     canvas.text("!" if notice.fault else "i", sign, 16, ground)
     if len(notices) > 1:
         place, words = words.right(30)

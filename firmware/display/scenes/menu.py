@@ -9,8 +9,8 @@ import segno
 from firmware.display import theme
 from firmware.display.area import Area
 from firmware.display.canvas import LEFT, RIGHT, Canvas
-from firmware.display.entry import Entry
-from firmware.display.outlines import Mark
+from firmware.display.entry import TextEntry
+from firmware.display.outlines import Icon
 from firmware.table.commands import Choose, MoveCursor
 from firmware.table.view import Choice, Code, Menu
 
@@ -50,7 +50,7 @@ def _waste(area: Area, count: int, columns: int) -> float:
 def _draw_row(canvas: Canvas, cell: Area, row: Choice, current: bool) -> None:
     pointer, words = cell.inset(7, 2).left(12)
     if current:
-        canvas.mark(Mark.NEXT, pointer, theme.SHADE)
+        canvas.mark(Icon.NEXT, pointer, theme.SHADE)
     if row.detail:
         spare = words.width - canvas.width_of(row.label, 20) - 8
         detail, words = words.right(min(canvas.width_of(row.detail, 17), max(spare, words.width * 0.4)))
@@ -62,7 +62,7 @@ def _draw_pager(canvas: Canvas, area: Area, menu: Menu, page: int) -> Area:
     column, rest = area.right(42, 4)
     up, place, down = column.rows(2, 1, 2)
     now, pages = menu.cursor // page, ceil(len(menu.rows) / page)
-    for cell, mark, step in ((up, Mark.UP, -1), (down, Mark.DOWN, 1)):
+    for cell, mark, step in ((up, Icon.UP, -1), (down, Icon.DOWN, 1)):
         canvas.card(cell, theme.SHADE)
         canvas.mark(mark, cell.inset(11), theme.PARCHMENT)
         canvas.touch(cell, MoveCursor((now + step) % pages * page - menu.cursor))
@@ -95,7 +95,7 @@ def _modules(url: str) -> pygame.Surface:
     return pygame.image.frombytes(colours, (len(rows), len(rows)), "RGB")
 
 
-def draw_entry(canvas: Canvas, area: Area, entry: Entry) -> None:
+def draw_entry(canvas: Canvas, area: Area, entry: TextEntry) -> None:
     title, line, advice = area.rows(1, 1.1, 1.9)
     canvas.text(entry.question.title, title, 32, theme.GOLD)
     canvas.text(f"{entry.text[-60:]}_", canvas.plaque(line, theme.PARCHMENT), 38, theme.SHADE)

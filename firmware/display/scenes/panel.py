@@ -6,7 +6,7 @@ import pygame
 from firmware.display import theme
 from firmware.display.area import MARGIN, Area, Point, square
 from firmware.display.canvas import LEFT, Canvas
-from firmware.display.outlines import Mark
+from firmware.display.outlines import Icon
 from firmware.display.scenes.dice import draw_dice
 from firmware.table.view import Bar, Panel
 from vision.die import Image
@@ -73,8 +73,8 @@ def _draw_preview(canvas: Canvas, area: Area, frame: Image | None, outline: tupl
         canvas.polygon(corners, theme.SHADE, 4)
         canvas.polygon(corners, theme.GOLD, 2)
     for corner in corners:
-        canvas.mark(Mark.DOT, square(corner, 19), theme.SHADE)
-        canvas.mark(Mark.DOT, square(corner, 15), theme.GOLD)
+        canvas.mark(Icon.DOT, square(corner, 19), theme.SHADE)
+        canvas.mark(Icon.DOT, square(corner, 15), theme.GOLD)
 
 
 def draw_histogram(canvas: Canvas, area: Area, bars: tuple[Bar, ...], starred: str = "") -> None:

@@ -6,14 +6,14 @@ from engine.kinds import Kind
 from firmware.display import theme
 from firmware.display.area import Area
 from firmware.display.canvas import LEFT, Canvas
-from firmware.display.outlines import Mark
+from firmware.display.outlines import Icon
 from firmware.display.scenes.dice import draw_blank, draw_dice, draw_shape
 from firmware.display.scenes.prospects import draw_prospects
 from firmware.records.log.records import Use
 from firmware.table.commands import ApplyReminder
-from firmware.table.view import CheckView, ReminderView, TallyView, Verdict, View
+from firmware.table.view import CheckView, Leaning, ReminderView, TallyView, View
 
-VERDICT_MARKS = {Verdict.BETTER: Mark.UP, Verdict.WORSE: Mark.DOWN}
+VERDICT_MARKS = {Leaning.BETTER: Icon.UP, Leaning.WORSE: Icon.DOWN}
 _ANY_DICE = (Kind.D4, Kind.D6, Kind.D8, Kind.D10, Kind.D12, Kind.D20)
 
 
@@ -52,7 +52,7 @@ def draw_ask(canvas: Canvas, area: Area, view: View) -> None:
         canvas.text(question, line, 22, theme.GOLD)
     sign, words = room.rows(2, 3)
     sign = sign.inset(2).fitted()
-    canvas.mark(Mark.DOT, sign, theme.GOLD)
+    canvas.mark(Icon.DOT, sign, theme.GOLD)
     canvas.text("?", sign, sign.height * 0.85, theme.SHADE)
     canvas.text(view.ask.text if view.ask else "", words, 32)
 

@@ -5,7 +5,7 @@ from math import cos, hypot, pi, sin
 from firmware.display import theme
 from firmware.display.area import Area, Point
 from firmware.display.canvas import Canvas
-from firmware.display.outlines import Mark
+from firmware.display.outlines import Icon
 
 _BEAMS = 14
 _SPARKS = 26
@@ -35,7 +35,7 @@ def draw_sparks(canvas: Canvas, area: Area, progress: float) -> None:
         out, turn = _eased(progress) * (0.36 + 0.24 * spark / _SPARKS), spark * _GOLDEN_ANGLE
         x, y = area.at(0.5 + out * cos(turn), 0.5 + out * sin(turn))
         size = 8 + 4 * (spark % 3)
-        canvas.polygon([(x + size * across, y + size * down) for across, down in Mark.SPARK.value], "white")
+        canvas.polygon([(x + size * across, y + size * down) for across, down in Icon.SPARK.value], "white")
     canvas.surface.set_clip(None)
 
 

@@ -8,7 +8,7 @@ from typing import Protocol
 from firmware.records.log.records import RollRecord
 
 
-class Counter:
+class IdCounter:
     """The highest number that has been used. It is also kept beside the log, so a new or restored log reuses none."""
 
     def __init__(self, log: Path | str, suffix: str) -> None:

@@ -113,7 +113,7 @@ class Outbox:
         _write(self._database, destination=self._digest, since=position, position=position, joined=joined, id=name)
 
 
-class Place(NamedTuple):
+class Bookmark(NamedTuple):
     """What an outbox's file says, for those who do not send."""
 
     is_on: bool
@@ -122,7 +122,7 @@ class Place(NamedTuple):
     id: str | None
 
 
-def places_in(folder: Path) -> dict[str, Place]:
+def places_in(folder: Path) -> dict[str, Bookmark]:
     """By service. An outbox that cannot be read is left out."""
     places = {}
     for file in folder.glob("*.sqlite3"):
@@ -131,11 +131,11 @@ def places_in(folder: Path) -> dict[str, Place]:
                 _note(database, key) for key in ("destination", "position", "joined", "since", "id")
             )
             if position is not None:
-                places[file.stem] = Place(bool(address), position, since if joined is None else joined, name)
+                places[file.stem] = Bookmark(bool(address), position, since if joined is None else joined, name)
     return places
 
 
-def keep_only_waiting(copy: sqlite3.Connection, places: dict[str, Place]) -> None:
+def keep_only_waiting(copy: sqlite3.Connection, places: dict[str, Bookmark]) -> None:
     """In a backup's copy of the log, keep just the changes that a service has yet to get, and say which services.
 
     They get ids below zero, which no reader sees. The tower that opens the log puts them after all that it has had.

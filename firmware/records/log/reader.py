@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from engine.spelling import logged_texts
 from firmware.records.log import damage, schema
-from firmware.records.log.numbering import Counter
+from firmware.records.log.numbering import IdCounter
 from firmware.records.log.records import TEST_THROW, Change, RolledDie, RollRecord, Status, name_key
 from firmware.records.log.schema import DIE_COLUMNS, ROLL_COLUMNS, LogError, die_from, roll_from, version_of
 
@@ -139,7 +139,7 @@ class LogReader:
     def newest_change(self) -> int:
         """Every later change gets a higher id, even if this one has gone in a restore or has yet to be salvaged."""
         stored = self.database.execute("SELECT coalesce(max(id), 0) FROM changes").fetchone()[0]
-        return max(stored, Counter(self._source, ".changes").used)
+        return max(stored, IdCounter(self._source, ".changes").used)
 
     def first_owed(self, service: str) -> int | None:
         """The first change that a restore has brought back for this service."""

@@ -15,7 +15,7 @@ from firmware.board.paths import Paths
 from firmware.records.claim import Claim, InUse
 from firmware.records.handover import Handover
 from firmware.records.log import damage, schema
-from firmware.records.log.numbering import Counter, HoldsNumbers, Renumbering
+from firmware.records.log.numbering import HoldsNumbers, IdCounter, Renumbering
 from firmware.records.log.outbox import places_in
 from firmware.records.log.reader import LogReader, stored_uid
 from firmware.records.log.records import RollRecord
@@ -58,7 +58,7 @@ class RollLog:
         self._pictures: list[tuple[int, int, bytes]] = []
         self._state: dict[str, str] = {}
         self._changes: list[tuple[int, str]] = []
-        self._roll_ids, self._change_ids = Counter(source, ".count"), Counter(source, ".changes")
+        self._roll_ids, self._change_ids = IdCounter(source, ".count"), IdCounter(source, ".changes")
         self._last_id = 0
         """The last that was handed out."""
         self.changed = False

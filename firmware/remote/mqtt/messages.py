@@ -35,7 +35,7 @@ class _Message(_Model):
     version: Literal[1] = 1
 
 
-class Die(_Model):
+class DieMessage(_Model):
     kind: Kind
     value: Annotated[int, Field(ge=-1, le=90)]
     face: Annotated[str, Field(pattern=r"^-?[0-9]{1,2}$")]
@@ -44,7 +44,7 @@ class Die(_Model):
     fudge: bool = False
 
 
-class Roll(_Model):
+class RollMessage(_Model):
     id: Count
     uid: Token | None = None
     """Earlier towers do not send it, nor `total`, `age` or `run`."""
@@ -63,14 +63,14 @@ class Roll(_Model):
     success: bool | None = None
     chain: Annotated[int, Field(ge=0, le=MAX_DICE)] = 0
     simulated: bool = False
-    dice: Annotated[list[Die], Field(max_length=MAX_DICE)] = []
+    dice: Annotated[list[DieMessage], Field(max_length=MAX_DICE)] = []
 
     @classmethod
-    def of(cls, record: RollRecord) -> "Roll":
+    def of(cls, record: RollRecord) -> "RollMessage":
         """Cut to the limits, so that a board never refuses a real tower's roll."""
         result = result_view(record)
         dice = [
-            Die(
+            DieMessage(
                 kind=die.kind,
                 value=die.value,
                 face=str(die.value) if die.fudge else die.face,
@@ -101,14 +101,14 @@ class Roll(_Model):
         )
 
 
-class Entry(_Model):
+class LogEntry(_Model):
     sequence: Count
-    roll: Roll
+    roll: RollMessage
     age: Seconds | None = None
     """How long before this message the roll was made."""
 
 
-class Rolled(Entry, _Message):
+class Rolled(LogEntry, _Message):
     """On TOWER/rolls. `previous` lets a listener notice that it has missed one."""
 
     previous: Count
@@ -134,10 +134,10 @@ class Resend(_Message):
     after: Count
 
 
-class Replay(_Message):
+class ReplayMessage(_Message):
     """On TOWER/replay: every entry from `after`, left out, to `through`."""
 
     after: Count
     through: Count
     sent: Seconds
-    entries: Annotated[list[Entry], Field(max_length=MAX_REPLAYED)]
+    entries: Annotated[list[LogEntry], Field(max_length=MAX_REPLAYED)]

@@ -15,7 +15,7 @@ from firmware.remote.courier import Courier, Later, Service
 from firmware.remote.mqtt import messages
 from firmware.remote.mqtt.connection import Connect, Listener
 from firmware.remote.mqtt.identity import new_id
-from firmware.remote.mqtt.messages import Entry, Health, Replay, Resend, Roll, Rolled
+from firmware.remote.mqtt.messages import Health, LogEntry, ReplayMessage, Resend, Rolled, RollMessage
 
 _ANSWER_SECONDS = 1
 _REPLAY_PAUSE = 0.1
@@ -91,8 +91,8 @@ class Mqtt(Service):
         """Of the last message, or 0 before the first."""
         return self._outbox.position if self._outbox.position > self._outbox.since else 0
 
-    def _entry(self, change: Change) -> Entry:
-        return Entry(sequence=change.id, roll=Roll.of(change.record), age=self._age_of(change.record))
+    def _entry(self, change: Change) -> LogEntry:
+        return LogEntry(sequence=change.id, roll=RollMessage.of(change.record), age=self._age_of(change.record))
 
     def _age_of(self, record: RollRecord) -> float:
         """Uptime is right however the clock has been set. Across a power-off, only the clock can tell."""
@@ -105,7 +105,7 @@ class Mqtt(Service):
         self._connection.publish(f"{self._id}/status", health.encoded(), retain=True)
 
     def _replay(self, after: int) -> None:
-        entries: list[Entry] = []
+        entries: list[LogEntry] = []
         room, through = messages.MAX_BYTES - 1000, self._sequence
         for change in self._outbox.changes(after, messages.MAX_REPLAYED + 1):
             if change.id > through:
@@ -116,7 +116,7 @@ class Mqtt(Service):
                 through = entries[-1].sequence
                 break
             entries.append(entry)
-        replay = Replay(after=after, through=through, sent=self._clock.wall(), entries=entries)
+        replay = ReplayMessage(after=after, through=through, sent=self._clock.wall(), entries=entries)
         self._connection.publish(f"{self._id}/replay", replay.encoded())
 
     def _connected(self) -> None:

@@ -77,7 +77,7 @@ class Secret(Interlude):
         if isinstance(command, commands.OnRoll):
             record = self._context.log.find(command.roll, sender)
             return bool(record and record.secret_of)
-        starts = commands.BeginSecret | commands.AskInSecret | commands.Report
+        starts = commands.BeginSecret | commands.AskInSecret | commands.ReportTotal
         follows = commands.EndSecret | commands.Reveal | commands.CountWithheld | commands.TrayIsClear
         return isinstance(command, starts | follows)
 
@@ -119,7 +119,7 @@ class Secret(Interlude):
                 self._count_withheld()
             case commands.TrayIsClear():
                 self._services.curtain.accept_floor()
-            case commands.Report():
+            case commands.ReportTotal():
                 self._report(command, sender)
             case commands.Cancel() if sender == AT_TOWER:
                 self._end()
@@ -194,7 +194,7 @@ class Secret(Interlude):
         if play.record:
             play.obey(commands.SetPlayer(play.state.player))
 
-    def _report(self, report: commands.Report, sender: str) -> None:
+    def _report(self, report: commands.ReportTotal, sender: str) -> None:
         """A secret that has begun since then goes on."""
         sources = self._reports.sources(report, sender)
         if record := self._reports.merge(sources, report.check, self._play.game):

@@ -11,7 +11,7 @@ from pydantic import Field
 from engine.check import MAX_DICE
 from firmware.records.log.reader import LogReader
 from firmware.records.log.records import Change, RollRecord
-from firmware.table.commands import Answer, AskFor, AskInSecret, EndSecret, MovedOn, Refused, Report
+from firmware.table.commands import Answer, AskFor, AskInSecret, EndSecret, MovedOn, Refused, ReportTotal
 from firmware.table.view import View
 from firmware.web.changes import change_json, page_of, results
 from firmware.web.foundry import package
@@ -116,7 +116,7 @@ async def reveal(
     formula: Annotated[str, Body(max_length=1000)] = "",
 ) -> dict[str, int | None]:
     """A public chat message shows these rolls' dice. They become one public roll, with Foundry's total, once."""
-    await table.send(report := Report(tuple(rolls), reported_check(total, formula)))
+    await table.send(report := ReportTotal(tuple(rolls), reported_check(total, formula)))
     return {"roll": next(iter(report.published), None)}
 
 

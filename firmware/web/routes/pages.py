@@ -9,7 +9,7 @@ from fastapi.staticfiles import StaticFiles
 
 from engine.kinds import Kind
 from firmware.display import theme
-from firmware.display.outlines import SHAPES, TONE_MARKS, Mark
+from firmware.display.outlines import SHAPES, TONE_MARKS, Icon
 from firmware.web.site import TheSite
 from firmware.web.take_home import rules_page
 
@@ -61,7 +61,7 @@ async def shapes() -> Response:
     tables = {
         "SHAPES": {kind: shape._asdict() for kind, shape in SHAPES.items()},
         "FACES": {kind: list(kind.faces) for kind in Kind},
-        "MARKS": {mark.name.lower(): mark.value for mark in Mark},
+        "MARKS": {mark.name.lower(): mark.value for mark in Icon},
         "TONE_MARKS": {tone: mark and mark.name.lower() for tone, mark in TONE_MARKS.items()},
         "COLOURS": {colour or "plain": value for colour, value in theme.DICE.items()} | {"spent": theme.TILE},
     }

@@ -275,7 +275,7 @@ class Evening(RuleBasedStateMachine):
         """It may come in any later turn, even during a secret. Foundry's other rolls never get one."""
         records, known = self.foundrys[-1 - back % len(self.foundrys)], self.table.logged()
         faces = [each.number for each in records]
-        report = c.Report(tuple(each.id for each in records), f"total {max(faces) + 5} # Foundry")
+        report = c.ReportTotal(tuple(each.id for each in records), f"total {max(faces) + 5} # Foundry")
         if sender != "foundry":
             assert not self.send(report, sender)
             return
