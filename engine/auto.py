@@ -49,7 +49,10 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True)
 class Auto(Free):
-    """Like `free`, it has a slot for whatever lands. That holds the dice until `readings` makes a check of them."""
+    """The `auto` check.
+
+    Like `free`, it has a slot for whatever lands, until `readings` says what check the dice are.
+    """
 
     system = "auto"
     examples = ("auto",)
@@ -71,11 +74,11 @@ class Auto(Free):
 
     @property
     def is_task(self) -> bool:
-        """It may turn out to be one."""
+        """True, since the dice may turn out to be a task."""
         return True
 
     def readings(self, dice: Sequence[ThrownDie], key: DiceKey | None = None) -> tuple[Reading, ...]:
-        """What a throw is. There are none while a die is unsure, and several where only a person can say."""
+        """Returns each thing that this throw could be: none while a die is unsure, and several if a person must say."""
         if not dice or not all(die.sure for die in dice):
             return ()
         key, kinds = key or DiceKey(), [die.kind for die in dice]
@@ -123,7 +126,7 @@ def readings(check: Check, dice: Sequence[ThrownDie], key: DiceKey) -> tuple[Rea
 
 
 def as_inferred(auto: Check, thrown: Check, kinds: Sequence[Kind]) -> Check:
-    """What `auto` makes of a roll that was thrown under another check, which already says which die is which."""
+    """Returns what `auto` would make of dice thrown under another check, keeping the role that each die had."""
     if isinstance(auto, Labelled):
         return Labelled(as_inferred(auto.check, thrown, kinds), auto.name)
     thrown = thrown.check if isinstance(thrown, Labelled) else thrown

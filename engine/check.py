@@ -1,4 +1,4 @@
-"""What every rule system is: (check, faces so far) -> the dice still needed, or an outcome."""
+"""The interface of a rule system. Given the faces so far, a check says which dice it still needs, or its outcome."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -51,7 +51,7 @@ class Check(ABC):
     group: ClassVar[str] = ""
     """With one, the tower's menu keeps its examples in a submenu of that name."""
     open_ended: ClassVar[bool] = False
-    """It takes whatever dice land: see `for_dice`."""
+    """True if it takes whatever dice land, as `free` does. `for_dice` then gives it their slots."""
 
     @classmethod
     @abstractmethod
@@ -81,12 +81,12 @@ class Check(ABC):
 
     @property
     def judged(self) -> bool:
-        """It succeeds or fails, even where the chance of that is not known."""
+        """True if it succeeds or fails, even where the chance of that is not known."""
         return self.chance is not None
 
     @property
     def is_task(self) -> bool:
-        """An effect such as "your next task is easier" bears on it. A damage roll is no task."""
+        """True if an effect such as "your next task is easier" applies to it. A damage roll is not a task."""
         return self.judged
 
     @property
@@ -127,15 +127,15 @@ class Check(ABC):
         return None
 
     def as_thrown(self, faces: Faces) -> Self:
-        """The check that these faces made of one with open dice. It has the same slots."""
+        """Fills in the open dice, so that `any vs d10` with a d8 becomes `d8 vs d10`. The slots stay the same."""
         return self
 
     def for_dice(self, kinds: Sequence[Kind]) -> "Check":
-        """An open-ended check, fixed to these dice."""
+        """Returns an open-ended check with a slot for each of these dice. Any other check returns itself."""
         return self
 
     def for_values(self, values: Sequence[int]) -> "Check":
-        """An open-ended check, fixed to these typed faces."""
+        """As `for_dice`, for typed faces."""
         return self.for_dice(self.kinds_of(values)) if self.open_ended else self
 
     def kinds_of(self, values: Sequence[int]) -> list[Kind]:
@@ -186,7 +186,10 @@ class Check(ABC):
         return placed
 
     def _settled_order(self, needed: Sequence[Slot]) -> int:
-        """How many of these come next whatever they show. It spares `place` from asking after every face."""
+        """Returns how many of the needed slots are sure to come next, whatever their faces turn out to be.
+
+        `place` fills that many before it asks for the slots again, which is quicker.
+        """
         return 1
 
     def resolve(self, values: Sequence[int]) -> Outcome:
@@ -199,7 +202,7 @@ class Check(ABC):
 
 
 def percent(chance: Fraction) -> str:
-    """Rounded, but never to a certainty that is not there."""
+    """Rounds a chance to a percentage. Only an impossible or certain one is shown as 0% or 100%."""
     if 0 < chance < Fraction(1, 100):
         return "<1%"
     return ">99%" if Fraction(99, 100) < chance < 1 else f"{int(chance * 100 + Fraction(1, 2))}%"

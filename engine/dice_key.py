@@ -57,7 +57,7 @@ class DiceKey:
         return False if die.could_be and not die.could_be & colours else None
 
     def marks(self, dice: Sequence[ThrownDie]) -> list[bool | None]:
-        """`is_difficulty` for each die of one throw. Beside a player's own die, one that may be the difficulty is."""
+        """Applies `is_difficulty` to each die of a throw. An unclear die beside a player's own is a difficulty die."""
         marks = [self.is_difficulty(die) for die in dice]
         if len(dice) == 2 and set(marks) == {None, False}:
             unclear, other = dice[marks.index(None)], dice[marks.index(False)]

@@ -1,4 +1,4 @@
-"""What the rules make of a roll, with every word that shows it, so that no output need know a rule system."""
+"""The result of a roll, with all the words that describe it, so that no output needs to know a rule system."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -80,7 +80,7 @@ class Outcome:
 
     @property
     def verdict(self) -> str:
-        """The headline, unless it is the banner."""
+        """The headline, or "" if the banner already says the same."""
         return "" if self.banner == self.headline else self.headline
 
     @property
@@ -90,7 +90,7 @@ class Outcome:
 
     @property
     def line(self) -> str:
-        """As a note to the rolls that it is a part of."""
+        """This outcome in one line, for listing it as one part of several rolls."""
         verdict = "" if self.success is None else f"{self.headline}, "
         return ", ".join((f"{self.label}: {verdict}{self.working}", *self.notes))
 

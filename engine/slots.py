@@ -54,6 +54,7 @@ class Slot(NamedTuple):
         return (self._replace(stand_ins=(), open=False), *self.stand_ins) if self.stand_ins else (self,)
 
     def taking(self, kind: Kind, fudge: bool = False) -> "Slot | None":
+        """Returns the option that a die of this kind would fill, or None if it cannot fill this slot."""
         return next((each for each in self.options if (each.kind, each.fudge) == (kind, fudge)), None)
 
     def filled(self, faces: Faces) -> "Slot":
@@ -70,7 +71,7 @@ class Slot(NamedTuple):
 
 
 def as_fudge(face: int) -> int:
-    """What an ordinary d6 stands in for."""
+    """Returns the Fudge value, -1, 0 or 1, that this face of an ordinary d6 stands for."""
     return (face - 3) // 2
 
 

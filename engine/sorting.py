@@ -1,4 +1,8 @@
-"""Which of the dice that just landed fills which slot. It never guesses between twins, nor picks from too many."""
+"""Decides which of the dice that just landed fills which slot.
+
+Twins are dice of one kind with different roles, as in `d8 vs d8`. It never guesses between twins, and never picks some
+dice out of too many. It returns an `Objection` instead, and the table asks.
+"""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -15,6 +19,8 @@ __all__ = ["Objection", "Sorted", "ThrownDie", "both_orders", "next_turn", "slot
 
 
 class Objection(StrEnum):
+    """Why dice that were read did not count."""
+
     NO_DICE = "no-dice"
     WRONG_KIND = "wrong-kind"
     WRONG_COLOUR = "wrong-colour"
@@ -36,7 +42,11 @@ def sort_dice(
     in_turn: bool = False,
     key: DiceKey | None = None,
 ) -> Sorted:
-    """`slots` are all of the check's and `needed` the open ones. `in_turn`: twins were asked for in turn."""
+    """Gives each die a slot where it can.
+
+    `slots` are all of the check's, and `needed` those with no face yet. `in_turn` means that the tower has asked for
+    twins one at a time, so order decides between them. `key` says which are the table's difficulty dice.
+    """
     if key and key.has_difficulty_dice and (by_key := _by_difficulty_dice(dice, slots, needed, in_turn, key)):
         return by_key
     if dice and any(slot.open for slot in needed):
@@ -80,7 +90,7 @@ def starts_afresh(asked: Check, needed: Sequence[Slot], dice: Sequence[ThrownDie
 
 
 def both_orders(dice: Sequence[ThrownDie], needed: Sequence[Slot]) -> list[tuple[Slot, Slot]]:
-    """For a person to pick from: the slot of each of two dice, as each in turn takes the first that is needed."""
+    """Returns the two ways in which two dice could fill two slots, for a person to pick from; or none."""
     if not len(dice) == len(needed) == 2:
         return []
     orders = [[slot.taking(die.kind) for slot, die in zip(order, dice, strict=True)] for order in permutations(needed)]
@@ -106,7 +116,7 @@ def next_turn(needed: Sequence[Slot], in_turn: bool = False) -> list[Slot]:
 
 
 def slot_for(key: str, kind: Kind, needed: Sequence[Slot]) -> Slot | None:
-    """The slot that a die which has not counted would fill at a person's word. `key` is the one it was given."""
+    """Returns the slot that an uncounted die would fill if a person confirmed it. `key` is the slot it was offered."""
     options = [option for slot in needed for option in slot.options]
     likely = [
         slot.taking(kind) for slot in sorted(needed, key=lambda slot: slot.open) if slot.open or slot.kind is kind
@@ -160,7 +170,7 @@ def _with_d10_for_tens(dice: Sequence[ThrownDie], needed: Sequence[Slot], in_tur
 
 
 def _sort_open(dice: Sequence[ThrownDie], slots: Sequence[Slot], needed: Sequence[Slot], in_turn: bool) -> Sorted:
-    """Two dice, of which the player picks one or both."""
+    """Sorts dice for a two-dice check in which the player picks one die or both, such as `any vs d10`."""
     places = [place for place, die in enumerate(dice) if any(slot.taking(die.kind) for slot in needed)]
     if not _fittings(dice, places, needed):  # An unsure die's kind is only a guess.
         places = [place for place in places if dice[place].sure]
@@ -194,6 +204,7 @@ def _fittings(dice: Sequence[ThrownDie], places: list[int], needed: Sequence[Slo
 def _choose(
     dice: list[ThrownDie], twins: list[Slot], open_slots: list[Slot], in_turn: bool, strays: int
 ) -> list[Slot] | Objection:
+    """Picks slots for dice of one kind: by colour if the check names colours, and otherwise in the check's order."""
     named = {slot.colour for slot in twins}
     if len(named) > 1 and not (in_turn and len(dice) == 1):
         matches = [_by_colour(die, twins) for die in dice]

@@ -1,4 +1,4 @@
-"""Text that was stored before ambiguous spellings were refused, such as 2d6>=6, and its clear spelling."""
+"""Respells stored check text that is now refused as ambiguous, such as 2d6>=6, so that it keeps its old meaning."""
 
 import re
 from contextlib import suppress

@@ -18,11 +18,11 @@ MAX_BITS = 12_000
 
 
 class NoOdds(CheckError):
-    """The check can still be rolled."""
+    """Raised when exact odds would take too long, or do not exist. The check can still be rolled."""
 
 
 class Budget:
-    """Work is paid for before it is done, so that slow odds are refused and not waited for."""
+    """Limits the work spent on odds. Each step is charged before it runs, so slow odds are refused at once."""
 
     def __init__(self) -> None:
         self._left = MAX_STEPS

@@ -55,10 +55,13 @@ class GradedGame(Notation):
 
     @abstractmethod
     def grade(self, total: int, special: int) -> Grade | None:
-        """`special` is whatever else of the dice the grade depends on."""
+        """Returns the grade of a total. `special` is what the method of that name made of the faces."""
 
     def special(self, worked: Worked, throws: list[TermThrow]) -> int:
-        """From `own_dice`, sorted, and without any that were rerolled."""
+        """Sums up whatever the grade needs from the faces, such as a natural 20.
+
+        `throws` are those of the game's `own_dice`, sorted, and without any that were rerolled.
+        """
         return 0
 
     @property
@@ -91,7 +94,7 @@ class GradedGame(Notation):
 
     @final
     def cases(self, budget: Budget) -> Iterator[tuple[int, int, Fraction]]:
-        """Each total and special, with its chance."""
+        """Yields each possible pair of a total and a `special` value, with its chance."""
         if type(self).special is GradedGame.special:
             yield from ((total, 0, chance) for total, chance in _chances(self.tree, self.decisive, budget))
             return

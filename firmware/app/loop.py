@@ -1,4 +1,4 @@
-"""The one loop. It hands the table commands, shows vision each frame, and hands the table the throws."""
+"""The tower's main loop. It passes each frame to the vision pipeline, and each throw and command to the table."""
 
 from contextlib import closing
 from functools import partial
@@ -44,6 +44,7 @@ class Loop:
                 self.heartbeat = self._clock.monotonic()
 
     def see(self, frame: Frame) -> None:
+        """Processes one frame, and plays the throw if the frame completes one."""
         if throw := self._pipeline.see(frame, self._table.wanted):
             self.take(throw)
         self._say_if_moved()
@@ -54,10 +55,12 @@ class Loop:
         self._pipeline.curtain.save()
 
     def flush(self) -> None:
+        """Plays any dice that the tracker was still holding when a recording ended."""
         while throw := self._pipeline.flush():
             self.take(throw)
 
     def handle_commands(self) -> None:
+        """Carries out the waiting commands, and tells the camera model about any die that a person confirmed or set."""
         for queued in self._inbox.waiting():
             self._table.handle(queued)
         for answer in self._table.take_answers():
@@ -92,7 +95,7 @@ class Loop:
         self._notify("camera moved", Notice(MOVED, fault=True) if self._pipeline.camera_moved else None)
 
     def _notify(self, key: str, notice: Notice | None) -> bool:
-        """Returns whether it is news."""
+        """Shows or clears a notice. Returns whether it differs from the last one under this key."""
         if is_news := notice != self._notices.get(key):
             self._notices[key] = notice
             self._inbox.send(Notify(key, notice))

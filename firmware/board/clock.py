@@ -1,4 +1,4 @@
-"""The computer's clocks. A Pi has no battery, so without a network its time is only where it last stopped."""
+"""The computer's clocks. A Pi has no battery, so with no network its time goes on from when it was switched off."""
 
 import sys
 import time

@@ -1,4 +1,4 @@
-"""Tells systemd that the tower is ready, and that its loop is still turning. Otherwise systemd restarts it."""
+"""Tells systemd that the tower is ready, and that its loop is still running. Otherwise systemd restarts it."""
 
 import os
 import socket

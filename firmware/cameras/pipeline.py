@@ -1,4 +1,4 @@
-"""From frames to throws. The one owner of the camera, the reader, the tracker and the calibration in force."""
+"""Turns frames into throws. It owns the camera, the reader, the tracker and the current calibration."""
 
 from pathlib import Path
 
@@ -51,20 +51,20 @@ class Pipeline:
         return self._follower.moved
 
     def read_photo(self, frame: Frame) -> Throw:
-        """From a phone: the tray's outline does not apply, and it is kept out of the preview."""
+        """Reads a phone's photo as one throw. The tray's outline does not apply, and the photo is not previewed."""
         return self._tracker.count_in(dice_in_photo(self.reader, frame), frame.image)
 
     def fits(self, image: Image) -> bool:
         return self._follower.fits(image)
 
     def calibrate(self, calibration: Calibration) -> None:
-        """Until then, it reads the whole picture."""
+        """Starts using this calibration. Without one, the whole picture is read."""
         self._follower = TrayFollower(self.camera.live, calibration)
         if self.camera.controls:
             self.camera.controls.tuning = calibration.tuning
 
     def see(self, frame: Frame, wanted: int | None) -> Throw | None:
-        """`wanted` is how many dice the table waits for."""
+        """Takes one frame, and returns a throw if one has just ended. `wanted` is how many dice the table expects."""
         self._follower.see(frame)
         self._tracker.tray = self.tray
         throw = self._tracker.see(frame, wanted)
@@ -72,7 +72,7 @@ class Pipeline:
         return self._learned(throw)
 
     def flush(self) -> Throw | None:
-        """Dice that have landed, but that the tracker holds in case more come. Call it until it gives None."""
+        """Returns a throw that the tracker was holding in case more dice came. Call it until it returns None."""
         return self._learned(self._tracker.finish())
 
     def save_level(self) -> None:
@@ -85,7 +85,7 @@ class Pipeline:
         self._tracker.restart()
 
     def hide_preview(self) -> None:
-        """Until the next frame that may be shown."""
+        """Hides the camera's picture until the next frame that may be shown."""
         self.curtain.public_image = None
 
     def _learned(self, throw: Throw | None) -> Throw | None:

@@ -54,7 +54,7 @@ class PublicDie(NamedTuple):
 
 
 class TrayCurtain:
-    """The table's `Curtain`. It belongs to the loop's thread, but any thread may read `public_image`."""
+    """Implements the table's `Curtain`. Only the loop's thread calls it, but any may read `public_image`."""
 
     def __init__(self, reader: DiceReader, tracker: Tracker, file: CurtainFile | None = None) -> None:
         self._reader, self._tracker, self._file = reader, tracker, file
@@ -135,7 +135,10 @@ class TrayCurtain:
             self._file.save(saved, self._first_floor)
 
     def see(self, frame: Frame, is_throw: bool) -> None:
-        """After the tracker has. The dice of a frame that `is_throw` have still to be sifted."""
+        """Takes each frame after the tracker has.
+
+        `is_throw` means that it ended a throw, which has yet to be sifted.
+        """
         if self._frame and frame.time < self._frame.time:  # The camera has been opened again, with a new clock.
             self._ended_at = self._looked_at = -math.inf
         self._frame = frame
@@ -184,7 +187,7 @@ class TrayCurtain:
 
     @property
     def _unread(self) -> list[Box]:
-        """The strays whose faces are not known, so that any die may be one of them."""
+        """The dice in the tray that may be secret and whose faces are unknown. Any new die could be one of them."""
         return [box for box in self._strays if not _is_among(box, [each.box for each in self._dice])]
 
     def _note(self, dice: Sequence[Die], owner: str = "", roll: str = "") -> None:
@@ -194,7 +197,7 @@ class TrayCurtain:
         self._dice = tuple(dict.fromkeys((*self._dice, *dice)))[-_MOST_DICE:]
 
     def _twins_of(self, die: Die, flight: Flight | None) -> list[SecretDie]:
-        """The dice of other secrets that this one may be, after it was pushed, hit or uncovered."""
+        """Returns the dice of other secret rolls that this die could be, if one was pushed, hit or uncovered."""
         return [
             each
             for each in self._dice
@@ -206,6 +209,7 @@ class TrayCurtain:
         return self._find(throw.image, throw.dice)
 
     def _find(self, image: Image, but: Sequence[Die]) -> list[Box]:
+        """Returns the boxes of the dice in the tray, leaving out the dice in `but`."""
         tray = self._tracker.tray
         found = [box for box in self._reader.find(image) if not tray or contains(tray, box.centre, image)]
         for die in but:
@@ -214,7 +218,7 @@ class TrayCurtain:
         return found
 
     def _part(self, throw: Throw, dice: Sequence[Die]) -> Throw | None:
-        """A throw of these dice alone. A die's picture has a margin, so every other secret die is painted over."""
+        """Returns a throw of only these dice. A die's picture has a margin, so other secret dice are painted out."""
         if not dice:
             return None
         own = [die.box for die in dice]

@@ -197,7 +197,7 @@ class Board:
 
 
 def _take_run(tower: _Tower, run: str | None) -> None:
-    """An earlier tower names no run, so it counts as started again whenever it has been offline."""
+    """Notices that a tower has restarted. Older towers send no `run`, so being offline counts as a restart."""
     if tower.run != (run or ""):
         tower.run = run or ""
         if tower.have and not tower.unchecked:

@@ -102,7 +102,7 @@ class HallLog:
         return news
 
     def forget_order(self, tower: str) -> None:
-        """Its sequences have started again from an earlier one, so all that is known comes before what follows."""
+        """Call it when a tower's sequences start again, so that the rolls already known sort before the new."""
         self._database.execute("UPDATE rolls SET place = 0 WHERE tower = ? AND place > 0", (tower,))
 
     def _find(self, tower: str, roll: RollMessage) -> Stored | None:

@@ -1,4 +1,4 @@
-"""Takes one service its changes, one at a time and in order, on a thread of its own."""
+"""Delivers the roll log's changes to one service, one at a time and in order, on a thread of its own."""
 
 import time
 from collections.abc import Callable
@@ -39,7 +39,7 @@ class Service:
         raise NotImplementedError
 
     def attend(self) -> None:
-        """Whatever else it has to do. It may raise as `deliver` does."""
+        """Does the service's other work, such as sending a status. It may raise as `deliver` does."""
 
     def close(self) -> None:
         pass

@@ -1,4 +1,4 @@
-"""The seam for guided activities, such as calibrating and teaching, that borrow the tower for a while."""
+"""The interface of a guided activity, such as calibrating or teaching, which takes over the tower for a while."""
 
 from abc import ABC, abstractmethod
 

@@ -1,4 +1,4 @@
-"""Stores first, then tells the outputs: the events in order, and the view if it has changed."""
+"""Commits the roll log, and then sends the outputs the events in order, and the view if it has changed."""
 
 from dataclasses import replace
 from typing import Protocol
@@ -14,6 +14,8 @@ RETRY_SECONDS = 10
 
 
 class Audience(Protocol):
+    """Whatever receives the table's events and views. In a running tower that is the fan-out to the outputs."""
+
     def handle(self, event: Event) -> None: ...
 
     def show(self, view: View) -> None: ...
@@ -39,6 +41,7 @@ class Announcer:
         return secret[1] if secret and secret[0] == sender else self.view
 
     def save(self, notices: Notices) -> None:
+        """Commits the roll log if there is anything to write, and shows a fault if that fails."""
         log, now = self._log, self._clock.monotonic()
         if self.wants_to_save(now):
             self._tried = now

@@ -1,7 +1,7 @@
-"""One visitor's way through a scene. Where they are follows from their standing rolls, so Undo needs nothing here.
+"""One visitor's progress through a scene. It is worked out from their standing rolls, so Undo needs no code here.
 
-Each Opportunity is felt on one roll: the next that no earlier Opportunity has claimed. Its effect says what that roll
-is. An effect changes the target and never a die.
+Each Opportunity affects one roll: the next that no earlier Opportunity has claimed. The effect that is picked says what
+that roll is. An effect changes the roll's target, and never a die.
 """
 
 import secrets
@@ -26,7 +26,7 @@ _NARRATED = {Opportunity.BETTER: Effect.NARRATE_ADVANTAGE, Opportunity.WORSE: Ef
 
 
 class Due(NamedTuple):
-    """An Opportunity that has not been felt yet."""
+    """An Opportunity that has not yet affected a roll."""
 
     record: RollRecord
     place: int

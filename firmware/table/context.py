@@ -1,4 +1,4 @@
-"""What the table is given. It holds nothing of cameras, pins or outputs."""
+"""The settings, the roll log and the clock, as the table is given them. It has no camera, pin or output."""
 
 from dataclasses import dataclass
 

@@ -72,7 +72,7 @@ class Controls:
         return None
 
     def close_menus(self, now: float) -> None:
-        """The table has changed."""
+        """Closes any open menu. Call it when play has changed, since the menu's rows may be out of date."""
         self._changed_at = now
         if self._open:
             self._deaf_until = now + REACTION_SECONDS
@@ -93,7 +93,7 @@ class Controls:
         return True
 
     def dress(self, view: View) -> View:
-        """The view with the menu or code over it."""
+        """Returns the view with the open menu or QR code added."""
         view = replace(view, code=self._code)
         if self._code:
             return replace(view, buttons=four((), Choice("Close", commands.Cancel())))

@@ -1,4 +1,4 @@
-"""What the table asks of the camera's side, so that no secret die is seen."""
+"""The interface by which the table keeps secret dice out of sight. `firmware.cameras.privacy` implements it."""
 
 from collections.abc import Mapping
 from typing import Any, Protocol
@@ -7,22 +7,29 @@ from vision.tracking import Throw
 
 
 class Curtain(Protocol):
-    """It is drawn from the start of a secret until the tray has been seen without its dice."""
+    """While it is drawn, there is no camera preview and every throw is checked for secret dice.
+
+    It is drawn when a secret roll begins, and opens once the tray has been seen without that roll's dice.
+    """
 
     is_drawn: bool
     suspects_cover: bool
     """Something lies in the tray that could hide a die."""
 
     def draw(self, owner: str, roll: str = "") -> None:
-        """A secret begins. The dice of one named `roll` are kept out of the same owner's others."""
+        """Marks the start of a secret roll.
+
+        `roll` keeps it apart from the same owner's others, if it is revealed alone.
+        """
 
     def release(self) -> None:
         """The secret has ended. The curtain opens by itself once it safely can."""
 
     def sift(self, throw: Throw) -> tuple[Throw | None, Throw | None, Throw | None]:
-        """The dice to play now, those that came late for the secret that has just ended, and those to ask about.
+        """Splits a throw into three: dice to play now, late dice of the secret that just ended, and dice to ask about.
 
-        The last were not seen to fly in, but every secret die that they could be still lies in its place.
+        The tower asks about a die that was not seen to fly in, if every secret die that it could be still lies in its
+        place. A die that is in none of the three is withheld.
         """
 
     def disclose(self, throw: Throw) -> None:
@@ -36,4 +43,4 @@ class Curtain(Protocol):
         """What to keep through a restart, as JSON."""
 
     def restore(self, saved: Mapping[str, Any]) -> None:
-        """It only ever adds to what is hidden."""
+        """Takes up what `saved` gave before a restart. It can hide more, but never reveals anything."""

@@ -1,4 +1,4 @@
-"""Moves the state of play, with a way back from each move, and says what happened."""
+"""Applies throws and commands to the state of play, keeps the undo history, and collects events for the outputs."""
 
 from collections import deque
 from contextlib import suppress
@@ -33,6 +33,8 @@ RECENT_ROLLS = 10
 
 
 class _Step(NamedTuple):
+    """One entry of the undo history: the state before a move, and anything else that Undo must take back."""
+
     before: State
     answer: RolledDie | None = None
     earlier: Roll | None = None
@@ -43,7 +45,7 @@ class _Step(NamedTuple):
 
 
 class Game:
-    """Open play is one game. A game master's secret rolls are another, whose events nobody hears."""
+    """One line of play. Open play is a `Game`, and a secret roll is another, whose events are thrown away."""
 
     def __init__(self, context: Context, state: State, secret_of: str | None = None) -> None:
         self._context = context
@@ -66,7 +68,7 @@ class Game:
 
     @property
     def wanted(self) -> int | None:
-        """After a long wait the next throw may well be a whole new roll, of any number of dice."""
+        """How many dice the tracker should expect. None, for any number, once a half-done roll has waited long."""
         return None if self.is_overdue else len(self.state.coming.needed) or None
 
     @property
@@ -110,7 +112,7 @@ class Game:
 
     @property
     def record(self) -> RollRecord | None:
-        """Of the result on show."""
+        """The roll log's record of the result on show, if there is one."""
         roll = self.state.roll
         return self.ledger.records.get(roll.serial) if roll and roll.outcome else None
 
@@ -211,12 +213,12 @@ class Game:
                 raise Refused("The table cannot do that now.")
 
     def start_afresh(self, state: State) -> None:
-        """With no way back. What is in the roll log stands."""
+        """Sets the state, and clears the undo history. Rolls in the log are not changed."""
         self._steps.clear()
         self.state = replace(state, counter=max(state.counter, self.state.counter))
 
     def reread_names(self) -> None:
-        """They have been edited. A half-done roll keeps its own dice."""
+        """Parses the current check again, after presets or characters were edited. A half-done roll keeps its dice."""
         self.state = self.turns.reread(self.state)
         for place, step in enumerate(list(self._steps)):
             self._steps[place] = step._replace(before=self.turns.reread(step.before))
@@ -236,6 +238,7 @@ class Game:
         self.start_afresh(state)
 
     def say_need(self) -> None:
+        """Adds a `Need` event, if the open roll is still waiting for dice."""
         if (roll := self.state.open_roll) and roll.needed:
             kinds = tuple(slot.kind for slot in roll.needed)
             why, headline = (roll.reroll, roll.progress.headline) if roll.reroll else ("missing", "")
@@ -249,7 +252,7 @@ class Game:
         self.state = self.state.showing(replace(roll, just_set=None))
 
     def _carrying_dice(self, state: State) -> State:
-        """A new check takes dice that have just been thrown for it, but none that have lain long or are another's."""
+        """Gives a newly set check the dice that were just thrown, unless they have lain long or are another's."""
         is_theirs = self._waited < LAPSE_SECONDS and state.player == self.state.player
         return self.throwing.carried_over(self.state, state) if is_theirs else state
 
@@ -271,6 +274,7 @@ class Game:
         self._steps.append(_Step(before, dice=was))
 
     def _standing(self, roll: int, uid: str) -> RollRecord:
+        """Returns the record with this id, or raises `Refused` if this game may not change it."""
         record = self._context.log.find(roll, self.secret_of)
         if not record or record.system == TEST_THROW:
             raise Refused("There is no such roll.")
@@ -285,7 +289,7 @@ class Game:
         return record
 
     def _take_up(self, record: RollRecord) -> Roll:
-        """The roll on show if this is its record, and otherwise the logged roll."""
+        """Returns the `Roll` for a record: the one on show if that is it, or else one rebuilt from the log."""
         if self.record and self.record.id == record.id:
             return self.state.settled_roll
         serial = self.ledger.serial_of(record.id)
@@ -312,12 +316,13 @@ class Game:
             self.ledger.follow(roll, Status.CORRECTED if roll.dice else Status.UNDONE, earlier=True)
 
     def _still_gives(self, reminder: Reminder) -> bool:
-        """Since it was used, the roll that it came from may have been voided, or had its pick changed."""
+        """Returns False if the roll that gave this reminder has since been voided, or had its effect changed."""
         source = self.ledger.records.get(reminder.roll)
         picks = dict(enumerate(source.effects)) if source and source.status is Status.STANDING else {}
         return not source or picks.get(reminder.opportunity) is reminder.effect
 
     def _step(self, state: State, answer: RolledDie | None = None, earlier: Roll | None = None) -> None:
+        """Makes a move that Undo can take back. `earlier` is the old form of a roll that was edited in the history."""
         if answer:
             self.events.append(Corrected(answer))
         state = self.throwing.decided(state)
@@ -355,6 +360,7 @@ class Game:
         self._enter(replace(before, counter=self.state.counter), Status.UNDONE)
 
     def _enter(self, state: State, why: Status) -> None:
+        """Makes this the current state, and has the ledger store or withdraw its roll to match."""
         was, self.state = self.state.roll, state
         if roll := state.roll:
             self.ledger.follow(roll, why)

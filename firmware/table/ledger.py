@@ -1,4 +1,4 @@
-"""Keeps the roll log in step with a game's rolls, and says what changed."""
+"""Stores and withdraws records so that the roll log matches a game's rolls, and adds an event for each change."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -44,9 +44,11 @@ class Ledger:
         self.records = {serial: record for serial, record in self.records.items() if serial in serials}
 
     def follow(self, roll: Roll, why: Status, earlier: bool = False) -> None:
-        """A settled roll with no standing record is stored, and a record that no longer matches is withdrawn.
+        """Brings the log up to date with this roll.
 
-        A record that replaces another keeps its time. An `earlier` roll, which is not on show, keeps its place too.
+        If its record no longer matches, that record is withdrawn with the status `why`. If the roll is settled and has
+        no standing record, one is stored. A record that replaces another keeps the other's time. With `earlier`, for a
+        roll that is not on show, it also keeps the other's place in the list of recent rolls.
         """
         was = self.records.get(roll.serial)
         place = next((place for place, each in enumerate(self.recent) if was and each.uid == was.uid), None)
@@ -85,6 +87,7 @@ class Ledger:
                 self.latest = None
 
     def _pick(self, roll: Roll, was: RollRecord) -> None:
+        """Stores any change to the effects that were picked for a roll's Opportunities."""
         effects = tuple(roll.picks.get(place) for place in range(len(was.effects)))
         if effects != was.effects:
             changes = enumerate(zip(was.effects, effects, strict=True))

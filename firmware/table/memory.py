@@ -94,7 +94,10 @@ class Memory:
         self._saved = None
 
     def _seconds_since(self, time: float, boot: str) -> float:
-        """A Pi's clock can stop or jump. So a roll is at most overdue, and is taken to be where nobody knows."""
+        """Returns how long a saved roll has waited, up to the time at which it is overdue.
+
+        A Pi's clock can stop or jump, so if the wait is unknown, the roll is taken to be overdue.
+        """
         clock = self._context.clock
         is_known = clock.is_set() or clock.boot() == boot
         return min(abs(self._context.calendar.now() - time), LAPSE_SECONDS) if is_known else LAPSE_SECONDS
@@ -109,7 +112,10 @@ class Memory:
 
 
 def _pack(state: State, settings: Settings, keeps_unthrown: bool = False) -> dict[str, Any]:
-    """A request with no dice yet is dropped, to be sent again. A secret one stays, or its throw would be public."""
+    """Returns the state as JSON.
+
+    A roll with no dice yet is left out, unless it is secret: its throw would be public.
+    """
     roll = state.open_roll
     return {
         "first_check": settings.table.check,
@@ -128,7 +134,7 @@ def _pack(state: State, settings: Settings, keeps_unthrown: bool = False) -> dic
 
 
 def _unpack(saved: Any, settings: Settings) -> State:
-    """What cannot be understood is no reason not to start."""
+    """Rebuilds a state from JSON. Whatever cannot be understood keeps its default, so that the tower still starts."""
     first = ask_for(settings.rulebook, settings.table.check)
     state = State(first.check, settings.house.effect_modifier).asking(first)
     try:

@@ -1,4 +1,4 @@
-"""The menus that the buttons open. All of it follows from the view."""
+"""The menus that the buttons open. Each is built from the current view alone."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace

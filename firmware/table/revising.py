@@ -64,7 +64,7 @@ def fixed(roll: Roll, shown: int | None, value: int | None) -> tuple[Roll, Rolle
 
 
 def given_to(rulebook: Rulebook, roll: Roll, player: str) -> Roll:
-    """The same dice as another player's. The names in what was asked then mean what they mean to that player."""
+    """Gives the roll to another player. Any skill in its check becomes that player's skill of the same name."""
     if player == roll.player or not any(rulebook.is_own(roll.preset, each) for each in (roll.player, player)):
         return replace(roll, player=player)
     text = roll.named or _likely_text(rulebook, roll)
@@ -79,7 +79,7 @@ def given_to(rulebook: Rulebook, roll: Roll, player: str) -> Roll:
 
 
 def asked_of(rulebook: Rulebook, text: str, owner: str, player: str) -> Asked | None:
-    """What the owner's check text means to another player, who rolls without any modifier that they lack."""
+    """Parses one player's check text for another, leaving out any named modifier that the second lacks."""
     if asked := skills.reread(rulebook, text, player):
         return asked
     for name in rulebook.own_names(owner):

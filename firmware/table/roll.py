@@ -1,4 +1,4 @@
-"""One check being rolled: its dice so far, and what a throw or a person does to them. Immutable."""
+"""A roll is one check being rolled, with its dice so far. It is immutable: a throw or a correction gives a new one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -25,6 +25,8 @@ MAX_LEFTOVERS = 100
 
 @dataclass(frozen=True)
 class Reminder:
+    """An effect that was picked after an Opportunity, and is waiting to be used."""
+
     id: int
     effect: Effect
     player: str
@@ -49,6 +51,7 @@ class Reminder:
         return f"Take {self.effect.briefly.lower()}" if self.effect.for_ally else self.effect.briefly
 
     def bears_on(self, player: str) -> bool:
+        """Returns whether it applies to this player's next check."""
         if self.applied:
             return name_key(self.taken_by) in ("", name_key(player))
         return self.effect.personal and name_key(self.player) == name_key(player)
@@ -59,21 +62,25 @@ class Roll:
     serial: int
     """Stays the same through corrections, while the id in the roll log changes."""
     asked: Check
+    """The check as it was asked for. `check` is this with the reminders' modifier, and its open dice filled in."""
     player: str = ""
     reminders: tuple[Reminder, ...] = ()
     shift: int = 0
     """The modifier that its reminders give."""
     dice: tuple[RolledDie, ...] = ()
     fresh: int = 0
-    """Where the last throw starts in `dice`."""
+    """The index in `dice` at which the last throw starts."""
     objections: dict[Objection, Kind | None] = field(default_factory=dict)
+    """Why dice of the last throw did not count, and the kind of die that each reason is about."""
     in_turn: bool = False
+    """The tower could not tell two dice apart, and has asked for them one at a time."""
     picks: dict[int, Effect] = field(default_factory=dict)
+    """The effect picked for each Opportunity, by that Opportunity's index."""
     preset: str = ""
     inferred_from: Check | None = None
-    """The `auto` that it was, if its dice said what it is."""
+    """The `auto` check that it began as, if its dice decided what it is."""
     called: str = ""
-    """The text of the table's check as it began, once its dice or a detail have made another check of it."""
+    """The text of the table's check when the roll began. It is set once the dice or a detail change the check."""
     answered: bool = False
     """A person said what its dice are."""
     before_advantage: Check | None = None
@@ -111,7 +118,7 @@ class Roll:
 
     @property
     def as_asked(self) -> dict[str, Any]:
-        """What the log keeps beside the check, as JSON. Keys may be added, and `logged` does without any of them."""
+        """The JSON from which `logged` rebuilds this roll. Keys may be added, and `logged` must cope without any."""
         taken = {"shift": self.shift, "reminders": [dict(vars(each)) for each in self.reminders]}
         asked: dict[str, Any] = {"check": self.asked.text, "serial": self.order, "named": self.named}
         asked |= {"spent": [list(each) for each in sorted(self.spent)]} if self.spent else {}
@@ -119,7 +126,7 @@ class Roll:
 
     @property
     def order(self) -> int:
-        """Reminders from rolls with a lower serial were there when it was thrown."""
+        """Its serial when it was thrown. A reminder from a roll with a lower serial already existed then."""
         return self.serial if self.first_serial is None else self.first_serial
 
     @cached_property
@@ -144,7 +151,7 @@ class Roll:
 
     @property
     def undecided(self) -> bool:
-        """It is an `auto` whose dice, if it has any, have not yet said what it is."""
+        """True for an `auto` roll whose dice have not yet decided what it is."""
         return is_auto(self.asked)
 
     @property
@@ -161,7 +168,7 @@ class Roll:
 
     @property
     def spare(self) -> tuple[RolledDie, ...]:
-        """The last throw, if it was read well and did not fit. A Fudge die's value means nothing elsewhere."""
+        """The dice of the last throw, if all were read but did not fit. Fudge dice fit no other check, so give none."""
         is_read = all(die.use is not Use.UNSURE and not die.fudge for die in self.last_throw)
         return self.last_throw if self.objections and is_read and not self.outcome else ()
 
@@ -211,25 +218,25 @@ class Roll:
         return slot is not None and (slot.kind, slot.fudge) == (self.dice[place].kind, self.dice[place].fudge)
 
     def thrown(self, dice: Sequence[RolledDie], key: DiceKey | None = None) -> Self:
-        """After a throw. Each of `dice` is UNSURE or IGNORED until it is given a slot here."""
+        """Adds a throw. Each of `dice` comes in as UNSURE or IGNORED, and counts once it is given a slot here."""
         if self.asked.open_ended and dice:
             return self._thrown_freely(dice)
         return self._with(dice, {})._sorted(key)
 
     def holding(self, dice: Sequence[RolledDie]) -> Self:
-        """With another player's dice on show, which count for nothing until a person says so."""
+        """Shows another player's dice without counting them, until a person says whose roll it is."""
         return self._with(dice, {Objection.OTHER_OWNER: None})
 
     def released(self) -> Self:
-        """Without the dice that it was holding."""
+        """Drops the dice that `holding` added."""
         return replace(self, dice=self.dice[: self.fresh], objections={})
 
     def read_as(self, reading: Reading) -> Self:
-        """An `auto` becomes the check that its dice are."""
+        """Turns an `auto` roll into the check that `reading` says its dice are."""
         return self._inferred(reading.check)._keyed(self._counted, reading.keys)
 
     def sorted_as(self, keys: Sequence[str]) -> Self:
-        """The dice of the last throw take these slots, at a person's word."""
+        """Puts the dice of the last throw in these slots, as a person has chosen."""
         return self._keyed(range(self.fresh, len(self.dice)), keys)
 
     def _inferred(self, check: Check) -> Self:
@@ -253,14 +260,14 @@ class Roll:
         return roll._with([RolledDie(kinds[key], faces[key], Source.TYPED, slot=key) for key in new], {})
 
     def slot_for(self, place: int) -> Slot | None:
-        """The slot that `dice[place]` fills, or would fill at a person's word."""
+        """Returns the slot that `dice[place]` fills, or would fill if a person confirmed it."""
         die = self.dice[place]
         if _has_counted(die):
             return self.slots.get(die.slot)
         return slot_for(die.slot, die.kind, self.needed)
 
     def kinds_for(self, place: int) -> list[Slot]:
-        """Each die that `dice[place]` could be, where the player picks it. Empty where the check says."""
+        """Returns a slot for each kind that a person may say `dice[place]` is. Empty if the check fixes its kind."""
         if self._takes_any_kind and self.slot_for(place):
             return [Slot(self.dice[place].slot, kind) for kind in Kind]
         if not (self._open and (slot := self.slot_for(place))):
@@ -279,7 +286,7 @@ class Roll:
 
     @property
     def _takes_any_kind(self) -> bool:
-        """Only the camera said which dice these are. A chain of 12s, or a late d20, was asked for by kind."""
+        """True if only the camera said which kinds these dice are, so that a correction may change a kind."""
         is_one_throw = self.outcome and not (self.opportunities or self.before_advantage)
         return self.undecided or bool(self.inferred_from and is_one_throw)
 
@@ -308,7 +315,7 @@ class Roll:
         )
 
     def fixed(self, place: int, value: int) -> Self:
-        """After a person has said what `dice[place]` shows."""
+        """Returns the roll after a person has said what `dice[place]` shows."""
         die, slot = self.dice[place], self.slot_for(place)
         if slot is None:
             raise Refused("That die is no part of this roll.")
@@ -362,7 +369,7 @@ class Roll:
         return bool(self.faces and len(d20s) == 1 and self.asked.with_advantage(1))
 
     def advantaged(self, advantage: int) -> Self:
-        """It then needs a second d20, and keeps its other dice."""
+        """Adds advantage (1) or disadvantage (-1). The roll keeps its dice, and needs a second d20."""
         check = self.asked.with_advantage(advantage) or self.asked
         return replace(self, asked=check, before_advantage=self.asked, objections={})._recounted()
 
@@ -372,7 +379,7 @@ class Roll:
         return replace(roll, dice=dice, fresh=0)._recounted()
 
     def judged_as(self, check: Check, preset: str = "", named: str = "") -> Self:
-        """The same dice under another check, which must call for just those, in any order. Advantage may add a d20."""
+        """Judges the same dice under another check, which must call for just those dice, or add advantage."""
         roll = self._under(check, preset)
         return replace(roll, named=named) if roll.preset == preset else roll
 
@@ -388,7 +395,7 @@ class Roll:
         )._recounted()
 
     def without(self, place: int, key: DiceKey | None = None) -> Self:
-        """As if this unsure die had not landed with the rest of its throw."""
+        """Leaves out an unsure die, and sorts the rest of its throw again as if it had never landed."""
         if place not in self.in_doubt:
             raise Refused("That die is not in doubt.")
         out = self.dice[place]
@@ -419,7 +426,7 @@ class Roll:
         return replace(self, dice=tuple(dice), objections=objections, in_turn=in_turn)._recounted()
 
     def _thrown_freely(self, dice: Sequence[RolledDie]) -> Self:
-        """Any die stands in for an unsure one, whose kind was only a guess."""
+        """Adds a throw under `free` or `auto`. Any die may replace an unsure one, whose kind was only a guess."""
         if len(dice) > MAX_DICE:
             return self._with(dice, {Objection.TOO_MANY: None})
         counted = [die.kind for die in self.dice if _has_counted(die)]
@@ -436,7 +443,7 @@ class Roll:
         return replace(roll, just_set=None)._recounted()
 
     def _recounted(self) -> Self:
-        """A correction can cut dice off the end of a chain, and another can bring them back."""
+        """Works out again which dice count. A correction can cut dice off a chain of 12s, or bring them back."""
         faces = {die.slot: die.value for die in self.dice if _has_counted(die)}
         uses = {slot.key: Use.COUNTED for slot in self.check.slots(faces)}
         faces = {key: face for key, face in faces.items() if key in uses}
@@ -458,7 +465,7 @@ def as_thrown(die: RolledDie) -> ThrownDie:
 
 
 def as_landed(die: RolledDie) -> RolledDie:
-    """As it was before any roll gave it a slot."""
+    """Returns the die as it was before any roll gave it a slot."""
     return replace(_loose(die), use=Use.UNSURE if die.use is Use.UNSURE else Use.IGNORED)
 
 

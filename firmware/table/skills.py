@@ -24,7 +24,7 @@ _D11 = re.compile(rf"d11(?: ({'|'.join(TARGETS)}))?(?![a-z0-9]| [0-9])(.*)")
 
 @lru_cache(maxsize=512)
 def reread(rulebook: Rulebook, text: str, player: str) -> Asked | None:
-    """None if a name in it has gone."""
+    """Parses check text for this player. Returns None if a name in it no longer exists."""
     with suppress(CheckError):
         return ask_again(rulebook, text, player)
     return None
@@ -62,7 +62,7 @@ def own_checks(rulebook: Rulebook, state: State) -> list[str]:
 
 
 def returning(rulebook: Rulebook, state: State, player: str, default: str) -> Asked:
-    """The check that comes with this player's turn. Nobody inherits the skill of the player before."""
+    """Returns the check to set as this player's turn begins. It is never the previous player's skill."""
     now, skills = state.asked, [_usual(skill, state) for skill in skills_of(rulebook, player)]
     texts = state.recent_checks_of(player)
     if rulebook.is_own(now.preset, state.player):
@@ -114,7 +114,10 @@ def shortcuts(rulebook: Rulebook, state: State) -> tuple[Choice, ...]:
 
 
 def second_way_to_pass(rulebook: Rulebook, state: State, player: str, default: str) -> Choice | None:
-    """Skills and d11 difficulties do not fit on three buttons together, so one press passes the turn on to each."""
+    """Returns a second button for passing the turn, at a table that rolls both skills and the d11.
+
+    Skills and d11 difficulties do not fit on three buttons together, so each gets its own way to pass the turn.
+    """
     if state.turn is not Turn.ROLLED or _d11_share(state) < _OFTEN or len(skills_of(rulebook, player)) < ON_BUTTONS:
         return None
     theirs = replace(state.asking(returning(rulebook, state, player, default)), player=player, turn=Turn.NAMED)
@@ -126,7 +129,7 @@ def second_way_to_pass(rulebook: Rulebook, state: State, player: str, default: s
 
 
 def _d11_share(state: State) -> float:
-    """Of the table's checks. It starts low, so that one roll decides nothing."""
+    """Returns the share of the table's recent checks that were d11s. It starts low, so one roll decides nothing."""
     texts = [state.asked.text, *(text for _, text in state.recent_checks)]
     return sum(text.startswith("d11") for text in texts) / (len(texts) + 4)
 

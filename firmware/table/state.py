@@ -1,4 +1,4 @@
-"""The state of play, and every move that changes it. Immutable, so undo is just an earlier one."""
+"""The state of play, and every move that changes it. A state is immutable, so Undo just returns to an earlier one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ RECENT_CHECKS = 6
 
 
 class Turn(StrEnum):
-    """What has happened since the last roll. It says whose the check is, and so whether it goes with the turn."""
+    """How far the current turn has got. It decides whether the check stays or changes when a player is named."""
 
     ROLLED = "rolled"  # nothing
     CALLED = "called"  # a check was set, so it is for whoever is named next
@@ -32,8 +32,10 @@ class Turn(StrEnum):
 
 @dataclass(frozen=True)
 class State:
+    """A method named for a move, such as `cancelled` or `with_player`, returns the state after that move."""
+
     check: Check
-    """It repeats until it is changed."""
+    """The table's check, which every roll uses until it is changed."""
     effect_modifier: int = 0
     player: str = ""
     roll: Roll | None = None
@@ -94,6 +96,7 @@ class State:
 
     @property
     def open_roll(self) -> Roll | None:
+        """The roll on show, if it has no outcome yet."""
         return self.roll if self.roll and not self.roll.outcome else None
 
     @property
@@ -103,7 +106,7 @@ class State:
 
     @property
     def all_reminders(self) -> tuple[Reminder, ...]:
-        """With those that the open roll has taken."""
+        """The waiting reminders, and those that the open roll has taken."""
         return (*(self.open_roll.reminders if self.open_roll else ()), *self.reminders)
 
     def afresh(self) -> Self:
@@ -111,7 +114,7 @@ class State:
         return replace(self, roll=None, reminders=())
 
     def asking(self, asked: Asked) -> Self:
-        """For the rolls to come. The one on show is left as it is."""
+        """Sets the check for later rolls. The roll on show is left as it is."""
         return replace(self, check=asked.check, preset=asked.preset, named=asked.named)
 
     def with_check(self, asked: Asked, turn: Turn | None = None) -> Self:
@@ -119,12 +122,12 @@ class State:
         return replace((self.cancelled() if self.open_roll else self._cleared()).asking(asked), turn=turn)
 
     def one_off(self, check: Check) -> Self:
-        """An open roll of it, with no dice yet. The table's own check stays for the rolls after it."""
+        """Opens one roll of this check, with no dice yet. The table's own check stays for later rolls."""
         state = self.cancelled() if self.open_roll else self
         return state.showing(state._bound(Roll(state.counter + 1, check)))
 
     def noted(self) -> Self:
-        """With the check as the player's last."""
+        """Records the current check as the player's most recent one."""
         if not self.player:
             return self
         key = name_key(self.player)
@@ -136,7 +139,7 @@ class State:
         return replace(self.noted(), turn=Turn.ROLLED)
 
     def with_player(self, name: str) -> Self:
-        """A half-done roll goes to the new player: people remember to say so only once it has begun."""
+        """Sets the player. A half-done roll goes to them too, since people often say who is rolling only late."""
         return replace(self._cleared(), player=name)._with_reminders(self.all_reminders)
 
     def seated(self, name: str) -> Self:
@@ -151,21 +154,21 @@ class State:
         return state.with_player("") if name == self.player else state
 
     def dealt_again(self, roll: Roll) -> tuple[Self, Roll]:
-        """For a roll whose check or player has changed: it gives back its reminders, and takes those that now fit."""
+        """After a roll's check or player has changed, returns its reminders and gives it those that now apply."""
         waiting = [each for each in self.reminders if each.roll < roll.order and not each.applied]
         taken = self._with_effects(roll, (*roll.reminders, *waiting))
         state = replace(self, reminders=tuple(each for each in self.reminders if each not in taken.reminders))
         return state.given_back([each for each in roll.reminders if each not in taken.reminders]), taken
 
     def applied_late(self, roll: Roll, reminder: int) -> tuple[Self, Roll]:
-        """A settled roll takes an effect that was waiting."""
+        """Applies a waiting effect to a roll that has already settled."""
         if not (found := next((each for each in self.waiting_for(roll) if each.id == reminder), None)):
             raise Refused("That effect cannot be applied to this roll.")
         taken = self._with_effects(roll, (*roll.reminders, replace(found, applied=True, taken_by=roll.player)))
         return replace(self, reminders=tuple(each for each in self.reminders if each is not found)), taken
 
     def given_back(self, reminders: Sequence[Reminder]) -> Self:
-        """Those from a restored log may have ids that are in use here, and then get new ones."""
+        """Puts reminders back on the waiting list. One from a restored log gets a new id if its own is in use."""
         state = self
         for each in reversed(reminders):
             if each.id > self.counter or any(each.id == other.id for other in state.all_reminders):
@@ -174,7 +177,7 @@ class State:
         return state
 
     def revised(self, roll: Roll) -> Self:
-        """After a change to a roll, the reminders that came from it follow."""
+        """Updates or drops the reminders that came from this roll, after it has been changed."""
         reminders = [
             replace(each, player=roll.player) if each.roll == roll.serial else each
             for each in self.all_reminders
@@ -183,14 +186,14 @@ class State:
         return replace(self, counter=max(self.counter, roll.serial))._with_reminders(tuple(reminders))
 
     def reminded(self, roll: Roll, place: int, already_picked: bool = False) -> Self:
-        """Of the effect for this Opportunity. Only a new pick can be refused."""
+        """Adds a reminder of the effect picked for this Opportunity. If the list is full, a new pick is refused."""
         if len(self.all_reminders) >= MAX_REMINDERS and not already_picked:
             raise Refused(f"The tower keeps {MAX_REMINDERS} reminders. Dismiss one, then pick again.")
         reminder = Reminder(self.counter + 1, roll.picks[place], roll.player, roll.serial, place)
         return replace(self, counter=reminder.id)._with_reminders((*self.all_reminders, reminder))
 
     def playing(self, roll: Roll) -> Self:
-        """With the coming roll, now changed, on show. Its dice may have made it a task, or shown that it is none."""
+        """Puts the next roll on show after it has changed, and works out again which reminders apply to it."""
         reminders = self.all_reminders
         return replace(self, reminders=reminders).showing(self._with_effects(roll, reminders))
 
@@ -209,7 +212,7 @@ class State:
         return replace(self, roll=None, reminders=self.all_reminders)
 
     def showing(self, roll: Roll) -> Self:
-        """With this roll on show. It takes its reminders, and those from picks that it has lost go."""
+        """Puts this roll on show. Reminders that it has used, or whose pick it has lost, leave the waiting list."""
         reminders = tuple(
             each
             for each in self.reminders
@@ -246,7 +249,7 @@ class State:
             raise Refused("That reminder has gone.")
 
     def _cleared(self) -> Self:
-        """A result makes way for the next check, unless it still has effects to pick."""
+        """Takes a finished result off show, unless it still has effects to pick."""
         roll = self.roll
         done = roll and roll.outcome and len(roll.picks) == len(roll.opportunities)
         return replace(self, roll=None) if done else self
@@ -256,7 +259,7 @@ class State:
         return state.showing(state._bound(self.open_roll)) if self.open_roll else state
 
     def _bound(self, roll: Roll) -> Roll:
-        """The roll as that of the player whose turn it is."""
+        """Gives the roll to the player whose turn it is, with the reminders that apply to them."""
         return self._with_effects(replace(roll, player=self.player), self.reminders)
 
     def _with_effects(self, roll: Roll, reminders: Sequence[Reminder]) -> Roll:

@@ -1,4 +1,4 @@
-"""The table: throws and commands in, events and views out. It picks the mode, and only the loop calls it."""
+"""The table takes throws and commands, and gives out events and views. Only the loop calls it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -29,6 +29,8 @@ from vision.tracking import Frame, Throw
 
 
 class Table:
+    """Hands each throw or command to the current mode, and then stores and publishes whatever changed."""
+
     def __init__(self, context: Context, curtain: Curtain, delegate: Callable[[commands.Delegated], Any]) -> None:
         self._context, self._delegate = context, delegate
         self._announcer, self._notices = Announcer(context.log, context.clock), Notices()
@@ -49,7 +51,7 @@ class Table:
         return next((each for each in self._interludes if each.is_on), self._play)
 
     def open(self, audience: Audience) -> None:
-        """Before the first throw or command."""
+        """Connects the outputs and publishes the first view. Call it before any throw or command."""
         self._announcer.audience = audience
         self._secret.settle()
         if self._mode is self._play:
@@ -65,13 +67,13 @@ class Table:
         return self._announcer.view_for(sender)
 
     def take_answers(self) -> list[Corrected]:
-        """What people have said of dice since the last call."""
+        """Returns the dice that people have confirmed or set since the last call."""
         answers, self._announcer.answers = self._announcer.answers, []
         return answers
 
     @property
     def state(self) -> State:
-        """Of the game that the next throw goes to."""
+        """The state of the game that will get the next throw: the secret game if there is one, else the open one."""
         return (self._secret.game or self._play.game).state
 
     @property
@@ -90,7 +92,7 @@ class Table:
             self._publish()
 
     def tick(self) -> None:
-        """Let time pass."""
+        """Closes idle menus, clears old notices and retries a failed save. The loop calls it each time round."""
         now = self._context.clock.monotonic()
         self._remember()  # The curtain opens by itself.
         changes = [self._controls.expire(now), self._notices.expire(now), self._announcer.wants_to_save(now)]
@@ -98,7 +100,7 @@ class Table:
             self._publish()
 
     def handle(self, queued: QueuedCommand) -> None:
-        """The reply comes after the roll log has the change, and the new view is out."""
+        """Carries out a command. Its reply resolves only after the change is stored and the new view is published."""
         try:
             self._obey(queued.command, queued.sender)
         except Exception as error:
@@ -146,7 +148,7 @@ class Table:
                     self._controls.close_menus(now)
 
     def _hand_on(self, command: commands.Delegated) -> Any:
-        """A photo's dice are not in the tray, so its throw goes straight to the mode."""
+        """Runs a command's registered handler. A photo's throw skips the curtain, since it is not in the tray."""
         answer = self._delegate(command)
         if isinstance(answer, Throw):
             self.throws += 1
@@ -154,6 +156,7 @@ class Table:
         return answer
 
     def _heed_throw(self) -> None:
+        """Closes any menu or code on the screen, unless that would give away that a secret die has landed."""
         if not self._mode.is_private:
             self._controls.close_all(self._context.clock.monotonic())
 
@@ -161,6 +164,10 @@ class Table:
         self._services.memory.remember(self._play.game, self._secret.saved)
 
     def _publish(self) -> None:
+        """Runs after every change.
+
+        It commits the roll log first, and then sends the outputs the events and the view.
+        """
         for each in (*self._interludes, self._play):
             each.settle()
         if (mode := self._mode) is not self._shown_mode:
@@ -177,6 +184,7 @@ class Table:
         self._announcer.announce_in_secret(owners_view)
 
     def _framed(self, view: View, turn: str) -> View:
+        """Adds to a mode's view the parts that are the same in every mode."""
         return replace(
             view,
             turn=turn,

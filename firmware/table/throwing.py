@@ -1,4 +1,4 @@
-"""What a throw is: whose it is, which roll it joins, and what to ask where the dice do not say."""
+"""Works out what a throw is: whose it is, which roll it joins, and what to ask if the dice leave that open."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -20,20 +20,22 @@ _NAMES = {Meaning.D11: "d11", Meaning.DIFFICULTY: "Difficulty", Meaning.SUM: "Su
 
 
 class Option(NamedTuple):
+    """One answer to a `Question`. `move` returns the state that follows from it."""
+
     label: str
     detail: str
     move: Callable[[], State]
 
 
 class Question(NamedTuple):
-    """What one press could make of dice that were read well, and still decide nothing."""
+    """What the tower asks when it has read the dice, but cannot tell what roll they are."""
 
     text: str
     options: tuple[Option, ...]
 
 
 class Throwing:
-    """Each move returns a new state."""
+    """Its methods take a state and return a new one. They change nothing themselves."""
 
     def __init__(self, context: Context, turns: TurnTaking) -> None:
         self._context, self._turns = context, turns
@@ -43,6 +45,7 @@ class Throwing:
         return self._context.dice_key
 
     def thrown(self, state: State, dice: Sequence[RolledDie]) -> State:
+        """Returns the state after these dice have landed."""
         if self.starts_afresh(state, dice):
             state = _restarted(state)
         elif (roll := state.open_roll) and self._is_anothers(state, roll, dice):
@@ -57,7 +60,7 @@ class Throwing:
         return starts_afresh(asked, roll.needed, [as_thrown(die) for die in dice])
 
     def named_by(self, state: State, dice: Sequence[RolledDie]) -> State:
-        """With the turn passed to the owner of these dice, unless the roll already has its player."""
+        """Passes the turn to the owner of these dice, unless the roll already has its player."""
         roll, owner = state.open_roll, self._owner(state, dice)
         if not owner or owner == state.player or state.set_by_hand or (roll and self._players_dice(roll)):
             return state
@@ -68,21 +71,21 @@ class Throwing:
         return self._replayed(passed.cancelled(), [*([die] for die in roll.counted), *filter(None, [roll.unsure])])
 
     def settled(self, state: State, roll: Roll) -> State:
-        """`roll` is the open one, after a person has settled an unsure die. That die may now name the player."""
+        """Returns the state after a person confirmed or set an unsure die of `roll`. That die may name the player."""
         named = self.named_by(state, roll.counted)
         if named.asked != state.asked and roll.asked == state.check:  # The new player's skill may be another die.
             return self._replayed(named.cancelled(), [[die] for die in roll.counted])
         return named.playing(replace(roll, player=named.player)) if state.open_roll else state.showing(roll)
 
     def decided(self, state: State) -> State:
-        """Under `auto`, a throw that can be only one thing becomes that as soon as every die is sure."""
+        """Turns an `auto` roll into a real check, once every die is sure and the dice can mean only one thing."""
         roll = state.open_roll
         if roll and len(found := self._readings(roll)) == 1:
             return state.playing(roll.read_as(found[0]))
         return state
 
     def carried_over(self, before: State, state: State) -> State:
-        """`state` has a new check. If that fits the dice which the roll of `before` could not use, it takes them."""
+        """Moves dice that the roll in `before` could not use to the new check in `state`, if they fit it."""
         if not (roll := before.open_roll):
             return state
         throws: list[Sequence[RolledDie]]
@@ -127,15 +130,17 @@ class Throwing:
         return after.showing(replace(after.roll, answered=True)) if after.roll else after
 
     def _joined(self, state: State, dice: Sequence[RolledDie]) -> State:
+        """Adds the dice to the next roll."""
         return self.decided(state.playing(state.coming.thrown(dice, self._key)))
 
     def _replayed(self, state: State, throws: Sequence[Sequence[RolledDie]]) -> State:
+        """Plays these throws again, as if they had just landed."""
         for dice in throws:
             state = self._joined(state, [as_landed(die) for die in dice])
         return state
 
     def _rolled_as(self, state: State, auto: Check, dice: Sequence[RolledDie], reading: Reading) -> State:
-        """One roll of what the dice are. The table's own check stays for the rolls after it."""
+        """Makes one roll of dice that did not fit the table's check. That check stays for later rolls."""
         state = self.named_by(state.cancelled(), dice)
         roll = replace(state.coming, asked=auto, preset="", named="").thrown([as_landed(die) for die in dice])
         return state.playing(replace(roll.read_as(reading), called=state.check.text))
@@ -145,7 +150,7 @@ class Throwing:
         return readings(roll.asked, [as_thrown(die) for die in roll.counted], self._key) if is_whole else ()
 
     def _owner(self, state: State, dice: Sequence[RolledDie]) -> str:
-        """As the table spells the name. Empty unless the dice are plainly one player's."""
+        """Returns the name of the player who owns all these dice, or "" if that is not clear."""
         owner = self._key.owner([as_thrown(die) for die in dice])
         return self._turns.seat(state, owner)[1] if owner else ""
 
@@ -173,13 +178,13 @@ class Throwing:
 
 
 def _is_one_off(state: State) -> bool:
-    """The open roll was asked for in place of the table's check, as by Foundry. Whoever throws, it is for that."""
+    """Returns whether the open roll was asked for in place of the table's check, as Foundry's rolls are."""
     roll = state.coming
     return not (roll.inferred_from or roll.before_advantage or roll.asked.open_ended or roll.asked == state.check)
 
 
 def _restarted(state: State) -> State:
-    """Without the open roll's dice. A one-off check is still to be rolled."""
+    """Drops the open roll's dice. If it was a one-off check, that check is still waiting to be rolled."""
     return state.one_off(state.coming.asked) if _is_one_off(state) else state.cancelled()
 
 
@@ -205,7 +210,7 @@ def _briefly(reading: Reading) -> str:
 
 
 def _labels(dice: Sequence[RolledDie]) -> list[str]:
-    """For two dice, by what tells them apart."""
+    """Returns a button's label for each of two dice, using whatever tells them apart."""
     one, other = dice
     if one.colour and other.colour and not (as_thrown(one).could_be & as_thrown(other).could_be):
         return [f"{str(die.colour).capitalize()} {die.kind}" for die in dice]

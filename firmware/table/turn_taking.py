@@ -30,7 +30,7 @@ class TurnTaking:
         return self._context.settings.table.check
 
     def players(self, state: State) -> tuple[str, ...]:
-        """One spelling of each name: the first."""
+        """Returns every player once, under the first spelling of their name."""
         names: dict[str, str] = {}
         listed, edited = self._context.settings.table.players, self._context.names.settings
         for name in filter(None, (*listed, *edited.characters, *edited.owners, *state.players)):
@@ -53,7 +53,7 @@ class TurnTaking:
         return skills.second_way_to_pass(self._rulebook, state, player, self._default)
 
     def seat(self, state: State, name: str) -> tuple[State, str]:
-        """The state with this player in it, and the name as the table spells it."""
+        """Adds the player if they are new. Returns the state, and the name as the table spells it."""
         name = tidy_name(name)
         known = next((each for each in self.players(state) if name_key(each) == name_key(name)), None)
         if known or not name:
@@ -67,23 +67,23 @@ class TurnTaking:
         return (self._lent(state, "") if name == state.player else state).unseated(name)
 
     def passed(self, state: State, name: str) -> State:
-        """A person has named the player. That stands for the next roll, whoever's dice are thrown."""
+        """Passes the turn because a person said so. The next roll is that player's, whoever's dice are thrown."""
         state, name = self.seat(state, name)
         return replace(self._passed(state, name), set_by_hand=bool(name))
 
     def passed_with_check(self, state: State, name: str) -> State:
-        """As `passed`, but the check on show stays, and means what it means to the new player."""
+        """Passes the turn and keeps the check. A skill in it becomes the new player's skill of that name."""
         name = self.seat(state, name)[1]
         if not (asked := asked_of(self._rulebook, state.asked.text, state.player, name)):
             raise Refused(f"{name} has no {state.preset}. Pick another check.")
         return self.passed(state, name).with_check(asked, Turn.CHOSEN)
 
     def passed_by_dice(self, state: State, name: str) -> State:
-        """The check stays. A skill in it is the new player's, and one that they lack gives way to the default."""
+        """Passes the turn to the owner of the dice. If they lack the check's skill, the default check is set."""
         return self._lent(state, name, ask_for(self._rulebook, self._default, name)).with_player(name)
 
     def after_revising(self, state: State, change: commands.Change) -> State:
-        """While it is still a revised roll's turn, the rolls to come are put right with it."""
+        """Applies a correction of the last roll's check or player to the coming rolls too."""
         match change:
             # Advantage that was remembered late is for that roll alone, and so is a check that the dice chose.
             case commands.SetCheck(text) if state.roll and state.roll.outcome and not state.roll.inferred_from:
@@ -93,14 +93,14 @@ class TurnTaking:
         return state
 
     def reread(self, state: State) -> State:
-        """After the names have been edited. A name that has gone leaves its dice."""
+        """Parses the check again after an edit to the names. If its name was removed, the plain check stays."""
         if not state.named:
             return state
         asked = skills.reread(self._rulebook, state.named, state.player)
         return state.asking(asked if asked and asked.preset else Asked(state.check))
 
     def _passed(self, state: State, name: str) -> State:
-        """The player's last check comes back, unless one has just been called or begun."""
+        """Passes the turn, and brings back that player's last check, unless a check has just been set or begun."""
         rulebook = self._rulebook
         if name == state.player:
             return state.with_player(name)
@@ -118,7 +118,7 @@ class TurnTaking:
         return state.with_check(asked, Turn.NAMED if name else Turn.ROLLED).with_player(name)
 
     def _lent(self, state: State, name: str, otherwise: Asked | None = None) -> State:
-        """With the check as it would have been, had it been asked of this player."""
+        """Returns the state with the check parsed again for this player, so that a skill in it is theirs."""
         rulebook = self._rulebook
         if name == state.player or not any(rulebook.is_own(state.preset, each) for each in (state.player, name)):
             return state

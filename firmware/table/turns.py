@@ -1,4 +1,4 @@
-"""An action belongs to the turn that it began in. Every route's commands pass the one check here."""
+"""Refuses a command from a phone if the turn has changed since the user began it. Every web route passes here."""
 
 import secrets
 import time
@@ -22,7 +22,7 @@ class TurnNames:
 
 
 def require_current(given: Conditional, view: View) -> None:
-    """`view` is what the sender would see now."""
+    """Raises unless the command is in time, and is for the sender's current `view`."""
     if time.monotonic() > given.deadline:
         raise TooLate
     if given.command.belongs_to_turn and given.turn not in (None, view.turn):

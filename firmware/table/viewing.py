@@ -1,4 +1,4 @@
-"""From a game to the view of it."""
+"""Builds the `View` of a game, which holds everything that the outputs show."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -12,7 +12,7 @@ _KEY = "calendar"
 
 
 class _Mark(NamedTuple):
-    """A moment, by every clock that there is."""
+    """One moment, as the wall clock and the uptime of that boot both give it."""
 
     boot: str
     uptime: float
@@ -21,7 +21,7 @@ class _Mark(NamedTuple):
 
 
 class Calendar:
-    """Belongs to the table's loop."""
+    """Gives each new roll its time and its evening. Only the loop's thread uses it."""
 
     def __init__(self, log: RollLog, clock: Clock) -> None:
         self._log, self._clock = log, clock
@@ -65,7 +65,7 @@ class Calendar:
         return now.time, self._evening
 
     def set_time(self, time: float) -> None:
-        """From a phone. A clock that is known to be right is believed instead, and so is an earlier phone."""
+        """Takes the time from a phone, unless the clock is known to be right or an earlier phone has set it."""
         if not (now := self._mark()).sure:
             self._told = now._replace(time=time, sure=True)
         self._catch_up(self._mark())
@@ -78,7 +78,7 @@ class Calendar:
         return now
 
     def _catch_up(self, now: _Mark) -> None:
-        """Once the time is known, so are the times of the rolls made since the power came on."""
+        """Corrects the times of the rolls made since the power came on, once the real time is known."""
         if not (self._last and _same_boot(self._last, now)):
             self._guessed_from = None
         elif now.sure and self._guessed_from is not None:
@@ -96,7 +96,7 @@ def _same_boot(earlier: _Mark, later: _Mark) -> bool:
 
 
 def _pause(earlier: _Mark, later: _Mark) -> float:
-    """Where the power has been off for nobody knows how long, it was long."""
+    """Returns the seconds between two moments. A power-off of unknown length counts as endless."""
     if earlier.sure and later.sure:
         return abs(later.time - earlier.time)
     return later.uptime - earlier.uptime if _same_boot(earlier, later) else float("inf")

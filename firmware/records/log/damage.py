@@ -1,4 +1,4 @@
-"""Knowing a damaged roll log, and telling the tower of it."""
+"""Recognises a damaged roll log, and lets a reader in any process report that to the tower."""
 
 import os
 import sqlite3

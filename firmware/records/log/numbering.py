@@ -33,7 +33,7 @@ class IdCounter:
 
 @dataclass(frozen=True)
 class Renumbering:
-    """New numbers for unsaved rolls, whose numbers were given while the log could not be read, and are taken."""
+    """New ids for unsaved rolls that were numbered while the log was unreadable, and turn out to clash."""
 
     old: dict[str, int]
     """The number that each had, by uid."""

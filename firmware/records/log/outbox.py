@@ -49,7 +49,7 @@ class Outbox:
 
     @property
     def is_held(self) -> bool:
-        """While a damaged log is being salvaged, its changes have gaps."""
+        """True while a damaged log is being salvaged. Its changes have gaps until then, so nothing is sent."""
         with self.read_log() as log:
             return log.is_being_salvaged
 
@@ -67,7 +67,7 @@ class Outbox:
         return []
 
     def may_have_gone(self, change: Change) -> bool:
-        """It comes from a backup, and the outbox that would know whether it was sent later is not this one."""
+        """Returns whether a restored change may have been sent already, by an outbox that this tower lacks."""
         return bool(change.owed and change.owed[self._service] != self.recall("id"))
 
     def done(self, change: Change, **notes: Any) -> None:
@@ -114,7 +114,7 @@ class Outbox:
 
 
 class Bookmark(NamedTuple):
-    """What an outbox's file says, for those who do not send."""
+    """How far a service has got, as read from its outbox's file by code that does not send, such as a backup."""
 
     is_on: bool
     position: int

@@ -125,7 +125,7 @@ class RollLog:
             self._unsaved.discard(self.waiting.pop(next(iter(self.waiting))).uid)
 
     def publish(self, record: RollRecord) -> None:
-        """Note for other services that it now stands, or no longer does. A secret roll leaves no note."""
+        """Queues a public roll's new status for Discord, the hall and other services. A secret roll is not queued."""
         if not record.secret_of:
             self.changed = True
             self._changes.append((record.id, record.status))

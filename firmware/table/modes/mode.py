@@ -1,4 +1,4 @@
-"""The interface of a mode, and what the table lends to each."""
+"""The interface of a mode, and the services that the table gives each one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
@@ -21,7 +21,7 @@ class Services:
     memory: Memory
     notices: Notices
     delegate: Callable[[Delegated], Any]
-    """Has another part of the tower do its share of a command."""
+    """Runs the handler that another part of the tower has registered for this command."""
 
     def mention(self, text: str, fault: bool = False) -> None:
         """Tell everyone, for a few seconds."""
@@ -29,8 +29,10 @@ class Services:
 
 
 class Mode(ABC):
+    """One way for the table to behave, such as open play or a secret roll. One mode at a time has the table."""
+
     is_private = False
-    """Whether nothing public may change as it plays. Even a menu that closed would show when a die landed."""
+    """True if nothing public may change while it plays. Even a menu closing would show that a die had landed."""
 
     @abstractmethod
     def take(self, throw: Throw) -> None: ...
@@ -51,7 +53,7 @@ class Mode(ABC):
     @property
     @abstractmethod
     def turn(self) -> Hashable:
-        """Anything public that differs from one turn to the next."""
+        """A value that changes whenever the turn does. It must hold nothing secret."""
 
     def see(self, frame: Frame) -> bool:
         """Returns whether the view may have changed."""
@@ -62,7 +64,7 @@ class Mode(ABC):
         return False
 
     def settle(self) -> None:
-        """Called on every mode after each change, before that is stored and shown."""
+        """Lets the mode tidy up. It is called on every mode after each change, before that is stored and shown."""
         return
 
 
@@ -75,4 +77,4 @@ class Interlude(Mode):
 
     @abstractmethod
     def claims(self, command: Command, sender: str) -> bool:
-        """Whether it should get this command while no interlude is on. Such a command may start it."""
+        """Returns whether this mode wants the command while it is off. Such a command may start it."""

@@ -37,7 +37,10 @@ class OpenPlay(Mode):
         return self.game.turn
 
     def admit(self, command: Command, sender: str, player: str) -> None:
-        """Hears every command first, in any mode, and may refuse it. `player` is set for a player's own phone."""
+        """Raises `Refused` if the sender may not give this command. The table calls it first, in every mode.
+
+        `player` is set only for a player's own phone.
+        """
         if not player:
             return
         state, context = self.game.state, self._services.context
@@ -65,7 +68,7 @@ class OpenPlay(Mode):
             self._services.mention(f"Revealed, {record.check}. {record.summary}")
 
     def tick(self) -> bool:
-        """A roll that has long been half done is pointed out, so that nobody's die joins it unawares."""
+        """Shows a notice about a roll that has long been half done, so that nobody's die joins it by mistake."""
         has_lapsed, was = self.game.tick(), self._overdue
         if self.game.is_overdue:
             self._overdue = Notice(

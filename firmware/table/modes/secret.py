@@ -82,7 +82,10 @@ class Secret(Interlude):
         return isinstance(command, starts | follows)
 
     def sift(self, throw: Throw) -> Throw | None:
-        """Every throw in the tray comes here first, in any mode. It gives the part that may be played now."""
+        """Returns the dice of a throw that may be played now.
+
+        Every throw in the tray passes through here, in any mode.
+        """
         now, late, offered = self._services.curtain.sift(throw)
         self._withheld = _Withheld(offered) if offered else None
         if now and self.game:
@@ -95,7 +98,7 @@ class Secret(Interlude):
         return now
 
     def with_offers(self, view: View) -> View:
-        """Any mode's view, with the questions that the curtain has for the table."""
+        """Adds Count it and Tray is clear to any mode's view, when the curtain needs those answers."""
         self._shown_offers = offers = self._offers
         if not offers or view.panel:
             return view
@@ -195,7 +198,7 @@ class Secret(Interlude):
             play.obey(commands.SetPlayer(play.state.player))
 
     def _report(self, report: commands.ReportTotal, sender: str) -> None:
-        """A secret that has begun since then goes on."""
+        """Makes the reported rolls public as one roll. A secret roll that has begun since then is left going."""
         sources = self._reports.sources(report, sender)
         if record := self._reports.merge(sources, report.check, self._play.game):
             self._play.reveal(record)
@@ -215,7 +218,7 @@ class Secret(Interlude):
             self._play.take(throw)
 
     def _disclose(self, record: RollRecord) -> None:
-        """Those of its dice that lie in the tray need no longer be hidden."""
+        """Tells the curtain that this roll's dice are now public, so that they may stay in the tray."""
         for roll, throw in self._throws:
             if roll == (record.original or record.id):
                 dice = (die for die in throw.dice if any(is_reading_of(each, die) for each in record.dice))
@@ -248,7 +251,7 @@ class Secret(Interlude):
             self._services.curtain.release()
 
     def _find(self, owner: str, roll: int | None) -> RollRecord:
-        """One of the owner's secret rolls, made public: by default the last."""
+        """Returns one of the owner's secret rolls, marked as public. With no id, it takes the latest."""
         if roll is None:
             # The log may not have them yet, on a full disk.
             waiting = [each for each in self._context.log.waiting.values() if each.secret_of == owner]
