@@ -183,18 +183,20 @@ def explosions(count: int, stops: int, worths: Sequence[int], reach: int, budget
     return replace(found, ways=ways, throws=throws)
 
 
-def steps_to_keep(ranked: Sequence[tuple[int, int]], count: int, keep: int) -> int:
-    ways = one_die(ranked).ways
-    return 2 * len(ranked) * keep * (keep * len(ways) * len(_runs(ways)) * 3 // 4 + 4 * count)
+def steps_to_keep(ranked: Sequence[tuple[int, int]], count: int, keep: int, ceiling: float = inf) -> int:
+    die = one_die(ranked)
+    length = int(min(keep * len(die.ways), max(1, ceiling - keep * die.least + 1)))
+    return 2 * len(ranked) * keep * (length * len(_runs(die.ways)) * 3 // 4 + 4 * count)
 
 
-def keep_dice(ranked: Sequence[tuple[int, int]], count: int, keep: int) -> Distribution:
-    """`ranked` has the die's (worth, ways), with the first to be dropped first.
+def keep_dice(ranked: Sequence[tuple[int, int]], count: int, keep: int, ceiling: float = inf) -> Distribution:
+    """`ranked` has the die's (worth, ways), with the first to be dropped first. No total above `ceiling` is listed.
 
     The throws are split by the last face that is kept, and by how many dice rank above it.
     """
     die = one_die(ranked)
-    ways, lower = [0] * (keep * (len(die.ways) - 1) + 1), 0
+    length = int(min(keep * (len(die.ways) - 1), max(0, ceiling - keep * die.least))) + 1
+    ways, lower = [0] * length, 0
     for rank, (worth, same) in enumerate(ranked):
         better = one_die(ranked[rank + 1 :] or [(0, 1)])
         runs, above = _runs(better.ways), [1]
@@ -204,10 +206,11 @@ def keep_dice(ranked: Sequence[tuple[int, int]], count: int, keep: int) -> Distr
             times *= comb(count, higher)
             start = higher * better.least + (keep - higher) * worth - keep * die.least
             end = start + len(above)
-            ways[start:end] = [old + times * new for old, new in zip(ways[start:end], above, strict=True)]
-            above = _convolve(above, runs, len(better.ways))
+            ways[start:end] = [old + times * new for old, new in zip(ways[start:end], above, strict=False)]
+            above = _convolve(above, runs, len(better.ways), length)[:length]
         lower += same
-    return _with_mean(keep * die.least, ways, die.throws**count)
+    total = _with_mean(keep * die.least, ways, die.throws**count)
+    return total if ceiling == inf else replace(total, mean=None).up_to(ceiling)
 
 
 def keep_totals(each: Sequence[Distribution], keep: int, lowest: bool, budget: Budget) -> Distribution:
@@ -218,10 +221,16 @@ def keep_totals(each: Sequence[Distribution], keep: int, lowest: bool, budget: B
         return keep_totals([one.negated() for one in each], keep, not lowest, budget).negated()
     ceiling, throws = min(one.ceiling for one in each), prod(one.throws for one in each)
     least, sign = min(one.least for one in each), -1 if lowest else 1
+    listed_to = ceiling if ceiling == inf else ceiling + (keep - 1) * min(least, ceiling + 1)
+    if keep > 1 and ceiling < inf and all(one == each[0] for one in each):
+        # As in 10d10!kh5. Alike totals can be kept like the faces of one die, without trying every hand.
+        ranked = sorted(each[0].lumped(), reverse=lowest)
+        budget.spend(steps_to_keep(ranked, len(each), keep, listed_to), throws.bit_length())
+        return keep_dice(ranked, len(each), keep, listed_to)
     tables = [{sign * total: ways for total, ways in one.up_to(ceiling).lumped()} for one in each]
     kept = _highest(tables, budget, throws) if keep == 1 else _several_highest(tables, keep, budget, throws)
     total = _gather([(sign * n, ways) for n, ways in kept], throws, budget)
-    return total if ceiling == inf else replace(total, mean=None).up_to(ceiling + (keep - 1) * min(least, ceiling + 1))
+    return total if ceiling == inf else replace(total, mean=None).up_to(listed_to)
 
 
 def _highest(tables: Sequence[Mapping[int, int]], budget: Budget, throws: int) -> Iterable[tuple[int, int]]:

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-runnable = [path for path in sorted(Path(__file__).parent.glob("[a-z]*.py")) if "\ndef main(" in path.read_text()]
+runnable = [path for path in sorted(Path(__file__).parent.glob("[a-z]*.py")) if "__main__" in path.read_text()]
 failed = []
 for name in sys.argv[1:] or [path.stem for path in runnable]:
     print(f"\n== {name}", flush=True)

@@ -97,6 +97,8 @@ def test_the_new_odds_agree_with_icepool():
         "4d10>=9f1!>=8": 4 @ chain(d10, lambda face: (face >= 9) - (face == 1), lambda face: face >= 8),
         "2d6!kh1": d6.explode(depth=14).highest(2),
         "3d4!kl2": d4.explode(depth=16).lowest(3, 2),
+        "6d10!kh3": d10.explode(depth=10).highest(6, 3),
+        "7d6!kl4": d6.explode(depth=12).lowest(7, 4),
         "3d6x>4+1": 3 @ chain(d6, int, lambda face: face > 4) + 1,
         "2d8x<3kh1": chain(d8, int, lambda face: face < 3).highest(2),
         "attack +5 crit 19 vs 15 for 1d8+3": d20.map(lambda n: 2 @ d8 + 3 if n >= 19 else d8 + 3 if n >= 10 else 0),
