@@ -62,7 +62,7 @@ class Throwing:
     def named_by(self, state: State, dice: Sequence[RolledDie]) -> State:
         """Passes the turn to the owner of these dice, unless the roll already has its player."""
         roll, owner = state.open_roll, self._owner(state, dice)
-        if not owner or owner == state.player or state.set_by_hand or (roll and self._players_dice(roll)):
+        if not owner or owner == state.player or state.set_by_hand or (roll and self._players_dice(state, roll)):
             return state
         passed = self._turns.passed_by_dice(state, owner)
         if not roll or passed.asked == state.asked or roll.asked != state.check:
@@ -108,11 +108,11 @@ class Throwing:
         if Objection.OTHER_OWNER in roll.objections:
             return self._whose_roll(state, roll)
         if found := self._readings(roll):
-            return _which(found, roll.counted, lambda reading: state.playing(roll.read_as(reading)))
+            return _which(found, roll.counted, lambda reading: self._as_told(state, roll.read_as(reading)))
         dice = [as_thrown(die) for die in roll.spare]
         if Objection.TWINS in roll.objections and (orders := both_orders(dice, roll.needed)):
             options = tuple(
-                Option(label, "", partial(state.playing, roll.sorted_as([slot.key for slot in order])))
+                Option(label, "", partial(self._as_told, state, roll.sorted_as([slot.key for slot in order])))
                 for label, order in zip(_labels(roll.spare), orders, strict=True)
             )
             return Question(f"Which is the {roll.needed[0].role or 'first'}?", options)
@@ -143,7 +143,15 @@ class Throwing:
         """Makes one roll of dice that did not fit the table's check. That check stays for later rolls."""
         state = self.named_by(state.cancelled(), dice)
         roll = replace(state.coming, asked=auto, preset="", named="").thrown([as_landed(die) for die in dice])
-        return state.playing(replace(roll.read_as(reading), called=state.check.text))
+        return self._as_told(state, replace(roll.read_as(reading), called=state.check.text))
+
+    def _as_told(self, state: State, roll: Roll) -> State:
+        """A person has said which die of `roll` is the difficulty, so the other may now name the player."""
+        if not state.set_by_hand and (owner := self._owner(state, self._players_dice(state, roll))):
+            passed = self._turns.passed_by_dice(state, owner)
+            if passed.asked == state.asked:
+                return passed.playing(replace(roll, player=owner))
+        return state.playing(roll)
 
     def _readings(self, roll: Roll) -> tuple[Reading, ...]:
         is_whole = roll.undecided and not roll.needed
@@ -154,14 +162,22 @@ class Throwing:
         owner = self._key.owner([as_thrown(die) for die in dice])
         return self._turns.seat(state, owner)[1] if owner else ""
 
-    def _players_dice(self, roll: Roll) -> list[RolledDie]:
-        """Those that have counted, but for difficulty dice, and for any that may be one and has played that part."""
-        marks = ((die, self._key.is_difficulty(as_thrown(die))) for die in roll.counted)
-        return [die for die, mark in marks if mark is False or not (mark or roll.slots[die.slot].role == "difficulty")]
+    def _players_dice(self, state: State, roll: Roll) -> list[RolledDie]:
+        """The dice that have counted and may be a player's own."""
+
+        def may_be_own(die: RolledDie) -> bool:
+            is_difficulty = self._key.is_difficulty(as_thrown(die))
+            if roll.slots[die.slot].role != "difficulty":
+                return not is_difficulty
+            # Where every player has dice, a die that is nobody's and plays the difficulty is the game master's.
+            is_nobodys = not self._owner(state, [die]) and self._turns.dice_name_everyone(state)
+            return is_difficulty is False and not is_nobodys
+
+        return list(filter(may_be_own, roll.counted))
 
     def _is_anothers(self, state: State, roll: Roll, dice: Sequence[RolledDie]) -> bool:
         """Whether these dice would go into a roll that one player has begun, and are plainly another's."""
-        owner, so_far = self._owner(state, dice), self._players_dice(roll)
+        owner, so_far = self._owner(state, dice), self._players_dice(state, roll)
         if not (owner and so_far) or _is_one_off(state) or name_key(owner) == name_key(roll.player):
             return False
         lenders = {self._owner(state, [die]) for die in so_far}

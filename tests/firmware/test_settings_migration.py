@@ -1,7 +1,11 @@
 """Settings and rolls from before ambiguous check text was refused keep their meaning."""
 
+import json
 import sqlite3
+import tomllib
 from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
 
 import pytest
 
@@ -38,6 +42,23 @@ def test_old_settings_are_respelled_and_saved_with_the_next_edit(tmp_path, versi
     save_setting(path, "house", "doubles_quality", 0)
     assert load_settings(path) == settings
     assert "version = 2" in path.read_text() and "# ours" in path.read_text() and "1d6x6" not in path.read_text()
+
+
+@pytest.mark.parametrize("commit", ["96ba123", "169aee2"])
+def test_a_released_file_opens_whole_and_one_command_moves_it_to_auto(tables, cli, commit):
+    """Each was made and then edited by that release's own `settings` command."""
+    text = (Path(__file__).parent / f"records/released/settings-{commit}.toml").read_text()
+    table = tables(settings=text).throw("d12=7")
+    settings, mistakes = read_settings(Paths.find().settings)
+    now, written = json.loads(json.dumps(asdict(settings))), tomllib.loads(text.replace("3d6>=5", "3d6cs>=5"))
+    assert (mistakes, written.pop("version")) == ([], 1)
+    assert {name: {key: now[name][key] for key in section} for name, section in written.items()} == written
+    assert table.view.result.check == "d11 average"
+    assert cli("settings", "table.check", "auto").status == 0
+    table = tables().press("Menu", "Set up dice").throw("red d8=1").throw("blue d8=1").press("Done")
+    result = tables().throw("red d8=5", "blue d10=7").view.result
+    assert (result.player, result.check) == ("Ada", "d8 vs d10")
+    assert load_settings(Paths.find().settings).presets == settings.presets
 
 
 def test_version_2_refuses_ambiguous_text(tmp_path):

@@ -118,7 +118,9 @@ def _draw_effects(canvas: Canvas, area: Area, index: int, opportunity: Opportuni
 
 def _draw_coming(canvas: Canvas, area: Area, view: View, moved_on: str) -> Area:
     ladder = view.result.ladder if view.result else ()
-    if view.details and (view.is_auto or ladder) and not moved_on:
+    # Details that all have buttons are not repeated above them, where each would seem to belong to the button below.
+    have_buttons = all(each.command in (button.command for button in view.buttons) for each in view.details)
+    if view.details and (ladder or (view.is_auto and not have_buttons)) and not moved_on:
         area = _draw_details(canvas, area, view, ladder)
         if not view.near_miss:
             return draw_reminders(canvas, area, view.reminders, most=1 + canvas.roomy, due="next roll")

@@ -1,5 +1,7 @@
 // Keeps a result whole on any phone, at any size of text: it is drawn smaller until it fits.
 
+import { html } from "./dom.js";
+
 const SMALLEST = 0.35;
 const STEP = 0.92;
 
@@ -16,7 +18,9 @@ export function fitted(part) {
     }
     part.classList.remove("measured");
   }
-  new ResizeObserver(fit).observe(main);
+  // The ruler is as wide as a letter, so it changes with the size of the text.
+  const [observer, ruler] = [new ResizeObserver(fit), main.appendChild(html("div.ruler"))];
+  for (const each of [main, ruler]) observer.observe(each);
   document.fonts.addEventListener("loadingdone", fit);
   return fit;
 }

@@ -52,6 +52,9 @@ export function checkSheet(result = null) {
 
 const about = ({ player, check, summary }) => html("p.quiet", [player, check, summary].filter(Boolean).join(" · "));
 
+/** Too long for half the width of a small phone. */
+const LONG_WORD = /\S{13}/;
+
 export function playerSheet(result = null) {
   const { view } = session;
   if (!result && hasScores(view)) return scoresSheet();
@@ -64,7 +67,7 @@ export function playerSheet(result = null) {
     result ? "Whose roll was this?" : "Who is rolling?",
     [
       result && about(result),
-      html("div.choices", [...view.players, ""].map(choice)),
+      html(`div.choices.${view.players.some((name) => LONG_WORD.test(name)) ? "long" : ""}`, [...view.players, ""].map(choice)),
       form(() => set(input.value), field("Someone new", input), submit("Set")),
       !result &&
         html(

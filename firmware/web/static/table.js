@@ -28,7 +28,7 @@ const partsNamed = (...names) => Object.fromEntries(names.map((name) => [name, h
 
 // The first screen is the result's. The rows that pass the turn sit at its foot, and give way when it needs the room.
 const first = partsNamed("stage", "details", "dice", "prospects");
-const rest = partsNamed("choices", "copy", "unpicked", "reminders", "recent");
+const rest = partsNamed("odds", "choices", "copy", "unpicked", "reminders", "recent");
 const parts = { ...partsNamed("panel"), ...first, ...rest };
 const turnPart = html("div.part", { id: "turn", role: "group", "aria-label": "Turn" });
 byId("table").append(parts.panel, html("div.first", Object.values(first), turnPart), ...Object.values(rest));
@@ -80,7 +80,10 @@ export function drawTable(view) {
   draw("stage", [view.phase, view.result, view.prompt, view.wanted, view.ask, view.check, view.again, view.tally, view.tag], () => stage(view));
   draw("details", [view.details, view.extras, view.tag], () => detailButtons(view));
   draw("dice", view.tag, () => diceRow(view.dice, paired && ((place) => correctSheet(view, place))));
-  draw("prospects", view.prospects, () => prospectsRow(view.prospects));
+  // Beside a result, the next roll's odds give way to the rows that pass the turn.
+  const hasResult = Boolean(view.result);
+  draw("prospects", [view.prospects, hasResult], () => !hasResult && prospectsRow(view.prospects));
+  draw("odds", [view.prospects, hasResult], () => hasResult && prospectsRow(view.prospects));
   draw("choices", [view.opportunities, view.tag], () =>
     view.result && !mayActFor(view.result.player) && view.opportunities.filter((each) => !each.picked).map((each) => opportunityCard(each)),
   );

@@ -98,6 +98,16 @@ def test_a_tower_joins_rolls_reports_a_fault_and_leaves(broker, board, joined):
     assert len(board.keeper.shown.towers) == 1
 
 
+def test_under_auto_a_roll_counts_as_a_success_only_once_it_has_a_difficulty(broker, board, joined):
+    broker.start(), board.start()
+    table = joined("auto").send(SetPlayer("Ada")).throw("d12=7")
+    until(lambda: board.card.get("roll") and board.keeper.shown.day["rolls"])
+    assert (board.card["roll"]["headline"], board.keeper.shown.day["leaders"]) == ("Passes average", [])
+    table.press("average")
+    (leader,) = until(lambda: board.keeper.shown.day["leaders"])
+    assert (leader["name"], leader["successes"], board.keeper.shown.day["rolls"]) == ("Ada", 1, 1)
+
+
 def test_nothing_is_lost_or_doubled_when_the_board_the_broker_and_the_tower_all_stop(
     broker, board, joined, tables, monkeypatch
 ):

@@ -170,6 +170,22 @@ def test_another_owners_die_completes_a_roll_only_after_an_ask(tables, answer, r
     assert (record.player, record.chain, record.number) == (roll, chain, 4)
 
 
+@pytest.mark.parametrize(
+    ("check", "throws", "player"),
+    [
+        (None, "white d8=5; blue d10=7", "Bo"),
+        (None, "white d8=5, blue d10=7; White d8", "Bo"),
+        (None, "white d8=5, blue d10=7; Sum", "Ada"),
+        (None, "yellow d8=5; blue d10=7; Ada's roll", "Ada"),
+        ("d10 vs d10", "white d10=5, blue d10=7; White d10", "Bo"),
+        ("d11", "white d8=5, blue d10=7; White d8", "Bo"),
+    ],
+)
+def test_beside_a_difficulty_that_is_nobodys_the_skill_die_names_the_player(tables, check, throws, player):
+    table = tables(settings=OWNERS.removeprefix(RED)).throw("yellow d12=1").send(SetCheck(check or "auto"))
+    assert [each[0] for each in standing(play(table, throws))] == ["Ada", player]
+
+
 def test_the_buttons_say_whose_the_last_dice_are(tables):
     table = play(tables(settings=BY_HAND), "red d8=1, green d6=2; Menu; Whose dice?; Bo")
     play(table, "pink d12=2; Menu; Whose dice?; New player: Pink; green d12=3")

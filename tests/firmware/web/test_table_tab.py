@@ -7,6 +7,7 @@ import pytest
 from engine.effects import Effect
 from firmware.table.commands import PickEffect, SetCheck, SetPlayer
 from firmware.web.routes.photo import labels_for
+from tests.discord import until
 from tests.firmware.web.test_browser import browser, closed, expect, paired, pytestmark, said, tap, visit  # noqa: F401
 from tests.tables import die
 
@@ -54,8 +55,21 @@ def test_the_result_is_whole_with_its_opportunities_and_effect_at_any_size(serve
         page.set_viewport_size({"width": width, "height": height})
         page.evaluate("size => document.documentElement.style.fontSize = size", f"{text}%")
         expect(card).to_be_in_viewport(ratio=0.99)
+        until(lambda: float(card.evaluate("it => getComputedStyle(it).zoom")) >= 0.7)
         assert page.evaluate(BROKEN_WORDS) == []
         assert page.locator("footer").bounding_box()["height"] < 0.21 * height
+    web.throw("d12=2")
+    expect(page.locator(".opportunity")).to_have_count(2)
+    assert page.evaluate(BROKEN_WORDS) == []
+
+
+def test_the_rows_that_pass_the_turn_come_before_the_next_rolls_odds(served, visit):  # noqa: F811
+    web = served("any vs adept", PARTY)
+    page = paired(visit, web)
+    web.send(SetPlayer("Ada")).throw("d8=5", "d10=7")
+    said(page).to_contain_text("Success")
+    expect(page.get_by_role("button", name="Ada", exact=True)).to_be_in_viewport(ratio=0.99)
+    expect(page.locator(".prospects")).to_have_count(1)
 
 
 def test_a_row_keeps_its_scroll_and_a_long_name_its_start(served, visit):  # noqa: F811
