@@ -15,6 +15,8 @@ from tests.evening import NAMES, SKILLS, AtTheButtons
 
 COLOURS = (Colour.YELLOW, Colour.BLUE, Colour.GREEN, Colour.PURPLE)
 _MOST_TRIES = 6
+_MOST_PAUSES = 5
+"""Of 0.3 seconds each, after the 1.4 for which the simulated player looks at any throw."""
 
 
 def settings(colours=COLOURS):
@@ -58,7 +60,7 @@ class Evening(AtTheButtons):
         self.table, self.presses = table, 0
         self._press("Set up dice")
         for colour in (Colour.RED, *self._colours.values()):
-            yield [self._toss(self._random.choice(KINDS), colour)]
+            yield from self._awaited([self._toss(self._random.choice(KINDS), colour)])
         self._press("Done")
 
     def _roll(self, wanted, colour):
@@ -79,9 +81,17 @@ class Evening(AtTheButtons):
     def _toss(self, kind, colour):
         return Toss(kind, self._random.choice(kind.faces), colour)
 
+    def _awaited(self, tosses):
+        """A player gives the tower about three seconds to react."""
+        before = self.table.table.throws
+        yield tosses
+        for _ in range(_MOST_PAUSES):
+            if self.table.table.throws == before:
+                yield []
+
     def _throw(self, tosses):
         """A die that is thrown again shows the same face, so that the script stays as it was."""
-        yield tosses
+        yield from self._awaited(tosses)
         for _ in range(_MOST_TRIES):
             if not (view := self.table.view).ask:
                 return
@@ -95,7 +105,7 @@ class Evening(AtTheButtons):
                 self._press(view.doubt.confirm)
             elif missing:
                 self.presses += 1
-                yield missing
+                yield from self._awaited(missing)
             else:
                 self._press("Leave out the unsure die")
 
