@@ -1,6 +1,6 @@
 """Presses in an evening of 100 checks under `auto`, through the simulated camera and the real reader.
 
-python -m tests.benchmarks.throw_first [--seed 300] [--checks 100] [--colours yellow blue green purple]
+python -m tests.benchmarks.throw_first [--seed 300] [--checks 100] [--colours yellow blue green purple] [--camera-only]
 """
 
 import argparse
@@ -40,6 +40,7 @@ def main():
     parser.add_argument("--seed", type=int, default=300)
     parser.add_argument("--checks", type=int, default=100)
     parser.add_argument("--colours", type=Colour, nargs=4, default=COLOURS)
+    parser.add_argument("--camera-only", action="store_true", help="skip the longer evenings that have no camera")
     options = parser.parse_args()
     seed, colours = options.seed, options.colours
 
@@ -52,7 +53,7 @@ def main():
     print(*evening.faults, sep="\n", end="\n" * bool(evening.faults))
     details("every detail, with those answers", evening.presses_a_check)
 
-    for kind in D11_SHARES:
+    for kind in () if options.camera_only else D11_SHARES:
         evening, turns = Evening(seed), script(kind, seed, turns=500)
         played(settings(), lambda table, evening=evening, turns=turns: evening.throws(table, turns), seed, False)
         details(f"every detail, {kind}, 500 checks with no camera", evening.presses_a_check)
