@@ -12,7 +12,7 @@ from vision.reader import Reader
 from vision.scoring import report
 from vision.scoring.labels import load_labels
 from vision.scoring.marking import Score, mark_photo
-from vision.training.hardships import HARDSHIPS
+from vision.training.augmentations import AUGMENTATIONS
 
 
 def main():
@@ -27,14 +27,14 @@ def main():
     for photo in photos[:: args.every]:
         image, label = load_photo(photo.path), photo.dice[0].model_copy(update={"box": None})
         dice = reader.read(image)
-        for name, harden in HARDSHIPS.items() if dice else ():
+        for name, harden in AUGMENTATIONS.items() if dice else ():
             harder = harden(image, max(dice, key=lambda die: die.box.size * die.confidence).box, rng)
             for mark in mark_photo(replace(photo, set=name, dice=[label]), reader.read(harder)):
                 marks.append(mark)
                 if report.is_miss(mark) and args.report:
                     pictures.append((mark, report.picture_of(mark, harder)))
     print(f"{'':20}" + "".join(f"{column:>15}" for column in report.COLUMNS))
-    for name in HARDSHIPS:
+    for name in AUGMENTATIONS:
         cells = report.cells(Score.of([mark for mark in marks if mark.photo.set == name]))
         print(f"{name:20}" + "".join(f"{cell:>15}" for cell in cells))
     if args.report:

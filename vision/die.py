@@ -84,6 +84,8 @@ class Die:
     """For each of FACES."""
     fudge: tuple[float, ...] = field(default=(0, 0, 0), compare=False, repr=False)
     """The confidence in minus, blank and plus, were it known to be a Fudge die."""
+    presence: float = field(default=1, compare=False, repr=False)
+    """The chance that there is a die here at all, however hard it is to read."""
     pose: Pose | None = field(default=None, compare=False, repr=False)
     up: tuple[float, ...] | None = field(default=None, compare=False, repr=False)
     """Which of the pose's ups is up, where that is clear. It lets a picture of the die alone teach its top face."""

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from vision.detection.confidence import LIKELY_SCORE
+from vision.detection.finding import LIKELY_SCORE
 from vision.die import Array, Box, Die, Doubt, Image
 from vision.geometry.background import Background
 from vision.geometry.level import ANY_FIXED_CAMERA, Level

@@ -7,15 +7,15 @@ from typing import Protocol
 
 import numpy as np
 
-from engine.kinds import Kind
+from vision.detection.confidence import Evidence
 from vision.detection.detector import Detector
 from vision.detection.finding import (
     FOUND_FROM,
-    NEAREST,
+    LIKELY_SCORE,
     Proposal,
-    coarse_proposals,
-    needs_zoom,
+    are_distant,
     propose,
+    propose_thoroughly,
     with_neighbours,
 )
 from vision.detection.models import SHIPPED
@@ -24,7 +24,6 @@ from vision.detection.posing import Prediction
 from vision.die import Box, Die, Image
 from vision.geometry.level import ANY_PHOTO, Level
 
-_READ_FROM = 0.6
 _NUMERALS_A_DIE = 2.4
 
 
@@ -51,19 +50,19 @@ class Reader:
         widest: float = math.inf,
     ) -> list[Die]:
         """Every die in the image, from left to right. Nothing over `widest` pixels is taken for one."""
-        finder, proposals = self.detector.models.finder, self.proposals(image) if proposals is None else proposals
-        dice = self._read(image, proposals, level)
-        if needs_zoom(image, _explained(dice)):
-            dice += self._read(image, _fresh(propose(image, finder, NEAREST), dice), level)
-        explained = _explained(dice)
-        parts = [each for each in proposals if not any(die.holds(each) for die in explained)]
-        if not explained or sum(each.score for each in parts) > len(explained):
-            parts.sort(key=lambda each: (not any(Proposal.of(die.box).holds(each) for die in dice), -each.size))
-            wholes = self._read(image, _fresh(coarse_proposals(image, parts, finder), dice), level)
-            # A blurred tray with one die in it is a face with one pip, but to the finder.
-            wholes = [die for die in wholes if (die.kind, die.value) != (Kind.D6, 1)]
-            dice += [die for die in wholes if die.clarity > _READ_FROM / 2 or _holds_any(die, dice)]
+        dice = self._judge(self.examine(image, level, proposals), level)
         return without_repeats([die for die in dice if die.box.size < widest])
+
+    def examine(self, image: Image, level: Level, proposals: Sequence[Proposal] | None = None) -> list[Evidence]:
+        """What the small networks make of everything in the image that may be a die."""
+        proposals = self.proposals(image) if proposals is None else proposals
+        found = self._examine(image, proposals, level)
+        legible = self._legible(found)
+        if _may_hide_more(image, proposals, legible):
+            more = propose_thoroughly(image, self.detector.models.finder, legible)
+            fresh = [each for each in more if not any(map(each.repeats, [*proposals, *legible]))]
+            found += self._examine(image, fresh, level, found)
+        return found
 
     def find(self, image: Image) -> list[Box]:
         """Where dice probably are. Quicker than `read`, and less careful."""
@@ -74,11 +73,11 @@ class Reader:
     def read_at(self, image: Image, boxes: Sequence[Box], level: Level = ANY_PHOTO) -> list[Die]:
         """The dice at these places, from left to right. A box with no die in it gives nothing."""
         places = [Proposal.of(box) for box in boxes]
-        dice = self._read(image, places, level)
+        dice = self._judge(self._examine(image, places, level), level)
         # On a table of its own colour, a die shows as its numeral.
         unread = [each for each in places if not any(Proposal.of(die.box).holds(each) for die in dice)]
-        wider = self._read(image, [each._replace(size=each.size * _NUMERALS_A_DIE) for each in unread], level)
-        dice += [die for die in wider if die.sure and any(map(Proposal.of(die.box).holds, unread))]
+        wider = self._examine(image, [each._replace(size=each.size * _NUMERALS_A_DIE) for each in unread], level)
+        dice += [die for die in self._judge(wider, level) if die.sure and any(map(Proposal.of(die.box).holds, unread))]
         return without_repeats(dice)
 
     def proposals(self, image: Image) -> list[Proposal]:
@@ -87,35 +86,32 @@ class Reader:
             raise ValueError(f"an image must be rows x columns x 3 of uint8, not {image.shape} of {image.dtype}")
         return propose(image, self.detector.models.finder)
 
-    def _read(self, image: Image, proposals: Sequence[Proposal], level: Level) -> list[Die]:
-        # A large die's numerals and pips look a little like dice. Once it is read, they need no look of their own.
-        holders = {each: [big for big in proposals if big.suppresses(each)] for each in proposals}
-        found = self._judge(image, [each for each in proposals if not holders[each]], level)
-        read = {proposal for proposal, die in found.items() if die.clarity > _READ_FROM}
-        found |= self._judge(
-            image, [each for each in proposals if holders[each] and read.isdisjoint(holders[each])], level
-        )
-        return list(found.values())
-
-    def _judge(self, image: Image, proposals: Sequence[Proposal], level: Level) -> dict[Proposal, Die]:
-        found: dict[Proposal, Die] = {}
-        if not proposals:
-            return found
-        for proposal, evidence in zip(proposals, self.detector.examine(image, proposals, level), strict=True):
-            die = self.detector.judge(evidence)
-            if die := self.taught.recognise(evidence.steadiest, die, level) if self.taught else die:
-                found[proposal] = die
+    def _examine(
+        self, image: Image, proposals: Sequence[Proposal], level: Level, beside: Sequence[Evidence] = ()
+    ) -> list[Evidence]:
+        """A large die's numerals and pips look a little like dice. Once it is read, they need no look of their own."""
+        parts = [each for each in proposals if any(big.suppresses(each) for big in proposals)]
+        found = self.detector.examine(image, [each for each in proposals if each not in parts], level, beside=beside)
+        if parts:
+            wholes = self._legible(found)
+            parts = [each for each in parts if not any(whole.suppresses(each) for whole in wholes)]
+            found += self.detector.examine(image, parts, level, beside=[*beside, *found])
         return found
 
+    def _legible(self, found: Sequence[Evidence]) -> list[Proposal]:
+        """The places of those that are dice with a face that can be read."""
+        return [Proposal.of(each.predictions[0].box) for each in found if self.detector.is_legible(each)]
 
-def _explained(dice: Sequence[Die]) -> list[Proposal]:
-    return [Proposal.of(die.box) for die in dice if die.clarity > _READ_FROM]
+    def _judge(self, found: Sequence[Evidence], level: Level) -> list[Die]:
+        self.detector.ask_second_opinions(found, level)
+        dice = [self.detector.judge(each) for each in found]
+        if self.taught:
+            pairs = zip(found, dice, strict=True)
+            dice = [self.taught.recognise(each.steadiest, die, level) for each, die in pairs if not each.is_repeat]
+        return [die for die in dice if die]
 
 
-def _holds_any(whole: Die, dice: Sequence[Die]) -> bool:
-    return any(Proposal.of(whole.box).holds(Proposal.of(die.box)) for die in dice)
-
-
-def _fresh(proposals: Sequence[Proposal], dice: Sequence[Die]) -> list[Proposal]:
-    explained = _explained(dice)
-    return [each for each in proposals if not any(map(each.repeats, explained))]
+def _may_hide_more(image: Image, proposals: Sequence[Proposal], legible: Sequence[Proposal]) -> bool:
+    """Whether a likely place is not accounted for, or no die but tiny ones has been read."""
+    is_left_over = any(x.score > LIKELY_SCORE and not any(die.holds(x) for die in legible) for x in proposals)
+    return is_left_over or are_distant(image, legible)

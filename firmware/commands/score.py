@@ -59,7 +59,7 @@ def run(args: Namespace) -> int:
 
 def _emit_scores(marks: list[Mark]) -> None:
     for grouping, name, score in scores(marks):
-        counts = {"right": score.right, "accepted": score.accepted, "silent": score.silent}
+        counts = score.counts
         shares = {key: score.share(count) for key, count in counts.items()}
         sizes = {"dice": score.dice, "physical_dice": score.physical_dice}
         bands = {"reliability": [band._asdict() for band in reliability(marks)]} if grouping == "all" else {}

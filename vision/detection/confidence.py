@@ -12,17 +12,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vision.detection.faces import side_shapes
+from vision.detection.finding import DEFAULT_SCORE
 from vision.detection.labels import FUDGE_READINGS, ONE_PIP, READINGS, Shape
 from vision.detection.posing import Prediction
 from vision.die import FACES, Array, Doubt, log_odds
 
 CONFIDENCE_FILE = "confidence.json"
-LIKELY_SCORE = 0.55
-"""The finder also scores ink highly, so more than this is no further proof of a die."""
-NO_DIE = "no die"
+NO_DIE, WRONG_KIND = "no die", "wrong kind"
 FACTORS: dict[str, tuple[str, ...]] = {
-    NO_DIE: ("is a die", "passed for a die", "finder's score", "has a value"),
-    Doubt.UNREADABLE: ("value", "small", "only counted", "counted otherwise", "bare dot"),
+    NO_DIE: ("is a die", "passed for a die", "has a face", "finder's score", "has a value"),
+    WRONG_KIND: ("kind",),
+    Doubt.UNREADABLE: ("value", "spelled", "not spelled", "small", "only counted", "counted otherwise", "bare dot"),
     Doubt.TILT: ("on top", "on top without shadows"),
     Doubt.COCKED: ("flat",),
     Doubt.COVERED: ("uncovered",),
@@ -33,6 +34,7 @@ FEATURES = [name for names in FACTORS.values() for name in names]
 MEMBERS = np.array([[name in names for names in FACTORS.values()] for name in FEATURES], float)
 TO_FACES = np.array([[(shape.kind, value) == face for face in FACES] for shape, value in READINGS], np.float32)
 TO_FACES[FUDGE_READINGS] = 0
+_SAME_KIND = np.array([[one.kind is other.kind for other, _ in READINGS] for one, _ in READINGS], float)
 
 
 class Verdict(NamedTuple):
@@ -52,6 +54,8 @@ class Evidence:
     posed: list[Prediction] = field(default_factory=list)
     cues: Array | None = None
     """The leveller's scores, if it was needed."""
+    is_repeat: bool = False
+    """Whether the poser found it to be the same die as another thing."""
     verdict: Verdict | None = None
     """Kept until the next look at any die in the picture."""
 
@@ -80,39 +84,74 @@ class Evidence:
         is_same = bool(self.posed) and self.posed[0].top_face.normal @ self.counted.faces[0].normal > 0.9
         return float(self.counted.values[0] @ (1 - readings)) if is_same else 0
 
-    def features(self, readings: Array) -> Array:
+    def features(self, readings: Array) -> dict[str, float]:
         """FEATURES, for the claim that it shows one of these READINGS."""
-        looks, shown = [], readings.astype(float)
-        for each in self.predictions:
-            flat, values = float(each.tops.sum()), each.values @ shown
-            top = int((each.tops * (values + 1e-4)).argmax())
-            # Two faces that show the same leave no doubt about the tilt.
-            value, (_, covered, stacked) = float(values[top]), each.flaws.tolist()
-            on_top = [
-                max(tops[top], tops @ values / (value + 1e-4)) / tops.sum() for tops in (each.tops, each.cautious_tops)
-            ]
-            looks.append((1 - each.shapes[Shape.NO_DIE], value, *on_top, flat, 1 - covered, 1 - stacked))
-        is_die, value, *lying = (float(sum(column)) / len(looks) for column in zip(*looks, strict=True))
-        first = self.predictions[0]
-        passed = 1 - self.counted.shapes[Shape.NO_DIE]
-        chances = (
-            is_die,
-            passed,
-            min(self.score, LIKELY_SCORE),
-            min(max(value, 0.1), 0.9),
-            value,
-        )
-        return np.array(
-            [
-                *map(log_odds, chances),
-                max(math.log(72 / first.size), 0),
-                not self.posed,
-                self._counted_otherwise(shown),
-                max(1 - first.outline / 16, 0) if readings[ONE_PIP] and is_die > 0.1 else 0,
-                *map(log_odds, lying),
-                min(-first.beyond, 0.1) * 50,
-            ]
-        )
+        shown, first = readings.astype(float), self.predictions[0]
+        of_its_kind = _SAME_KIND[readings.argmax()]
+        looks = [_support(each, shown, of_its_kind) for each in self.predictions]
+        mean = _Support(*(sum(column) / len(looks) for column in zip(*looks, strict=True)))
+        return {
+            "is a die": log_odds(mean.is_die),
+            "passed for a die": log_odds(1 - self.counted.shapes[Shape.NO_DIE]),
+            "has a face": log_odds(mean.has_a_face) if self.posed else 0,
+            "finder's score": log_odds(min(self.score, DEFAULT_SCORE)),
+            "has a value": log_odds(min(max(mean.value, 0.1), 0.9)),
+            "kind": log_odds(mean.kind),
+            "value": log_odds(mean.value / (mean.kind + 1e-6)),
+            "spelled": mean.spelled,
+            "not spelled": mean.not_spelled,
+            "small": max(math.log(72 / first.size), 0),
+            "only counted": not self.posed,
+            "counted otherwise": self._counted_otherwise(shown),
+            "bare dot": max(1 - first.outline / 16, 0) if readings[ONE_PIP] and mean.is_die > 0.1 else 0,
+            "on top": log_odds(mean.on_top),
+            "on top without shadows": log_odds(mean.on_top_without_shadows),
+            "flat": log_odds(mean.flat),
+            "uncovered": log_odds(mean.uncovered),
+            "on the table": log_odds(mean.on_the_table),
+            "in the frame": min(-first.beyond, 0.1) * 50,
+        }
+
+
+class _Support(NamedTuple):
+    """What one look says for a claim. Each is a chance."""
+
+    is_die: float
+    has_a_face: float
+    kind: float
+    value: float
+    spelled: float
+    not_spelled: float
+    on_top: float
+    on_top_without_shadows: float
+    flat: float
+    uncovered: float
+    on_the_table: float
+
+
+def _support(look: Prediction, shown: Array, of_its_kind: Array) -> _Support:
+    values, (_, covered, stacked) = look.values @ shown, look.flaws.tolist()
+    top = int((look.tops * (values + 1e-4)).argmax())
+    value, spelled = float(values[top]), look.spelled.get(top)
+    # Two faces that show the same leave no doubt about the tilt.
+    on_top = [float(max(x[top], x @ values / (value + 1e-4)) / x.sum()) for x in (look.tops, look.cautious_tops)]
+    agrees = 0 if spelled is None else float((spelled * shown).max())
+    return _Support(
+        1 - float(look.shapes[Shape.NO_DIE]),
+        1 - float(side_shapes(look.sides[max(look.sides, key=look.tops.item)])[Shape.NO_DIE]) if look.sides else 0,
+        float(look.values[top] @ of_its_kind / (look.values[top].sum() + 1e-9)),
+        value,
+        agrees,
+        0 if spelled is None else 1 - agrees,
+        *on_top,
+        float(look.tops.sum()),
+        1 - covered,
+        1 - stacked,
+    )
+
+
+def in_order(features: dict[str, float]) -> Array:
+    return np.array([features[name] for name in FEATURES])
 
 
 @dataclass(frozen=True)
@@ -136,12 +175,18 @@ class Confidence:
         fit = {"weights": named(FEATURES, self.weights), "biases": named(list(FACTORS), self.biases)}
         path.write_text(json.dumps(fit, indent=2) + "\n")
 
-    def factors(self, features: Array) -> Array:
+    def factors(self, features: dict[str, float]) -> Array:
         """For each of FACTORS, the chance that it is not the trouble."""
-        return 0.5 + 0.5 * np.tanh(((features * self.weights) @ MEMBERS + self.biases) / 2)
+        return 0.5 + 0.5 * np.tanh(((in_order(features) * self.weights) @ MEMBERS + self.biases) / 2)
 
 
 UNFITTED = Confidence(
-    np.array([0.8, 0.4, 2.5, 0.6, 1, -2, -1, -4, -6, 0.5, 0.7, 1, 1, 1, 1]), np.array([-1, 0, 0, 0, 0, 0, 3.5])
+    in_order(
+        dict.fromkeys(FEATURES, 1.0)
+        | {"is a die": 0.6, "passed for a die": 0.3, "has a face": 0.3, "finder's score": 1.5, "has a value": 0.6}
+        | {"not spelled": -1, "small": -2, "only counted": -1, "counted otherwise": -4, "bare dot": -6}
+        | {"on top": 0.5, "on top without shadows": 0.7}
+    ),
+    np.array([{NO_DIE: -1, Doubt.CUT_OFF: 3.5}.get(name, 0) for name in FACTORS]),
 )
 """It takes the networks at their word, and is where the fit starts."""

@@ -1,6 +1,7 @@
 """Looks at proposed dice, as often as it takes to be sure of each or to give up."""
 
 import math
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,12 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from vision.detection.colours import name_colour
-from vision.detection.confidence import CONFIDENCE_FILE, FACTORS, LIKELY_SCORE, TO_FACES, Confidence, Evidence, Verdict
+from vision.detection.confidence import CONFIDENCE_FILE, FACTORS, TO_FACES, WRONG_KIND, Confidence, Evidence, Verdict
+from vision.detection.expert import consult_expert
 from vision.detection.faces import confirm_ones, read_faces, take_count
-from vision.detection.finding import DEFAULT_SCORE, SMALLEST, Proposal
+from vision.detection.finding import LIKELY_SCORE, SMALLEST, Proposal
 from vision.detection.labels import FUDGE_READINGS, READINGS, Shape
 from vision.detection.levelling import heed_cues, read_cues
 from vision.detection.models import Models
+from vision.detection.ocr import consult_recogniser
 from vision.detection.posing import Prediction, count, pose
 from vision.die import FACES, SURE_FROM, Array, Die, Doubt, Image
 from vision.geometry.crops import Crop
@@ -21,14 +24,17 @@ from vision.geometry.level import Level
 
 SETTLED_FROM, COUNTED_FROM = 0.98, 0.96
 """A reading this confident needs no further look. The second is for pips, which are quickly counted."""
-LEAST_BELIEF, LEAST_CONFIDENCE = 0.8, 0.15
-"""A thing is reported if it is this likely to be a die, or can be read with this confidence."""
-_DISMISSED_BELOW = 0.08
+LEAST_PRESENCE, SURE_PLACE = 0.6, 0.8
+"""A thing is reported if it is this likely to be a die, or if the finder scores it this high, whatever others say."""
+CLEAR_FROM, CONFIRMED_FROM = 0.98, 0.95
+"""A numeral this clear needs no second opinion, and nor does a whole reading this confident."""
+_DISMISSED_BELOW, _LIKELY_DIE = 0.08, 0.3
 _NO_DIE_FROM, _PLAINLY_UP = 0.97, 0.997
 _VIEWS = ((0, 1.0), (135, 1.06), (250, 0.95))  # the turn and zoom of each look by the poser
 _FUDGE = np.eye(len(READINGS))[FUDGE_READINGS]
 _FUDGE[0, READINGS.index((Shape.D6, 1))] = 1  # on a Fudge die, a bar is a minus
-_DOUBTS = [Doubt.UNREADABLE, *map(Doubt, list(FACTORS)[1:])]
+_DOUBTS = [name if isinstance(name, Doubt) else Doubt.UNREADABLE for name in FACTORS]
+_KIND, _VALUE, _TILT = (list(FACTORS).index(name) for name in (WRONG_KIND, Doubt.UNREADABLE, Doubt.TILT))
 
 
 class Detector:
@@ -37,41 +43,66 @@ class Detector:
         self.confidence = Confidence.load(folder / CONFIDENCE_FILE)
 
     def examine(
-        self, image: Image, proposals: Sequence[Proposal], level: Level, careful: bool = False
+        self,
+        image: Image,
+        proposals: Sequence[Proposal],
+        level: Level,
+        careful: bool = False,
+        beside: Sequence[Evidence] = (),
     ) -> list[Evidence]:
-        """`careful` takes every look, however plain the die."""
-        found = [
-            Evidence(each.score, counted)
-            for each, counted in zip(proposals, self._count(image, proposals), strict=True)
-        ]
-        everything, found = found, [each for each in found if careful or not _is_clutter(each)]
-        _weigh(found, level)
+        """`careful` takes every look, however plain the die. Things `beside` them in the picture share their level."""
+        if not proposals:
+            return []
+        counts = self._count(image, proposals)
+        new = [Evidence(each.score, counted) for each, counted in zip(proposals, counts, strict=True)]
+        _weigh(found := [each for each in (*beside, *new) if careful or _may_be_die(each)], level)
         for turn, zoom in _VIEWS:
-            if not (unsettled := [each for each in found if careful or not self._is_settled(each)]):
+            if not (unsettled := [x for x in new if x in found and (careful or not self._is_settled(x))]):
                 break
             wanted = [Crop(each.predictions[-1].centre, each.predictions[-1].size * zoom, turn) for each in unsettled]
             for each, prediction in zip(unsettled, pose(image, wanted, self.models.poser), strict=True):
                 each.posed.append(prediction)
                 if each.cues is not None:
                     heed_cues(prediction, each.cues)
+            for each in unsettled:
+                each.is_repeat = not careful and any(_repeats(each, other) for other in found)
+            found, unsettled = ([each for each in some if not each.is_repeat] for some in (found, unsettled))
             _weigh(found, level)
             if not turn:
                 self._level([each for each in unsettled if _may_lie_otherwise(each.posed[0])], found, level)
             read_faces([each.posed[-1] for each in unsettled], self.models.face)
             if not turn and len(found) > 1 and not level.known:  # now that they have been read, they can vote
                 _weigh(found, level)
-        return everything
+        return new
+
+    def ask_second_opinions(self, found: Sequence[Evidence], level: Level) -> None:
+        """Have the large networks read the doubtful dice. They are slow, so each sees only what is still in doubt."""
+        found = list(filter(_may_be_die, found))
+        if doubtful := [each for each in found if self._is_in_doubt(each, _VALUE, _KIND)]:
+            for each in doubtful:
+                if "expert" not in os.environ.get("NO", ""):
+                    consult_expert(each.steadiest, each.posed, self.models.expert)
+            _weigh(found, level)  # a die that has become legible gains a vote
+        for each in doubtful:
+            if "ocr" not in os.environ.get("NO", "") and self._is_in_doubt(each, _VALUE):
+                consult_recogniser(each.steadiest, each.posed, self.models.ocr)
+                each.verdict = None
+
+    def is_legible(self, evidence: Evidence) -> bool:
+        """Whether it is more likely than not a die with a face that has been read, however it lies."""
+        return _may_be_die(evidence) and bool(self._verdict(evidence).factors[[0, _VALUE]].prod() > 0.5)
 
     def judge(self, evidence: Evidence) -> Die | None:
         """None when it shows no die."""
-        if (first := evidence.predictions[0]).box.size <= SMALLEST or _is_clutter(evidence):
+        return die if (die := self.guess(evidence)) and is_reported(die) else None
+
+    def guess(self, evidence: Evidence) -> Die | None:
+        """The best reading of a thing, were it a die. None for dust and plain clutter."""
+        if (first := evidence.predictions[0]).box.size <= SMALLEST or not _may_be_die(evidence):
             return None
         chances, best, factors = self._verdict(evidence)
         may_be_fudge = chances.sum() < 0.98 and evidence.chances[FUDGE_READINGS].sum() > 0.02
         fudge = tuple(float(self._factors(evidence, sign).prod()) if may_be_fudge else 0.0 for sign in _FUDGE)
-        minus, blank, plus = fudge  # any square patch is a little like a blank
-        if max(factors[0], blank) < LEAST_BELIEF and max(factors.prod(), minus, plus) < LEAST_CONFIDENCE:
-            return None
         confidence = float(factors.prod() * (chances[best] if may_be_fudge else 1))  # a 1 may be a minus
         colour, could_be = name_colour(evidence.predictions[-1])
         likeliest = zip(first.values.argmax(axis=1).tolist(), first.values.max(axis=1).tolist(), strict=True)
@@ -85,6 +116,7 @@ class Detector:
             could_be=could_be,
             chances=chances,
             fudge=fudge,
+            presence=max(float(factors[0]), *fudge, LEAST_PRESENCE * (evidence.score > SURE_PLACE)),
             pose=replace(first.pose, shows=shows),
         )
 
@@ -118,18 +150,38 @@ class Detector:
     def _factors(self, evidence: Evidence, readings: Array) -> Array:
         return self.confidence.factors(evidence.features(readings))
 
+    def _is_in_doubt(self, evidence: Evidence, *troubles: int) -> bool:
+        """Whether it is a likely die, and one of these factors keeps it from being plainly read."""
+        factors = self._verdict(evidence).factors
+        is_unclear = factors[list(troubles)].prod() < CLEAR_FROM and factors.prod() < CONFIRMED_FROM
+        return bool(evidence.posed) and is_unclear and min(factors[0], factors[-1]) > _LIKELY_DIE
+
     def _is_settled(self, evidence: Evidence) -> bool:
         factors = self._verdict(evidence).factors
         if evidence.posed and min(factors[0], factors[-1]) < _DISMISSED_BELOW:  # no die, or cut off
             return True
         if factors[0] < _DISMISSED_BELOW:
-            return evidence.score < DEFAULT_SCORE
+            return evidence.score < LIKELY_SCORE
         return bool(factors.prod() >= (SETTLED_FROM if evidence.posed else COUNTED_FROM))
 
 
-def _is_clutter(evidence: Evidence) -> bool:
-    """So plainly that the confidence need not be worked out."""
-    return not evidence.posed and evidence.score < DEFAULT_SCORE and evidence.counted.shapes[Shape.NO_DIE] > 0.99
+def is_reported(die: Die) -> bool:
+    return die.presence >= LEAST_PRESENCE
+
+
+def _may_be_die(evidence: Evidence) -> bool:
+    """It is neither a repeat, nor so plainly clutter that the confidence need not be worked out."""
+    is_clutter = not evidence.posed and evidence.score < LIKELY_SCORE and evidence.counted.shapes[Shape.NO_DIE] > 0.99
+    return not (is_clutter or evidence.is_repeat)
+
+
+def _repeats(evidence: Evidence, other: Evidence) -> bool:
+    """Whether the poser has put it in the place of another thing, which it has looked at as often."""
+    if other is evidence or other.is_repeat or len(other.posed) < len(evidence.posed):
+        return False
+    ours, theirs = evidence.posed[-1], other.posed[-1]
+    is_better_aimed = _miss(ours, ours.crop) < _miss(theirs, theirs.crop) and not theirs.sides
+    return _miss(ours, Crop(theirs.centre, theirs.size)) < 1 and not is_better_aimed
 
 
 def _weigh(found: Sequence[Evidence], level: Level) -> None:
@@ -169,11 +221,15 @@ def _legible(prediction: Prediction) -> float:
 
 def _doubt(factors: Array) -> Doubt:
     """A flaw that people can see and mend is named before a mere failure to read."""
-    flaws = [index for index in range(len(factors) - 1, 2, -1) if factors[index] < 0.5]
+    flaws = [index for index in range(len(factors) - 1, _TILT, -1) if factors[index] < 0.5]
     return _DOUBTS[flaws[0] if flaws else int(factors.argmin())]
 
 
 def _was_badly_aimed(prediction: Prediction) -> bool:
-    slip = math.dist(prediction.centre, prediction.crop.centre) / prediction.size
-    zoom = abs(math.log(prediction.size / prediction.crop.size))
-    return prediction.shapes[Shape.NO_DIE] < _NO_DIE_FROM and (slip > 0.1 or zoom > 0.18)
+    return prediction.shapes[Shape.NO_DIE] < _NO_DIE_FROM and _miss(prediction, prediction.crop) > 1
+
+
+def _miss(prediction: Prediction, crop: Crop) -> float:
+    """How far a crop is from the die, in place or in size. Up to 1, the networks do not mind."""
+    slip = math.dist(prediction.centre, crop.centre) / prediction.size
+    return max(slip / 0.1, abs(math.log(prediction.size / crop.size)) / 0.18)

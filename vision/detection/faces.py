@@ -30,13 +30,14 @@ _PLAIN_SHAPE, _MISREAD = 0.97, 0.1
 _FEET = np.exp(3j * math.tau * (np.arange(TURNS) / TURNS + 0.25))  # where a numeral's foot lies at each turn, tripled
 _SHAPE_OF = np.array([shape for shape, _ in READINGS])
 _D4, _PIPPED = _SHAPE_OF == Shape.D4, _SHAPE_OF == Shape.PIPPED
-_MEANS = np.zeros((len(GLYPHS), len(READINGS)), np.float32)
+MEANS = np.zeros((len(GLYPHS), len(READINGS)), np.float32)
+"""Which glyphs stand for which readings."""
 for _index, (_shape, _value) in enumerate(READINGS[: FUDGE_READINGS.start]):
-    _MEANS[glyphs_for(_shape, _value), _index] = _shape is not Shape.D4
+    MEANS[glyphs_for(_shape, _value), _index] = _shape is not Shape.D4
 for _shape in (Shape.D6, Shape.D8):  # with no 9 on the die, its 6 needs no mark
-    _MEANS[GLYPHS.index("9"), READINGS.index((_shape, 6))] = 1
-_MEANS[[GLYPHS.index(sign) for sign in FUDGE], FUDGE_READINGS] = np.eye(len(FUDGE))
-_ON_SHAPE = np.minimum(_MEANS @ (_SHAPE_OF[:, None] == np.arange(len(Shape))), 1)
+    MEANS[GLYPHS.index("9"), READINGS.index((_shape, 6))] = 1
+MEANS[[GLYPHS.index(sign) for sign in FUDGE], FUDGE_READINGS] = np.eye(len(FUDGE))
+_ON_SHAPE = np.minimum(MEANS @ (_SHAPE_OF[:, None] == np.arange(len(Shape))), 1)
 _ON_SHAPE[OTHER_GLYPH] = _ON_SHAPE[:, Shape.ODD] = 1
 
 
@@ -50,7 +51,7 @@ def confirm_ones(counted: Sequence[Prediction], network: Network) -> None:
     """In the counter's small crop, a loop of ink can pass for one pip."""
     ones = [each for each in counted if each.values[0, ONE_PIP] > 0.5]
     for each, read in zip(ones, _sides(ones, [[0]] * len(ones), network), strict=True):
-        each.values[0, ONE_PIP] *= _glyphs(read[0]) @ _MEANS[:, ONE_PIP]
+        each.values[0, ONE_PIP] *= _glyphs(read[0]) @ MEANS[:, ONE_PIP]
 
 
 def read_faces(predictions: Sequence[Prediction], network: Network) -> None:
@@ -58,18 +59,22 @@ def read_faces(predictions: Sequence[Prediction], network: Network) -> None:
     tops = _sides(predictions, [_worth_reading(each) for each in predictions], network)
     others = [_telling_of_kind(each, read) for each, read in zip(predictions, tops, strict=True)]
     for prediction, read, more in zip(predictions, tops, _sides(predictions, others, network), strict=True):
-        prediction.values = np.zeros((len(prediction.tops), len(READINGS)))
-        if prediction.shape is Shape.D4:
-            prediction.values[:, _D4] = (
-                _d4_values(prediction, read) * prediction.shapes[Shape.D4] / prediction.shapes[1:].sum()
-            )
-            continue
-        sides = read | more
-        suits = {index: _glyphs(side) @ _ON_SHAPE + _MISREAD for index, side in sides.items() if len(sides) > 1}
-        for index, side in read.items():
-            shapes = _shapes(prediction, side) * np.prod([each for key, each in suits.items() if key != index], axis=0)
-            glyphs = _glyphs(side, _upright(prediction, prediction.faces[index])[:, None])
-            prediction.values[index] = glyphs @ _MEANS * shapes[_SHAPE_OF] / shapes[1:].sum()
+        prediction.sides = read | more
+        work_out_values(prediction)
+
+
+def work_out_values(prediction: Prediction) -> None:
+    """Combine the scores of the faces that have been read with the die's shape."""
+    sides, prediction.values = prediction.sides, np.zeros((len(prediction.tops), len(READINGS)))
+    if prediction.shape is Shape.D4:
+        is_d4 = prediction.shapes[Shape.D4] / prediction.shapes[1:].sum()
+        prediction.values[:, _D4] = _d4_values(prediction, sides) * is_d4
+        return
+    suits = {index: _glyphs(side) @ _ON_SHAPE + _MISREAD for index, side in sides.items() if len(sides) > 1}
+    for index, side in sides.items():
+        shapes = _shapes(prediction, side) * np.prod([each for key, each in suits.items() if key != index], axis=0)
+        glyphs = _glyphs(side, _upright(prediction, prediction.faces[index])[:, None])
+        prediction.values[index] = glyphs @ MEANS * shapes[_SHAPE_OF] / shapes[1:].sum()
 
 
 def _sides(predictions: Sequence[Prediction], wanted: list[list[int]], network: Network) -> list[dict[int, Array]]:
@@ -84,9 +89,14 @@ def _glyphs(side: Array, turns: Array | float = 0) -> Array:
     return softmax((side[:, Side.GLYPH] + turns).ravel()).reshape(TURNS, -1).sum(axis=0)
 
 
+def side_shapes(side: Array) -> Array:
+    """The chance of each `Shape`, as judged from one face."""
+    return softmax(side[:, Side.SHAPE].mean(axis=0))
+
+
 def _shapes(prediction: Prediction, side: Array) -> Array:
     """Either network may be sure and wrong about the shape. The poser sees the whole die, so it counts for more."""
-    return (prediction.shapes + 0.002) ** 0.8 * (softmax(side[:, Side.SHAPE].mean(axis=0)) + 0.01) ** 0.4
+    return (prediction.shapes + 0.002) ** 0.8 * (side_shapes(side) + 0.01) ** 0.4
 
 
 def _telling_of_kind(prediction: Prediction, read: dict[int, Array]) -> list[int]:

@@ -15,24 +15,25 @@ from vision.detection.posing import pose
 from vision.die import Box, Image
 from vision.geometry.crops import FINDER_CELL, Crop, Patch, halved, shrunk
 
-WIDTH, TALL_WIDTH = 256, 224
-"""The finder knows dice from 7 to 80 pixels, so these show it one that is 1/30 of the frame. Tall frames cost more."""
+WIDTH, TALL_WIDTH, LONGEST = 256, 224, 512
+"""A frame is shrunk to these for the finder, which then sees a die 1/30 of its width. Tall frames cost more."""
+LEAST, USUAL = 7, 36
+"""The finder is at its best with dice between these widths, in its own pixels. It knows them up to 80."""
+PYRAMID, FINE_PYRAMID = 2.5, 1.58
+"""Each level of an image pyramid is this many times smaller than the last. The second is for a thorough search."""
 NEARER, NEAREST = 1.5, 2.5
-"""Zooms: for a frame that shows no dice that large, and for a large photo that still shows none."""
-LONGEST = 512
-MIDDLE_SIDE, COARSE_SIDE = 128, 64
-"""Further passes, with the short side at these sizes, find larger dice, up to one that fills the frame."""
-LEAST_SCORE, FOUND_FROM = 0.2, 0.35
+"""Zooms: for a frame that shows only tiny dice, and for a large photo that still shows none."""
+LEAST_SCORE, FOUND_FROM, LIKELY_SCORE = 0.2, 0.35, 0.6
 DEFAULT_SCORE = 0.75
 """For a place that a caller asks about."""
-_HUNCH, _LIKELY = 0.42, 0.6
+SMALLEST = 20
+"""In the frame's pixels. Two motes of dust this close together look just like a die."""
+MAX_DICE = 100
+_MARGIN = 16  # round a small level of the pyramid, since a die may fill it
 _CROWDED_BELOW, _HEAP, _LEAST_IN_A_HEAP = 24, 5, 0.12
 """In the finder's pixels, in pairs that touch, and a score."""
 _CLOSE_SIDE, _CLOSE_DIE, _PEEPS_FROM, _OWN_PLACE = 96, 32, 0.25, 0.3
 """The widths of a close look and of its die, in the finder's pixels; a score; and a gap in dice."""
-SMALLEST = 20
-"""Pixels. Two motes of dust this close together look just like a die."""
-MAX_DICE = 100
 _BOX_SHARE = 0.88  # of the circle round a die
 
 
@@ -69,25 +70,49 @@ class Proposal(NamedTuple):
 
 def propose(image: Image, finder: Network, zoom: float = 1) -> list[Proposal]:
     """The likeliest first. A small one may lie within a large one: only a closer look can tell which is the die."""
-    height, width = image.shape[:2]
-    fine = shrunk(image, min((WIDTH if height < 0.8 * width else TALL_WIDTH) / width, LONGEST / height) * zoom)
-    step = width / fine.shape[1]
-    found = [each for each in _peaks(fine, 0, image, finder) if each.size > max(SMALLEST, 7 * step)]
-    plainly_small = sum(each.score > _LIKELY and each.size < 60 * step for each in found) > 2
-    if min(fine.shape[:2]) > COARSE_SIDE and not plainly_small:
-        # Near its limit, the fine pass takes part of a die for the whole.
-        found = [each._replace(score=each.score * 0.8) if each.size > 50 * step else each for each in found]
-        coarse = _peaks(shrunk(fine, COARSE_SIDE / min(fine.shape[:2])), 16, image, finder)
-        found += [each for each in coarse if each.size > 45 * step]
-    likely = [each for each in found if each.score > _LIKELY]
-    if zoom == 1 and step > 1 and statistics.median([each.size for each in likely] or [0]) < 9.5 * step:
+    fine = _for_finder(image, zoom)
+    step = image.shape[1] / fine.shape[1]
+    found = [each for each in _peaks(fine, 0, image, finder) if each.size > max(SMALLEST, LEAST * step)]
+    sizes = [each.size / step for each in found if each.score > LIKELY_SCORE]
+    if len(sizes) < 3 or max(sizes) > USUAL:  # where several small dice lie, none is huge
+        found += _larger(fine, PYRAMID, image, finder)
+    likely = [each for each in found if each.score > LIKELY_SCORE]
+    if zoom == 1 and step > 1 and statistics.median([each.size for each in likely] or [0]) < 1.35 * LEAST * step:
         return propose(image, finder, NEARER)
     return _distinct(found + _in_huddles(image, likely, step, finder))
 
 
+def propose_thoroughly(image: Image, finder: Network, dice: Sequence[Proposal]) -> list[Proposal]:
+    """A search at more scales. A large photo is also searched for distant dice, unless these `dice` are near."""
+    is_large = image.shape[1] > NEAREST**2 * WIDTH
+    distant = propose(image, finder, NEAREST) if is_large and are_distant(image, dice) else []
+    return _distinct(distant + _larger(_for_finder(image, 1), FINE_PYRAMID, image, finder))
+
+
+def are_distant(image: Image, dice: Sequence[Proposal]) -> bool:
+    """Whether all of them are so small that the usual search may have missed others."""
+    return all(each.size < image.shape[1] * (LEAST + 1) / WIDTH for each in dice)
+
+
+def _for_finder(image: Image, zoom: float) -> Image:
+    height, width = image.shape[:2]
+    return shrunk(image, min((WIDTH if height < 0.8 * width else TALL_WIDTH) / width, LONGEST / height) * zoom)
+
+
+def _larger(level: Image, factor: float, image: Image, finder: Network) -> list[Proposal]:
+    """Dice that are too large for this level, from the levels above it."""
+    found = []
+    while min(level.shape[:2]) > USUAL * 1.25:
+        level = shrunk(level, 1 / factor)
+        least = 2 * LEAST * image.shape[1] / level.shape[1]
+        found += [each for each in _peaks(level, _MARGIN, image, finder) if each.size > least]
+    return found
+
+
 def _in_huddles(image: Image, likely: Sequence[Proposal], step: float, finder: Network) -> list[Proposal]:
     """Dice that touch may share one peak, if they are small or many. So that part is searched again, nearer."""
-    pairs = [(a, b) for a, b in combinations(likely, 2) if 0.4 < math.dist(a[:2], b[:2]) * 2 / (a.size + b.size) < 1.1]
+    small = [each for each in likely if each.size < USUAL * step]
+    pairs = [(a, b) for a, b in combinations(small, 2) if 0.4 < math.dist(a[:2], b[:2]) * 2 / (a.size + b.size) < 1.1]
     is_heap = len(pairs) >= _HEAP
     pairs = [pair for pair in pairs if is_heap or max(each.size for each in pair) < _CROWDED_BELOW * step]
     if not pairs or step < 1.3:
@@ -126,29 +151,12 @@ def _peaks_round(die: Proposal, image: Image, finder: Network) -> Iterator[Propo
             yield Proposal(x, y, max(size * scale, die.size * 0.8), score)
 
 
-def coarse_proposals(image: Image, parts: Sequence[Proposal], finder: Network) -> list[Proposal]:
-    """Large dice that would explain these unread things, likeliest first. A die may show as its numerals or corners."""
-    levels = [shrunk(image, side / min(image.shape[:2])) for side in (MIDDLE_SIDE, COARSE_SIDE)]
-    wholes = [each for level in levels for each in _peaks(level, 16, image, finder) if each.size > image.shape[1] / 12]
-    for part in parts[:6]:
-        if len(near := [each for each in parts if math.dist(each[:2], part[:2]) < part.size * 3]) > 1:
-            (x, y), radius = cv2.minEnclosingCircle(np.array([each[:2] for each in near], np.float32))
-            wholes.append(Proposal(x, y, radius * 2 + part.size * (0.8 if len(near) > 2 else 1), _HUNCH))
-    return _distinct(wholes)
-
-
 def _distinct(found: Sequence[Proposal]) -> list[Proposal]:
     kept: list[Proposal] = []
     for proposal in sorted(found, key=lambda each: -each.score)[: MAX_DICE * 2]:
         if not any(proposal.repeats(other) for other in kept):
             kept.append(proposal)
     return kept[:MAX_DICE]
-
-
-def needs_zoom(image: Image, found: Sequence[Proposal]) -> bool:
-    """Whether a large photo may hold dice too distant for the usual pass: it shows none, or only tiny ones."""
-    width = image.shape[1]
-    return width > 2.5 * NEAREST * WIDTH and all(each.size < width / 32 for each in found)
 
 
 def _peaks(level: Image, margin: int, image: Image, finder: Network, least: float = LEAST_SCORE) -> list[Proposal]:

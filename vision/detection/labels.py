@@ -21,9 +21,13 @@ class Shape(IntEnum):
     D20 = 8
     ODD = 9
     """A die of no usual shape."""
+    CRYSTAL = 10
+    """A long d4, which is read on its top face."""
 
     @property
     def kind(self) -> Kind:
+        if self is Shape.CRYSTAL:
+            return Kind.D4
         return Kind.D6 if self in (Shape.NO_DIE, Shape.PIPPED, Shape.ODD) else Kind[self.name]
 
 
@@ -33,6 +37,8 @@ FUDGE = ["minus", "blank", "plus"]
 GLYPHS = [*NUMERALS, *PIPS, *FUDGE, "other"]
 """What a face can show. `other` is a logo, a letter, a face that is partly hidden, or no face at all."""
 OTHER_GLYPH = len(GLYPHS) - 1
+CHARACTERS = ["", *"0123456789", *"OoQDIl|!i/SsZzBbgq", *" .,_-'", *"ACEFGHJKLMNPRTUVWXY+*#&@()<>=?"]
+"""What the text recogniser chooses between at each step along a line. The first is the blank between characters."""
 TURNS = 16
 """The face network gives a score to each glyph at each of this many turns."""
 
@@ -70,12 +76,12 @@ gain, a score is the log of a likelihood."""
 class Whole:
     """What the counter and the poser both say of a crop. Lengths are in crop widths, from its middle."""
 
-    SHAPE = slice(0, 10)
-    CENTRE = slice(10, 12)
-    LOG_SIZE = 12
-    EDGES = slice(13, 17)  # left, top, right, bottom
-    FLAWS = slice(17, 20)  # leaning, covered, stacked
-    COUNT = 20
+    SHAPE = slice(0, 11)
+    CENTRE = slice(11, 13)
+    LOG_SIZE = 13
+    EDGES = slice(14, 18)  # left, top, right, bottom
+    FLAWS = slice(18, 21)  # leaning, covered, stacked
+    COUNT = 21
 
 
 class Facet:

@@ -1,6 +1,7 @@
 """Loads and runs the trained networks."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -25,16 +26,30 @@ class Network:
 
 class Models:
     def __init__(self, folder: Path = SHIPPED) -> None:
+        self._folder = folder
         self.finder = Network(folder / "finder.onnx")
         self.counter = Network(folder / "counter.onnx")
         self.poser = Network(folder / "poser.onnx")
         self.face = Network(folder / "face.onnx")
         self.leveller = Network(folder / "leveller.onnx")
 
+    # These two are large, and plain dice never need them.
+    @cached_property
+    def expert(self) -> Network:
+        return Network(self._folder / "expert.onnx")
+
+    @cached_property
+    def ocr(self) -> Network:
+        return Network(self._folder / "ocr.onnx")
+
 
 def softmax(scores: Array) -> Array:
     weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def log_softmax(scores: Array) -> Array:
+    return scores - np.logaddexp.reduce(scores, axis=-1, keepdims=True)
 
 
 def sigmoid(scores: Array) -> Array:

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from vision.detection.labels import Facet, Shape, Whole
+from vision.detection.labels import TURNS, Facet, Shape, Whole
 from vision.detection.models import Network, sigmoid, softmax
 from vision.die import Array, Box, Image
 from vision.geometry import crops
@@ -20,6 +20,7 @@ from vision.geometry.level import NOISE, Pose
 LEAST_FACE_SCORE = 0.22
 _NOISES = {Shape.D20: 0.05, Shape.D12: 0.06, Shape.D6: 0.095, Shape.PIPPED: 0.095}
 _LONE_SIDE_NOISE, _LONE_SIDE_TRUST = 0.2, 0.35
+_SAME_FACE = 0.93  # the cosine between normals
 _LEANING_SHARE = 0.034  # of the training dice
 _STEPS = np.arange(crops.POSE_CELLS, dtype=np.float32) - (crops.POSE_CELLS - 1) / 2
 _CELLS = np.stack(np.meshgrid(_STEPS, _STEPS), -1)
@@ -62,6 +63,10 @@ class Prediction:
     """The same, were shadows to count for little."""
     values: Array
     """For each of those, the chance of each of `labels.READINGS`, once that face has been read."""
+    sides: dict[int, Array] = field(default_factory=dict)
+    """The face network's scores for the faces that have been read, by their index."""
+    spelled: dict[int, Array] = field(default_factory=dict)
+    """The text recogniser's chance of each of `labels.READINGS`, for the faces that it has seen."""
 
     @cached_property
     def patch(self) -> Patch:
@@ -110,6 +115,15 @@ class Prediction:
         patch, reach = self.patch, self.size * 0.55
         rays = crops.polar_face(patch.pixels, patch.within(self.centre), np.eye(2) * reach * patch.scale)
         return float(np.median(np.ptp(cv2.blur(rays[crops.RADII * 3 // 4 :], (5, 3)), axis=0).max(axis=1)))
+
+    def turned_face(self, index: int, turn: float, spans: float, side: int) -> Image:
+        """A face as though seen square on. Its numeral is upright if it stands at this one of `labels.TURNS`."""
+        face = self.faces[index]
+        return self.patch.square(face.centre, face.axes @ crops.turned(turn * 360 / TURNS) * spans, side)
+
+    def sides_like(self, face: Face) -> list[int]:
+        """The indices of those faces that have been read and are the same as this face of another look."""
+        return [index for index in self.sides if self.faces[index].normal @ face.normal > _SAME_FACE]
 
     def _vertices(self) -> Array:
         """The tip first."""

@@ -14,6 +14,8 @@ POSE_SIDE, POSE_MARGIN = 64, 1.35
 """A margin is a crop's width in dice."""
 POSE_CELLS, POSE_CELL = 16, 4
 RADII, ANGLES = 24, 64
+FACE_SIDE, FACE_SPANS = 64, 1.2
+"""The expert's picture of a face: its width in pixels, and in spans."""
 BEYOND = (128, 128, 128)
 """What lies past the edge of a photo."""
 

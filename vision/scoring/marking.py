@@ -1,4 +1,4 @@
-"""Pairs the reader's dice with the labelled ones, and counts right, accepted and silent."""
+"""Pairs the reader's dice with the labelled ones, and counts found, right, accepted and silent."""
 
 import math
 from collections import defaultdict
@@ -12,6 +12,8 @@ from natsort import natsorted
 
 from vision.die import Die
 from vision.scoring.labels import LabelledDie, LabelledPhoto
+
+COUNTS = ("found", "right", "accepted", "silent", "phantoms")
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,13 @@ def mark_photo(photo: LabelledPhoto, readings: Sequence[Die]) -> list[Mark]:
 class Score:
     dice: int
     physical_dice: int | None
+    found: int
+    """Reported at all, right or wrong."""
     right: int
     accepted: int
     silent: int
+    phantoms: int
+    """Readings, sure or not, where there is no die."""
 
     @classmethod
     def of(cls, marks: Sequence[Mark]) -> "Score":
@@ -76,10 +82,16 @@ class Score:
         return cls(
             dice=len(labelled),
             physical_dice=len(physical) if all(name for _, name in physical) else None,
+            found=sum(mark.reading is not None for mark in labelled),
             right=sum(mark.right for mark in marks),
             accepted=sum(mark.right and mark.sure for mark in marks),
             silent=sum(mark.sure and not mark.right for mark in marks),
+            phantoms=len(marks) - len(labelled),
         )
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {name: getattr(self, name) for name in COUNTS}
 
     def share(self, count: int) -> float | None:
         return count / self.dice if self.dice else None

@@ -12,10 +12,10 @@ from vision.die import SURE_FROM, Die, Image
 from vision.geometry.crops import shrunk
 from vision.scoring.annotate import caption
 from vision.scoring.labels import LabelledDie
-from vision.scoring.marking import Band, Mark, Score, reliability, scores, trade_off
+from vision.scoring.marking import COUNTS, Band, Mark, Score, reliability, scores, trade_off
 
 MAX_PICTURES = 600
-COLUMNS = ("dice", "physical dice", "right", "accepted", "silent")
+COLUMNS = ("dice", "physical dice", *COUNTS)
 BAND_COLUMNS = ("confidence", "readings", "mean confidence", "right")
 _STYLE = """
 body{font:15px system-ui,sans-serif;margin:2em auto;max-width:70em;padding:0 1em}
@@ -28,7 +28,7 @@ img{width:160px;height:160px;object-fit:contain;background:#eee}svg{max-width:40
 
 def cells(score: Score) -> list[str]:
     """A score under COLUMNS."""
-    counts = (score.right, score.accepted, score.silent)
+    counts = score.counts.values()
     shares = [str(count) if (share := score.share(count)) is None else f"{share:.1%}" for count in counts]
     return [str(score.dice), str(score.physical_dice or "?"), *shares]
 

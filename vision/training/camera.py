@@ -46,3 +46,13 @@ def photographed(picture: Image, scale: float, rng: np.random.Generator, blur: f
         packed = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 96))])[1]
         picture = np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))
     return cv2.resize(picture, size) if scale < 1 else picture
+
+
+def in_a_cup(picture: Image, floor: Array, centre: Array, size: float, rng: np.random.Generator) -> Image:
+    """Rings of light and shade on the `floor` pixels round a die of this size, as at the bottom of a cup or bowl."""
+    rows, columns = np.indices(floor.shape)
+    x, y = centre + rng.normal(0, size * 0.12, 2)
+    radii = np.hypot(columns - x, rows - y) / size
+    steps = np.sort(rng.uniform(0.5, 1.6, 8))
+    shade = np.interp(radii, steps, np.exp(np.cumsum(rng.normal(0, 0.25, 8)) * np.arange(8).clip(0, 1)))
+    return cv2.convertScaleAbs(picture * np.where(floor, shade, 1)[..., None])

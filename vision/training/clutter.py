@@ -18,7 +18,7 @@ MIDDLE = (SIDE // 2, SIDE // 2)
 
 def _writing(fonts: Fonts, rng: np.random.Generator, heights: tuple[float, float], longest: int = 2) -> Array:
     if rng.random() < 0.3:
-        glyph = fonts.symbols[rng.integers(len(fonts.symbols))]
+        glyph = fonts.symbol(rng)
     else:
         glyph = numeral(str(rng.integers(10 ** rng.integers(1, longest + 1))), fonts.digits(rng), 4)
     mark = Mark(glyph, rng.uniform(*heights) * 2 * FACE_REACH, rng.uniform(0, 360))

@@ -29,6 +29,12 @@ def _fitted(ink: Array) -> Array:
     return cv2.resize(ink[y : y + height, x : x + width], size, interpolation=cv2.INTER_AREA)
 
 
+def _thinned(ink: Array, brush: Array) -> Array:
+    """Thinner strokes, unless that would rub much of the glyph out."""
+    thinner = cv2.erode(ink, brush)
+    return thinner if thinner.sum() > ink.sum() * 0.6 else ink
+
+
 def _typefaces() -> list[dict[str, Array]]:
     found = []
     for index, path in enumerate(sorted(FONT_FOLDER.rglob("*.[ot]tf"))):
@@ -36,7 +42,10 @@ def _typefaces() -> list[dict[str, Array]]:
         slanted = "italic" in name or "oblique" in name
         if any(word in name for word in UNLIKE_DICE) or (slanted and index % 4):
             continue
-        font = ImageFont.truetype(path, 100)
+        try:
+            font = ImageFont.truetype(path, 100)
+        except OSError:  # a font of bitmaps, such as colour emoji, comes in fixed sizes
+            continue
         inks = {digit: _ink(font, digit) for digit in "0123456789" + LETTERS}
         if all(ink.any() for ink in inks.values()) and not np.array_equal(inks["1"], inks["2"]):
             found.append({digit: _fitted(ink) for digit, ink in inks.items()})
@@ -78,9 +87,24 @@ class Fonts:
         rng = np.random.default_rng(0)
         return cls(_typefaces(), (_symbols() + [_rune(rng) for _ in range(SYMBOLS)])[:SYMBOLS])
 
+    def symbol(self, rng: np.random.Generator) -> Array:
+        return self.symbols[rng.integers(len(self.symbols))]
+
     def digits(self, rng: np.random.Generator) -> dict[str, Array]:
+        """Now and then they are slanted, or written with a broad nib, as on fantasy dice."""
+        digits, chance = self._upright_digits(rng), rng.random()
+        if chance < 0.1:
+            nib = np.eye(int(rng.integers(4, 8)), dtype=np.uint8)[::-1]
+            thin = np.ones((3, 3), np.uint8)
+            return {key: _fitted(cv2.dilate(_thinned(np.pad(ink, 8), thin), nib)) for key, ink in digits.items()}
+        if chance < 0.16:
+            shear = np.array([[1, -rng.uniform(0.08, 0.25), 14], [0, 1, 0]])
+            return {key: _fitted(cv2.warpAffine(ink, shear, (96, GLYPH_HEIGHT))) for key, ink in digits.items()}
+        return digits
+
+    def _upright_digits(self, rng: np.random.Generator) -> dict[str, Array]:
         if rng.random() < 0.4:
-            return stroke_digits(rng)
+            return stroke_digits(rng, rng.choice([1, rng.uniform(0.2, 0.7), rng.uniform(1.2, 1.8)], p=[0.7, 0.2, 0.1]))
         typeface = self.typefaces[rng.integers(len(self.typefaces))]
         digits = {digit: typeface[digit] for digit in "0123456789"}
         stroke = int((digits["0"][GLYPH_HEIGHT // 2] > 127).sum()) // 2

@@ -40,16 +40,16 @@ class _Convolve(torch.autograd.Function):
             for y, x in (divmod(place, 3) for place in range(9)):
                 spread[:, y : y + 2 * down - 1 : 2, x : x + 2 * across - 1 : 2] += patches[:, :, :, 3 * y + x]
             for_pixels = spread[:, above : above + height, beside : beside + width]
-        parts = math.gcd(count, 16)  # several short sums are quicker than one long one
+        parts = math.gcd(count, 16 if len(weight) < 128 else 8)  # several short sums are quicker than one long one
         for_weight = gradient.reshape(parts, -1, len(weight)).mT @ rows.reshape(parts, -1, weight.shape[1])
         return for_pixels, for_weight.sum(0, dtype=torch.float32), None, None
 
 
 class Convolution(nn.Conv2d):
-    """In training it multiplies bfloat16 matrices, which is several times as fast as PyTorch's own way."""
+    """In training on a CPU it multiplies bfloat16 matrices, which is several times as fast as PyTorch's own way."""
 
     def forward(self, maps: Tensor) -> Tensor:
-        if not self.training:
+        if not self.training or maps.is_cuda:
             return super().forward(maps)
         pixels, weight = maps.permute(0, 2, 3, 1).bfloat16(), self.weight.permute(0, 2, 3, 1).flatten(1)
         if self.kernel_size == (3, 3):

@@ -9,7 +9,7 @@ from vision.detection.labels import GLYPHS, OTHER_GLYPH, PIPS, TURNS, Facet, Lay
 from vision.geometry.crops import FINDER_CELL, POSE_CELL, POSE_CELLS, POSE_SIDE
 from vision.training.pool import Named
 from vision.training.records import MOST_FACES
-from vision.training.samples import lattice
+from vision.training.samples import EXPERT_TURNS, lattice
 from vision.training.staging import STEEPEST, TILTS
 
 _CUE_TILTS = torch.from_numpy(labels.CUE_TILTS)
@@ -186,3 +186,9 @@ def face_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
         "shape": _surprise(sides[..., Side.SHAPE].mean(1), shape).mean() * 0.4,
         "d4": _mean(tips, counted) * 0.8,
     }
+
+
+def expert_loss(outputs: tuple[Tensor, ...], batch: Named) -> Named:
+    """The samples' leaning to upright numerals is added here, so that the expert itself learns none."""
+    leaning = EXPERT_TURNS.log()[:, None] * (torch.arange(Side.COUNT) < Side.GLYPH.stop)
+    return face_loss((outputs[0] + leaning * (batch["real"] == 0)[:, None, None],), batch)

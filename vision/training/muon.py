@@ -12,7 +12,7 @@ def _orthogonal(matrix: Tensor) -> Tensor:
         return _orthogonal(matrix.t().contiguous()).t()
     matrix = matrix / (matrix.norm() + 1e-9)
     # The steps are gathered in a small square matrix, so that the wide one is multiplied only twice.
-    gram, same = matrix @ matrix.t(), torch.eye(len(matrix))
+    gram, same = matrix @ matrix.t(), torch.eye(len(matrix), device=matrix.device)
     steps = same
     for _ in range(4):
         step = 2.0315 * (gram @ gram) - 4.775 * gram + 3.4445 * same

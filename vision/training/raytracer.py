@@ -15,7 +15,8 @@ from vision.die import Array
 
 MOST_FACES, MOST_THINGS, LAMPS = 26, 20, 3
 INK_SIDE, FLOOR_SIDE = 96, 256
-SAMPLES = 3
+_SUBPIXELS = ((0.3, 0.28), (0.7, 0.72))
+SAMPLES = len(_SUBPIXELS)
 NOTHING, FLOOR = -2, -1
 
 
@@ -42,6 +43,16 @@ BODY = _record(
     speckle_grain=0,
     speckle_from=0,
     glitter=0,
+    sheen=0,  # pearl's white highlights
+    layers=3,  # across these, the colour runs from the accent through the body's to the fleck's
+    foil=0,
+    foil_grain=0,
+    foil_from=0,
+    print=0,  # the floor picture that shows in the resin
+    printed=0,
+    trim=3,
+    trim_metal=0,
+    tarnish=0,
     metal=0,
     clarity=0,
     haze=0,
@@ -75,7 +86,16 @@ VIEW = _record(
 
 Vector: TypeAlias = tuple[float, float, float]
 _NOISE = np.random.default_rng(0).normal(0, 1.5, (32, 32, 32))
-_compiled: Callable[[Any], Any] = numba.njit(fastmath=True, error_model="numpy", forceinline=True)
+_SPHERE = np.array(
+    [
+        (ring * math.cos(turn), ring * math.sin(turn), z)
+        for z in (np.arange(32) + 0.5) / 16 - 1
+        for ring in [math.sqrt(1 - z * z)]
+        for turn in np.arange(32) * math.tau / 32
+    ]
+).reshape(32, 32, 3)
+# Without reference counts on every row of an array, it is 1.4 times as fast. So nothing in here may allocate.
+_compiled: Callable[[Any], Any] = numba.njit(fastmath=True, error_model="numpy", forceinline=True, _nrt=False)
 
 
 @_compiled
@@ -130,20 +150,20 @@ def _ramp(value: float, low: float, high: float) -> float:
 
 @_compiled
 def _on_sphere(u: float, v: float) -> Vector:
-    z = 2 * u - 1
-    ring = math.sqrt(max(1 - z * z, 0.0))
-    return ring * math.cos(2 * math.pi * v), ring * math.sin(2 * math.pi * v), z
+    i, j = int(u * 32) & 31, int(v * 32) & 31
+    return _SPHERE[i, j, 0], _SPHERE[i, j, 1], _SPHERE[i, j, 2]
 
 
 @_compiled
 def _noise(volume: Array, p: Vector) -> float:
     x, y, z = p[0] + 4096, p[1] + 4096, p[2] + 4096
     i, j, k = int(x), int(y), int(z)
+    x, y, z = x - i, y - j, z - k
     total = 0.0
-    for corner in range(8):
-        a, b, c = corner & 1, corner >> 1 & 1, corner >> 2
-        weight = (1 - abs(x - i - a)) * (1 - abs(y - j - b)) * (1 - abs(z - k - c))
-        total += weight * volume[(i + a) & 31, (j + b) & 31, (k + c) & 31]
+    for a in range(2):
+        for b in range(2):
+            row = volume[(i + a) & 31, (j + b) & 31]
+            total += (x if a else 1 - x) * (y if b else 1 - y) * (row[k & 31] * (1 - z) + row[(k + 1) & 31] * z)
     return total
 
 
@@ -160,8 +180,14 @@ def _texel(picture: Array, x: float, y: float, channel: int) -> float:
 @_compiled
 def _floor_colour(view: Any, floors: Array, p: Vector) -> Vector:
     x, y = _dot(_vector(view.to_floor[0]), (p[0], p[1], 1.0)), _dot(_vector(view.to_floor[1]), (p[0], p[1], 1.0))
-    x, y = abs(x % (2 * FLOOR_SIDE) - FLOOR_SIDE), abs(y % (2 * FLOOR_SIDE) - FLOOR_SIDE)  # mirrored, so seamless
-    picture = floors[int(view.floor)]
+    return _tiled(floors[int(view.floor)], x, y)
+
+
+@_compiled
+def _tiled(picture: Array, x: float, y: float) -> Vector:
+    """A floor's picture, mirrored at its edges so that it has no seams."""
+    x, y = x / (2 * FLOOR_SIDE), y / (2 * FLOOR_SIDE)
+    x, y = abs(x - np.floor(x) - 0.5) * 2 * FLOOR_SIDE, abs(y - np.floor(y) - 0.5) * 2 * FLOOR_SIDE
     colour = _texel(picture, x, y, 0), _texel(picture, x, y, 1), _texel(picture, x, y, 2)
     return _times(colour, colour)
 
@@ -280,11 +306,19 @@ def _lit(view: Any, things: Array, bodies: Array, floors: Array, p: Vector, norm
 
 
 @_compiled
-def _resin(body: Any, volume: Array, p: Vector, seed: float) -> Vector:
+def _resin(body: Any, floors: Array, volume: Array, p: Vector, seed: float) -> Vector:
     q = _plus(_times(p, _vector(body.grain)), (seed, seed, seed), 1.0)
     swirl = _noise(volume, q)
     swirl = 0.8 * swirl + 0.45 * _noise(volume, _plus(_scaled(q, 2.3), (swirl, swirl, swirl), 0.7))
-    colour = _scaled(_vector(body.colour), math.exp(swirl * body.swirl))
+    colour, layer = _vector(body.colour), _dot(_vector(body.layers), p)
+    if layer != 0:
+        colour = _mixed(
+            colour, _vector(body.accent if layer < 0 else body.fleck), _ramp(abs(layer + swirl / 9), 0.4, 0.7)
+        )
+    if body.printed > 0:
+        picture = _tiled(floors[int(body.print)], (p[0] + 0.6 * p[2]) * 60 + seed * 9, (p[1] - 0.6 * p[2]) * 60)
+        colour = _mixed(colour, picture, body.printed)
+    colour = _mixed(_scaled(colour, math.exp(swirl * body.swirl)), (0.9, 0.9, 0.9), _ramp(swirl, 0.1, 1.7) * body.sheen)
     if body.marbling > 0:
         colour = _mixed(colour, _vector(body.accent), _ramp(math.sin(swirl * body.marbling), -0.1, 0.8))
     if body.speckle + body.glitter > 0:
@@ -293,6 +327,11 @@ def _resin(body: Any, volume: Array, p: Vector, seed: float) -> Vector:
         colour = _mixed(colour, _vector(body.accent), _ramp(speck, start, start + 0.6) * body.speckle)
         colour = _mixed(colour, _vector(body.fleck), _ramp(-speck, start, start + 0.6) * body.speckle)
         colour = _plus(colour, _vector(body.fleck), _ramp(speck, start + 0.4, start + 1.5) * body.glitter)
+    if body.foil > 0:
+        q = _plus((0.0, 0.0, seed), (p[0] + 0.7 * p[2], p[1] - 0.5 * p[0], p[2] + 0.3 * p[1]), body.foil_grain)
+        flake, hue = _ramp(_noise(volume, q), body.foil_from, body.foil_from + 0.15), swirl * 2 + q[0]
+        shimmer = _plus((0.55, 0.55, 0.55), (math.sin(hue), math.sin(hue + 2.1), math.sin(hue + 4.2)), 0.45)
+        colour = _mixed(colour, _times(_mixed(_vector(body.fleck), shimmer, body.foil), shimmer), flake)
     return colour
 
 
@@ -337,21 +376,9 @@ def _through(view: Any, things: Array, bodies: Array, inks: Array, floors: Array
 
 
 @_compiled
-def _shade(view: Any, things: Array, bodies: Array, inks: Array, floors: Array, volume: Array, ray: Any) -> Any:
-    start, way, u, v = ray
-    index, travel = _hit(view, things, bodies, start, way, NOTHING, True)
-    if index == NOTHING:
-        return _sky(view, way), index
-    p = _plus(start, way, travel)
-    if index == FLOOR:
-        mirrored = (way[0], way[1], -way[2])
-        light, glare = _lit(view, things, bodies, floors, p, (0.0, 0.0, -1.0), NOTHING, (mirrored, 0.3, u, v))
-        colour = _times(_floor_colour(view, floors, p), light)
-        if view.floor_gloss > 0:
-            image = _seen(view, things, bodies, floors, p, _unit(_plus(mirrored, _on_sphere(u, v), 0.06)), NOTHING)
-            colour = _plus(colour, _plus(image, glare, 0.3), view.floor_gloss)
-        return colour, index
-
+def _shade(view: Any, things: Array, bodies: Array, inks: Array, floors: Array, volume: Array, ray: Any) -> Vector:
+    """The colour of a thing where a ray meets it."""
+    index, p, way, u, v = ray
     thing = things[index]
     body, local = bodies[int(thing.body)], _into(thing.inward, _plus(p, _vector(thing.centre), -1.0))
     _, gradient, face = _surface(body, local)
@@ -370,53 +397,106 @@ def _shade(view: Any, things: Array, bodies: Array, inks: Array, floors: Array, 
     cosine = min(max(-_dot(way, normal), 0.0), 1.0)
     mirrored = _plus(way, normal, 2 * cosine)
     light, glare = _lit(view, things, bodies, floors, p, normal, index, (mirrored, body.roughness, u, v))
-    resin = _resin(body, volume, local, thing.seed)
+    resin, trim, metal = _resin(body, floors, volume, local, thing.seed), 0.0, body.metal
+    if body.tarnish > 0:  # it is ornate
+        trim, dulled = _texel(picture, x, y, 2), 1 - _texel(picture, x, y, 3) * body.tarnish
+        resin, metal = (
+            _scaled(_mixed(resin, _vector(body.trim), trim), dulled),
+            metal + (body.trim_metal - metal) * trim,
+        )
     colour = _times(resin, light)
     if body.clarity > 0:
         inward = _refracted(_unit(_into(thing.inward, way)), smooth, 1 / 1.5)[0]
         inner = (_scaled(local, 0.999), _unit(_plus(inward, _on_sphere(v, u), body.haze)), p)
-        colour = _mixed(colour, _through(view, things, bodies, inks, floors, index, inner), body.clarity)
+        colour = _mixed(colour, _through(view, things, bodies, inks, floors, index, inner), body.clarity * (1 - trim))
     room = _seen(view, things, bodies, floors, p, _unit(_plus(mirrored, _on_sphere(u, v), body.roughness)), index)
     room = _scaled(room, math.exp(0.7 * _noise(volume, _plus((thing.seed, 0.0, 0.0), mirrored, 3.0))))
     glare = _scaled(glare, 1 / (1 + glare[1] * 0.02))
     mirror = _plus(room, glare, 1.0)
-    colour = _mixed(colour, _times(resin, _plus(room, glare, 0.25 / (1 + glare[1] * 0.1))), body.metal)
+    colour = _mixed(colour, _times(resin, _plus(room, glare, 0.25 / (1 + glare[1] * 0.1))), metal)
     paint = _times(_vector(body.ink_colours[face]), _mixed(light, _plus(room, glare, 0.1), body.ink_shine))
     fresnel = body.gloss * (0.04 + 0.6 * (1 - cosine) ** 5) * (1 - 0.75 * ink)
-    return _plus(_mixed(colour, paint, ink), mirror, fresnel), index
+    return _plus(_mixed(colour, paint, ink), mirror, fresnel)
 
 
 @_compiled
-def _pixel(number: int, scenery: Any, pictures: Array, owners: Array) -> None:
-    views, things, bodies, inks, floors, volume = scenery
-    side = pictures.shape[1]
-    scene, row, column = number // (side * side), number // side % side, number % side
-    view, total, owner = views[scene], (0.0, 0.0, 0.0), NOTHING
+def _chances(number: int, sample: int) -> tuple[float, float]:
+    """Two numbers from 0 to 1, spread evenly over a pixel's samples."""
     scramble = (number * 747796405 + 2891336453) & 0xFFFFFFF
     scramble = ((scramble ^ scramble >> 13) * 277803737) & 0xFFFFFFFF
-    for sample in range(SAMPLES):
-        u = (sample + (scramble >> 8 & 255) / 256) / SAMPLES
-        v = (sample * 0.618034 + (scramble >> 16 & 255) / 256) % 1
-        x = column + (0.5 + sample * 0.754878) % 1 - side / 2
-        y = row + (0.5 + sample * 0.569840) % 1 - side / 2
-        target = _plus(_vector(view.eye), _out_of(view.axes, (x, y, view.focal)), view.focus / view.focal)
-        start = _plus(_vector(view.eye), _on_sphere(v, u), view.aperture if sample else 0.0)
-        ray = (start, _unit(_plus(target, start, -1.0)), u, v)
-        colour, found = _shade(view, things[scene], bodies, inks, floors, volume, ray)
-        total, owner = _plus(total, colour, view.exposure / SAMPLES), owner if sample else found
-    for channel in range(3):
-        pictures[scene, row, column, channel] = int(min(math.sqrt(max(total[channel], 0.0)), 1.0) * 255 + 0.5)
-    owners[scene, row, column] = owner
+    v = sample * 0.618034 + (scramble >> 16 & 255) / 256
+    return (sample + (scramble >> 8 & 255) / 256) / SAMPLES, v - int(v)
 
 
-@numba.njit
-def _pixels(scenery: Any, pictures: Array, owners: Array) -> None:
-    for number in range(owners.size):
-        _pixel(number, scenery, pictures, owners)
+@_compiled
+def _light_floor(view: Any, things: Array, bodies: Array, floors: Array, lighting: Array) -> None:
+    """The light on the floor and the reflections in it. Both are soft, so one cell serves four pixels."""
+    cells, eye = len(lighting), _vector(view.eye)
+    for number in range(cells * cells):
+        row, column = number // cells, number % cells
+        way = _unit(_out_of(view.axes, (2 * column + 1.0 - cells, 2 * row + 1.0 - cells, view.focal)))
+        p, mirrored = _plus(eye, way, -eye[2] / max(way[2], 1e-3)), (way[0], way[1], -way[2])
+        light = image = (0.0, 0.0, 0.0)
+        for sample in range(SAMPLES):
+            u, v = _chances(number, sample)
+            lit, glare = _lit(view, things, bodies, floors, p, (0.0, 0.0, -1.0), NOTHING, (mirrored, 0.3, u, v))
+            light = _plus(light, lit, 1 / SAMPLES)
+            if view.floor_gloss > 0:
+                seen = _seen(view, things, bodies, floors, p, _unit(_plus(mirrored, _on_sphere(u, v), 0.06)), NOTHING)
+                image = _plus(image, _plus(seen, glare, 0.3), view.floor_gloss / SAMPLES)
+        for channel in range(3):
+            lighting[row, column, channel], lighting[row, column, channel + 3] = light[channel], image[channel]
+
+
+@_compiled
+def _between_cells(lighting: Array, row: int, column: int, first: int) -> Vector:
+    """Three channels of the floor's lighting at a pixel."""
+    last, total = len(lighting) - 1, (0.0, 0.0, 0.0)
+    for down in range(2):
+        for across in range(2):
+            y, x = min(max(row // 2 + down * (row % 2 * 2 - 1), 0), last), column // 2 + across * (column % 2 * 2 - 1)
+            cell = lighting[y, min(max(x, 0), last)]
+            total = _plus(
+                total, (cell[first], cell[first + 1], cell[first + 2]), (3 - 2 * down) * (3 - 2 * across) / 16
+            )
+    return total
+
+
+@numba.njit(fastmath=True, error_model="numpy", _nrt=False)
+def _picture(view: Any, things: Array, stock: Any, lighting: Array, picture: Array, owners: Array) -> None:
+    bodies, inks, floors, volume = stock
+    _light_floor(view, things, bodies, floors, lighting)
+    side, eye = len(picture), _vector(view.eye)
+    for number in range(side * side):
+        row, column = number // side, number % side
+        total = floor = (0.0, 0.0, 0.0)
+        has_floor = False
+        for sample in range(SAMPLES):
+            u, v = _chances(number, sample)
+            x, y = column + _SUBPIXELS[sample][0] - side / 2, row + _SUBPIXELS[sample][1] - side / 2
+            target = _plus(eye, _out_of(view.axes, (x, y, view.focal)), view.focus / view.focal)
+            start = _plus(eye, _on_sphere(v, u), view.aperture if sample else 0.0)
+            way = _unit(_plus(target, start, -1.0))
+            found, travel = _hit(view, things, bodies, start, way, NOTHING, True)
+            p = _plus(start, way, travel)
+            if found == FLOOR and not has_floor:
+                floor = _times(_floor_colour(view, floors, p), _between_cells(lighting, row, column, 0))
+                floor, has_floor = _plus(floor, _between_cells(lighting, row, column, 3), 1.0), True
+            if found >= 0:
+                colour = _shade(view, things, bodies, inks, floors, volume, (found, p, way, u, v))
+            else:
+                colour = floor if found == FLOOR else _sky(view, way)
+            total = _plus(total, colour, view.exposure / SAMPLES)
+            if not sample:
+                owners[row, column] = found
+        for channel in range(3):
+            picture[row, column, channel] = int(min(math.sqrt(max(total[channel], 0.0)), 1.0) * 255 + 0.5)
 
 
 def trace(views: Array, things: Array, bodies: Array, inks: Array, floors: Array, side: int) -> tuple[Array, Array]:
     """A square picture for each view, and which of its things shows at each pixel."""
     pictures, owners = np.empty((len(views), side, side, 3), np.uint8), np.empty((len(views), side, side), np.int8)
-    _pixels((views, things, bodies, inks, floors, _NOISE), pictures, owners)
+    lighting = np.empty((side // 2, side // 2, 6))
+    for view, laid, picture, owner in zip(views, things, pictures, owners, strict=True):
+        _picture(view, laid, (bodies, inks, floors, _NOISE), lighting, picture, owner)
     return pictures, owners

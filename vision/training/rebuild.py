@@ -1,8 +1,10 @@
 """Trains the models: python -m vision.training --photos FOLDER. A stopped run goes on from where it was."""
 
 import os
+import shutil
 import time
 from argparse import ArgumentParser
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -14,11 +16,21 @@ from vision.detection.models import SHIPPED
 from vision.training import real
 from vision.training.renders import gather_fonts, render_batch
 
-BATCHES = 7
-STEPS = {"segmenter": 7000, "finder": 6000, "face": 8000, "poser": 6000, "counter": 8000, "leveller": 6000}
+BATCHES = 20
+STEPS = {
+    "expert": 4000,
+    "face": 3000,
+    "poser": 5500,
+    "leveller": 1500,
+    "counter": 4000,
+    "finder": 3000,
+    "segmenter": 7000,
+}
 """Each takes one core."""
-AFRESH_ONLY = "leveller"
-"""Going on with so few renders, it learns them by heart and does worse on photos. So it is kept as it is."""
+READER = ("expert", "face", "poser", "leveller", "counter", "finder")
+"""These are trained by default. After the segmenter, the tracker's costs must be fitted again."""
+WEIGHTS = Path(__file__).parent / "weights"
+"""The shipped networks in floats. They are in the repository, but not in the wheel."""
 STAGES = ("gather", "render", "place", "train", "fit")
 
 
@@ -31,10 +43,10 @@ def _gather(work: Path, photos: Path) -> None:
     real.gather_photos(photos / "train", work)
 
 
-def _render(work: Path, effort: float, seed: int) -> None:
+def _render(work: Path, effort: float, seed: int, networks: Sequence[str]) -> None:
     count = max(round(BATCHES * effort), 1)
     with _workers() as pool:
-        job = partial(render_batch, work, share=BATCHES * effort / count)
+        job = partial(render_batch, work, share=BATCHES * effort / count, moments="segmenter" in networks)
         for done, _ in enumerate(pool.map(job, range(seed, seed + count)), 1):
             print(f"rendered {done} of {count}", end="\r", flush=True)
 
@@ -47,23 +59,27 @@ def _place(work: Path) -> None:
         placed.touch()
 
 
-def _train(work: Path, effort: float, start: Path | None, models: Path) -> None:
+def _train(work: Path, effort: float, start: Path | None, models: Path, networks: Sequence[str]) -> None:
+    from vision.training.ocr import export_recogniser
+
     with _workers() as pool:
-        names = [name for name in STEPS if name != AFRESH_ONLY or not start]
-        list(pool.map(partial(train_one, work, effort, start, models), names))
-    if start:
-        (models / f"{AFRESH_ONLY}.onnx").write_bytes((start / f"{AFRESH_ONLY}.onnx").read_bytes())
+        list(pool.map(partial(train_one, work, effort, start, models), networks))
+    for name in STEPS.keys() - networks:
+        if not (kept := models / f"{name}.onnx").exists():
+            shutil.copy(SHIPPED / kept.name, kept)
+    export_recogniser(models)
 
 
 def train_one(work: Path, effort: float, start: Path | None, models: Path, name: str) -> None:
     import torch  # the other workers import this file, and need no PyTorch
 
-    from vision.training.export import export
+    from vision.training.export import export, keep_weights
     from vision.training.trainer import Trainer
 
     torch.set_num_threads(1)
     trainer = Trainer(name, work, start)
     trainer.train(round(STEPS[name] * effort))
+    keep_weights(trainer, WEIGHTS if models == SHIPPED else models)
     export(trainer, work, models)
 
 
@@ -80,15 +96,16 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for renders and checkpoints (9 GB)")
     parser.add_argument("--models", type=Path, default=SHIPPED, help="where the models go")
     parser.add_argument("--effort", type=float, default=1, help="multiplies the renders and the steps")
-    parser.add_argument("--seed", type=int, default=100, help="of the first batch; another gives new pictures")
-    parser.add_argument("--afresh", action="store_true", help="start from nothing, and not from the shipped models")
+    parser.add_argument("--seed", type=int, default=200, help="of the first batch; another gives new pictures")
+    parser.add_argument("--afresh", action="store_true", help="start from nothing, and not from the shipped weights")
+    parser.add_argument("--networks", nargs="+", choices=STEPS, default=READER, help="those to train")
     parser.add_argument("--stages", nargs="+", choices=STAGES, default=STAGES, help="to split a run between computers")
     args = parser.parse_args()
     stages = {
         "gather": partial(_gather, args.work, args.photos),
-        "render": partial(_render, args.work, args.effort, args.seed),
+        "render": partial(_render, args.work, args.effort, args.seed, args.networks),
         "place": partial(_place, args.work),
-        "train": partial(_train, args.work, args.effort, None if args.afresh else SHIPPED, args.models),
+        "train": partial(_train, args.work, args.effort, None if args.afresh else WEIGHTS, args.models, args.networks),
         "fit": partial(_fit, args.work, args.photos, args.effort, args.models),
     }
     for name in filter(args.stages.__contains__, STAGES):

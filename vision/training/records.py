@@ -29,6 +29,7 @@ TILE = _record(
     hull=(24, 2),
     flaws=3,
     real=0,
+    design=0,  # tiles of one drawn die share this number; 0 where it has no other tile
     value=0,  # or UNKNOWN, where the top is no number
     table=2,  # its normal, as a tilt
     ups=(MOST_FACES, 2),  # the tilts that could be up: faces' normals, or a d4's tips. The true one comes first.
@@ -39,6 +40,7 @@ TILE = _record(
     axes=(MOST_FACES, 2, 2),  # from spans to pixels, with up as its numeral stands
     corners=(MOST_FACES, 2),  # the way to its first corner
     tilts=(MOST_FACES, 2),
+    faces=MOST_FACES,  # which of the die's faces each is
     glyphs=MOST_FACES,
     corner_values=(MOST_FACES, 3),  # a d4's value with each corner as its tip, clockwise
     hidden=MOST_FACES,  # the share of its marks
@@ -60,4 +62,4 @@ def save(path: Path, records: Array) -> None:
 
 
 def load_all(folder: Path) -> list[Array]:
-    return [np.load(path, mmap_mode="c") for path in sorted(folder.glob("*.npy"))]
+    return [np.load(path, mmap_mode="r") for path in sorted(folder.glob("*.npy"))]

@@ -12,11 +12,13 @@ from vision.detection.labels import TURNS, Shape
 from vision.detection.segmenting import differences
 from vision.die import Image
 from vision.geometry import crops
-from vision.training.developing import developed
+from vision.training.colour_jitter import jittered
 from vision.training.pool import Named
 from vision.training.records import SCENE_SIDE, TILE_DIE, TILE_SIDE
 
 _POLAR, _SURROUNDINGS = torch.from_numpy(crops.POLAR), torch.from_numpy(crops.SURROUNDINGS)
+EXPERT_TURNS = torch.tensor([0.28, 0.21, 0.035, *[0.018] * 5, 0.05, *[0.018] * 5, 0.035, 0.21])
+"""How often the expert is shown a numeral at each turn."""
 
 
 def _uniform(*shape: int) -> Tensor:
@@ -61,7 +63,11 @@ def _sampled(pictures: Tensor, points: Tensor) -> list[Image]:
 
 def _cut_short(pictures: Tensor, share: float) -> Tensor:
     """Now and then the photo ends just beyond the die."""
-    margins = ((TILE_SIDE / 2 - (0.52 + _uniform(len(pictures), 4) * 0.9) * TILE_DIE).clamp(min=0)).int().tolist()
+    margins = (
+        ((TILE_SIDE / 2 - (0.5 + _uniform(len(pictures), 4) * _uniform(len(pictures), 1)) * TILE_DIE).clamp(min=0))
+        .int()
+        .tolist()
+    )
     for picture, (top, bottom, left, right), chance in zip(
         pictures.numpy(), margins, _uniform(len(pictures)), strict=True
     ):
@@ -82,9 +88,15 @@ def _spread(linear: Tensor, grid: Tensor, middles: Tensor) -> Tensor:
 def finder_batch(scenes: Named) -> Named:
     count, middle = len(scenes["dice"]), (SCENE_SIDE - 1) / 2
     turn = _turns((_uniform(count) * 4).floor() * (math.pi / 2), _normal(count).sign())
-    picture = _sampled(scenes["picture"], _spread(turn, lattice(SCENE_SIDE), torch.full((count, 2), middle)))
-    centres = applied(turn.mT, scenes["dice"][..., :2] - middle)
-    return {"picture": developed(picture, 0.02), "centres": centres, "sizes": scenes["dice"][..., 2]}
+    # Enlarged a little, and cut short with its edge repeated, as the reader pads a frame.
+    zoom = (_uniform(count) * 0.25).exp() ** (_uniform(count) < 0.5)
+    linear = turn @ _squashes(torch.zeros(count), 0.08 * (_uniform(count) < 0.15)) / zoom[:, None, None]
+    reach = middle - _uniform(count, 2) * 36 * (_uniform(count, 1) < 0.25)
+    grid = lattice(SCENE_SIDE).clamp(-reach[:, None, None], reach[:, None, None])
+    picture = _sampled(scenes["picture"], (applied(linear, grid) + middle).clamp(0, SCENE_SIDE - 1))
+    centres, sizes = applied(linear.inverse(), scenes["dice"][..., :2] - middle), scenes["dice"][..., 2] * zoom[:, None]
+    is_plain = (centres.abs() < reach[:, None]).all(-1) & (sizes < 90)
+    return {"picture": jittered(picture, 0.02), "centres": centres, "sizes": torch.where(is_plain, sizes, -sizes.abs())}
 
 
 def segmenter_batch(moments: Named) -> Named:
@@ -106,12 +118,13 @@ def segmenter_batch(moments: Named) -> Named:
     return {"picture": torch.from_numpy(np.array(pictures)), "targets": targets, "weights": weights}
 
 
-def _die_batch(tiles: Named, side: int, margin: float, slip: float) -> tuple[list[Image], Named]:
-    """Lengths are in crop widths from the crop's middle."""
+def _die_batch(tiles: Named, side: int, margin: float, slip: float, stretched: float) -> tuple[list[Image], Named]:
+    """Lengths are in crop widths from the crop's middle. `stretched` is the share with the wrong aspect ratio."""
     count = len(tiles["shape"])
     loose = torch.where(_uniform(count) < 0.2, 2.0, 1.0) * slip
     turn = _any_turns(count)
-    linear = turn @ _squashes(loose * 2, loose * 0 + 0.018) * (tiles["size"] * margin)[:, None, None]
+    skew = torch.where(_uniform(count) < stretched, 0.08, 0.018)
+    linear = turn @ _squashes(loose * 2, skew) * (tiles["size"] * margin)[:, None, None]
     middle = tiles["centre"] + _normal(count, 2) * (loose * tiles["size"])[:, None]
     a, b, c, d = linear.flatten(1).T
     inverse = _matrices(d, -b, -c, a) / (a * d - b * c)[:, None, None]
@@ -130,13 +143,13 @@ def _die_batch(tiles: Named, side: int, margin: float, slip: float) -> tuple[lis
 
 
 def counter_batch(tiles: Named) -> Named:
-    pictures, batch = _die_batch(tiles, crops.COUNT_SIDE * 2, crops.COUNT_MARGIN, 0.055)
-    return batch | {"picture": developed([crops.halved(each) for each in pictures], 0.02)}
+    pictures, batch = _die_batch(tiles, crops.COUNT_SIDE * 2, crops.COUNT_MARGIN, 0.055, 0.2)
+    return batch | {"picture": jittered([crops.halved(each) for each in pictures], 0.02)}
 
 
 def poser_batch(tiles: Named) -> Named:
-    pictures, batch = _die_batch(tiles, crops.POSE_SIDE, crops.POSE_MARGIN, 0.03)
-    return batch | {"picture": developed(pictures)}
+    pictures, batch = _die_batch(tiles, crops.POSE_SIDE, crops.POSE_MARGIN, 0.03, 0.03)
+    return batch | {"picture": jittered(pictures)}
 
 
 def leveller_batch(tiles: Named) -> Named:
@@ -145,22 +158,36 @@ def leveller_batch(tiles: Named) -> Named:
     linear = turn @ _squashes(slip * 2, slip) * tiles["size"][:, None, None]
     points = _spread(linear, _SURROUNDINGS, tiles["centre"] + _normal(count, 2) * (slip * tiles["size"])[:, None])
     pictures = [crops.halved(each) for each in _sampled(_cut_short(tiles["picture"], 0.5), points)]
-    return tiles | {"picture": developed(pictures), "ups": applied(turn.mT, tiles["ups"])}
+    return tiles | {"picture": jittered(pictures), "ups": applied(turn.mT, tiles["ups"])}
 
 
 def face_batch(tiles: Named) -> Named:
+    return _face_batch(tiles, _POLAR, _uniform(len(tiles["shape"])) * (2 * math.pi))
+
+
+def expert_batch(tiles: Named) -> Named:
+    """Any corner of a d4's side may be the one that is up."""
+    count = len(tiles["shape"])
+    turn = torch.multinomial(EXPERT_TURNS, count, replacement=True) + _uniform(count) - 0.5
+    corner = torch.randint(3, (count,)) * (tiles["shape"] == Shape.D4)
+    grid = lattice(crops.FACE_SIDE) * (crops.FACE_SPANS / crops.FACE_SIDE)
+    return _face_batch(tiles, grid, (turn / TURNS + corner / 3) * (2 * math.pi))
+
+
+def _face_batch(tiles: Named, grid: Tensor, turn: Tensor) -> Named:
+    """`grid` is in spans, and `turn` in radians from the numeral's own up."""
     count = len(tiles["shape"])
     rows, faces = torch.arange(count), (tiles["interest"] / -_uniform(count, 10).log()).argmax(1)
     face = {name: tiles[name][rows, faces] for name in ("centres", "axes", "glyphs", "corner_values", "hidden")}
-    loose, turn = torch.where(_uniform(count) < 0.15, 2.0, 1.0), _uniform(count) * (2 * math.pi)
+    loose = torch.where(_uniform(count) < 0.2, 2.0, 1.0)
     # Where the poser has missed the face, the answer is to read nothing.
     missed = _uniform(count) < 0.02
-    slip = _normal(count, 2) * (0.018 * loose)[:, None] + _turns(turn * 7)[:, 0] * (missed * 0.42)[:, None]
+    slip = _normal(count, 2) * (0.018 * loose)[:, None] + _any_turns(count)[:, 0] * (missed * 0.42)[:, None]
     loose_size = torch.where(tiles["shape"] == Shape.D4, 0.08, 0.055) * loose
     axes = face["axes"] @ _turns(turn) @ _squashes(loose_size, loose_size * 0.55)
-    points = _spread(axes, _POLAR, face["centres"] + applied(face["axes"], slip) + _normal(count, 2) * 0.5)
+    points = _spread(axes, grid, face["centres"] + applied(face["axes"], slip) + _normal(count, 2) * 0.5)
     return face | {
-        "picture": developed(_sampled(tiles["picture"], points), 0.1),
+        "picture": jittered(_sampled(tiles["picture"], points), 0.1),
         "shape": tiles["shape"],
         "real": tiles["real"],
         "hidden": face["hidden"] + missed,

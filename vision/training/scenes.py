@@ -8,8 +8,9 @@ import numpy as np
 from vision.die import Array, Image
 from vision.render.compose import paste
 from vision.render.solids import unit
-from vision.training.camera import photographed
+from vision.training.camera import in_a_cup, photographed
 from vision.training.clutter import random_hand
+from vision.training.raytracer import FLOOR
 from vision.training.records import MOST_DICE, SCENE, SCENE_SIDE
 from vision.training.staging import Stage, Thing, any_of, beside, heading, random_prop, resting, tray
 from vision.training.stock import Stock
@@ -20,8 +21,8 @@ TOO_BIG = 100
 
 def stage_scene(stock: Stock, rng: np.random.Generator) -> Stage:
     chances = rng.random(7)
-    size = 7 * (80 / 7) ** rng.random() if chances[0] < 0.8 else rng.uniform(35, 80)
-    size = rng.uniform(115, 320) if chances[0] > 0.89 else size
+    size = 7 * (80 / 7) ** rng.random() if chances[0] < 0.7 else rng.uniform(30, 80)
+    size = rng.uniform(115, 320) if chances[0] > 0.92 else size
     reach = SCENE_SIDE / size
     stage, piece = Stage(stock, SCENE_SIDE, np.array([0, 0, -0.7]), reach, rng), any_of(stock.dice, rng)
     if chances[1] < 0.12:
@@ -57,6 +58,9 @@ def scene_of(stage: Stage, picture: Image, owners: Array, rng: np.random.Generat
         bare = picture.copy()
         paste(picture, hand, tuple(rng.uniform(0, SCENE_SIDE, 2) - reach))
         owners[(picture != bare).any(axis=2)] = -1
+    if stage.things and rng.random() < 0.06:
+        place = stage.project(stage.things[0].centre)
+        picture = in_a_cup(picture, owners == FLOOR, place, 2 * stage.focal / stage.distance, rng)
     scene = np.zeros((), SCENE)
     scene["picture"] = photographed(picture, rng.uniform(0.35, 1) if rng.random() < 0.15 else 1, rng, blur=0.5)
     dice = [index for index, thing in enumerate(stage.things) if thing.piece.specimen]

@@ -48,12 +48,18 @@ def _standing(piece: Piece, outward: Array, top: int = -1) -> Thing:
     return Thing(piece, outward, np.array([0, 0, -(piece.skin @ outward[2]).max()]), top)
 
 
-def resting(piece: Piece, rng: np.random.Generator, size: float = 1, lean: Array | None = None) -> Thing:
-    """A die at the origin, with any face up. `lean` is a tilt in degrees."""
-    design = piece.design
-    marked = [index for index, face in enumerate(design.faces) if face.marks or face.text == "blank"]
-    marked += [index for index in marked if design.faces[index].text in ("6", "9")]  # the hardest to tell apart
-    top = marked[int(rng.random() * len(marked))]
+def any_top(piece: Piece, rng: np.random.Generator) -> int:
+    faces = piece.design.faces
+    marked = [index for index, face in enumerate(faces) if face.marks or face.text == "blank"]
+    marked += [index for index in marked if faces[index].text in ("6", "9")]  # the hardest to tell apart
+    return marked[int(rng.random() * len(marked))]
+
+
+def resting(
+    piece: Piece, rng: np.random.Generator, size: float = 1, lean: Array | None = None, top: int | None = None
+) -> Thing:
+    """A die at the origin, by default with any face up. `lean` is a tilt in degrees."""
+    design, top = piece.design, any_top(piece, rng) if top is None else top
     outward = design.resting(design.faces[top].value, rng.uniform(0, 360))
     if lean is not None:
         outward = rotation_about((lean[1], -lean[0], 0), math.hypot(*lean)) @ outward
@@ -118,7 +124,7 @@ class Stage:
         self.axes = rotation_about((way[0], way[1], 0), math.degrees(self.tilt))
         """Takes the world's axes to the camera's."""
         self.eye, self.focal = target - self.axes[2] * self.distance, side / 2 * self.distance / reach
-        self.view["aperture"] = self.distance * rng.exponential(0.012) * (rng.random() < 0.4)
+        self.view["aperture"] = self.distance * rng.exponential(0.01) * (rng.random() < 0.3)
         self._lay_floor(stock, side / reach, rng)
         self._light(rng)
 
@@ -151,11 +157,11 @@ class Stage:
     def _lay_floor(self, stock: Stock, die_pixels: float, rng: np.random.Generator) -> None:
         size = int(np.abs(np.log(np.divide(FLOOR_DICE, die_pixels))).argmin())
         # A void of black velvet nearly always means a purpose-built rig, which looks straight down.
-        self.void = rng.random() < (0.12 if self.tilt < 0.35 else 0.015)
+        self.void = rng.random() < (0.12 if self.tilt < 0.35 else 0.04)
         self.view["floor"] = size + 3 * (0 if self.void else rng.integers(1, len(stock.floors) // 3))
         scale = FLOOR_DICE[size] / 2 * math.exp(rng.normal(0, 0.25))
         self.view["to_floor"] = np.column_stack([turned(rng.uniform(0, 360)) * scale, rng.uniform(0, FLOOR_SIDE, 2)])
-        self.view["floor_gloss"] = rng.uniform(0.01, 0.12) * (rng.random() < 0.15 and not self.void)
+        self.view["floor_gloss"] = 0.01 * 25 ** rng.random() * (rng.random() < (0.3 if self.void else 0.18))
 
     def _light(self, rng: np.random.Generator) -> None:
         view, chances = self.view, rng.random(8)
@@ -174,4 +180,4 @@ class Stage:
         view["lamp_colours"], view["sky"] = strengths[:, None] * warmth[1:], sky * warmth[0]
         view["window"] = rng.normal(0, 0.45, 3) * (1, 1, 0.5)
         view["shadows"] = chances[5] ** 2 if chances[6] < 0.07 else 1
-        view["exposure"] = math.exp(rng.normal(0.7, 0.6) if self.void else rng.normal(0.05, 0.35))
+        view["exposure"] = math.exp(rng.normal(0.7, 0.6) if self.void else rng.normal(0.12, 0.33))

@@ -11,11 +11,13 @@ from vision.die import Array, Image
 from vision.geometry.crops import BEYOND, turned
 from vision.geometry.directions import FACING, tilt_of
 from vision.render.compose import paste, resized
-from vision.training.camera import photographed, with_glints
+from vision.training.camera import in_a_cup, photographed, with_glints
 from vision.training.clutter import random_clutter, random_hand, random_tray
+from vision.training.raytracer import FLOOR
 from vision.training.records import MOST_FACES, TILE, TILE_DIE, TILE_SIDE, UNKNOWN
 from vision.training.staging import Stage, Thing, any_of, beside, block, heading, random_prop, resting, tray, wall
-from vision.training.stock import Stock
+from vision.training.stock import Piece, Stock
+from vision.training.textures import random_photograph
 
 MIDDLE = np.full(2, (TILE_SIDE - 1) / 2)
 _REACH = TILE_SIDE / TILE_DIE
@@ -38,19 +40,20 @@ def close_up(stock: Stock, die: Thing, rng: np.random.Generator) -> Stage:
     return stage
 
 
-def stage_die(stock: Stock, rng: np.random.Generator) -> Shot:
+def stage_die(stock: Stock, piece: Piece, top: int, rng: np.random.Generator) -> Shot:
     """The die is the stage's first thing."""
-    trouble = str(rng.choice(["none", "leaning", "stacked", "finger", "cover", "cut"], p=[0.83, *[0.034] * 5]))
-    piece, way, chances = any_of(stock.dice, rng), heading(rng), rng.random(6)
-    die = resting(piece, rng, lean=way * rng.uniform(13, 36) if trouble == "leaning" else None)
+    trouble = str(rng.choice(["none", "leaning", "stacked", "finger", "cover", "cut"], p=[0.85, *[0.03] * 5]))
+    way, chances = heading(rng), rng.random(6)
+    die = resting(piece, rng, lean=way * rng.uniform(13, 36) if trouble == "leaning" else None, top=top)
     others: list[Thing] = []
     if trouble == "stacked":
         others.append(resting(any_of(stock.dice, rng), rng).moved(*way * rng.uniform(0.1, 0.55)))
-        die = resting(piece, rng, lean=heading(rng) * rng.uniform(0.1, 14)).moved(0, 0, others[0].points[:, 2].min())
+        die = resting(piece, rng, lean=heading(rng) * rng.uniform(0.1, 14), top=top)
+        die = die.moved(0, 0, others[0].points[:, 2].min())
     elif trouble == "finger":
         finger = block(any_of(stock.fingers, rng), way, (4, rng.uniform(0.5, 1), 0.6))
         others.append(finger.moved(*way * rng.uniform(3.2, 4.6)).moved(0, 0, die.points[:, 2].min()))
-    walls = (chances[0] < (0.6 if trouble == "leaning" else 0.22)) * (1 + (chances[1] < 0.3))
+    walls = (chances[0] < (0.6 if trouble == "leaning" else 0.17)) * (1 + (chances[1] < 0.3))
     wood, height = any_of(stock.walls, rng), rng.uniform(0.8, 5)
     for outward in (way, turned(90) @ way)[:walls]:
         gap = 0 if trouble == "leaning" or rng.random() < 0.6 else rng.exponential(0.5)
@@ -71,8 +74,8 @@ def stage_die(stock: Stock, rng: np.random.Generator) -> Shot:
 
 
 def stage_no_die(stock: Stock, rng: np.random.Generator) -> Shot:
-    subjects = {"part": 0.2, "tray": 0.13, "mat": 0.05, "prop": 0.15, "clutter": 0.22, "hand": 0.06, "gap": 0.1}
-    subject = str(rng.choice([*subjects, "floor"], p=[*subjects.values(), 0.09]))
+    subjects = {"part": 0.2, "tray": 0.1, "mat": 0.04, "prop": 0.14, "clutter": 0.18, "hand": 0.05, "gap": 0.1}
+    subject = str(rng.choice([*subjects, "floor", "photograph"], p=[*subjects.values(), 0.09, 0.1]))
     things, target, reach = [], np.zeros(3), _REACH
     if subject == "part":  # a numeral, a face or a corner of a far larger die
         things = [resting(any_of(stock.dice, rng), rng)]
@@ -104,6 +107,8 @@ def no_die_tile(shot: Shot, picture: Image, stock: Stock, rng: np.random.Generat
         picture //= 1 if rng.random() < 0.8 else 12
         thing = resized(random_clutter(stock.fonts, rng), rng.uniform(0.6, 1.15))
         paste(picture, thing, tuple(MIDDLE + rng.normal(0, 3, 2)))
+    elif shot.subject == "photograph":
+        picture = random_photograph(TILE_SIDE, rng)
     elif shot.subject == "hand":
         hand, reach = random_hand(TILE_DIE * rng.uniform(0.15, 0.6), rng)
         paste(picture, hand, tuple(MIDDLE - reach * rng.uniform(0.3, 1.1)))
@@ -138,12 +143,15 @@ def die_tile(shot: Shot, picture: Image, owners: Array, rng: np.random.Generator
     inside = cv2.fillConvexPoly(
         np.zeros(owners.shape, np.uint8), (MIDDLE + (hull - MIDDLE) * 0.95).astype(np.int32), (1,)
     )
+    if rng.random() < 0.06:
+        picture = in_a_cup(picture, owners == FLOOR, MIDDLE, TILE_DIE, rng)
     if rng.random() < (0.2 if shape is Shape.PIPPED else 0.06):
         picture = with_glints(picture, inside * (owners <= 0), TILE_DIE, rng)
     if trouble == "cover":
         _cover(picture, owners, rng)
-    small, smallest = (rng.random() < 0.5, 20) if shape is Shape.PIPPED else (rng.random() < 0.3, 28)
-    picture = photographed(picture, rng.uniform(smallest, 64) / TILE_DIE if small else 1, rng)
+    small, smallest = (rng.random() < 0.5, 20) if shape is Shape.PIPPED else (rng.random() < 0.2, 30)
+    smallest, blur = (50, 0.5) if die.piece.specimen.ornament else (smallest, 0.8)
+    picture = photographed(picture, rng.uniform(smallest, 64) / TILE_DIE if small else 1, rng, blur)
     if trouble == "cut":
         beyond = np.s_[:, int(MIDDLE[0] + TILE_DIE * rng.uniform(-0.05, 0.55)) :]
         picture[beyond], owners[beyond] = BEYOND, _PAINTED
@@ -153,7 +161,9 @@ def die_tile(shot: Shot, picture: Image, owners: Array, rng: np.random.Generator
     # Seen at a slant, a wall or a neighbour hides a die's foot, and does no harm.
     least, most = (0.02, 0.1) if trouble in ("finger", "cover", "cut") else (0.3, 0.5)
     covered = 0 if hidden < least else 1 if hidden > most else UNKNOWN
-    tile["picture"], tile["flaws"] = picture, (trouble == "leaning", covered, trouble == "stacked")
+    # Where the die beneath hardly shows, nothing tells a stacked die from one with a deep shadow.
+    stacked = 0 if trouble != "stacked" else 1 if np.count_nonzero(owners == 1) > inside.sum() * 0.12 else UNKNOWN
+    tile["picture"], tile["flaws"] = picture, (trouble == "leaning", covered, stacked)
     numbered = 0 <= die.piece.specimen.glyphs[die.top] < GLYPHS.index(FUDGE[0])
     tile["value"] = die.piece.design.faces[die.top].value if numbered else UNKNOWN
     tile["table"] = tilt_of(stage.axes @ FACING)
@@ -185,7 +195,7 @@ def _describe_faces(tile: Array, stage: Stage, owners: Array) -> None:
     count = len(seen)
     tile["face_count"], tile["centres"][:count], tile["corners"][:count] = count, points[:, 0], -axes[:, :, 1]
     tile["tilts"][:count], tile["hidden"][:count] = tilt_of(normals[seen]), (owners[y, x] > 0).mean(axis=1)
-    tile["glyphs"][:count] = specimen.glyphs[seen]
+    tile["faces"][:count], tile["glyphs"][:count] = seen, specimen.glyphs[seen]
     marks = [design.faces[face].marks for face in seen]
     tile["axes"][:count] = axes @ np.array([turned(each[0].turn if each else 0) for each in marks])
     liking = np.where(d4 or seen == die.top, 1, 1.5 / len(normals))

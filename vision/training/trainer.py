@@ -10,17 +10,18 @@ from torch import Tensor, nn
 
 from vision.detection.labels import Shape
 from vision.training import losses, networks, samples
+from vision.training.expert import Expert
 from vision.training.layers import Convolution
 from vision.training.muon import Muon
 from vision.training.pool import Named, Pool
-from vision.training.warm_start import start_from
 
-RATE, RATE_GOING_ON = 0.002, 0.0007
-"""From nothing, and from a model that would lose more at the full rate than a short run wins back."""
+RATE = 0.002
+"""For a network that starts from nothing."""
 WARM_UP = 100
 HARD_UNTIL = 5 / 6
 """The last steps pick samples evenly, so that the networks end up as sure as ordinary dice deserve."""
 CHECKPOINT_EVERY = 500
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Subject:
     sample: Callable[[Named], Named]
     loss: Callable[[tuple[Tensor, ...], Named], Named]
     batch: int
+    rate: float = 0.0011
+    """For a network that has learned before. At the full rate it would lose more than a short run wins back."""
 
 
 def _shows_one_side(tiles: Named) -> Tensor:
@@ -40,14 +43,22 @@ def _shows_one_side(tiles: Named) -> Tensor:
     return (tiles["shape"] == Shape.D4) & (tiles["face_count"] == 1) & (tiles["real"] == 0)
 
 
+def _worth_reading(tiles: Named) -> Tensor:
+    """A d4 has more to learn than other dice, and pips less."""
+    return tiles["interest"].sum(1).clamp(max=1.5) * (
+        1 + (tiles["shape"] == Shape.D4) - 0.5 * (tiles["shape"] == Shape.PIPPED)
+    )
+
+
 SUBJECTS = {
     "finder": Subject(
         networks.finder,
-        {"scenes": 0.85, "real-scenes": 0.15},
+        {"scenes": 0.87, "real-scenes": 0.13},
         lambda scenes: torch.ones_like(scenes["dice"][:, 0, 0]),
         samples.finder_batch,
         losses.finder_loss,
         batch=16,
+        rate=0.0006,
     ),
     "segmenter": Subject(
         networks.segmenter,
@@ -59,7 +70,7 @@ SUBJECTS = {
     ),
     "counter": Subject(
         networks.Counter,
-        {"tiles": 0.56, "sketches": 0.3, "real-tiles": 0.14},
+        {"tiles": 0.66, "sketches": 0.2, "real-tiles": 0.14},
         lambda tiles: 1.0 + 2 * (tiles["shape"] == Shape.PIPPED),
         samples.counter_batch,
         losses.counter_loss,
@@ -67,7 +78,7 @@ SUBJECTS = {
     ),
     "poser": Subject(
         networks.Poser,
-        {"tiles": 0.7, "sketches": 0.22, "real-tiles": 0.08},
+        {"tiles": 0.77, "sketches": 0.16, "real-tiles": 0.07},
         lambda tiles: 1 - 0.5 * (tiles["shape"] == Shape.PIPPED) + 3 * _shows_one_side(tiles),
         samples.poser_batch,
         losses.poser_loss,
@@ -75,11 +86,20 @@ SUBJECTS = {
     ),
     "face": Subject(
         networks.face_reader,
-        {"tiles": 0.57, "sketches": 0.38, "real-tiles": 0.05},
-        lambda tiles: tiles["interest"].sum(1).clamp(max=1.5) * (1 + (tiles["shape"] == Shape.D4)),
+        {"tiles": 0.72, "sketches": 0.23, "real-tiles": 0.05},
+        _worth_reading,
         samples.face_batch,
         losses.face_loss,
         batch=96,
+        rate=0.0006,
+    ),
+    "expert": Subject(
+        Expert,
+        {"tiles": 0.77, "sketches": 0.19, "real-tiles": 0.04},
+        _worth_reading,
+        samples.expert_batch,
+        losses.expert_loss,
+        batch=128,
     ),
     "leveller": Subject(
         networks.leveller,
@@ -88,33 +108,34 @@ SUBJECTS = {
         samples.leveller_batch,
         losses.leveller_loss,
         batch=64,
+        rate=0.0006,
     ),
 }
 
 
 class Trainer:
     def __init__(self, name: str, work: Path, start: Path | None) -> None:
-        """`start` is a folder of models to go on from."""
+        """`start` is a folder of float weights to go on from."""
         self.name, self._subject, self._checkpoint = name, SUBJECTS[name], work / f"{name}.pt"
         subject = self._subject
         self._pool = Pool(work, subject.sources, subject.weights)
-        self.network = subject.network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._step, self._rate = 0, RATE_GOING_ON if start else RATE
+        self.network = subject.network().to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._step, self._rate = 0, subject.rate if start or subject.network is Expert else RATE
         # Muon learns in far fewer steps than Adam, but suits only the hidden layers.
         hidden = {id(each.weight): each.weight for each in self.network.modules() if isinstance(each, Convolution)}
-        rest = [weight for weight in self.network.parameters() if id(weight) not in hidden]
+        rest = [weight for weight in self.network.parameters() if weight.requires_grad and id(weight) not in hidden]
         self._optimisers = [
             Muon(hidden.values(), RATE, weight_decay=0.04),
             torch.optim.AdamW(rest, RATE, (0.9, 0.98), weight_decay=0.003, fused=True),
         ]
         if self._checkpoint.exists():
-            saved = torch.load(self._checkpoint)
+            saved = torch.load(self._checkpoint, DEVICE)
             self._step = saved["step"]
             self.network.load_state_dict(saved["network"])
             for optimiser, state in zip(self._optimisers, saved["optimisers"], strict=True):
                 optimiser.load_state_dict(state)
-        elif start:
-            start_from(start / f"{name}.onnx", self.network, torch.cat([self.batch()["picture"] for _ in range(6)]))
+        elif start and (start / f"{name}.pt").exists():
+            self.network.load_state_dict(torch.load(start / f"{name}.pt", DEVICE))
         torch.manual_seed(self._step)
 
     def batch(self, evenly: bool = True) -> Named:
@@ -140,7 +161,8 @@ class Trainer:
         self._step += 1
         self.network.zero_grad()
         batch = self.batch(evenly=self._step > last_step * HARD_UNTIL)
-        outputs = self.network(batch["picture"])
+        # The crops and the losses are a small part of the work, and stay on the CPU.
+        outputs = tuple(each.cpu() for each in self.network(batch["picture"].to(DEVICE)))
         parts = self._subject.loss(outputs, batch)
         gradients = torch.autograd.grad(torch.stack(list(parts.values())).sum(), outputs)
         self._pool.note(batch, torch.cat([each.flatten(1) for each in gradients], 1).norm(dim=1))

@@ -23,20 +23,26 @@ def labelled(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("dice", "right", "silent"),
+    ("dice", "found", "right", "silent"),
     [
-        ([D8, D12], 2, 0),
-        ([D8, {"kind": "d12", "value": 1}], 1, 1),
-        ([D8], 1, 1),
-        ([D8, D8, D12], 2, 0),
-        ([], 0, 2),
-        ([D8 | {"box": [675, 315, 90, 90]}, D12 | {"box": [195, 315, 90, 90]}], 0, 2),
+        ([D8, D12], 2, 2, 0),
+        ([D8, {"kind": "d12", "value": 1}], 2, 1, 1),
+        ([D8], 1, 1, 1),
+        ([D8, D8, D12], 2, 2, 0),
+        ([], 0, 0, 2),
+        ([D8 | {"box": [675, 315, 90, 90]}, D12 | {"box": [195, 315, 90, 90]}], 2, 0, 2),
     ],
 )
-def test_counts(cli, labelled, dice, right, silent):
+def test_counts(cli, labelled, dice, found, right, silent):
     total = cli("score", labelled(dice), "--json").lines[-1]
     assert (total["by"], total["dice"]) == ("all", len(dice))
-    assert total["counts"] == {"right": right, "accepted": right, "silent": silent}
+    assert total["counts"] == {
+        "found": found,
+        "right": right,
+        "accepted": right,
+        "silent": silent,
+        "phantoms": 2 - found,
+    }
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

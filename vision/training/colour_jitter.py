@@ -12,7 +12,7 @@ from vision.die import Image
 _LEVELS = np.arange(256)[:, None, None] / 190
 
 
-def developed(pictures: Sequence[Image], inverted: float = 0) -> Tensor:
+def jittered(pictures: Sequence[Image], inverted: float = 0) -> Tensor:
     """`inverted` is the share that become negatives."""
     rng, count = np.random.default_rng(int(torch.randint(2**62, ()))), len(pictures)
     chances = rng.random((14, count, 1, 1, 1))

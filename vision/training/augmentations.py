@@ -49,7 +49,7 @@ def _noisy(image: Image, gain: float, noise: float, rng: np.random.Generator) ->
     return np.clip(image * gain + rng.normal(0, noise, image.shape), 0, 255).astype(np.uint8)
 
 
-HARDSHIPS: dict[str, Callable[[Image, Box, np.random.Generator], Any]] = {
+AUGMENTATIONS: dict[str, Callable[[Image, Box, np.random.Generator], Any]] = {
     "as taken": lambda image, box, rng: image,
     "turned": _turned,
     "60 px wide": lambda image, box, rng: _resized(image, 60 / box.size),
