@@ -134,7 +134,9 @@ def _support(look: Prediction, shown: Array, of_its_kind: Array) -> _Support:
     top = int((look.tops * (values + 1e-4)).argmax())
     value, spelled = float(values[top]), look.spelled.get(top)
     # Two faces that show the same leave no doubt about the tilt.
-    on_top = [float(max(x[top], x @ values / (value + 1e-4)) / x.sum()) for x in (look.tops, look.cautious_tops)]
+    on_top, cautious = [
+        float(max(x[top], x @ values / (value + 1e-4)) / x.sum()) for x in (look.tops, look.cautious_tops)
+    ]
     agrees = 0 if spelled is None else float((spelled * shown).max())
     return _Support(
         1 - float(look.shapes[Shape.NO_DIE]),
@@ -143,7 +145,8 @@ def _support(look: Prediction, shown: Array, of_its_kind: Array) -> _Support:
         value,
         agrees,
         0 if spelled is None else 1 - agrees,
-        *on_top,
+        on_top,
+        cautious,
         float(look.tops.sum()),
         1 - covered,
         1 - stacked,

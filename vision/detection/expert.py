@@ -11,12 +11,12 @@ from vision.detection.posing import Prediction
 from vision.die import Array
 from vision.geometry.crops import FACE_SIDE, FACE_SPANS
 
-VIEWS = np.arange(0, TURNS, 2)
+VIEWS = range(0, TURNS, 2)
 """The turns at which the expert is shown a face."""
 EXPERT_SHARE = 0.7
 """Its share in a face's scores. The rest is the small face network's."""
 LEAST_TOP = 0.1
-_APART = np.abs((np.arange(TURNS) - VIEWS[:, None] + TURNS // 2) % TURNS - TURNS // 2)
+_APART = np.abs((np.arange(TURNS) - np.c_[VIEWS] + TURNS // 2) % TURNS - TURNS // 2)
 _NEAR = np.where(_APART <= 1, 1, 0.1)
 """The expert learned mostly from upright numerals, so each view has most say about the turns near its own."""
 _WEIGHTS = (_NEAR / _NEAR.sum(axis=0))[..., None]

@@ -145,7 +145,7 @@ def _inverted(face: Face) -> Face:
 
 
 def _any_material(pipped: bool, rng: np.random.Generator) -> Material:
-    """There are more of the hardest: dark with dull gold or copper ink, ink that differs mostly in hue, and clear with pips."""
+    """The hardest come up more often: dull gold ink on a dark body, ink that differs only in hue, and clear pips."""
     material, chance = random_material(rng), rng.random()
     if chance > (0.2 if pipped else 0.11):
         return replace(material, finish="translucent") if pipped and chance > 0.8 else material

@@ -1,4 +1,4 @@
-"""The expert: a face reader made from an ImageNet ResNet-18. It is large, and reads only the faces that are in doubt."""
+"""The expert: a face reader made from an ImageNet ResNet-18. It reads only the faces that are in doubt."""
 
 import timm
 import torch
@@ -25,7 +25,7 @@ def _trainable(module: nn.Module) -> nn.Module:
 
 
 class Expert(nn.Module):
-    """A square picture of a face to a `Side` for each turn. It is taught mostly on numerals that stand nearly upright."""
+    """A square picture of a face to a `Side` for each turn. It learns mostly from nearly upright numerals."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -53,7 +53,8 @@ def _curl(rng: np.random.Generator) -> Array:
     if style == 0:
         return start + np.vander(np.linspace(-1, 1, 12), 4)[:, :3] @ rng.normal(0, 0.17, (3, 2))
     if style == 1:
-        return start + np.cumsum([turned(45 * rng.integers(8))[:, 0] * rng.uniform(0.08, 0.3) for _ in range(4)], 0)
+        steps: list[Array] = [turned(45 * int(rng.integers(8)))[:, 0] * rng.uniform(0.08, 0.3) for _ in range(4)]
+        return start + np.cumsum(steps, 0)
     angles = np.linspace(0, rng.uniform(3, 11), 24) + rng.uniform(0, 7)
     radii = np.linspace(rng.uniform(0.07, 0.22), 0.03, 24)[:, None]
     return start + np.column_stack([np.cos(angles), np.sin(angles)]) * radii
