@@ -63,7 +63,7 @@ def test_a_fixed_camera_at_a_slant(reader):
     whole, learned = (Score.of([mark for marks in throws[first:] for mark in marks]) for first in (0, 8))
     assert whole.silent == 0
     assert learned.right >= 0.95 * learned.dice
-    assert learned.accepted >= 0.75 * learned.dice  # the goal is 0.8, which Bookworm's libraries miss
+    assert learned.accepted >= 0.8 * learned.dice
 
 
 def hard(reader, name):
@@ -75,15 +75,15 @@ def test_flat_dice_at_a_slant_are_not_cocked(reader):
     sure = sorted((die.kind, die.value) for die in dice if die.sure)
     truth = [("d4", 2), ("d8", 2), ("d10", 8), ("d12", 7), *(("d6", int(value)) for value in "111334445566")]
     assert "cocked" not in [die.doubt for die in dice]
-    assert len(sure) >= 11
+    assert len(sure) >= 12
     assert all(sure.count(die) <= truth.count(die) for die in sure)
 
 
 @pytest.mark.parametrize("frame", [1, 2, 3])
-def test_a_dark_d10_is_never_a_sure_d8(reader, frame):
+def test_a_dark_d10_is_no_d8(reader, frame):
     dice = hard(reader, f"dark-d10-{frame}.png")
     sure = {(die.kind, die.value) for die in dice if die.sure}
-    assert 5 in [die.value for die in dice]
+    assert ("d10", 5) in [(die.kind, die.value) for die in dice]
     assert ("d6", 4) in sure
     assert sure <= {("d6", 4), ("d8", 2), ("d10", 5), ("d100", 70), ("d12", 12), ("d20", 19)}
 

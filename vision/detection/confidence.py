@@ -21,7 +21,7 @@ from vision.die import FACES, Array, Doubt, log_odds
 CONFIDENCE_FILE = "confidence.json"
 NO_DIE, WRONG_KIND = "no die", "wrong kind"
 FACTORS: dict[str, tuple[str, ...]] = {
-    NO_DIE: ("is a die", "passed for a die", "has a face", "finder's score", "has a value"),
+    NO_DIE: ("is a die", "passed for a die", "has a face", "finder's score", "has a value", "only a dot"),
     WRONG_KIND: ("kind",),
     Doubt.UNREADABLE: ("value", "spelled", "not spelled", "small", "only counted", "counted otherwise", "bare dot"),
     Doubt.TILT: ("on top", "on top without shadows"),
@@ -90,12 +90,15 @@ class Evidence:
         of_its_kind = _SAME_KIND[readings.argmax()]
         looks = [_support(each, shown, of_its_kind) for each in self.predictions]
         mean = _Support(*(sum(column) / len(looks) for column in zip(*looks, strict=True)))
+        # A 1 with no outline round it may be any dot.
+        bare_dot = max(1 - first.outline / 16, 0) if readings[ONE_PIP] and mean.is_die > 0.1 else 0
         return {
             "is a die": log_odds(mean.is_die),
             "passed for a die": log_odds(1 - self.counted.shapes[Shape.NO_DIE]),
             "has a face": log_odds(mean.has_a_face) if self.posed else 0,
             "finder's score": log_odds(min(self.score, DEFAULT_SCORE)),
             "has a value": log_odds(min(max(mean.value, 0.1), 0.9)),
+            "only a dot": bare_dot,
             "kind": log_odds(mean.kind),
             "value": log_odds(mean.value / (mean.kind + 1e-6)),
             "spelled": mean.spelled,
@@ -103,7 +106,7 @@ class Evidence:
             "small": max(math.log(72 / first.size), 0),
             "only counted": not self.posed,
             "counted otherwise": self._counted_otherwise(shown),
-            "bare dot": max(1 - first.outline / 16, 0) if readings[ONE_PIP] and mean.is_die > 0.1 else 0,
+            "bare dot": bare_dot,
             "on top": log_odds(mean.on_top),
             "on top without shadows": log_odds(mean.on_top_without_shadows),
             "flat": log_odds(mean.flat),
@@ -187,7 +190,14 @@ UNFITTED = Confidence(
     in_order(
         dict.fromkeys(FEATURES, 1.0)
         | {"is a die": 0.6, "passed for a die": 0.3, "has a face": 0.3, "finder's score": 1.5, "has a value": 0.6}
-        | {"not spelled": -1, "small": -2, "only counted": -1, "counted otherwise": -4, "bare dot": -6}
+        | {
+            "not spelled": -1,
+            "small": -2,
+            "only counted": -1,
+            "counted otherwise": -4,
+            "bare dot": -4,
+            "only a dot": -3,
+        }
         | {"on top": 0.5, "on top without shadows": 0.7}
     ),
     np.array([{NO_DIE: -1, Doubt.CUT_OFF: 3.5}.get(name, 0) for name in FACTORS]),

@@ -143,7 +143,7 @@ def looking(up: Array, focal_length: float) -> Level:
 
 
 _DOWN, _HANDHELD, _ANYHOW = (_round((0, 0), spread) for spread in (0.14, 0.3, 0.5))
-ANY_PHOTO = Level(_any_lens(0.37 * _DOWN + 0.3 * _HANDHELD + 0.3 * _upright(57) + 0.03 * _ANYHOW), fixed=False)
+ANY_PHOTO = Level(_any_lens(0.3 * _DOWN + 0.22 * _HANDHELD + 0.45 * _upright(66) + 0.03 * _ANYHOW), fixed=False)
 ANY_FIXED_CAMERA = Level(_any_lens(0.25 * _DOWN + 0.25 * _upright(STEEPEST) + 0.48 * _within(46) + 0.02 * _ANYHOW))
 """It may be mounted any way round, so one d20 never settles it."""
 PRINTED_TOWER = looking(np.array([0, 0, -1.0]), 0.655).mixed(ANY_FIXED_CAMERA, 0.02)

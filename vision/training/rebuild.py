@@ -18,7 +18,7 @@ from vision.training.renders import gather_fonts, render_batch
 
 BATCHES = 20
 STEPS = {
-    "expert": 4000,
+    "expert": 4200,
     "face": 3000,
     "poser": 5500,
     "leveller": 1500,

@@ -162,7 +162,7 @@ def leveller_batch(tiles: Named) -> Named:
 
 
 def face_batch(tiles: Named) -> Named:
-    return _face_batch(tiles, _POLAR, _uniform(len(tiles["shape"])) * (2 * math.pi))
+    return _face_batch(tiles, _POLAR, _uniform(len(tiles["shape"])) * (2 * math.pi), 0.018)
 
 
 def expert_batch(tiles: Named) -> Named:
@@ -171,19 +171,19 @@ def expert_batch(tiles: Named) -> Named:
     turn = torch.multinomial(EXPERT_TURNS, count, replacement=True) + _uniform(count) - 0.5
     corner = torch.randint(3, (count,)) * (tiles["shape"] == Shape.D4)
     grid = lattice(crops.FACE_SIDE) * (crops.FACE_SPANS / crops.FACE_SIDE)
-    return _face_batch(tiles, grid, (turn / TURNS + corner / 3) * (2 * math.pi))
+    return _face_batch(tiles, grid, (turn / TURNS + corner / 3) * (2 * math.pi), 0.034)
 
 
-def _face_batch(tiles: Named, grid: Tensor, turn: Tensor) -> Named:
-    """`grid` is in spans, and `turn` in radians from the numeral's own up."""
+def _face_batch(tiles: Named, grid: Tensor, turn: Tensor, miss: float) -> Named:
+    """`grid` and the poser's usual `miss` are in spans, and `turn` is in radians from the numeral's own up."""
     count = len(tiles["shape"])
     rows, faces = torch.arange(count), (tiles["interest"] / -_uniform(count, 10).log()).argmax(1)
     face = {name: tiles[name][rows, faces] for name in ("centres", "axes", "glyphs", "corner_values", "hidden")}
     loose = torch.where(_uniform(count) < 0.2, 2.0, 1.0)
     # Where the poser has missed the face, the answer is to read nothing.
     missed = _uniform(count) < 0.02
-    slip = _normal(count, 2) * (0.018 * loose)[:, None] + _any_turns(count)[:, 0] * (missed * 0.42)[:, None]
-    loose_size = torch.where(tiles["shape"] == Shape.D4, 0.08, 0.055) * loose
+    slip = _normal(count, 2) * (miss * loose)[:, None] + _any_turns(count)[:, 0] * (missed * 0.42)[:, None]
+    loose_size = torch.where(tiles["shape"] == Shape.D4, 0.062, 0.037) * loose + miss * loose
     axes = face["axes"] @ _turns(turn) @ _squashes(loose_size, loose_size * 0.55)
     points = _spread(axes, grid, face["centres"] + applied(face["axes"], slip) + _normal(count, 2) * 0.5)
     return face | {

@@ -250,7 +250,10 @@ def test_a_die_that_stops_out_of_sight_behind_another_is_asked_about(simulated, 
     assert words(throws_in(table.frames(), wanted)) == [expected]
 
 
-@pytest.mark.parametrize(("colour", "at"), [("orange", (0.5, 0.425)), ("orange", (0.46, 0.45)), ("blue", (0.47, 0.44))])
+@pytest.mark.parametrize(
+    ("colour", "at"),
+    [("orange", (0.5, 0.425)), ("orange", (0.545, 0.47)), ("orange", (0.46, 0.45)), ("blue", (0.47, 0.44))],
+)
 def test_a_die_that_peeps_from_behind_another_is_not_lost(simulated, colour, at):
     """No flight is seen, so only the picture can show it."""
     table = simulated(rig=Rig(tilt=40)).wait(0.5)
