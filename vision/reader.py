@@ -24,8 +24,6 @@ from vision.detection.posing import Prediction
 from vision.die import Box, Die, Image
 from vision.geometry.level import ANY_PHOTO, Level
 
-_NUMERALS_A_DIE = 2.4
-
 
 class Taught(Protocol):
     def recognise(self, prediction: Prediction, die: Die | None, level: Level) -> Die | None:
@@ -60,6 +58,8 @@ class Reader:
         legible = self._legible(found)
         if _may_hide_more(image, proposals, legible):
             more = propose_thoroughly(image, self.detector.models.finder, legible)
+            parts = [Proposal.of(x.counted.box, x.score) for x in found if self.detector.may_be_part(x)]
+            more += [each.widened for each in parts if not any(x.holds(each) for x in legible)]
             fresh = [each for each in more if not any(map(each.repeats, [*proposals, *legible]))]
             found += self._examine(image, fresh, level, found)
         return found
@@ -76,7 +76,7 @@ class Reader:
         dice = self._judge(self._examine(image, places, level), level)
         # On a table of its own colour, a die shows as its numeral.
         unread = [each for each in places if not any(Proposal.of(die.box).holds(each) for die in dice)]
-        wider = self._examine(image, [each._replace(size=each.size * _NUMERALS_A_DIE) for each in unread], level)
+        wider = self._examine(image, [each.widened for each in unread], level)
         dice += [die for die in self._judge(wider, level) if die.sure and any(map(Proposal.of(die.box).holds, unread))]
         return without_repeats(dice)
 

@@ -79,6 +79,11 @@ class Evidence:
         looks = [each.tops @ each.values / each.tops.sum() for each in self.predictions]
         return sum(looks[1:], looks[0]) / len(looks)
 
+    @property
+    def one_pip(self) -> float:
+        """The chance that it looks like a face with one pip. So does a screw, or a tray with one die in it."""
+        return float(self.chances[ONE_PIP])
+
     def _counted_otherwise(self, readings: Array) -> float:
         """The counter's belief in another number of pips, where it looked at the face that was read."""
         is_same = bool(self.posed) and self.posed[0].top_face.normal @ self.counted.faces[0].normal > 0.9
@@ -92,13 +97,14 @@ class Evidence:
         mean = _Support(*(sum(column) / len(looks) for column in zip(*looks, strict=True)))
         # A 1 with no outline round it may be any dot.
         bare_dot = max(1 - first.outline / 16, 0) if readings[ONE_PIP] and mean.is_die > 0.1 else 0
+        telling = 1 - self.one_pip if readings[ONE_PIP] else 1
         return {
             "is a die": log_odds(mean.is_die),
             "passed for a die": log_odds(1 - self.counted.shapes[Shape.NO_DIE]),
-            "has a face": log_odds(mean.has_a_face) if self.posed else 0,
+            "has a face": log_odds(min(mean.has_a_face, 0.98)) * telling if self.posed else 0,
             "finder's score": log_odds(min(self.score, DEFAULT_SCORE)),
-            "has a value": log_odds(min(max(mean.value, 0.1), 0.9)),
-            "only a dot": bare_dot,
+            "has a value": log_odds(min(max(mean.value, 0.1), 0.9)) * telling,
+            "only a dot": bare_dot + (1 - telling) * (1 - mean.is_die),
             "kind": log_odds(mean.kind),
             "value": log_odds(mean.value / (mean.kind + 1e-6)),
             "spelled": mean.spelled,

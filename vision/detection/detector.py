@@ -92,6 +92,11 @@ class Detector:
         """Whether it is more likely than not a die with a face that has been read, however it lies."""
         return _may_be_die(evidence) and bool(self._verdict(evidence).factors[[0, _VALUE]].prod() > 0.5)
 
+    def may_be_part(self, evidence: Evidence) -> bool:
+        """Whether it passed for a die at a glance, but has no face that can be read."""
+        is_passed = _may_be_die(evidence) and evidence.counted.shapes[Shape.NO_DIE] < 0.5
+        return bool(is_passed and not self.is_legible(evidence))
+
     def judge(self, evidence: Evidence) -> Die | None:
         """None when it shows no die."""
         return die if (die := self.guess(evidence)) and is_reported(die) else None
@@ -116,7 +121,7 @@ class Detector:
             could_be=could_be,
             chances=chances,
             fudge=fudge,
-            presence=max(float(factors[0]), *fudge, LEAST_PRESENCE * (evidence.score > SURE_PLACE)),
+            presence=max(float(factors[0]), *fudge, LEAST_PRESENCE * _is_sure_place(evidence)),
             pose=replace(first.pose, shows=shows),
         )
 
@@ -167,6 +172,11 @@ class Detector:
 
 def is_reported(die: Die) -> bool:
     return die.presence >= LEAST_PRESENCE
+
+
+def _is_sure_place(evidence: Evidence) -> bool:
+    """At the finder's scale any square with a dot in it is a 1, so there its score proves nothing."""
+    return evidence.score > SURE_PLACE and evidence.one_pip < 0.5
 
 
 def _may_be_die(evidence: Evidence) -> bool:

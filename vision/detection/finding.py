@@ -34,6 +34,7 @@ _CROWDED_BELOW, _HEAP, _LEAST_IN_A_HEAP = 24, 5, 0.12
 """In the finder's pixels, in pairs that touch, and a score."""
 _CLOSE_SIDE, _CLOSE_DIE, _PEEPS_FROM, _OWN_PLACE = 96, 32, 0.25, 0.3
 """The widths of a close look and of its die, in the finder's pixels; a score; and a gap in dice."""
+_NUMERALS_A_DIE = 2.4
 _BOX_SHARE = 0.88  # of the circle round a die
 
 
@@ -45,8 +46,13 @@ class Proposal(NamedTuple):
     score: float
 
     @classmethod
-    def of(cls, box: Box) -> "Proposal":
-        return cls(*box.centre, max(box.size, 4) / _BOX_SHARE, DEFAULT_SCORE)
+    def of(cls, box: Box, score: float = DEFAULT_SCORE) -> "Proposal":
+        return cls(*box.centre, max(box.size, 4) / _BOX_SHARE, score)
+
+    @property
+    def widened(self) -> "Proposal":
+        """Where the die would be, if this were only its numeral."""
+        return self._replace(size=self.size * _NUMERALS_A_DIE)
 
     @property
     def box(self) -> Box:
