@@ -1,6 +1,7 @@
 """Pixels to dice: find, pose, read, doubt."""
 
 import math
+import statistics
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
@@ -23,6 +24,8 @@ from vision.detection.overlaps import without_repeats
 from vision.detection.posing import Prediction
 from vision.die import Box, Die, Image
 from vision.geometry.level import ANY_PHOTO, Level
+
+_A_PART = 0.7
 
 
 class Taught(Protocol):
@@ -56,13 +59,12 @@ class Reader:
         proposals = self.proposals(image) if proposals is None else proposals
         found = self._examine(image, proposals, level)
         legible = self._legible(found)
-        if _may_hide_more(image, proposals, legible):
-            more = propose_thoroughly(image, self.detector.models.finder, legible)
-            parts = [Proposal.of(x.counted.box, x.score) for x in found if self.detector.may_be_part(x)]
-            more += [each.widened for each in parts if not any(x.holds(each) for x in legible)]
-            fresh = [each for each in more if not any(map(each.repeats, [*proposals, *legible]))]
-            found += self._examine(image, fresh, level, found)
-        return found
+        marks = [Proposal.of(each.counted.box, each.score) for each in found if self.detector.may_be_part(each)]
+        more = [each.widened for each in marks if _may_be_part(each, legible)]
+        if are_distant(image, legible) or any(x.score > LIKELY_SCORE and _may_be_part(x, legible) for x in proposals):
+            more += propose_thoroughly(image, self.detector.models.finder, legible)
+        fresh = [each for each in more if not any(map(each.repeats, [*proposals, *legible]))]
+        return found + self._examine(image, fresh, level, found)
 
     def find(self, image: Image) -> list[Box]:
         """Where dice probably are. Quicker than `read`, and less careful."""
@@ -89,13 +91,14 @@ class Reader:
     def _examine(
         self, image: Image, proposals: Sequence[Proposal], level: Level, beside: Sequence[Evidence] = ()
     ) -> list[Evidence]:
-        """A large die's numerals and pips look a little like dice. Once it is read, they need no look of their own."""
-        parts = [each for each in proposals if any(big.suppresses(each) for big in proposals)]
-        found = self.detector.examine(image, [each for each in proposals if each not in parts], level, beside=beside)
-        if parts:
-            wholes = self._legible(found)
-            parts = [each for each in parts if not any(whole.suppresses(each) for whole in wholes)]
-            found += self.detector.examine(image, parts, level, beside=[*beside, *found])
+        """A die's marks look a little like dice, and a group of dice like one die. These wait, and may be explained."""
+        known = [*proposals, *self._legible(beside)] if proposals else []
+        waiting = [each for each in proposals if each.is_part_or_group(known)]
+        found = self.detector.examine(image, [each for each in proposals if each not in waiting], level, beside=beside)
+        if waiting:
+            dice = self._legible([*beside, *found])
+            waiting = [each for each in waiting if not each.is_part_or_group(dice)]
+            found += self.detector.examine(image, waiting, level, beside=[*beside, *found])
         return found
 
     def _legible(self, found: Sequence[Evidence]) -> list[Proposal]:
@@ -111,7 +114,7 @@ class Reader:
         return [die for die in dice if die]
 
 
-def _may_hide_more(image: Image, proposals: Sequence[Proposal], legible: Sequence[Proposal]) -> bool:
-    """Whether a likely place is not accounted for, or no die but tiny ones has been read."""
-    is_left_over = any(x.score > LIKELY_SCORE and not any(die.holds(x) for die in legible) for x in proposals)
-    return is_left_over or are_distant(image, legible)
+def _may_be_part(place: Proposal, dice: Sequence[Proposal]) -> bool:
+    """Whether it may be part of a die that has been missed. It is not, if it is as large as most of these dice."""
+    is_small = len(dice) < 3 or place.size < statistics.median(die.size for die in dice) * _A_PART
+    return is_small and not any(die.holds(place) for die in dice)

@@ -12,7 +12,7 @@ from vision.detection.colours import name_colour
 from vision.detection.confidence import CONFIDENCE_FILE, FACTORS, TO_FACES, WRONG_KIND, Confidence, Evidence, Verdict
 from vision.detection.expert import consult_expert
 from vision.detection.faces import confirm_ones, read_faces, take_count
-from vision.detection.finding import LIKELY_SCORE, SMALLEST, Proposal
+from vision.detection.finding import DEFAULT_SCORE, LIKELY_SCORE, SMALLEST, Proposal
 from vision.detection.labels import FUDGE_READINGS, READINGS, Shape
 from vision.detection.levelling import heed_cues, read_cues
 from vision.detection.models import Models
@@ -166,7 +166,7 @@ class Detector:
         if evidence.posed and min(factors[0], factors[-1]) < _DISMISSED_BELOW:  # no die, or cut off
             return True
         if factors[0] < _DISMISSED_BELOW:
-            return evidence.score < LIKELY_SCORE
+            return evidence.score < DEFAULT_SCORE
         return bool(factors.prod() >= (SETTLED_FROM if evidence.posed else COUNTED_FROM))
 
 
@@ -181,7 +181,7 @@ def _is_sure_place(evidence: Evidence) -> bool:
 
 def _may_be_die(evidence: Evidence) -> bool:
     """It is neither a repeat, nor so plainly clutter that the confidence need not be worked out."""
-    is_clutter = not evidence.posed and evidence.score < LIKELY_SCORE and evidence.counted.shapes[Shape.NO_DIE] > 0.99
+    is_clutter = not evidence.posed and evidence.score < DEFAULT_SCORE and evidence.counted.shapes[Shape.NO_DIE] > 0.99
     return not (is_clutter or evidence.is_repeat)
 
 

@@ -73,6 +73,11 @@ class Proposal(NamedTuple):
         """Whether the other is a small and unlikely thing within this one. A likely one may be a die in a tray."""
         return self.holds(other) and self.size > other.size * 1.5 and other.score < min(self.score, 0.5)
 
+    def is_part_or_group(self, others: Sequence["Proposal"]) -> bool:
+        """Whether it is a small thing within one of the others, or lies round several likely ones."""
+        held = sum(x.score > LIKELY_SCORE and x.size < self.size / 2 and self.holds(x) for x in others)
+        return held > 2 or any(each.suppresses(self) for each in others)
+
 
 def propose(image: Image, finder: Network, zoom: float = 1) -> list[Proposal]:
     """The likeliest first. A small one may lie within a large one: only a closer look can tell which is the die."""
