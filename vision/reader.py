@@ -61,8 +61,10 @@ class Reader:
         legible = self._legible(found)
         marks = [Proposal.of(each.counted.box, each.score) for each in found if self.detector.may_be_part(each)]
         more = [each.widened for each in marks if _may_be_part(each, legible)]
-        if are_distant(image, legible) or any(x.score > LIKELY_SCORE and _may_be_part(x, legible) for x in proposals):
+        left_over = [each for each in proposals if each.score > LIKELY_SCORE and _may_be_part(each, legible)]
+        if left_over or are_distant(image, legible):
             more += propose_thoroughly(image, self.detector.models.finder, legible)
+            more += [each.narrowed for each in left_over]
         fresh = [each for each in more if not any(map(each.repeats, [*proposals, *legible]))]
         return found + self._examine(image, fresh, level, found)
 

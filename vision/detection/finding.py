@@ -55,6 +55,11 @@ class Proposal(NamedTuple):
         return self._replace(size=self.size * _NUMERALS_A_DIE)
 
     @property
+    def narrowed(self) -> "Proposal":
+        """Where the die would be, if this were its cup or its shadow."""
+        return self._replace(size=self.size / FINE_PYRAMID)
+
+    @property
     def box(self) -> Box:
         return Box.around(self[:2], side := self.size * _BOX_SHARE, side)
 
