@@ -71,8 +71,7 @@ class Reader:
     def find(self, image: Image) -> list[Box]:
         """Where dice probably are. Quicker than `read`, and less careful."""
         likely = [each for each in self.proposals(image) if each.score > FOUND_FROM]
-        wholes = [each for each in likely if not any(big.suppresses(each) for big in likely)]
-        return [each.box for each in with_neighbours(image, wholes, self.detector.models)]
+        return [each.box for each in with_neighbours(image, likely, self.detector.models)]
 
     def read_at(self, image: Image, boxes: Sequence[Box], level: Level = ANY_PHOTO) -> list[Die]:
         """The dice at these places, from left to right. A box with no die in it gives nothing."""

@@ -75,8 +75,8 @@ class Proposal(NamedTuple):
         return math.dist(self[:2], other[:2]) < self.size / 2
 
     def suppresses(self, other: "Proposal") -> bool:
-        """Whether the other is a small and unlikely thing within this one. A likely one may be a die in a tray."""
-        return self.holds(other) and self.size > other.size * 1.5 and other.score < min(self.score, 0.5)
+        """Whether the other may be one of its marks. One that is likely, or far smaller, may be a die in a tray."""
+        return self.holds(other) and 1.5 < self.size / other.size < 10 and other.score < min(self.score, 0.5)
 
     def is_part_or_group(self, others: Sequence["Proposal"]) -> bool:
         """Whether it is a small thing within one of the others, or lies round several likely ones."""
@@ -144,10 +144,15 @@ def _in_huddles(image: Image, likely: Sequence[Proposal], step: float, finder: N
     return [each for each in found if not any(map(each.repeats, likely))]
 
 
-def with_neighbours(image: Image, dice: Sequence[Proposal], models: Models) -> list[Proposal]:
-    """Adds those that touch them, or peep from behind them. Each plain die's surroundings are searched close up."""
+def with_neighbours(image: Image, places: Sequence[Proposal], models: Models) -> list[Proposal]:
+    """The dice at these places, and those that touch them or peep from behind them, which are searched for close up."""
+    dice = [each for each in places if not any(big.suppresses(each) for big in places)]
     plain = {each: each.box for each in dice if each.score > 0.5}
-    peaks = [near for die in plain for near in _peaks_round(die, image, models.finder)]
+    peaks = [
+        near._replace(size=max(near.size, die.size * 0.8))  # the finder measures only the part that shows
+        for die in plain
+        for near in (*filter(die.suppresses, places), *_peaks_round(die, image, models.finder))
+    ]
     found = _distinct([each for each in peaks if not each.box.among(plain.values(), _OWN_PLACE)])
     # To the finder, a die's shadow looks much like a dark die behind it.
     looks = zip(found, pose(image, [each.crop for each in found], models.poser), strict=True)
@@ -164,7 +169,7 @@ def _peaks_round(die: Proposal, image: Image, finder: Network) -> Iterator[Propo
     for x, y, size, score in _peaks(halved(picture), 0, picture, finder, _PEEPS_FROM):
         x, y = die.x + (x - middle) * scale, die.y + (y - middle) * scale
         if math.dist((x, y), die[:2]) < die.size:
-            yield Proposal(x, y, max(size * scale, die.size * 0.8), score)
+            yield Proposal(x, y, size * scale, score)
 
 
 def _distinct(found: Sequence[Proposal]) -> list[Proposal]:
