@@ -1,7 +1,6 @@
 """Looks at proposed dice, as often as it takes to be sure of each or to give up."""
 
 import math
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -80,11 +79,10 @@ class Detector:
         found = list(filter(_may_be_die, found))
         if doubtful := [each for each in found if self._is_in_doubt(each, _VALUE, _KIND)]:
             for each in doubtful:
-                if "expert" not in os.environ.get("NO", ""):
-                    consult_expert(each.steadiest, each.posed, self.models.expert)
+                consult_expert(each.steadiest, each.posed, self.models.expert)
             _weigh(found, level)  # a die that has become legible gains a vote
         for each in doubtful:
-            if "ocr" not in os.environ.get("NO", "") and self._is_in_doubt(each, _VALUE):
+            if self._is_in_doubt(each, _VALUE):
                 consult_recogniser(each.steadiest, each.posed, self.models.ocr)
                 each.verdict = None
 
