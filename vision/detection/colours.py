@@ -17,13 +17,22 @@ _HUE_ENDS = (14, 40, 68, 172, 252, 305, 340)
 _HUES = [Colour[name] for name in ("RED", "ORANGE", "YELLOW", "GREEN", "BLUE", "PURPLE", "PINK", "RED")]
 # What another lamp, exposure or player might make of it: a shift of hue, and factors of saturation and brightness.
 _OTHER_EYES = ((-12, 1, 1), (12, 1, 1), (0, 0.65, 1), (0, 1.35, 1), (0, 1, 0.72), (0, 1, 1.35))
+_WARM_FROM, _WARM_TO = 18, 75
+"""The hues that a white die takes on under a table lamp."""
+_LEAST_SATURATION, _LEAST_WARM_SATURATION, _LEAST_CHROMA = 0.22, 0.33, 0.085
+"""Below these, a die is black, grey or white."""
+_GREY_FROM, _WHITE_FROM = 0.3, 0.6  # brightness
+_BROWN_BELOW = {Colour.ORANGE: 0.55, Colour.YELLOW: 0.42}  # brightness
+_BODY, _D4_BODY = 0.72, 0.45  # the share of a die's width that is sampled
+_WHITE_LEVEL, _MOST_GAIN = 235, 1.3
+"""A dim die is brightened until its brightest pixel reaches this level, but by at most this factor."""
 
 
 def colour_word(hue: float, saturation: float, brightness: float) -> Colour:
     """Hue is in degrees; the others run from 0 to 1."""
-    warm = 18 < hue < 75  # where a white die ends up under a table lamp
-    if saturation < (0.33 if warm else 0.22) or saturation * brightness < 0.085:
-        return Colour.BLACK if brightness < 0.3 else Colour.GREY if brightness < 0.6 else Colour.WHITE
+    least = _LEAST_WARM_SATURATION if _WARM_FROM < hue < _WARM_TO else _LEAST_SATURATION
+    if saturation < least or saturation * brightness < _LEAST_CHROMA:
+        return Colour.BLACK if brightness < _GREY_FROM else Colour.GREY if brightness < _WHITE_FROM else Colour.WHITE
     word = _HUES[bisect.bisect(_HUE_ENDS, hue % 360)]
     if word is Colour.RED and saturation < 0.48 and brightness > 0.6:
         return Colour.PINK
@@ -31,14 +40,14 @@ def colour_word(hue: float, saturation: float, brightness: float) -> Colour:
         return Colour.PINK
     if word is Colour.PINK and brightness < 0.45:
         return Colour.PURPLE
-    if word in (Colour.ORANGE, Colour.YELLOW) and brightness < (0.55 if word is Colour.ORANGE else 0.42):
+    if brightness < _BROWN_BELOW.get(word, 0):
         return Colour.BROWN
     return word
 
 
 def name_colour(prediction: Prediction) -> tuple[Colour, frozenset[Colour]]:
     """The best word, and every word that would be fair."""
-    width = prediction.size * (0.45 if prediction.shape is Shape.D4 else 0.72)
+    width = prediction.size * (_D4_BODY if prediction.shape is Shape.D4 else _BODY)
     square = warped(prediction.image, square_frame(prediction.centre, np.eye(2) * width, _SIDE), _SIDE)
     pixels = square[_DISC].astype(np.float32)
     # The body is the commonest colour: ink, glare and specks are each a smaller share.
@@ -46,7 +55,7 @@ def name_colour(prediction: Prediction) -> tuple[Colour, frozenset[Colour]]:
     alike = sum(np.abs(seeds.T[:, :, None] - pixels.T[:, None].copy())) < 40 + seeds.sum(axis=1, keepdims=True) * 0.14
     body = alike[alike.sum(axis=1).argmax()]
     count = np.count_nonzero(body)
-    gain = min(max(235 / max(cv2.minMaxLoc(square.reshape(_SIDE, -1))[1], 1), 1), 1.3) / 255
+    gain = min(max(_WHITE_LEVEL / max(cv2.minMaxLoc(square.reshape(_SIDE, -1))[1], 1), 1), _MOST_GAIN) / 255
     hue, saturation, brightness = _hsv(body @ pixels * (gain / count))
     words = {colour_word(hue + shift, saturation * more, brightness * lit) for shift, more, lit in _OTHER_EYES}
     if count < len(body) / 2:  # a die of two colours goes by either

@@ -35,6 +35,13 @@ MEMBERS = np.array([[name in names for names in FACTORS.values()] for name in FE
 TO_FACES = np.array([[(shape.kind, value) == face for face in FACES] for shape, value in READINGS], np.float32)
 TO_FACES[FUDGE_READINGS] = 0
 _SAME_KIND = np.array([[one.kind is other.kind for other, _ in READINGS] for one, _ in READINGS], float)
+_SAME_FACE = 0.9  # the cosine between the counter's normal and the poser's
+_CLEAR_OUTLINE = 16  # grey levels
+_SMALL_BELOW = 72  # pixels
+_MOST_FACE, _MOST_VALUE = 0.98, 0.9
+"""Beyond these chances, a face or a value is no further proof of a die."""
+_WELL_INSIDE, _EDGE_STEP = 0.1, 0.02
+"""In dice: how far inside the frame is as good as any further, and the unit of that feature."""
 
 
 class Verdict(NamedTuple):
@@ -86,7 +93,7 @@ class Evidence:
 
     def _counted_otherwise(self, readings: Array) -> float:
         """The counter's belief in another number of pips, where it looked at the face that was read."""
-        is_same = bool(self.posed) and self.posed[0].top_face.normal @ self.counted.faces[0].normal > 0.9
+        is_same = bool(self.posed) and self.posed[0].top_face.normal @ self.counted.faces[0].normal > _SAME_FACE
         return float(self.counted.values[0] @ (1 - readings)) if is_same else 0
 
     def features(self, readings: Array) -> dict[str, float]:
@@ -96,20 +103,20 @@ class Evidence:
         looks = [_support(each, shown, of_its_kind) for each in self.predictions]
         mean = _Support(*(sum(column) / len(looks) for column in zip(*looks, strict=True)))
         # A 1 with no outline round it may be any dot.
-        bare_dot = max(1 - first.outline / 16, 0) if readings[ONE_PIP] and mean.is_die > 0.1 else 0
+        bare_dot = max(1 - first.outline / _CLEAR_OUTLINE, 0) if readings[ONE_PIP] and mean.is_die > 0.1 else 0
         telling = 1 - self.one_pip if readings[ONE_PIP] else 1
         return {
             "is a die": log_odds(mean.is_die),
             "passed for a die": log_odds(1 - self.counted.shapes[Shape.NO_DIE]),
-            "has a face": log_odds(min(mean.has_a_face, 0.98)) * telling if self.posed else 0,
+            "has a face": log_odds(min(mean.has_a_face, _MOST_FACE)) * telling if self.posed else 0,
             "finder's score": log_odds(min(self.score, DEFAULT_SCORE)),
-            "has a value": log_odds(min(max(mean.value, 0.1), 0.9)) * telling,
+            "has a value": log_odds(min(max(mean.value, 1 - _MOST_VALUE), _MOST_VALUE)) * telling,
             "only a dot": bare_dot + (1 - telling) * (1 - mean.is_die),
             "kind": log_odds(mean.kind),
             "value": log_odds(mean.value / (mean.kind + 1e-6)),
             "spelled": mean.spelled,
             "not spelled": mean.not_spelled,
-            "small": max(math.log(72 / first.size), 0),
+            "small": max(math.log(_SMALL_BELOW / first.size), 0),
             "only counted": not self.posed,
             "counted otherwise": self._counted_otherwise(shown),
             "bare dot": bare_dot,
@@ -118,7 +125,7 @@ class Evidence:
             "flat": log_odds(mean.flat),
             "uncovered": log_odds(mean.uncovered),
             "on the table": log_odds(mean.on_the_table),
-            "in the frame": min(-first.beyond, 0.1) * 50,
+            "in the frame": min(-first.beyond, _WELL_INSIDE) / _EDGE_STEP,
         }
 
 

@@ -18,7 +18,7 @@ from vision.detection.labels import (
     glyphs_for,
 )
 from vision.detection.models import Network, softmax
-from vision.detection.posing import Face, Prediction, corners_of
+from vision.detection.posing import SAME_CORNER, Face, Prediction, corners_of
 from vision.die import Array
 from vision.geometry import crops
 from vision.geometry.directions import in_plane
@@ -26,10 +26,22 @@ from vision.geometry.directions import in_plane
 LEAST_TOP = 0.01
 """A face with less chance of being on top is not read."""
 _STANDING = 2
+"""The log odds that a d20's numeral stands on an edge of its face."""
+_BESIDE_FROM, _BESIDE_TO = 0.6, 0.87
+"""The cosine between the normals of a d20's neighbouring faces lies between these."""
 _PLAIN_SHAPE, _MISREAD = 0.97, 0.1
-_FEET = np.exp(3j * math.tau * (np.arange(TURNS) / TURNS + 0.25))  # where a numeral's foot lies at each turn, tripled
+"""The chance from which a shape needs no more evidence, and the chance that a side face is misread."""
+_MOST_SIDES = 3
+"""The most faces that are read to settle a shape, or the value of a d4."""
+_POSER_TRUST, _POSER_FLOOR, _FACE_TRUST, _FACE_FLOOR = 0.8, 0.002, 0.4, 0.01
+"""The power that each network's chance of a shape is raised to, and the least chance that it can give."""
+_LEAST_VOTE, _FULL_SUPPORT = 0.002, 0.6
+"""The least chance that a d4's side can give a value, and the mean vote from which the sides count as agreed."""
+_QUARTER_TURN = 0.25
+_FEET = np.exp(3j * math.tau * (np.arange(TURNS) / TURNS + _QUARTER_TURN))  # a numeral's foot at each turn, tripled
 _SHAPE_OF = np.array([shape for shape, _ in READINGS])
 _D4, _PIPPED = _SHAPE_OF == Shape.D4, _SHAPE_OF == Shape.PIPPED
+_D4_VALUES, _PIP_VALUES = int(_D4.sum()), int(_PIPPED.sum())
 MEANS = np.zeros((len(GLYPHS), len(READINGS)), np.float32)
 """Which glyphs stand for which readings."""
 for _index, (_shape, _value) in enumerate(READINGS[: FUDGE_READINGS.start]):
@@ -44,7 +56,8 @@ _ON_SHAPE[OTHER_GLYPH] = _ON_SHAPE[:, Shape.ODD] = 1
 def take_count(prediction: Prediction, pips: Array) -> None:
     """Fill in the values from the counter's pips."""
     prediction.values = np.zeros((len(prediction.tops), len(READINGS)))
-    prediction.values[0, _PIPPED] = pips[:6] * prediction.shapes[Shape.PIPPED] / (1 - prediction.shapes[Shape.NO_DIE])
+    is_pipped = prediction.shapes[Shape.PIPPED] / (1 - prediction.shapes[Shape.NO_DIE])
+    prediction.values[0, _PIPPED] = pips[:_PIP_VALUES] * is_pipped
 
 
 def confirm_ones(counted: Sequence[Prediction], network: Network) -> None:
@@ -96,14 +109,14 @@ def side_shapes(side: Array) -> Array:
 
 def _shapes(prediction: Prediction, side: Array) -> Array:
     """Either network may be sure and wrong about the shape. The poser sees the whole die, so it counts for more."""
-    return (prediction.shapes + 0.002) ** 0.8 * (side_shapes(side) + 0.01) ** 0.4
+    return (prediction.shapes + _POSER_FLOOR) ** _POSER_TRUST * (side_shapes(side) + _FACE_FLOOR) ** _FACE_TRUST
 
 
 def _telling_of_kind(prediction: Prediction, read: dict[int, Array]) -> list[int]:
     """Where the shape is in doubt, other faces may settle it: a d8 has no 0, and a tens die no 7."""
     shapes = _shapes(prediction, read[max(read, key=lambda index: prediction.tops[index])])[1:]
     is_doubtful = prediction.shape > Shape.PIPPED and shapes.max() < _PLAIN_SHAPE * shapes.sum()
-    return [index for index in range(min(len(prediction.faces), 3)) if is_doubtful and index not in read]
+    return [index for index in range(min(len(prediction.faces), _MOST_SIDES)) if is_doubtful and index not in read]
 
 
 def unrolled(prediction: Prediction, face: Face) -> Array:
@@ -116,29 +129,30 @@ def _upright(prediction: Prediction, face: Face) -> Array:
     if prediction.shape is not Shape.D20:
         return np.zeros(TURNS)
     across = in_plane(face.normal, np.array([0, math.pi / 2])).T @ (1, 1j)
-    beside = [each for each in prediction.faces if 0.6 < each.normal @ face.normal < 0.87]
+    beside = [each for each in prediction.faces if _BESIDE_FROM < each.normal @ face.normal < _BESIDE_TO]
     edges = sum(each.score * np.exp(3j * np.angle(each.normal @ across)) for each in beside)
     return _STANDING * (_FEET * np.conj(edges)).real / max(sum(each.score for each in beside), 1)
 
 
 def _worth_reading(prediction: Prediction) -> list[int]:
     if prediction.shape is Shape.D4:
-        return list(range(min(len(prediction.faces), 3)))
+        return list(range(min(len(prediction.faces), _MOST_SIDES)))
     return np.flatnonzero(prediction.tops >= prediction.tops.max() * LEAST_TOP).tolist()
 
 
 def _d4_values(prediction: Prediction, read: dict[int, Array]) -> Array:
     """For each tip. Every side that meets there shows the value, and they vote by how well they are seen."""
     tips = prediction.pose.ups
-    votes, weights = np.zeros((len(read), len(tips), 5)), np.zeros((len(read), len(tips), 1))
+    votes, weights = np.zeros((len(read), len(tips), _D4_VALUES + 1)), np.zeros((len(read), len(tips), 1))
     for row, (index, side) in enumerate(read.items()):
         face = prediction.faces[index]
-        for tip, corner in np.argwhere(tips @ corners_of(face).T > 0.85).tolist():
-            turn, share = divmod((face.spin / math.tau + corner / 3 + 0.25) * TURNS, 1)
+        for tip, corner in np.argwhere(tips @ corners_of(face).T > SAME_CORNER).tolist():
+            turn, share = divmod((face.spin / math.tau + corner / 3 + _QUARTER_TURN) * TURNS, 1)
             scores = side[int(turn) % TURNS, Side.D4] * (1 - share) + side[int(turn + 1) % TURNS, Side.D4] * share
             votes[row, tip], weights[row, tip] = softmax(scores), -face.normal[2] * face.score
     weights /= weights.max(axis=0) + 1e-9
     # A side that cannot be read abstains, and a split vote is a weak one.
-    support = (weights * votes).sum(axis=0)[:, :4] / weights.sum(axis=0)
-    agreed = softmax((weights * np.log(votes[..., :4] + votes[..., 4:] / 4 + 2e-3)).sum(axis=0))
-    return agreed * np.minimum(support / 0.6, 1)
+    values, unread = votes[..., :-1], votes[..., -1:]
+    support = (weights * values).sum(axis=0) / weights.sum(axis=0)
+    agreed = softmax((weights * np.log(values + unread / _D4_VALUES + _LEAST_VOTE)).sum(axis=0))
+    return agreed * np.minimum(support / _FULL_SUPPORT, 1)

@@ -30,11 +30,26 @@ SMALLEST = 20
 """In the frame's pixels. Two motes of dust this close together look just like a die."""
 MAX_DICE = 100
 _MARGIN = 16  # round a small level of the pyramid, since a die may fill it
-_CROWDED_BELOW, _HEAP, _LEAST_IN_A_HEAP = 24, 5, 0.12
-"""In the finder's pixels, in pairs that touch, and a score."""
-_CLOSE_SIDE, _CLOSE_DIE, _PEEPS_FROM, _OWN_PLACE = 96, 32, 0.25, 0.3
-"""The widths of a close look and of its die, in the finder's pixels; a score; and a gap in dice."""
-_NUMERALS_A_DIE = 2.4
+_STRIDE = 32  # the finder takes sides that are multiples of this
+_TALL_FROM = 0.8  # height over width
+_TINY, _SEVERAL = 1.35 * LEAST, 3
+"""Dice under this width are searched for again, nearer. Among this many dice of the usual size, none is huge."""
+_SAME_SIZE, _SAME_PLACE = 1.5, 0.4
+"""Two proposals are one if their sizes are within this factor, and their centres within this share of a die."""
+_SMALLEST_MARK, _PLAIN_SCORE = 0.1, 0.5
+"""A die's marks are at least this share of its width, and score under this."""
+_TOUCHING, _HUDDLE_REACH = 1.1, 1.4
+"""In dice: the distance between the centres of two that touch, and how far round them a huddle is searched."""
+_CROWDED_BELOW = 24
+"""Dice that touch may share one peak if they are under this width, in the finder's pixels."""
+_HEAP, _LEAST_IN_A_HEAP = 5, 0.12
+"""This many touching pairs make a heap, in which a die may score this low."""
+_CLOSE_SIDE, _CLOSE_DIE = 96, 32
+"""The widths of a close look and of its die, in the finder's pixels."""
+_PEEPS_FROM, _PEEPING_SIZE, _OWN_PLACE, _SHADOW_FROM = 0.25, 0.8, 0.3, 0.2
+"""A die that peeps from behind another has at least this score, and this size and distance in dice. It is taken for a
+shadow if the poser gives this chance that it is no die."""
+_NUMERALS_A_DIE = 2.4  # a die's width, in widths of its numeral
 _BOX_SHARE = 0.88  # of the circle round a die
 
 
@@ -69,19 +84,20 @@ class Proposal(NamedTuple):
 
     def repeats(self, other: "Proposal") -> bool:
         small, large = sorted((self.size, other.size))
-        return large < small * 1.5 and math.dist(self[:2], other[:2]) < large * 0.4
+        return large < small * _SAME_SIZE and math.dist(self[:2], other[:2]) < large * _SAME_PLACE
 
     def holds(self, other: "Proposal") -> bool:
         return math.dist(self[:2], other[:2]) < self.size / 2
 
     def suppresses(self, other: "Proposal") -> bool:
         """Whether the other may be one of its marks. One that is likely, or far smaller, may be a die in a tray."""
-        return self.holds(other) and 1.5 < self.size / other.size < 10 and other.score < min(self.score, 0.5)
+        is_mark_sized = self.size * _SMALLEST_MARK < other.size < self.size / _SAME_SIZE
+        return is_mark_sized and other.score < min(self.score, _PLAIN_SCORE) and self.holds(other)
 
     def is_part_or_group(self, others: Sequence["Proposal"]) -> bool:
         """Whether it is a small thing within one of the others, or lies round several likely ones."""
         held = sum(x.score > LIKELY_SCORE and x.size < self.size / 2 and self.holds(x) for x in others)
-        return held > 2 or any(each.suppresses(self) for each in others)
+        return held >= _SEVERAL or any(each.suppresses(self) for each in others)
 
 
 def propose(image: Image, finder: Network, zoom: float = 1) -> list[Proposal]:
@@ -90,10 +106,10 @@ def propose(image: Image, finder: Network, zoom: float = 1) -> list[Proposal]:
     step = image.shape[1] / fine.shape[1]
     found = [each for each in _peaks(fine, 0, image, finder) if each.size > max(SMALLEST, LEAST * step)]
     sizes = [each.size / step for each in found if each.score > LIKELY_SCORE]
-    if len(sizes) < 3 or max(sizes) > USUAL:  # where several small dice lie, none is huge
+    if len(sizes) < _SEVERAL or statistics.median(sizes) > USUAL:
         found += _larger(fine, PYRAMID, image, finder)
     likely = [each for each in found if each.score > LIKELY_SCORE]
-    if zoom == 1 and step > 1 and statistics.median([each.size for each in likely] or [0]) < 1.35 * LEAST * step:
+    if zoom == 1 and step > 1 and statistics.median([each.size for each in likely] or [0]) < _TINY * step:
         return propose(image, finder, NEARER)
     return _distinct(found + _in_huddles(image, likely, step, finder))
 
@@ -112,7 +128,7 @@ def are_distant(image: Image, dice: Sequence[Proposal]) -> bool:
 
 def _for_finder(image: Image, zoom: float) -> Image:
     height, width = image.shape[:2]
-    return shrunk(image, min((WIDTH if height < 0.8 * width else TALL_WIDTH) / width, LONGEST / height) * zoom)
+    return shrunk(image, min((WIDTH if height < _TALL_FROM * width else TALL_WIDTH) / width, LONGEST / height) * zoom)
 
 
 def _larger(level: Image, factor: float, image: Image, finder: Network) -> list[Proposal]:
@@ -128,13 +144,14 @@ def _larger(level: Image, factor: float, image: Image, finder: Network) -> list[
 def _in_huddles(image: Image, likely: Sequence[Proposal], step: float, finder: Network) -> list[Proposal]:
     """Dice that touch may share one peak, if they are small or many. So that part is searched again, nearer."""
     small = [each for each in likely if each.size < USUAL * step]
-    pairs = [(a, b) for a, b in combinations(small, 2) if 0.4 < math.dist(a[:2], b[:2]) * 2 / (a.size + b.size) < 1.1]
+    gaps = {(a, b): math.dist(a[:2], b[:2]) * 2 / (a.size + b.size) for a, b in combinations(small, 2)}
+    pairs = [pair for pair, gap in gaps.items() if _SAME_PLACE < gap < _TOUCHING]
     is_heap = len(pairs) >= _HEAP
     pairs = [pair for pair in pairs if is_heap or max(each.size for each in pair) < _CROWDED_BELOW * step]
     if not pairs or step < 1.3:
         return []
     huddled = np.array(pairs).reshape(-1, 4)
-    reach = huddled[:, 2:3] * 1.4
+    reach = huddled[:, 2, None] * _HUDDLE_REACH
     left, top = np.maximum((huddled[:, :2] - reach).min(axis=0), 0).astype(int).tolist()
     right, bottom = (huddled[:, :2] + reach).max(axis=0).astype(int).tolist()
     part = image[top:bottom, left:right]
@@ -147,18 +164,17 @@ def _in_huddles(image: Image, likely: Sequence[Proposal], step: float, finder: N
 def with_neighbours(image: Image, places: Sequence[Proposal], models: Models) -> list[Proposal]:
     """The dice at these places, and those that touch them or peep from behind them, which are searched for close up."""
     dice = [each for each in places if not any(big.suppresses(each) for big in places)]
-    plain = {each: each.box for each in dice if each.score > 0.5}
+    plain = {each: each.box for each in dice if each.score > _PLAIN_SCORE}
     peaks = [
-        near._replace(size=max(near.size, die.size * 0.8))  # the finder measures only the part that shows
+        near._replace(size=max(near.size, die.size * _PEEPING_SIZE))  # the finder measures only the part that shows
         for die in plain
         for near in (*filter(die.suppresses, places), *_peaks_round(die, image, models.finder))
     ]
     found = _distinct([each for each in peaks if not each.box.among(plain.values(), _OWN_PLACE)])
     # To the finder, a die's shadow looks much like a dark die behind it.
     looks = zip(found, pose(image, [each.crop for each in found], models.poser), strict=True)
-    near = [
-        x for x, look in looks if look.shapes[Shape.NO_DIE] < 0.2 and not look.box.among(plain.values(), _OWN_PLACE)
-    ]
+    solid = [(each, look) for each, look in looks if look.shapes[Shape.NO_DIE] < _SHADOW_FROM]
+    near = [each for each, look in solid if not look.box.among(plain.values(), _OWN_PLACE)]
     return [each for each in dice if not each.box.among((x.box for x in near), _OWN_PLACE)] + near
 
 
@@ -182,7 +198,7 @@ def _distinct(found: Sequence[Proposal]) -> list[Proposal]:
 
 def _peaks(level: Image, margin: int, image: Image, finder: Network, least: float = LEAST_SCORE) -> list[Proposal]:
     height, width = level.shape[:2]
-    below, beside = margin + -(height + 2 * margin) % 32, margin + -(width + 2 * margin) % 32
+    below, beside = margin + -(height + 2 * margin) % _STRIDE, margin + -(width + 2 * margin) % _STRIDE
     padded = cv2.copyMakeBorder(level, margin, below, margin, beside, cv2.BORDER_REPLICATE)
     spots = finder(padded[None])[0][0, margin // FINDER_CELL :, margin // FINDER_CELL :]
     spots = spots[: math.ceil(height / FINDER_CELL), : math.ceil(width / FINDER_CELL)]

@@ -17,9 +17,15 @@ from vision.geometry.crops import Crop, Patch
 from vision.geometry.directions import direction_of, in_plane, tilt_of
 from vision.geometry.level import NOISE, Pose
 
-LEAST_FACE_SCORE = 0.22
+LEAST_FACE_SCORE, PLAIN_FACE_SCORE = 0.22, 0.5
+"""A peak of the poser's map is a face from the first score, and plainly one from the second."""
+SAME_CORNER = 0.85
+"""The cosine from which two sides of a d4 place a corner alike."""
 _NOISES = {Shape.D20: 0.05, Shape.D12: 0.06, Shape.D6: 0.095, Shape.PIPPED: 0.095}
+"""Radians by which the poser misses a normal, for the shapes that differ from the usual NOISE."""
 _LONE_SIDE_NOISE, _LONE_SIDE_TRUST = 0.2, 0.35
+"""The same for a d4 that shows one side, and the share of that side's tilt that is believed."""
+_TO_CORNER, _TO_SIDE = 0.93, 0.31  # from the middle of a tetrahedron, in spans
 _SAME_FACE = 0.93  # the cosine between normals
 _LEANING_SHARE = 0.034  # of the training dice
 _STEPS = np.arange(crops.POSE_CELLS, dtype=np.float32) - (crops.POSE_CELLS - 1) / 2
@@ -129,10 +135,9 @@ class Prediction:
         """The tip first."""
         tips = np.roll(self.pose.ups[:3], -int(self.tops[:3].argmax()), axis=0)
         tips = np.vstack([tips, -tips.sum(axis=0)])
-        # A tetrahedron's corners are 0.93 spans from its middle, and its sides 0.31.
         spans = [np.linalg.norm(face.axes, 2) for face in self.faces]
-        middles = [face.centre - face.normal[:2] * 0.31 * span for face, span in zip(self.faces, spans, strict=True)]
-        return np.mean(middles, axis=0) + tips[:, :2] * 0.93 * np.mean(spans)
+        middles = [x.centre - x.normal[:2] * _TO_SIDE * span for x, span in zip(self.faces, spans, strict=True)]
+        return np.mean(middles, axis=0) + tips[:, :2] * _TO_CORNER * np.mean(spans)
 
 
 def count(image: Image, wanted: Sequence[Crop], counter: Network) -> list[tuple[Prediction, Array]]:
@@ -164,14 +169,14 @@ def pose(image: Image, wanted: Sequence[Crop], poser: Network) -> list[Predictio
         d4 = whole[Whole.SHAPE].argmax() == Shape.D4
         faces = [_face(facet, crop, linear, 3, facet[Facet.SCORE]) for facet in _facets(cells) or [_facing(whole)]]
         faces.sort(key=lambda face: face.normal[2] * face.score)
-        if is_lone_side := d4 and sum(face.score > 0.5 for face in faces) < 2:
+        if is_lone_side := d4 and sum(face.score > PLAIN_FACE_SCORE for face in faces) < 2:
             faces = [_squarer(max(faces, key=lambda face: face.score))]
         ups = _tips(faces) if d4 else np.array([face.normal for face in faces])
         found.append(_prediction(image, crop, linear, whole, faces, ups))
         found[-1].patch = patch
         found[-1].pose.noise = _LONE_SIDE_NOISE if is_lone_side else _NOISES.get(found[-1].shape, NOISE)
         if not d4:  # a faint face may be none
-            found[-1].pose.odds = np.minimum([face.score * 2 for face in faces], 1) ** 2
+            found[-1].pose.odds = np.minimum([face.score / PLAIN_FACE_SCORE for face in faces], 1) ** 2
     return found
 
 
@@ -257,5 +262,5 @@ def corners_of(side: Face) -> Array:
 def _tips(sides: Sequence[Face]) -> Array:
     """The corners of the plainest side, as all the sides place them. The fourth points away from the camera."""
     first = corners_of(sides[0])
-    tips = sum((first @ corners.T > 0.85) @ corners * side.score for side in sides for corners in [corners_of(side)])
+    tips = sum((first @ each.T > SAME_CORNER) @ each * side.score for side in sides for each in [corners_of(side)])
     return tips / np.linalg.norm(tips, axis=1, keepdims=True)
