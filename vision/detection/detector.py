@@ -23,7 +23,7 @@ from vision.geometry.level import Level
 
 SETTLED_FROM, COUNTED_FROM = 0.98, 0.96
 """A reading this confident needs no further look. The second is for pips, which are quickly counted."""
-LEAST_PRESENCE, SURE_PLACE = 0.6, 0.8
+LEAST_PRESENCE, SURE_PLACE = 0.6, 0.74
 """A thing is reported if it is this likely to be a die, or if the finder scores it this high, whatever others say."""
 CLEAR_FROM, CONFIRMED_FROM = 0.98, 0.95
 """A numeral this clear needs no second opinion, and nor does a whole reading this confident."""

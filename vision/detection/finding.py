@@ -24,8 +24,8 @@ PYRAMID, FINE_PYRAMID = 2.5, 1.58
 NEARER, NEAREST = 1.5, 2.5
 """Zooms: for a frame that shows only tiny dice, and for a large photo that still shows none."""
 LEAST_SCORE, FOUND_FROM, LIKELY_SCORE = 0.2, 0.35, 0.6
-DEFAULT_SCORE = 0.75
-"""For a place that a caller asks about."""
+DEFAULT_SCORE = 0.73
+"""For a place that a caller asks about. It is just short of the score at which a place is always reported."""
 SMALLEST = 20
 """In the frame's pixels. Two motes of dust this close together look just like a die."""
 MAX_DICE = 100
