@@ -26,6 +26,7 @@ LOOK_SECONDS = 2.0
 """Between searches of a tray that stays at rest."""
 _UNCHANGED_BELOW = 10  # grey levels, on average
 _USUAL_DIE = 1 / 14  # of the picture's width
+_WIDEST_DIE = 3  # usual or secret dice
 _MOST_DICE = 200
 
 
@@ -209,9 +210,14 @@ class TrayCurtain:
         return self._find(throw.image, throw.dice)
 
     def _find(self, image: Image, but: Sequence[Die]) -> list[Box]:
-        """Returns the boxes of the dice in the tray, leaving out the dice in `but`."""
+        """Returns the boxes of the dice in the tray, leaving out the dice in `but`.
+
+        The finder may take a whole tray or a card for a die. That is left out too, or it would excuse what it covers.
+        """
         tray = self._tracker.tray
-        found = [box for box in self._reader.find(image) if not tray or contains(tray, box.centre, image)]
+        widest = _WIDEST_DIE * max([_USUAL_DIE * image.shape[1], *(each.box.size for each in (*self._dice, *but))])
+        found = [box for box in self._reader.find(image) if box.size < widest]
+        found = [box for box in found if not tray or contains(tray, box.centre, image)]
         for die in but:
             if (box := min(found, key=die.box.gap, default=None)) and _is_among(box, [die.box]):
                 found.remove(box)

@@ -9,6 +9,7 @@ from firmware.cameras.simulated.play import Play
 from firmware.records.log.reader import Filter
 from firmware.table.commands import BeginSecret, EndSecret, Reveal
 from tests.cameras import Script, toss
+from vision.die import Box
 from vision.reader import Reader
 from vision.tracking import Frame
 
@@ -57,7 +58,7 @@ class Evening:
         return self.do(self.play._withdraw(), self.play.wait(1.5))
 
     def lay_card(self, radius=110, colour=BLUE):
-        box = self.table.pipeline.reader.find(self.play.stage.draw(self.play.time))[0]
+        box = self.table.pipeline.reader.read(self.play.stage.draw(self.play.time))[0].box
         self.card = tuple(round(each) for each in box.centre), radius, colour
         return self
 
@@ -136,3 +137,13 @@ def test_a_person_can_say_that_what_lies_in_the_tray_hides_nothing(tables):
 def test_a_revealed_die_may_stay_in_the_tray(tables):
     it = Evening(tables, 6).send(BeginSecret()).throw("d12=9").send(Reveal())
     assert it.do(it.play.wait(1)).previews > 0
+
+
+def test_a_tray_that_the_finder_takes_for_a_die_excuses_no_card(tables, monkeypatch):
+    find = Reader.find
+    monkeypatch.setattr(Reader, "find", lambda self, image: [Box(80, 0, 480, 480), *find(self, image)])
+    it = Evening(tables, 5).send(BeginSecret()).throw("d12=9")
+    assert it.lay_card(colour=GREY).send(EndSecret()).do(it.play.wait(4)).previews == 0
+    it.card = None
+    assert it.do(it.play.wait(1.5)).previews == 0
+    assert it.do(it.play.clear(), it.play.wait(1)).previews > 0
