@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import lru_cache
+from typing import NamedTuple
 from importlib import import_module
 
 from engine.check import MAX_DICE, Check, HouseRules
@@ -49,6 +50,15 @@ def systems() -> list[type[Check]]:
     return [getattr(import_module(module), name) for module, name in (line.split(":") for line in SYSTEMS)]
 
 
+class _Character(NamedTuple):
+    names: dict[str, list[LabelledText]]
+    """The rolls that each of a player's names stands for."""
+    ways: dict[str, dict[str, str]]
+    """For each name, what `Rulebook.ways_to_roll` returns."""
+    mistakes: dict[str, str]
+    """Why each name that was left out is wrong."""
+
+
 class Rulebook:
     def __init__(
         self,
@@ -64,7 +74,7 @@ class Rulebook:
         self.presets: dict[str, Check] = {}
         self._preset_texts: Texts = ()
         self._preset_parts: dict[str, list[LabelledText]] = {}
-        self._characters: dict[str, dict[str, list[LabelledText]]] = {}
+        self._characters: dict[str, _Character] = {}
         for name, text in (presets or {}).items():
             self.add_preset(name, text)
         for player, names in (characters or {}).items():
@@ -107,10 +117,10 @@ class Rulebook:
 
     def add_character(self, player: str, names: Mapping[str, str]) -> dict[str, str]:
         """Gives what is wrong with each name that it leaves out. The names may use each other, in any order."""
-        self._characters[tidy(player)], mistakes = _character(self._preset_texts, tuple(names.items()), self._stored)
-        return dict(mistakes)
+        self._characters[tidy(player)] = character = _character(self._preset_texts, tuple(names.items()), self._stored)
+        return dict(character.mistakes)
 
-    def _read_character(self, names: Mapping[str, str]) -> tuple[dict[str, list[LabelledText]], dict[str, str]]:
+    def _read_character(self, names: Mapping[str, str]) -> _Character:
         own: dict[str, list[LabelledText]] = {}
         mistakes, tidied = {}, {}
         for name, text in names.items():
@@ -125,11 +135,13 @@ class Rulebook:
             except CheckError as error:
                 mistakes[name] = str(error)
         own.update({key: self._split(names[name], own) for name, key in tidied.items()})
-        while bad := {name: why for name, key in tidied.items() if key in own and (why := self._fault(key, own))}:
-            mistakes |= bad
+        while True:  # Leaving a name out may break the names that use it.
+            ways = {key: self._ways(key, own) for key in own}
+            if not (bad := [name for name, key in tidied.items() if key in own and not ways[key]]):
+                return _Character(own, ways, mistakes)
+            mistakes |= {name: self._fault(tidied[name], own) for name in bad}
             for name in bad:
                 del own[tidied[name]]
-        return own, mistakes
 
     def refuse_rule_word(self, name: str) -> None:
         """For a name that is being made now. One that is already stored is let be."""
@@ -158,15 +170,12 @@ class Rulebook:
 
     def checks_of(self, player: str) -> dict[str, Check]:
         """Those of a player's names that are whole checks. The rest, such as a bare modifier, need one round them."""
-        checks = {}
-        for name in (own := self._own(player)):
-            with suppress(CheckError):
-                checks[name] = self._parse(name, own)
-        return checks
+        own, ways, _ = self._character_of(player)
+        return {name: self._parse(name, own) for name in own if ways[name] == {name: name}}
 
     def ways_to_roll(self, name: str, player: str) -> dict[str, str]:
         """Check texts that use one of a player's names, by a label for each. Every name that was accepted has one."""
-        return self._ways(name, self._own(player))
+        return dict(self._character_of(player).ways.get(name, {}))
 
     def names_in(self, text: str, player: str = "") -> list[str]:
         """The presets and the player's own names that the text asks for."""
@@ -176,7 +185,10 @@ class Rulebook:
         return [text[a:b] for a, b in find(text, lambda name: name in own or name in self._preset_parts)]
 
     def _own(self, player: str) -> Mapping[str, Sequence[LabelledText]]:
-        return self._characters.get(tidy(player), {})
+        return self._character_of(player).names
+
+    def _character_of(self, player: str) -> _Character:
+        return self._characters.get(tidy(player)) or _Character({}, {}, {})
 
     def _parse_or_suggest(self, text: str, own: Mapping[str, Sequence[LabelledText]]) -> Check:
         try:
@@ -257,6 +269,10 @@ class Rulebook:
         def names(text: str) -> set[str]:
             return {text[a:b] for a, b in find(text, lambda name: name in own or name in self._preset_parts)}
 
+        count, _, roll = (part.strip() for part in text.partition("#"))
+        if count.isdigit() and self._works(repeated := f"{count}x {roll}", own):  # Discord's rollers write 6#4d6.
+            error.suggestions = [repeated]
+            return
         # A hint has the typed names written out. With attack = "attack +5", it must not be written out again.
         typed = names(tidy(text.partition("#")[0]))
         words = [*own, *self.presets, *(word for system in self.systems for word in system.vocabulary)]
@@ -276,10 +292,9 @@ class Rulebook:
         return {}
 
     def _fault(self, name: str, own: Mapping[str, Sequence[LabelledText]]) -> str:
-        """A name is good if there is a way to roll it."""
+        """Says why there is no way to roll this name."""
         try:
-            if not self._ways(name, own):
-                self._parse_or_suggest(name, own)
+            self._parse_or_suggest(name, own)
         except CheckError as error:
             return str(error)
         return ""
@@ -293,7 +308,7 @@ class Rulebook:
 
 
 @lru_cache(maxsize=128)
-def _character(presets: Texts, names: Texts, stored: bool) -> tuple[dict[str, list[LabelledText]], dict[str, str]]:
+def _character(presets: Texts, names: Texts, stored: bool) -> _Character:
     """Each edit makes new rulebooks, in which all but one character is as it was."""
     return _with_presets(presets, stored)._read_character(dict(names))
 

@@ -250,7 +250,8 @@ class Parser:
             sign: str | None = ">="
         elif not (sign := words.take(COMPARISONS)):
             word = words.peek()
-            instead = [f"+{word}", f"vs {word}"] if words.at_number() or words.at_die() else []
+            is_count = words.touches_last() and words.since(start - 1, start) == ")"  # as in (1d4)d6
+            instead = [f"+{word}", f"vs {word}"] if (words.at_number() or words.at_die()) and not is_count else []
             raise words.error("expected +, -, or a target such as vs 15", instead=instead)
         usual = max(1, sum(term.largest for term in self._terms) * 3 // 4)
         return Comparison(sign or "", words.sign() * words.number("the target, a number", usual))

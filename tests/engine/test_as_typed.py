@@ -142,7 +142,13 @@ def test_the_new_grades_agree_with_icepool():
 
 @pytest.mark.parametrize(
     ("text", "hint"),
-    [("3d6!6", "Did you mean: 3d6!\n"), ("3d6!5", "Did you mean: 3d6x=5\n"), ("attack crit 18-19", "ends at 20")],
+    [
+        ("3d6!6", "Did you mean: 3d6!\n"),
+        ("3d6!5", "Did you mean: 3d6x=5\n"),
+        ("attack crit 18-19", "ends at 20"),
+        ("6#4d6k3", "Did you mean: 6x 4d6k3\n"),
+        ("(1d4+2)d6", "^^\nFor example"),
+    ],
 )
 def test_another_rollers_spelling_is_not_taken_for_a_modifier(text, hint):
     with pytest.raises(CheckError) as error:
