@@ -1,7 +1,8 @@
 """Keeps a second tower out of a data folder, and lets other commands see that rolls are waiting for the disk.
 
 Both must work on a disk that takes no writes, so besides the lock file there is an `flock` on the folder itself. A
-tower holds that one shared while every roll is saved, and exclusive while some are not. Windows has only the file.
+tower holds that one shared while every roll is saved, and exclusive while some are not. Windows and some network drives
+cannot lock a folder, so a tower with unsaved rolls also holds a second lock file, which is empty and needs no room.
 """
 
 import os
@@ -9,7 +10,7 @@ import sys
 from contextlib import closing, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from firmware.board.paths import Paths
 
@@ -45,6 +46,7 @@ class Claim:
     def __init__(self, paths: Paths) -> None:
         self.paths = paths
         self._file = FileLock(paths.lock, timeout=0, thread_local=False)
+        self._unsaved_file = _unsaved_lock(paths)
         self._folder: _FolderLock | None = None
 
     def take(self) -> None:
@@ -67,8 +69,12 @@ class Claim:
     def show_unsaved(self, unsaved: bool) -> None:
         if self._folder:
             self._folder.hold(exclusive=unsaved)
+        if unsaved != self._unsaved_file.is_locked:
+            with suppress(OSError):  # The next commit tries again.
+                self._unsaved_file.acquire() if unsaved else self._unsaved_file.release()
 
     def close(self) -> None:
+        self._unsaved_file.release()
         self._file.release()
         if self._folder:
             self._folder.close()
@@ -78,4 +84,16 @@ class Claim:
 def has_unsaved_rolls(paths: Paths) -> bool:
     """Whether a running tower holds rolls that the disk has not taken."""
     with closing(_FolderLock(paths.data)) as folder:
-        return not folder.hold(exclusive=False)
+        if not folder.hold(exclusive=False):
+            return True
+    if not Path((file := _unsaved_lock(paths)).lock_file).exists():
+        return False
+    try:
+        with file:
+            return False
+    except OSError as error:
+        return isinstance(error, Timeout)
+
+
+def _unsaved_lock(paths: Paths) -> BaseFileLock:
+    return FileLock(paths.lock.with_stem("unsaved"), timeout=0, thread_local=False)

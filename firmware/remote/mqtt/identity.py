@@ -1,6 +1,7 @@
 """A tower's lasting id. It is in no backup, and a copied SD card or data folder makes itself another."""
 
 import json
+import platform
 import re
 import secrets
 from contextlib import suppress
@@ -20,9 +21,10 @@ def new_id() -> str:
 
 
 def lasting_id(file: Path) -> str:
-    """A Pi is known by its serial number. Another Linux computer is known by a hash of its machine id."""
+    """A Pi is known by its serial number. Another computer is known by a hash of its machine id, or of its name."""
     board = _text_of(_SERIAL)
-    machine = "" if board else sha256(f"dicetower {_text_of(_MACHINE)}".encode()).hexdigest()[:16]
+    mark = _text_of(_MACHINE) or platform.node()
+    machine = "" if board else sha256(f"dicetower {mark}".encode()).hexdigest()[:16]
     here = {"version": VERSION, "board": board, "machine": machine}
     with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
         stored = json.loads(file.read_bytes())

@@ -45,8 +45,9 @@ async function offerWebcams() {
 export const invitePlayer = (player) =>
   attempt(async () => {
     const asked = { method: "POST", body: { player } };
-    const { title, caption, picture } = await whilePending(async () => (await request("/api/invitation", asked)).json());
+    const { title, url, caption, picture } = await whilePending(async () => (await request("/api/invitation", asked)).json());
     openSheet(title, [
+      new URL(url).hostname === "127.0.0.1" && html("p", "No phone can open this yet. Turn on Sharing in the tower's menu, and pair again."),
       html("img.code", { src: picture, alt: "The code to scan" }),
       html("p", `Scan this with ${player}'s phone within two minutes, or open the address and type the code on its Tower tab.`),
       html("p", html("b", caption)),

@@ -325,6 +325,14 @@ def test_a_copied_card_or_folder_makes_itself_another_id(tmp_path, monkeypatch, 
     assert ids[0] == ids[1] != ids[2] == ids[3]
 
 
+def test_a_folder_that_is_copied_to_another_laptop_makes_itself_another_id(tmp_path, monkeypatch):
+    for mark in ("_SERIAL", "_MACHINE"):
+        monkeypatch.setattr(identity, mark, tmp_path / "none")
+    monkeypatch.setattr("platform.node", iter(["ada", "ada", "bo"]).__next__)
+    ids = [identity.lasting_id(tmp_path / "id.json") for _ in range(3)]
+    assert ids[0] == ids[1] != ids[2]
+
+
 def test_a_simulated_tower_makes_each_roll_once():
     with closing(SimulatedTower(1, LocalBroker().connect, seed=1)) as tower:
         ids = []

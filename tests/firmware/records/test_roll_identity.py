@@ -149,7 +149,10 @@ def test_a_restore_whose_rename_fails_changes_nothing(backup, tables, cli, home,
     assert (history(cli), "Old" in (home / "settings.toml").read_text()) == ([(1, 9)], True)
 
 
-def test_a_backup_says_when_it_lacks_rolls_that_wait_for_the_disk(tables, cli, tmp_path):
+@pytest.mark.parametrize("locks_folders", [True, False])
+def test_a_backup_says_when_it_lacks_rolls_that_wait_for_the_disk(tables, cli, tmp_path, monkeypatch, locks_folders):
+    if not locks_folders:
+        monkeypatch.setattr("firmware.records.claim._FolderLock.hold", lambda self, exclusive: True)
     table = tables("1d20").throw("d20=2")
     with full_disk():
         table.throw("d20=3")

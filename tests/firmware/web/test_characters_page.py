@@ -23,6 +23,7 @@ def test_a_players_code_is_shown_on_the_phone_and_an_unpaired_phone_is_told(serv
     page.get_by_role("link", name="Characters").tap()
     tap(page, "Pair Ada's phone")
     expect(page.get_by_role("img", name="The code to scan")).to_be_visible()
+    expect(page.get_by_text("Turn on Sharing")).to_be_visible()
     own = visit(web, "/#pair=" + page.get_by_role("dialog").locator("b").inner_text().split()[-1])
     expect(own.get_by_text("Paired as Ada's phone.")).to_be_visible()
     own.goto("about:blank")
