@@ -58,7 +58,9 @@ class TwoDigits(DieType):
 
     @cached_property
     def ways(self) -> dict[int, int]:
-        return dict.fromkeys(sorted(_join(10 * tens, units) for tens, units in product(self.kind.faces, repeat=2)), 1)
+        return dict.fromkeys(
+            sorted(join_digits(10 * tens, units) for tens, units in product(self.kind.faces, repeat=2)), 1
+        )
 
     def slots(self, like: Slot, faces: Faces) -> list[Slot]:
         return [
@@ -67,7 +69,7 @@ class TwoDigits(DieType):
         ]
 
     def value(self, slots: Sequence[Slot], faces: Faces) -> int:
-        return _join(10 * faces[slots[0].key], faces[slots[1].key])
+        return join_digits(10 * faces[slots[0].key], faces[slots[1].key])
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ class Percentile(DieType):
         return [slot for slot in slots[:-1] if slot != used]
 
     def _best(self, tens: Sequence[int], units: int) -> int:
-        totals = [_join(each, units) for each in tens]
+        totals = [join_digits(each, units) for each in tens]
         return min(totals) if self.bonus > 0 else max(totals)
 
 
@@ -126,7 +128,8 @@ def _digit(like: Slot, suffix: str, kind: Kind, role: str) -> Slot:
     return like._replace(key=key, kind=kind, group=key, role=", ".join(filter(None, (role, like.role))))
 
 
-def _join(tens: int, units: int) -> int:
+def join_digits(tens: int, units: int) -> int:
+    """The number that a tens die and a d10 show together. 00 with 0 is 100."""
     return tens % 100 + units % 10 or 100
 
 

@@ -37,10 +37,9 @@ def menu_at(path: tuple[str, ...], view: View, rulebook: Rulebook, offers: Itera
             )
         case ("group", name):
             texts = [text for system in rulebook.systems if system.group == name for text in system.examples]
-            return _menu(name, [row for row in view.checks if row.label in texts])
+            return _menu(name, [*(row for row in view.checks if row.label in texts), *_builders(rulebook, name)])
         case ("check",):
-            built = [system for system in rulebook.systems if system.steps]
-            others = [Choice(f"Other {system.system}", OpenMenu(("build", system.system))) for system in built]
+            others = _builders(rulebook, group="")
             groups = {text: each.group for each in rulebook.systems if each.group for text in each.examples}
             others += [Choice(name, OpenMenu(("group", name))) for name in dict.fromkeys(groups.values())]
             rows = [row for row in view.checks if row.label not in groups or row.label in view.own_checks]
@@ -148,6 +147,12 @@ def _amending(row: Choice) -> Choice:
         case commands.SetCheck() | commands.SetPlayer() as command:
             return replace(row, command=replace(command, amend=True))
     return row
+
+
+def _builders(rulebook: Rulebook, group: str) -> list[Choice]:
+    """A row for each system of this group whose checks can be built step by step."""
+    names = [system.system for system in rulebook.systems if system.steps and system.group == group]
+    return [Choice(f"Other {name}", OpenMenu(("build", name))) for name in names]
 
 
 def _build(name: str, pieces: list[str], rulebook: Rulebook) -> Menu | None:

@@ -25,6 +25,12 @@ def test_picking_a_check_with_the_buttons(tables, presses, check):
     assert table.view.check.name == ("fireball" if "fireball" in presses else "")
 
 
+def test_other_games_have_one_row_of_the_check_menu(tables):
+    table = tables().press("Check")
+    assert [row.label for row in table.view.menu.rows if row.label.startswith("Other")][3:] == ["Other games"]
+    assert table.press("Other games", "Other blades", "blades 2").view.check.text == "blades 2"
+
+
 def test_the_player_menu_starts_on_the_next_player(tables):
     table = tables(settings=SETTINGS)
     assert [table.wait(1).press("Menu", "Player", "Choose").view.player for _ in range(3)] == ["Ada", "Bo", "Ada"]

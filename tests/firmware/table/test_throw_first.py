@@ -353,3 +353,29 @@ def test_under_auto_the_same_press_goes_on_round_the_table(tables):
         SetPlayer("Ada")
     )
     assert [table.send(Press(1)).view.player for _ in range(3)] == ["Bo", "Cy", "Ada"]
+
+
+@pytest.mark.parametrize(
+    ("tens", "units", "notes"), [(40, 10, "As a d100: 40"), (0, 10, "As a d100: 100"), (40, 7, "")]
+)
+def test_a_sum_of_percentile_dice_says_where_a_d100_would_differ(tables, tens, units, notes):
+    result = tables().throw(f"d10={units}", f"d100={tens}").view.result
+    assert (result.number, "".join(result.remarks)) == (tens + units, notes)
+
+
+def test_the_manuals_evening(tables):
+    table = tables().press("Set up dice")
+    for die in ("red d8=3", "yellow d12=4", "blue d10=2", "green d6=1", "purple d10=5"):
+        table.throw(die)
+    table.press("Done").throw("yellow d12=7").throw("red d8=5", "blue d10=4")
+    assert table.view.near_miss == "With +1: success, quality 5"
+    table.press("+1").throw("green d12=12").throw("green d12=3").press("Pick effect", "Your next task is harder")
+    table.throw("red d12=9").throw("purple d10=10").throw("purple d6=1", "purple d6=2", "purple d6=3")
+    assert [(each.player, each.summary) for each in table.throw("green d12=6").view.recent[::-1]] == [
+        ("Yellow", "Passes average: 7."),
+        ("Blue", "Success: 4 + 1 = 5 against 5. Quality 5."),
+        ("Green", "Passes none: 3. Things Get Worse."),
+        ("Purple", "Success: 10 against 9. Quality 9."),
+        ("Purple", "Total: 1 + 2 + 3 = 6."),
+        ("Green", "Passes average: 6. Harder. One difficulty up: passes easy."),
+    ]
