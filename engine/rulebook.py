@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import lru_cache
-from typing import NamedTuple
 from importlib import import_module
+from typing import NamedTuple
 
 from engine.check import MAX_DICE, Check, HouseRules
 from engine.compound import Labelled, Several

@@ -215,7 +215,8 @@ class TrayCurtain:
         The finder may take a whole tray or a card for a die. That is left out too, or it would excuse what it covers.
         """
         tray = self._tracker.tray
-        widest = _WIDEST_DIE * max([_USUAL_DIE * image.shape[1], *(each.box.size for each in (*self._dice, *but))])
+        sizes = [each.box.size for each in self._dice] + [die.box.size for die in but]
+        widest = _WIDEST_DIE * max([_USUAL_DIE * image.shape[1], *sizes])
         found = [box for box in self._reader.find(image) if box.size < widest]
         found = [box for box in found if not tray or contains(tray, box.centre, image)]
         for die in but:
