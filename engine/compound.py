@@ -151,7 +151,10 @@ class Several(Compound):
         return judged[0] if len(judged) == 1 else None
 
     def shifted(self, modifier: int) -> Self:
-        """It bears on the parts that can succeed or fail, or else on the first and its like."""
+        """Applies the modifier to each part that can succeed or fail.
+
+        With none, it goes to the first and its repeats.
+        """
         chosen = [part for part in self.parts if part.judged] or self.parts[:1]
         return replace(self, parts=tuple(p.shifted(modifier) if p in chosen else p for p in self.parts))
 
@@ -251,7 +254,7 @@ class Several(Compound):
 
 
 def _part_data(outcome: Outcome) -> dict[str, object]:
-    """A part that has parts of its own also gives its verdict, as the others do."""
+    """Returns one part's JSON. A part that has parts of its own gets a `success` key, as the others have."""
     return {"success": outcome.success, **outcome.data} if outcome.parts else dict(outcome.data)
 
 

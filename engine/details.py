@@ -122,7 +122,7 @@ def _checks(rulebook: Rulebook, player: str) -> dict[str, Check]:
 
 
 def _with_dice_of(other: Check, check: Check) -> Check:
-    """A skill leaves the difficulty open, and the roll has settled it."""
+    """Returns `other` with its open dice filled in from `check`."""
     if isinstance(other, Labelled):
         return replace(other, check=_with_dice_of(other.check, check))
     if isinstance(other, TwoDice) and isinstance(check, TwoDice):
@@ -132,7 +132,7 @@ def _with_dice_of(other: Check, check: Check) -> Check:
 
 
 def _dice(check: Check) -> object:
-    """Equal for checks that can take each other's dice. A d12 means one thing to the d11 and another to a sum."""
+    """Returns a value that is equal for checks that can take each other's dice. A d11's d12 is not a sum's."""
     slots = check.slots({})
     if check.system in (D11.system, TwoDice.system):
         return check.system, [(slot.kind, slot.open) for slot in slots]

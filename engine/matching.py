@@ -65,7 +65,7 @@ def by_role(old: Check, new: Check, dice: Sequence[CountedDie]) -> list[CountedD
 
 
 def _fitting(old: Check, new: Check, slot: Slot, dice: dict[int, CountedDie]) -> list[int]:
-    """The places of the dice of its kind: of its colour if any are, or else the one that had this slot before."""
+    """Returns the places of the dice that could fill this slot. A match of colour comes first, then the same slot."""
 
     def fits(die: CountedDie) -> bool:
         # Under `free`, the kind of a typed face was only a guess.

@@ -120,7 +120,7 @@ def _limit(parts: Sequence[LabelledText | _Piece], most: int = MAX_EXPANDED) -> 
 
 
 def _pieces(name: str, meant: Sequence[LabelledText]) -> Iterator[_Piece]:
-    """A name's rolls. The damage after an attack's "for" is one of its own."""
+    """Yields a piece for each roll that a name stands for. The damage after an attack's "for" is a piece too."""
     for place, (text, label) in enumerate(meant):
         words, follows = Words(text, ""), "; " * bool(place)
         if "attack" in words and "for" in words:
@@ -132,7 +132,10 @@ def _pieces(name: str, meant: Sequence[LabelledText]) -> Iterator[_Piece]:
 
 
 def _rolls(runs: list[list[_Piece]]) -> list[LabelledText]:
-    """What follows a name of several rolls is for its last, unless it aims the first, as a target does."""
+    """Joins the pieces into rolls.
+
+    After a name of several rolls, a target goes to its first, and other text to its last.
+    """
     pieces, later = list[_Piece](), list[_Piece]()
     for place, run in enumerate(runs):
         if len(run) > 1 and _is_bound(_words("".join(piece.text for piece in pieces))):
@@ -222,7 +225,7 @@ def _as_sum(text: str) -> Sum | None:
 
 
 def _unquoted(text: str) -> str:
-    """Quotes round the whole check are no part of its last label."""
+    """Removes quotes round the whole check, so that they do not end up in its last label."""
     bare = text.strip().removesuffix(".")
     return bare[1:-1] if len(bare) > 2 and tidy(bare[0]) == tidy(bare[-1]) in ("'", "`") else text
 

@@ -101,7 +101,7 @@ def place_face(value: int, needed: Sequence[Slot]) -> tuple[Slot, int]:
 
 
 def without_unclear_stand_ins(slots: list[Slot]) -> list[Slot]:
-    """Where a check has d10s of its own, one more d10 cannot be taken for a tens die."""
+    """Stops a d10 from standing in for a tens die, if the check also has d10s of its own."""
     if all(slot.kind is not Kind.D10 or slot.role.startswith(("tens", "units")) for slot in slots):
         return slots
     return [slot._replace(stand_ins=()) if slot.kind is Kind.D100 else slot for slot in slots]

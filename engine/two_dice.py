@@ -161,7 +161,10 @@ def _prospect(name: str, check: TwoDice) -> Prospect:
 
 
 def _slot(role: str, side: Side, faces: Faces, usual: Kind) -> Slot:
-    """An open die's key names its kind. The check that was thrown knows that key too."""
+    """Returns the slot for one side.
+
+    An open die's key names its kind, and a check with a fixed die accepts that key too.
+    """
     options = [Slot(f"{role} {kind}", kind, role, role, side.colour) for kind in sorted(KINDS, key=usual.__ne__)]
     if not side.kind:
         return options[0]._replace(stand_ins=tuple(options[1:]), open=True).filled(faces)
@@ -170,7 +173,7 @@ def _slot(role: str, side: Side, faces: Faces, usual: Kind) -> Slot:
 
 
 def _is_two_dice(words: Words) -> bool:
-    """Everyday rolls have a vs too, with a number after it."""
+    """Whether this text is meant for the two-dice system. Everyday rolls have a vs too, but with a number after it."""
     if any(word in words for word in ("d100", "d66", "d%")) and words.peek() in COLOUR_NAMES:
         return False
     if words.peek() in {*NAMES["difficulty"], *COLOUR_NAMES, "any", "bit", "truly"} or words.all[:2] == ["a", "bit"]:

@@ -51,7 +51,7 @@ class Distribution:
 
     @property
     def unknown(self) -> bool:
-        """No single total has a chance that a finite sum gives, as with 1d6!-1d6!."""
+        """True if no total's chance can be worked out exactly, as with 1d6!-1d6!."""
         return self.ceiling == -inf
 
     @property
@@ -62,7 +62,7 @@ class Distribution:
         return ((total, ways) for total, ways in enumerate(self.ways, self.least) if ways)
 
     def lumped(self) -> list[tuple[int, int]]:
-        """Every throw, with the unlisted ones as one total just past the listed."""
+        """Returns (total, ways) pairs, with all of the unlisted totals gathered into one just past the listed."""
         if self.finite:
             return list(self.listed())
         return [*self.listed(), (int(self.ceiling + 1 if self.floor == -inf else self.floor - 1), self.unlisted)]
@@ -152,7 +152,7 @@ def constant(number: int) -> Distribution:
 
 
 def one_die(ways: Sequence[tuple[int, int]]) -> Distribution:
-    """From (total, ways) pairs."""
+    """Builds a distribution from (total, ways) pairs."""
     return _gather(ways, sum(n for _, n in ways), Budget())
 
 
@@ -175,7 +175,10 @@ def sum_of(amounts: Sequence[Distribution], budget: Budget) -> Distribution:
 
 
 def explosions(count: int, stops: int, worths: Sequence[int], reach: int, budget: Budget) -> Distribution:
-    """Listed up to `reach`. Each of `worths` is above 0."""
+    """Returns the distribution of what the explosions of `count` dice add, up to a total of `reach`.
+
+    `stops` is the number of faces that do not explode, and `worths` has the value, above 0, of each face that does.
+    """
     bits = (count + reach // min(worths)) * (stops + len(worths) - 1).bit_length()
     budget.spend(reach * (1 + 4 * count * len(worths)), bits)
     found = Explosions(0, [], 1, Fraction(count * sum(worths), stops), -inf, reach, count, stops, tuple(worths))

@@ -71,7 +71,7 @@ class GradedGame(Notation):
 
     @property
     def decisive(self) -> tuple[int, int]:
-        """Past these totals, the grade stays the same."""
+        """The lowest and highest totals that matter. Beyond them, the grade stays the same."""
         return (self.target.number - 10, self.target.number + 10) if self.target else (6, 10)
 
     @property

@@ -209,7 +209,7 @@ class Parser:
         return term
 
     def _colours(self) -> list[Colour]:
-        """The tens, and perhaps the units."""
+        """Reads the colour of the tens die and, if there is a second colour, that of the units."""
         words, colours = self.words, list[Colour]()
         while len(colours) < 2 and (name := words.take(COLOUR_NAMES)):
             if COLOUR_NAMES[name] in colours:

@@ -63,7 +63,7 @@ def as_pool(term: Term, target: Comparison) -> bool:
 
 
 def counted(words: Words, term: Term) -> Term:
-    """The term as a pool. What counts as a hit comes next."""
+    """Reads what counts as a hit, and returns the term as a pool that counts those."""
     start, clear = words.position, bool(words.take(("cs",)))
     if clear or words.peek() in COMPARISONS:
         hit = _faces(words, "the face that is a hit")
@@ -94,7 +94,7 @@ def _faces(words: Words, what: str) -> Comparison:
 
 
 def _at_drop(words: Words) -> bool:
-    """As in 4d6d1. After a space, d4 is a die that lacks its plus sign."""
+    """Whether the next word drops dice, as in 4d6d1. In "4d6 d4" it is a die that lacks its plus sign."""
     word = words.peek()
     return words.at_die() and word[1:].isdigit() and (words.touches_last() or word not in DICE)
 

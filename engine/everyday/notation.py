@@ -55,7 +55,7 @@ class Notation(Check):
 
     @cached_property
     def tree(self) -> Sum:
-        """With the second d20 of an advantage."""
+        """The sum as it is rolled: as it was written, but with a second d20 for advantage or disadvantage."""
         if not (self.advantage and (d20 := lone_d20(self.written))):
             return self.written
         return with_term(self.written, replace(d20, count=2, lowest=self.advantage < 0))
@@ -214,14 +214,14 @@ class Notation(Check):
 
 
 def kept_d20(worked: Worked) -> TermThrow | None:
-    """The first throw that stands of the one kept d20."""
+    """Returns the throw of the d20 that was kept, if just one was."""
     kept = [throw for throw in worked.kept if throw.term.die == D20]
     return kept[0] if len({(throw.term.place, throw.die) for throw in kept}) == 1 else None
 
 
 @lru_cache(maxsize=256)
 def _chance(check: Notation) -> Fraction | None:
-    """The table asks for it at every view."""
+    """Returns the chance of success, or None. It is cached, since the table asks for it at every view."""
     with suppress(NoOdds):
         return check.success(Budget())
     return None

@@ -49,7 +49,7 @@ class Comparison(NamedTuple):
 
     @property
     def short_text(self) -> str:
-        """As it follows a rule's letters, such as the 1 of ro1."""
+        """The comparison as it is written after a rule's letters, with no equals sign: the 1 of ro1."""
         return self.text.removeprefix("=") if self.number >= 0 else self.text
 
     @property
@@ -123,7 +123,7 @@ class Term:
 
     @cached_property
     def ways(self) -> dict[int, int]:
-        """Of the values that one die may be left with after its rerolls."""
+        """For each value that one die may end on after its rerolls, the number of ways to get it."""
         if not self.reroll:
             return self.die.ways
         stays = {value: ways for value, ways in self.die.ways.items() if not self.reroll.met_by(value)}
@@ -176,7 +176,7 @@ class Term:
         return throws
 
     def kept(self, throws: list[TermThrow]) -> list[TermThrow]:
-        """A die is kept or dropped with all of its explosions."""
+        """Returns the throws that count. A die is kept or dropped together with its explosions."""
         standing = sorted((each for each in throws if not each.rerolled), key=lambda each: each.die)
         if self.keep == self.count:
             return standing

@@ -74,7 +74,7 @@ class Sum:
 
     @property
     def largest(self) -> int:
-        """A bound on its size, with no explosions."""
+        """An upper bound on the size of its total, leaving out explosions."""
         return abs(self.constant) + sum(node.largest for _, node in self.parts)
 
     @cached_property
@@ -223,6 +223,6 @@ def _is_bare(operand: Sum) -> bool:
 
 
 def _apart(operand: Sum, setting: Setting) -> Setting:
-    """A setting that no dice outside `operand` share."""
+    """Returns a setting of its own for `operand`, so that its dice cannot swap places with any outside it."""
     first = operand.leaves[0][0].place if operand.leaves else ""
     return setting._replace(group=f"{setting.group}({first}")

@@ -131,14 +131,14 @@ def play(options: Options, camera: Camera | None = None, first: Callable[[App], 
                 first(app)
             app.run(outputs)
     if log.waiting:
-        _own_up(log)
+        _print_unsaved(log)
         return 1
     # A tower on a live camera has said what is wrong all along, and stops cleanly when asked.
     return int(not camera.live and bool(skipped or mistakes))
 
 
-def _own_up(log: RollLog) -> None:
-    """The terminal, or the journal, is the last place left for rolls that the disk would not take."""
+def _print_unsaved(log: RollLog) -> None:
+    """Prints the public rolls that could not be saved, so that the terminal or the journal still has them."""
     complain(f"{counted(len(log.waiting), 'roll')} could not be saved: {log.trouble}.")
     for record in log.waiting.values():
         if not record.secret_of:

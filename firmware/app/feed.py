@@ -125,7 +125,7 @@ class LiveFeed:
         self._thread.join(2)
 
     def _is_busy(self) -> bool:
-        """Metering, focusing and looking for another webcam take seconds, and have time limits of their own."""
+        """Whether the camera is metering, focusing or switching. Those take seconds, so it has not frozen."""
         controls, selector = self._camera.controls, self._camera.selector
         return bool((controls and not controls.tuned) or (selector and selector.is_switching))
 

@@ -27,7 +27,7 @@ def _is_set() -> bool:
 
 
 def _slept() -> float:
-    """On Linux, `time.monotonic` stands still while a laptop sleeps."""
+    """Returns the seconds that this computer has been asleep, which `time.monotonic` leaves out on Linux."""
     return round(time.clock_gettime(time.CLOCK_BOOTTIME) - time.monotonic()) if sys.platform == "linux" else 0
 
 

@@ -45,7 +45,7 @@ def open_pins() -> Factory:
 
 
 def _import_lgpio() -> ModuleType:
-    """Importing it makes a pipe in the working directory, and crashes where it cannot. It keeps the pipe open."""
+    """Imports lgpio from a temporary folder. It makes a pipe in the working directory, and crashes if it cannot."""
     os.environ.pop("LG_WD", None)  # with this it would change the directory for good
     try:
         with TemporaryDirectory() as folder, _working_in(folder):
@@ -60,7 +60,7 @@ def _import_lgpio() -> ModuleType:
 
 @contextmanager
 def _working_in(folder: str) -> Iterator[None]:
-    """Comes back by descriptor: under sudo, the path leads through a home folder that is closed to this user."""
+    """Changes directory for a while. It returns by descriptor, since under sudo the old path may be closed to us."""
     try:
         before = os.open(".", os.O_RDONLY)
     except PermissionError:  # then no relative path worked before, either

@@ -60,7 +60,7 @@ class ScreenInput:
             self.entry = TextEntry(entry.question, (entry.text + event.unicode)[:_MAX_TYPED])
 
     def collect_reply(self) -> None:
-        """What was typed stays up until the table takes it, so that a slip can be mended."""
+        """Closes the text box once the table accepts what was typed, or shows why it was refused."""
         if self._reply and self._reply.done():
             refusal, self._reply = self._reply.exception(), None
             self.entry = replace(self.entry, refusal=str(refusal)) if refusal and self.entry else None

@@ -44,7 +44,7 @@ def fit(path: str, text: str, width: int, height: int, largest: int, smallest: i
 
 
 def _printable(font: pygame.font.Font, text: str) -> str:
-    """A letter that the typeface lacks would otherwise vanish without a trace."""
+    """Replaces each letter that the typeface lacks with a question mark. It would otherwise vanish."""
     return "".join(c if c.isspace() or any((font.metrics(c)[0] or ())[:4]) else "?" for c in text)
 
 

@@ -131,7 +131,7 @@ def draw_oled(view: View) -> Image.Image:
 
 
 def _draw_keys(image: Image.Image, buttons: tuple[Choice, ...]) -> None:
-    """Each is as wide as its label. Where they do not fit, the longest loses its last word."""
+    """Draws the four buttons' labels. Until they fit, the longest loses its last word."""
     labels = [choice.label or "  " for choice in buttons]
     while (spare := WIDTH - _LETTER_WIDTH * len("".join(labels))) < 12:
         longest = max(labels, key=len)

@@ -63,7 +63,7 @@ class Screen(Output):
                 self._say_once(f"The screen failed: {error}.")
 
     def _linger(self) -> None:
-        """A recording ends with its last throw, whose result would otherwise be gone before anyone saw it."""
+        """Keeps a recording's last result on show for a moment, before the window closes."""
         tower, clock = self.tower, self.tower.clock.monotonic
         just_changed = tower.view is not self._view or clock() - self._shown_at < 0.5
         if self.stage and just_changed and not (tower.options.fast or tower.viewfinder.live):
@@ -73,7 +73,7 @@ class Screen(Output):
                 time.sleep(_INPUT_SECONDS)
 
     def release(self) -> None:
-        """A picture that is no longer kept up to date must not stay on show."""
+        """Closes the window, so that a stale picture does not stay on show."""
         if self.stage:
             self.stage.window.close()
         self.stage = None

@@ -51,7 +51,7 @@ class Board:
         self.reload()
 
     def reload(self) -> None:
-        """From the log, as at the start or after a write has failed."""
+        """Rebuilds the board from its log. This is done at the start, and after a write has failed."""
         was, self._towers = self._towers, {}
         for key, name, have in self._log.towers():
             tower = self._towers[key] = was.get(key) or _Tower(name)
@@ -158,7 +158,7 @@ class Board:
             tower.have = max(tower.have, through)
 
     def _store(self, key: str, entries: Sequence[LogEntry], sent: float) -> list[int]:
-        """Gives the sequences of those that were news."""
+        """Stores a tower's entries, and returns the sequence numbers of those that were new."""
         now, news, changed = self._clock.wall(), [], {key}
         for entry in entries:
             # A Pi's clock is often wrong, but it knows how long ago a roll was.

@@ -63,7 +63,7 @@ class Day:
         }
 
     def _longest_chain(self) -> dict[str, Any] | None:
-        """The first to reach a length holds it."""
+        """Returns the day's longest chain of 12s. In a tie, the earliest wins."""
         if not self._chains:
             return None
         length = max(self._chains)

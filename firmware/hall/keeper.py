@@ -49,7 +49,7 @@ class Keeper:
         self._thread.join()
 
     def _heard(self, topic: str, payload: bytes, retained: bool) -> None:
-        """Past the limit a message is dropped, and a real tower is then asked for it again."""
+        """Queues a message, or drops it if the queue is full. The board later asks the tower for what it missed."""
         if self._bytes_in - self._bytes_out < _WAITING_BYTES:
             self._bytes_in += len(topic) + len(payload) + _OVERHEAD_BYTES
             self._waiting.append((topic, payload, retained))

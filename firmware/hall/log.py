@@ -84,9 +84,10 @@ class HallLog:
         self._database.execute("DELETE FROM towers WHERE id = ?", (tower,))
 
     def merge(self, tower: str, entry: LogEntry, time: float) -> tuple[Stored, int] | None:
-        """None if it is no news. Otherwise the roll, with 1 if it now stands, -1 if it no longer does, or else 0.
+        """Stores a tower's message about a roll. Returns None if that changes nothing.
 
-        A withdrawn roll never stands again.
+        Otherwise it returns the roll, and the change in the count of standing rolls: 1, 0 or -1. A withdrawn roll never
+        stands again.
         """
         roll, stands = entry.roll, entry.roll.status is Status.STANDING
         news: tuple[Stored, int] | None = None
@@ -106,7 +107,7 @@ class HallLog:
         self._database.execute("UPDATE rolls SET place = 0 WHERE tower = ? AND place > 0", (tower,))
 
     def _find(self, tower: str, roll: RollMessage) -> Stored | None:
-        """By its uid, from whichever tower. Where either side has none, by its number and what was thrown."""
+        """Finds a stored roll by its uid. For an older tower, which sends none, it goes by number and faces."""
         query = "SELECT tower, id, time, json FROM rolls WHERE "
         if found := self._database.execute(f"{query} uid = ?", (roll.uid,)).fetchone():
             return Stored(found[0], found[1], found[2], RollMessage.model_validate_json(found[3]))
@@ -121,7 +122,7 @@ class HallLog:
         return None
 
     def _place(self, stored: Stored, sequence: int) -> None:
-        """A correction takes the place of the roll that it replaces, whichever of them is heard first."""
+        """Sets a roll's place in the order of play. A correction shares its original's, whichever arrives first."""
         replaced = "SELECT place FROM rolls WHERE tower = ? AND roll = ? ORDER BY id DESC LIMIT 1"
         (place,) = self._database.execute(replaced, (stored.tower, stored.roll.replaces)).fetchone() or (sequence,)
         self._database.execute(

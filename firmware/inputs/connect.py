@@ -23,7 +23,7 @@ from firmware.table.inbox import Inbox
 def connected(
     inbox: Inbox, settings: Settings, options: Options, paths: Paths, pins: Factory | None, clock: Clock
 ) -> Iterator[None]:
-    """The tower goes on without one that cannot start."""
+    """Connects each input for the length of the `with` block. The tower goes on without one that cannot start."""
 
     @contextmanager
     def starting(name: str) -> Iterator[None]:

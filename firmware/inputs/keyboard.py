@@ -68,7 +68,7 @@ def command_for(line: str) -> Command:
 
 
 def has_keyboard() -> bool:
-    """A job in the background would be stopped for reading its terminal."""
+    """Whether stdin is a terminal that may be read. The shell would stop a background job that read it."""
     try:
         return sys.stdin.isatty() and (os.name != "posix" or os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp())
     except (OSError, ValueError, AttributeError):

@@ -33,7 +33,7 @@ class RestoreListener:
                     self._handover.reply(self._swap())
 
     def _someone_waits(self) -> bool:
-        """An offer left by a restore that was killed must never be acted on."""
+        """Whether the `restore` command is still running. If it was killed, its backup must not be swapped in."""
         try:
             with self._handover.lock:
                 return False

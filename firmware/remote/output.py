@@ -106,7 +106,7 @@ class Remote(Output):
         self._turn(HALL, "mqtt", destination, make)
 
     def _turn(self, name: str, stem: str, destination: str, make: Callable[["Courier"], "Service"]) -> None:
-        """On, or with no destination off."""
+        """Turns a service on, or off if `destination` is empty."""
         tower, options = self.tower, self.tower.options
         # The demo neither sends the real tower's waiting rolls, nor loses its place.
         file = None if options.simulated else tower.paths.outbox / f"{stem}.sqlite3"
@@ -130,7 +130,7 @@ class Remote(Output):
         make: Callable[["Courier"], "Service"],
         start: int | None = None,
     ) -> None:
-        """If the disk is full, it is tried again at each roll, and then goes on from where the log ended at first."""
+        """Starts a service's courier. On a full disk it is tried again at each roll, from the same `start`."""
         from firmware.remote.courier import Courier
 
         tower, was_failing = self.tower, self._retries.pop(name, None)

@@ -153,5 +153,5 @@ def holds_secret(text: str) -> bool:
 
 
 def without_addresses(text: str) -> str:
-    """For what someone typed in the wrong place. A password may hold spaces, so all that follows an address goes."""
+    """Hides an address and all that follows it, since a password may hold spaces."""
     return re.sub(rf"{ADDRESS.pattern}.*|[^\s=:]+:[^\s@]*@.*", HIDDEN, text, flags=re.DOTALL)

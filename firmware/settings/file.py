@@ -113,7 +113,7 @@ def keep_private(path: Path) -> None:
 
 
 def _has_secret(text: str) -> bool:
-    """In a setting, or in a comment or a mistake."""
+    """Whether the file holds a secret anywhere: in a setting, a comment or a line that is not valid."""
     with suppress(ValueError, RecursionError, AttributeError):
         tables = tomllib.loads(text)
         for section, _, name in (key.partition(".") for key in SECRET_KEYS):
@@ -187,7 +187,7 @@ def _parse(text: str) -> tuple[Settings, list[str]]:
 
 
 def _discreet(mistake: str) -> str:
-    """A message may quote an address that was put where none belongs. The advice on addresses quotes nothing."""
+    """Hides any address that an error message quotes. The message about mqtt quotes none, and is left alone."""
     return mistake if mistake.startswith("mqtt: ") else ADDRESS.sub(HIDDEN, mistake)
 
 

@@ -183,7 +183,7 @@ class Settings:
     """Each player's dice, by colour or by name."""
 
     def with_names_of(self, other: "Settings") -> "Settings":
-        """With all that can be edited while the tower runs."""
+        """Returns these settings with the presets, characters, owners and difficulty dice of `other`."""
         named = replace(self, presets=other.presets, characters=other.characters)
         return named.with_dice(other.table.difficulty_dice, other.owners)
 
@@ -192,7 +192,7 @@ class Settings:
 
     @cached_property
     def dice_key(self) -> DiceKey:
-        """A booth's visitors throw whatever dice lie there, so those name no player."""
+        """Says whose dice are whose. At a booth no dice have an owner, since visitors throw whatever lies there."""
         return DiceKey(self.table.difficulty_dice, {} if self.convention.enabled else self.owners)
 
     @cached_property

@@ -34,7 +34,7 @@ def without_secrets(path: Path) -> bytes:
 
 
 def _blank_secrets(table: MutableMapping[str, Any], kept: set[str] | None, prefix: str = "") -> None:
-    """With `kept`, any other address goes too, since a misspelt key may hold one."""
+    """Empties each secret setting. With `kept`, it also empties any value that holds an address not in `kept`."""
     for name, value in list(table.items()):
         if isinstance(value, dict):
             _blank_secrets(value, kept, f"{name}.")
@@ -43,7 +43,7 @@ def _blank_secrets(table: MutableMapping[str, Any], kept: set[str] | None, prefi
 
 
 def _cut_at_address(line: str, kept: set[str]) -> str:
-    """A password may hold quotes and spaces, so where an address is not a TOML value, the rest of its line goes."""
+    """Removes a secret from one line of text. All that follows an address goes, since a password may hold spaces."""
     if (setting := _LINE.match(line)) and _was_secret(setting[2].lower(), setting[3]):
         return f'{setting[1]} ""{line[setting.end() :]}'
     start = next((found.start() for found in ADDRESS.finditer(line) if found[0] not in kept), None)

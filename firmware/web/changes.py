@@ -14,7 +14,7 @@ _DIGITS = ("t", "u", "s")
 
 
 def page_of(log: LogReader, after: int | None, simulated: bool) -> dict[str, Any]:
-    """With no `after`, or one from another log, it starts from now."""
+    """Returns the changes that follow `after`. If that is missing, or from another log, it starts from now."""
     if after is None or after > log.newest_change():
         return {"after": log.newest_change(), "changes": []}
     found = log.changes(after, _PAGE, simulated)
@@ -44,10 +44,7 @@ def change_json(change: Change, stands: bool) -> dict[str, Any]:
 
 
 def results(record: RollRecord) -> list[dict[str, Any]]:
-    """Only dice that have counted, so none is in doubt. The two of a d100 are one result.
-
-    Where the check is several rolls, their dice come in the order of those rolls.
-    """
+    """Returns the value of each die that counted, in the order of the check's rolls. A d100's two dice give one."""
     groups: dict[str, list[RolledDie]] = {}
     for die in sorted(record.played, key=lambda die: int(die.slot.rpartition("/")[0] or 0)):
         is_digit = die.kind is Kind.D10 and die.slot.endswith(_DIGITS)
@@ -74,5 +71,5 @@ def _modifier(record: RollRecord, difference: int) -> int | None:
 
 
 def _stands(log: LogReader, roll: int) -> bool:
-    """As of now. A page that was cut off must not use a roll that has since been put right."""
+    """Whether the roll still stands now. A page that is catching up must skip one that was corrected since."""
     return any(log.rolls(Filter(after=roll - 1, before=roll + 1, standing=True)))

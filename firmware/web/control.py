@@ -47,7 +47,10 @@ class Control:
         self._say_if_unsaved()
 
     def end_orphaned_secret(self) -> None:
-        """Nobody could ever see its throws. `dicetower phones` unpairs from another process, so this is also polled."""
+        """Ends a secret roll whose phone has been unpaired, since nobody could see its throws.
+
+        `dicetower phones` unpairs from another process, so this is also polled.
+        """
         secret = self._hub.secret
         if secret and all(phone.id != secret[0] or is_players_phone(phone) for phone in self.pairings.phones()):
             self._tower.send(EndSecret(secret[0]))

@@ -136,7 +136,7 @@ def token_of(headers: Headers) -> str:
 
 
 def _deadline(headers: Headers) -> float:
-    """A write that was held up on the way is not carried out. The stream's pulses give the clock."""
+    """Returns the time after which this write must be refused, from its Deadline header."""
     if "deadline" not in headers:
         return math.inf
     try:

@@ -36,7 +36,7 @@ def page_url(port: int, share: bool) -> str:
 
 
 def note_address(file: Path, port: int, share: bool) -> None:
-    """For `dicetower phones pair`, since a run's port and sharing may differ from the settings."""
+    """Saves this run's port and sharing for `dicetower phones pair`. They may differ from the settings."""
     with suppress(OSError):  # The demo makes no data folder, and a disk may be full.
         file.write_text(json.dumps({"version": 1, "port": port, "share": share}))
 
@@ -51,7 +51,7 @@ def noted_address(file: Path) -> tuple[int, bool] | None:
 
 
 def forget_address(file: Path, port: int) -> None:
-    """Unless the note is now that of another run, such as a demo beside the tower."""
+    """Deletes the saved address, unless another run, such as a demo, has since saved its own."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         if json.loads(file.read_bytes())["port"] == port:
             file.unlink()
@@ -74,7 +74,7 @@ def is_loopback(address: str) -> bool:
 
 
 def is_own_host(host: str) -> bool:
-    """Whether a Host header is one that no website can own, and so cannot point at the tower to pass for it."""
+    """Whether a Host header names this computer. Refusing other names stops DNS rebinding."""
     try:
         name = (urlsplit(f"//{host}").hostname or "").rstrip(".")
     except ValueError:

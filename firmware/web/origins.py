@@ -18,7 +18,7 @@ PREFLIGHT_HEADERS = {
 
 
 def is_origin(text: str) -> bool:
-    """Not "null", which any sandboxed page can give."""
+    """Whether this is an http or https origin. "null" is not, since any sandboxed page can send it."""
     return bool(re.fullmatch(r"https?://[a-z0-9_.:\[\]-]{1,260}", text))
 
 
@@ -32,6 +32,6 @@ def welcome_origin(headers: Headers, path: str, pairings: Pairings) -> str | Non
 
 
 def keep_in_bounds(phone: Phone | None, welcome: str | None) -> None:
-    """Every script on Foundry's page can read its token, so that does nothing a phone's does."""
+    """Refuses Foundry's token outside Foundry's routes, since every script on its page can read that token."""
     if phone and phone.origin and phone.origin != welcome:
         raise HTTPException(403, "That token is only for Foundry's routes, from the page that paired.")

@@ -95,9 +95,9 @@ class Pairings:
             return bool(self._invitation and 0 <= self._clock() - self._invitation.made <= CODE_SECONDS)
 
     def pair(self, code: str, name: str, token: str = "", origin: str = "") -> tuple[Phone, str]:
-        """Use up the code. Gives the phone and its token. One that is paired already stays itself, with its secrets.
+        """Uses up the code, and returns the phone and its token.
 
-        Its reach is always that of the latest code.
+        A phone that is already paired keeps its id, and so its secret rolls. It gets the permissions of the new code.
         """
         with self._changing():
             names = {phone.name for phone in self.phones()}
@@ -197,7 +197,7 @@ class Pairings:
                     self._path.with_name(mark).unlink()
 
     def _mark_ended(self) -> None:
-        """A pairing or a code that has ended must not come back at the next start. An empty file needs no room."""
+        """Makes an empty file for each pairing or code that has ended, so that a full disk cannot bring it back."""
         self._ended, self.would_return = self._stored - self._grants(), False
         try:
             for mark in self._grants():

@@ -32,7 +32,7 @@ class _BoundedConnection(H11Protocol):
         super().on_response_complete()
 
     def _expect_request(self) -> None:
-        """uvicorn alone would wait for ever on a client that sends half a request, or none."""
+        """Drops the connection unless a whole request arrives in time. uvicorn alone would wait for ever."""
         self.loop.call_later(limits.REQUEST_SECONDS, self._drop_if_still_on, self.cycle)
 
     def _drop_if_still_on(self, cycle: object) -> None:

@@ -50,11 +50,11 @@ class Site:
         self._reporter.shutdown(cancel_futures=True)
 
     async def report(self, work: Callable[..., T], *arguments: Any) -> T:
-        """`work(log, *arguments)`. A crowd that asks for the same report between two throws pays for it once."""
+        """Returns `work(log, *arguments)`. The answer is cached until the next change at the table."""
         return await asyncio.shield(self._shared_report(self.hub.changes, work, *arguments))
 
     def in_turn(self, work: Callable[..., T], *arguments: Any) -> asyncio.Future[T]:
-        """Slow work runs on one thread, so that however many ask, the camera keeps its share of the processor."""
+        """Runs slow work on a single thread, so that a crowd cannot take the processor from the camera."""
         return asyncio.wrap_future(self._reporter.submit(work, *arguments))
 
     async def answer(self, queued: Future[None], or_cancel: bool = True) -> None:

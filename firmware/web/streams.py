@@ -61,7 +61,7 @@ class Streams:
         self._publish()
 
     def has_room(self, phone: Phone | None) -> bool:
-        """Paired phones have places of their own, so a crowd cannot lock the game master out."""
+        """Whether another stream may open. Paired phones have their own quota, so spectators cannot lock them out."""
         return self._open[phone.id] < limits.STREAMS_PER_PHONE if phone else self._open[None] < limits.SPECTATORS
 
     @contextmanager

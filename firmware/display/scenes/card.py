@@ -15,7 +15,7 @@ _MOST_PARTS = 12
 
 
 def draw_card(canvas: Canvas, area: Area, result: ResultView, progress: float, headed: bool = False) -> None:
-    """`headed`: its banner is already on the screen."""
+    """Draws a result's large card. With `headed`, its banner is already on the screen."""
     colour, dark = theme.TONES[result.tone], result.tone in (Tone.CRITICAL, Tone.FUMBLE)
     ground, ink = (theme.SHADE, colour) if dark else (colour, theme.SHADE)
     # A new card starts bright, so that the same number twice running is seen to be a new roll.

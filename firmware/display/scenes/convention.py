@@ -14,7 +14,7 @@ from firmware.table.view import Code, ConventionView, EffectOffer, EffectOption,
 
 
 def draw_coach(canvas: Canvas, area: Area, view: View, booth: ConventionView) -> Area:
-    """It stands in for the header: a stranger needs a lesson more than check text."""
+    """Draws the booth's instructions in place of the header, and returns the room that is left."""
     band, rest = area.top(80 if canvas.upright else 68 if canvas.roomy else 52, 0)
     canvas.fill(band, theme.SHADE)
     if booth.marks:
@@ -75,7 +75,7 @@ def draw_effect_offer(canvas: Canvas, area: Area, view: View, offer: EffectOffer
 
 
 def _draw_option(canvas: Canvas, area: Area, option: EffectOption, button: int, colour: str) -> None:
-    """It has as many pips as the button that picks it."""
+    """Draws one effect that a visitor may pick, with pips for the number of its button."""
     canvas.card(area, theme.SHADE, 5)
     canvas.touch(area, option.command)
     pips, words = area.inset(6, 3).left(6)
@@ -110,7 +110,7 @@ def _draw_leaders(canvas: Canvas, area: Area, booth: ConventionView, size: float
 
 
 def draw_day(canvas: Canvas, area: Area, booth: ConventionView, watch: Code | None) -> Area:
-    """Down the side of a large screen, and along the foot of any other."""
+    """Draws the day's figures: down the side of a large screen, and along the foot of any other."""
     beside = canvas.roomy and not canvas.upright
     board, rest = area.right(216, 0) if beside else area.bottom(104 if canvas.upright else 48, 0)
     canvas.fill(board, theme.SHADE)

@@ -13,7 +13,7 @@ _CHIP = 50
 
 
 def draw_header(canvas: Canvas, area: Area, view: View) -> Area:
-    """Like the others here, returns the room that is left."""
+    """Draws the player and the check. Like the other functions here, it returns the room that is left."""
     bar, rest = area.top(52 if canvas.roomy else 44, 0)
     canvas.fill(bar, theme.SHADE)
     canvas.fill(bar.bottom(1.5)[0], theme.GOLD)
@@ -108,7 +108,7 @@ def draw_buttons(canvas: Canvas, area: Area, buttons: tuple[Choice, ...]) -> Are
 
 
 def draw_notices(canvas: Canvas, area: Area, notices: tuple[Notice, ...], turn: int) -> Area:
-    """One at a time, so that the roll keeps its room. `turn` counts up to show the others."""
+    """Draws one notice, so that the roll keeps its room. `turn` counts up to show each in turn."""
     if not notices:
         return area
     notice = notices[turn % len(notices)]

@@ -35,7 +35,7 @@ def draw_panel(canvas: Canvas, area: Area, panel: Panel, frame: Image | None, tu
 
 
 def _draw_words(canvas: Canvas, area: Area, panel: Panel, turn: int) -> None:
-    """Room goes by length, and the first line, which says what to do, gets the most. Warnings take turns."""
+    """Draws an activity's lines, the first one largest, and one of its warnings."""
     if count := len(panel.warnings):
         card, area = area.bottom(area.height * 0.42, 2)
         canvas.card(card, theme.GOLD)

@@ -28,7 +28,7 @@ def draw_prospects(canvas: Canvas, area: Area, prospects: tuple[ProspectView, ..
 
 
 def draw_prospects_briefly(canvas: Canvas, area: Area, prospects: tuple[ProspectView, ...]) -> None:
-    """Under a result, since the next throw needs no press."""
+    """Draws the odds for each choice of die in one row, to fit under a result."""
     for each, cell in zip(prospects, area.columns(len(prospects), 3), strict=True):
         canvas.card(cell, theme.TILE, 4)
         chance, quality = cell.inset(2, 1).rows(5, 4)

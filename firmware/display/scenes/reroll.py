@@ -27,7 +27,7 @@ def draw_reroll(canvas: Canvas, area: Area, view: View, again: AgainView, progre
 
 
 def draw_chain(canvas: Canvas, area: Area, chain: tuple[OpportunityView, ...], picking: int | None = None) -> None:
-    """A link for each Opportunity, hollow while another is picked for. Its words shorten to fit, down to a mark."""
+    """Draws a box for each Opportunity. While an effect is being picked for one, the others are hollow."""
     for place, (link, cell) in enumerate(zip(chain, area.columns(len(chain), 3), strict=True)):
         colour = theme.VERDICTS[link.verdict] if link.verdict else theme.PARCHMENT
         ground, ink = (colour, theme.SHADE) if picking in (None, place) else (theme.SHADE, colour)

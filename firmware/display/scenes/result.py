@@ -68,7 +68,7 @@ def _draw_in_force(canvas: Canvas, area: Area, effects: tuple[InForceView, ...])
 
 
 def _draw_chips(canvas: Canvas, area: Area, offers: Sequence[ActionView], ladder: Sequence[Rung] = ()) -> None:
-    """Each can be touched. A difficulty says whether the roll passes it."""
+    """Draws a row of details to touch. A difficulty also shows whether the roll passes it."""
     passed = {rung.label: rung.passed for rung in ladder}
     widths = [canvas.width_of(each.label[:14], 16) + 22 + 14 * (each.label in passed) for each in offers]
     scale = (area.width - 4 * (len(offers) - 1)) / sum(widths)
@@ -91,7 +91,7 @@ def _draw_details(canvas: Canvas, area: Area, view: View, ladder: Sequence[Rung]
 
 
 def _draw_banner(canvas: Canvas, area: Area, banner: str, progress: float) -> Area:
-    """A critical's moment. It is never gold, which means that a die must be thrown again."""
+    """Draws the sunburst for a critical. It is never gold, since gold means that a die must be thrown again."""
     ground = area.inset(-MARGIN, -GAP)
     ground = ground._replace(height=ground.height - 3)
     draw_sunburst(canvas, ground, progress, theme.CRITICAL, theme.CRITICAL_BEAM)
@@ -102,7 +102,7 @@ def _draw_banner(canvas: Canvas, area: Area, banner: str, progress: float) -> Ar
 
 
 def _draw_effects(canvas: Canvas, area: Area, index: int, opportunity: OpportunityView) -> None:
-    """One Opportunity's heading spans all four, so that none can be taken for another's."""
+    """Draws an Opportunity's four effects, under one heading."""
     if not opportunity.verdict:
         return
     colour, mark = theme.VERDICTS[opportunity.verdict], VERDICT_MARKS[opportunity.verdict]
@@ -132,7 +132,7 @@ def _draw_coming(canvas: Canvas, area: Area, view: View, moved_on: str) -> Area:
 
 
 def _draw_next(canvas: Canvas, area: Area, view: View, moved_on: str) -> Area:
-    """Play needs no press, so the result stays up and this is all the notice that the next roll gets."""
+    """Draws the line under a result, which gives the next roll or a near miss."""
     line, area = area.bottom(34 if canvas.upright or moved_on else 20, 4)
     if moved_on or view.near_miss:
         canvas.text(moved_on or view.near_miss, line, 28, theme.GOLD)

@@ -100,7 +100,7 @@ def _copy_log(log: Path, copy: Path) -> tuple[int, str | None]:
 
 
 def _lacking(older: Path, newer: Paths, members: set[str] | None) -> str:
-    """What only the older backup holds. Other files count if `members` are given: a die may have been forgotten."""
+    """Says what the older backup holds that the newer lacks: rolls and, if `members` is given, files."""
     rolls: set[int] = set()
     files = 0
     with suppress(*_UNREADABLE), zipfile.ZipFile(older) as archive:

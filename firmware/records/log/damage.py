@@ -13,19 +13,19 @@ _GARBLED = ("Could not decode", "no such table", "no such column", "unsupported 
 
 
 def is_damage(error: BaseException) -> bool:
-    """A full, locked or read-only disk raises a subclass of DatabaseError, and is no damage."""
+    """Whether this error means that the file is corrupt. A full, locked or read-only disk does not."""
     return type(error) in READ_ERRORS or (isinstance(error, sqlite3.Error) and str(error).startswith(_GARBLED))
 
 
 def identity(log: Path | str) -> str:
-    """Differs once another file has taken the log's place. Empty if there is no file."""
+    """Returns a string that changes when another file takes the log's place, or "" if there is no file."""
     with suppress(OSError):
         return str(log.stat().st_ino) if isinstance(log, Path) else ""
     return ""
 
 
 def report(log: Path | str, which: str) -> None:
-    """From a reader in any process. A large log is never checked whole, so a reader may be the first to know."""
+    """Leaves a note for the tower that a reader met damage. The tower does not check all of a large log."""
     with suppress(OSError):
         if which:
             _note(log).write_text(which)

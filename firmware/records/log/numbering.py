@@ -17,7 +17,7 @@ class IdCounter:
         self.reach(0)
 
     def reach(self, number: int) -> None:
-        """Rise to this number, or to the file's if that is higher."""
+        """Raises the counter to this number, or to the one in its file if that is higher."""
         self.used = max(self.used, number)
         with suppress(OSError, ValueError):
             if self._file:
@@ -44,7 +44,7 @@ class Renumbering:
         return self.new.get(old, old)
 
     def apply(self, record: RollRecord) -> RollRecord:
-        """Any other record is returned as it is, and so is one that has its new number already."""
+        """Returns the record with its new id. One that needs no new id, or has it already, is unchanged."""
         if self.old.get(record.uid) != record.id:
             return record
         return replace(

@@ -54,12 +54,12 @@ class Outbox:
             return log.is_being_salvaged
 
     def changes(self, after: int, most: int) -> list[Change]:
-        """Those for this service, whether delivered or not."""
+        """Returns this service's changes that follow `after`, whether they have been delivered or not."""
         with self.read_log() as log:
             return log.changes(max(after, self.since), most, self._simulated, self._service, self._joined)
 
     def waiting(self, most: int) -> list[Change]:
-        """The next to deliver. A restore brings back what waited at the backup, some of which may have gone since."""
+        """Returns the next changes to deliver. It skips any that a restore brought back after they had been sent."""
         while not self.is_held and (changes := self.changes(self.position, most)) and not self.is_held:
             if unsent := [each for each in changes if not (each.owed and self.recall(_sent_key(each)))]:
                 return unsent
@@ -75,7 +75,7 @@ class Outbox:
         self.remember(position=change.id, **{_sent_key(change): True}, **notes)
 
     def remember(self, **notes: Any) -> None:
-        """All or none are stored. On a full disk they are kept in memory, and go with the next."""
+        """Stores these notes in one transaction. On a full disk they wait in memory for the next call."""
         self._unsaved |= {key: json.dumps(value) for key, value in notes.items()}
         with suppress(sqlite3.DatabaseError):
             if self.recall("destination") != self._digest:
@@ -165,7 +165,7 @@ def turn_off(file: Path) -> None:
 
 
 def _sent_key(change: Change) -> str:
-    """A roll becomes public once and is withdrawn once, so this names a change in any copy of the log."""
+    """Returns a key that is the same for this change in every copy of the log."""
     return f"{_SENT}{change.record.uid} {change.record.status}"
 
 

@@ -137,7 +137,7 @@ class LogReader:
         return [roll for (roll,) in self.database.execute(query, (owner, Status.STANDING, last))]
 
     def newest_change(self) -> int:
-        """Every later change gets a higher id, even if this one has gone in a restore or has yet to be salvaged."""
+        """Returns the highest id that any change has had, even one that a restore removed. Later ones are higher."""
         stored = self.database.execute("SELECT coalesce(max(id), 0) FROM changes").fetchone()[0]
         return max(stored, IdCounter(self._source, ".changes").used)
 

@@ -129,7 +129,7 @@ def version_of(database: sqlite3.Connection) -> int:
 
 
 def prepare(database: sqlite3.Connection) -> None:
-    """For every connection. Sorting stays in memory, so that it works on a full disk."""
+    """Sets up a new connection. Sorting is done in memory, so that it works on a full disk."""
     database.execute("PRAGMA temp_store = MEMORY")
     database.create_function("name_key", 1, lambda name: name and name_key(name), deterministic=True)
     database.create_function("derived_uid", 5, derived_uid, deterministic=True)
@@ -143,7 +143,7 @@ def migrate(database: sqlite3.Connection) -> None:
 
 
 def derived_uid(*columns: object) -> str:
-    """A roll from before version 3 has no stored uid. Every copy of its row gives this one: see `UID`."""
+    """Returns the uid of a roll from before version 3, as a hash of its row. `UID` calls it from SQL."""
     return sha256(json.dumps(columns).encode()).hexdigest()[:16]
 
 
@@ -178,7 +178,7 @@ def roll_from(row: tuple[Any, ...], dice: tuple[RolledDie, ...]) -> RollRecord:
 
 
 def die_from(row: "tuple[Any, ...] | list[Any]", picture: bytes | None = None) -> RolledDie:
-    """A version 1 row, which lacks the last column, does as well."""
+    """Builds a die from its row. It also takes a version 1 row, which lacks the last column."""
     padded: list[Any] = [*row, None]
     kind, value, source, use, slot, read_as, confidence, colour, name, doubt, taught_id = padded[:11]
     try:

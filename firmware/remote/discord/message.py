@@ -33,7 +33,7 @@ class Message(NamedTuple):
 
 
 def text(words: str, most: int) -> str:
-    """Shown as typed, on one line. It is at most twice as long, in characters or in UTF-16 units."""
+    """Shortens words to one line of `most` characters, and escapes Discord's markup. That may double the length."""
     words = " ".join(words.split())
     words = words if len(words) <= most else f"{words[: most - 1]}…"
     return _JOINS.sub("\\1\u200b", _MARKUP.sub(r"\\\g<0>", words))
@@ -47,9 +47,10 @@ def message_of(
     pictured: bool = True,
     copied: bool = False,
 ) -> Message:
-    """`was` is the roll that it replaces. `again` owns up that Discord may have it already.
+    """Builds the Discord message for a roll.
 
-    `copied` says that an earlier copy may stand in the channel, out of the tower's reach.
+    `was` is the roll that it replaces. `again` marks it as a possible repeat. `copied` says that an earlier copy may be
+    in the channel, where the tower cannot edit it.
     """
     who = f"**{text(record.player, 60)}** rolled" if record.player else "Rolled"
     check = f"{text(record.preset, 60)} ({text(record.check, 400)})" if record.preset else text(record.check, 400)

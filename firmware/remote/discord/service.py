@@ -79,7 +79,7 @@ class Discord(Service):
         return self._post(change, partial(message, copied=copied))
 
     def _post(self, change: Change, make: Callable[..., Message]) -> str | None:
-        """A webhook cannot list its messages or spot a repeat, so one that may have arrived goes again, marked."""
+        """Posts a message. If an earlier try may have arrived, it is marked as a repeat: a webhook cannot check."""
         again = self._outbox.recall("in_doubt") == change.id or self._outbox.may_have_gone(change)
         message = make(again=again)
         self._outbox.remember(in_doubt=change.id, **({f"copied {change.record.uid}": True} if again else {}))
@@ -91,7 +91,7 @@ class Discord(Service):
             raise
 
     def _edit(self, uid: str, message: Message) -> str | None:
-        """Gives the message's id, if that roll has one."""
+        """Rewrites a roll's message, and returns its id. Returns None if the roll has no message."""
         if message_id := self._outbox.recall(f"message {uid}"):
             try:
                 self._webhook.edit(message_id, message)

@@ -48,10 +48,10 @@ class Connection(Protocol):
     """None while it is connected."""
 
     def publish(self, topic: str, payload: bytes, retain: bool = False) -> None:
-        """At most once, and with no wait."""
+        """Publishes at QoS 0, without waiting. The message may be lost."""
 
     def send(self, topic: str, payload: bytes) -> Future[bool]:
-        """At least once, however long the line is down. The answer is whether the broker allowed it."""
+        """Publishes at QoS 1, however long the line is down. The future says whether the broker accepted it."""
 
     def close(self) -> None: ...
 
@@ -115,7 +115,7 @@ class BrokerConnection:
         self._listener.on_connect()
 
     def _failed(self, client: Client, _: Any) -> None:
-        """paho calls this while it handles the error, and does not pass it."""
+        """Notes why connecting failed. paho does not pass the error, but calls this while handling it."""
         error = sys.exception()
         if isinstance(error, ssl.SSLCertVerificationError):
             self.trouble = _why_not_trusted(error)
@@ -135,7 +135,7 @@ class BrokerConnection:
             self._answer_to(mid).set_result(not reason.is_failure)
 
     def _answer_to(self, mid: int) -> Future[bool]:
-        """Made by whichever thread comes first, since the broker may answer before `publish` returns."""
+        """Returns the future for a message id, making it if need be. The broker may answer before `send` asks."""
         if len(self._answers) > _KEPT_ANSWERS:
             self._answers.clear()
         return self._answers.setdefault(mid, Future())

@@ -88,14 +88,14 @@ class Mqtt(Service):
 
     @property
     def _sequence(self) -> int:
-        """Of the last message, or 0 before the first."""
+        """The sequence number of the last message, or 0 before the first."""
         return self._outbox.position if self._outbox.position > self._outbox.since else 0
 
     def _entry(self, change: Change) -> LogEntry:
         return LogEntry(sequence=change.id, roll=RollMessage.of(change.record), age=self._age_of(change.record))
 
     def _age_of(self, record: RollRecord) -> float:
-        """Uptime is right however the clock has been set. Across a power-off, only the clock can tell."""
+        """Returns a roll's age in seconds. It goes by uptime if it can, since the clock may have been set since."""
         boot, uptime = self._clock.boot(), self._clock.uptime()
         if boot and record.boot == boot and record.uptime is not None:
             return max(0.0, uptime - record.uptime)

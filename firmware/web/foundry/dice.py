@@ -15,9 +15,10 @@ _TERM = re.compile(r"(?<![a-z0-9])([0-9]{0,3})(d[0-9]+)", re.IGNORECASE)
 
 
 def check_for(dice: Mapping[Denomination, int], written: str, formula: str) -> str:
-    """Terms of one kind have different parts to play, as Hope and Fear do, so each is a roll of its own.
+    """Returns the check text that asks for these dice.
 
-    `written` says how the dice fall into terms, and `formula` is for the label.
+    Two terms of one kind become two rolls, so that dice such as Hope and Fear cannot swap places. `written` says how
+    the dice fall into terms, and `formula` is for the label.
     """
     terms = [(name.lower(), int(count or 1)) for count, name in _TERM.findall(_FLAVOUR.sub("", written))]
     rolls: list[dict[str, int]] = []

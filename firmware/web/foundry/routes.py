@@ -157,7 +157,7 @@ async def claim(
 
 
 async def _answer(site: TheSite, module: Phone, after: int) -> RollRecord | None:
-    """From the table or, after a restart or for a die that came late, from the log."""
+    """Returns the roll that answers this module's request: from the table, or else from the roll log."""
     answer = site.foundry.answers.get(module.id, Answer())
     if answer.record and answer.record.id > after:
         return answer.record
@@ -165,7 +165,7 @@ async def _answer(site: TheSite, module: Phone, after: int) -> RollRecord | None
 
 
 async def _own_answer(site: TheSite, module: Phone, asking: str) -> RollRecord | None:
-    """For a module from before every roll was private, which looks for its faces among the changes."""
+    """Returns the private roll for a version 0.1.0 module, which looks for its faces among the changes."""
     known = site.foundry.answers_after
     # After a restart, only the module knows that it waits. It is given its last roll once, and ignores an old one.
     after = known.get(module.id, 0 if is_foundrys(asking) else None)
@@ -185,6 +185,6 @@ def _last_roll(log: LogReader) -> int:
 
 
 def _answer_after(log: LogReader, owner: str, after: int) -> RollRecord | None:
-    """A stray die, as a secret roll ends, is logged under the table's own check."""
+    """Finds Foundry's roll in the log. It skips a stray die that landed as the secret ended."""
     records = (log.roll(roll, owner) for roll in log.secrets(owner) if roll > after)
     return next((record for record in records if record and is_foundrys(record.check)), None)

@@ -54,7 +54,7 @@ def _refuse_if_locked(tower: Tower) -> None:
 
 
 def _must_not_be_gone(address: str) -> None:
-    """Only Discord's own word counts. With no network the address is kept, and so are the rolls."""
+    """Refuses an address if Discord says that its webhook is gone. If Discord cannot be reached, it is accepted."""
     from firmware.remote.courier import Later, Stopped
     from firmware.remote.discord.webhook import Gone, Rejected, Webhook
 
