@@ -24,7 +24,7 @@ from firmware.cameras.simulated.rig import TOWER
 from vision.geometry.level import PRINTED_TOWER
 
 DIE = re.compile(r"(?:an? )?(?:(cocked|stacked) )?(?:([a-z]+) )?(d\d+)(?:(?:=| showing )(\d+))?")
-THROWS = ("throw", "throw_by_hand", "throw_again", "scoop_and_throw", "knock", "cut_to")
+THROWS = ("throw", "throw_by_hand", "throw_again", "scoop_and_throw", "throw_from_cup", "knock", "cut_to")
 
 
 def toss(text, **details):

@@ -274,11 +274,11 @@ def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def arguments(description, throws, seed):
-    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--throws", type=int, default=throws)
-    parser.add_argument("--seed", type=int, default=seed, help="the first sitting's")
-    return parser.parse_args()
+def parser(description, throws, seed):
+    options = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    options.add_argument("--throws", type=int, default=throws)
+    options.add_argument("--seed", type=int, default=seed, help="the first sitting's")
+    return options
 
 
 def soak(options, sitting=Sitting):
@@ -301,4 +301,4 @@ def soak(options, sitting=Sitting):
 
 
 if __name__ == "__main__":
-    sys.exit(not soak(arguments(__doc__, 10_000, 0)))
+    sys.exit(not soak(parser(__doc__, 10_000, 0).parse_args()))

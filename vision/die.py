@@ -64,6 +64,7 @@ class Doubt(StrEnum):
     COVERED = "covered"
     CUT_OFF = "cut-off"
     MIXED_UP = "mixed-up"  # a new die and an old one cannot be told apart
+    UNSEEN = "unseen"  # it was not seen thrown: it came during a gap in the frames, or a hand set it down
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""Frames in, throws out. Knows no rules."""
+"""Turns a camera's frames into throws. It knows no rules. `video.py` lists the steps in order."""
 
 from vision.tracking.throw import DiceReader, Frame, Throw, Tray
 from vision.tracking.tracker import Tracker

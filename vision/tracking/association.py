@@ -1,69 +1,72 @@
-"""Which of the dice that have come to rest were thrown: one assignment of arrivals to missing dice."""
+"""Step 6: decides which arrivals were thrown, by one linear assignment of arrivals to missing dice."""
 
 from collections import Counter
-from typing import TypeAlias
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
 
 import lap
 import numpy as np
 
 from vision.die import Array, Die, Doubt
-from vision.tracking.costs import IMPOSSIBLE, PAIRINGS, Story, cost
-from vision.tracking.features import arrival_features, pair_features
+from vision.tracking.candidate import Origin
+from vision.tracking.costs import FITTED, IMPOSSIBLE, PAIRINGS, Costs, Hypothesis
+from vision.tracking.features import Situation, arrival_features, look_different, pair_features
 from vision.tracking.track import State, Track
+from vision.tracking.trajectories import clear_of_hands, span
+from vision.tracking.tuning import ASSOCIATION, TRAJECTORY
 
-CLOSE = 4.0
-"""A runner-up that costs less than this much more is too likely to ignore."""
-MISCOUNT = 3.0
-"""The log odds against a throw of more or fewer dice than the table waits for."""
-
-Links: TypeAlias = dict[Track, tuple[Story, Track | None]]
-"""The story of each arrival that was not thrown, and the die that it continues."""
+Links: TypeAlias = dict[Track, tuple[Hypothesis, Track | None]]
+"""The hypothesis about each arrival that was not thrown, and the missing die that it continues."""
+Outcome: TypeAlias = dict[Track, Doubt | None]
+"""The dice to report, each with any doubt that tracking adds to the reader's."""
 
 
-def associate(missing: list[Track], arrivals: list[Track], wanted: int | None) -> tuple[dict[Track, Die], set[Track]]:
-    """The dice to report, each with any doubt that this adds, and the missing dice that have turned up.
+class Verdict(NamedTuple):
+    thrown: Outcome
+    continued: set[Track]
+    """The missing dice that have turned up as arrivals."""
+    answers: list[list[Track]]
+    """What may have been thrown in place of the mixed-up and unseen dice, likeliest first."""
 
-    An arrival that has gone missing before being reported is in both lists.
-    """
-    if not arrivals:
-        return {}, set()
-    problem = Assignment(missing, arrivals)
-    least, links = problem.solve()
-    thrown = dict(best := _outcome(arrivals, links))
-    for row, new in enumerate(arrivals):
-        total, other_links = problem.solve(row, thrown=new in links)
-        rival = _outcome(arrivals, other_links)
-        ours, theirs = (MISCOUNT * (len(each) not in (0, wanted or len(each))) for each in (best, rival))
-        if total + theirs < least + ours + CLOSE:
+
+def associate(situation: Situation, costs: Costs = FITTED) -> Verdict:
+    """Takes the cheapest assignment, and doubts the dice on which any close rival disagrees with it."""
+    if not situation.arrivals:
+        return Verdict({}, set(), [])
+    assignment, wanted = Assignment(situation, costs), situation.wanted
+    least, links = assignment.solve()
+    best = _outcome(situation, links)
+    thrown, rivals = dict(best), []
+    for row, new in enumerate(situation.arrivals):
+        total, other_links = assignment.solve(row, thrown=new in links)
+        rival = _outcome(situation, other_links)
+        if total + _miscount(rival, wanted) < least + _miscount(best, wanted) + ASSOCIATION.close:
             room = len(rival) - len(best if len(thrown) < (wanted or 0) else thrown)
-            thrown |= _disputed(best, rival, room)
-    continued = {old for new, (_, old) in links.items() if old and new.was_read}
-    buried = [x for x in missing if x.state is State.HIDDEN and x.die.sure and not (x.hand_seconds or x in continued)]
-    for new, die in thrown.items():
-        if new.is_missing and new.left_in_play and not (new.left_by_hand or new.is_old):
-            thrown[new] = die.doubted(Doubt.MIXED_UP)  # it was knocked, and has not been found again
-        elif new.trajectory[2:] and new.box.among([x.box for x in buried if x is not new and new.since - x.left < 1]):
-            thrown[new] = die.doubted(Doubt.STACKED)
-    return thrown, continued
+            thrown |= dict.fromkeys(_disputed(best, rival, room), Doubt.MIXED_UP)
+            rivals.append((total, rival))
+    continued = {old for new, (_, old) in links.items() if old and new.reading}
+    outcomes = [best, *(rival for _, rival in sorted(rivals, key=lambda each: each[0]))]
+    return Verdict(thrown, continued, _answers(thrown, outcomes))
 
 
 class Assignment:
     """A row for each arrival. The columns are "thrown" for each row, "not new" for each row, and the missing dice."""
 
-    def __init__(self, missing: list[Track], arrivals: list[Track]) -> None:
-        self._arrivals, count = arrivals, len(arrivals)
-        self._stories: dict[tuple[int, int], tuple[Story, Track | None]] = {}
-        self._costs: Array = np.full((count, 2 * count + len(missing)), IMPOSSIBLE)
-        for row, new in enumerate(arrivals):
-            self._costs[row, row] = IMPOSSIBLE / 2 if new.is_old else 0
-            self._costs[row, count + row] = cost(Story.NOT_NEW, arrival_features(new, missing, arrivals))
-            self._stories[row, count + row] = Story.NOT_NEW, None
-            for column, old in enumerate(missing, 2 * count):
+    def __init__(self, situation: Situation, costs: Costs) -> None:
+        self._arrivals, count = situation.arrivals, len(situation.arrivals)
+        self._links: dict[tuple[int, int], tuple[Hypothesis, Track | None]] = {}
+        self._costs: Array = np.full((count, 2 * count + len(situation.missing)), IMPOSSIBLE)
+        for row, new in enumerate(situation.arrivals):
+            self._costs[row, row] = IMPOSSIBLE / 2 if new.arrival.origin is Origin.OLD else 0
+            self._costs[row, count + row] = costs.of_not_new(arrival_features(new, situation))
+            self._links[row, count + row] = Hypothesis.NOT_NEW, None
+            for column, old in enumerate(situation.missing, 2 * count):
                 if old.may_become(new):
-                    features = pair_features(old, new, missing, arrivals)
-                    costs = np.array([cost(story, features) for story in PAIRINGS])
-                    self._costs[row, column] = -np.logaddexp.reduce(-costs)
-                    self._stories[row, column] = PAIRINGS[costs.argmin()], old
+                    features = pair_features(old, new, situation)
+                    each = np.array([costs.of_pairing(hypothesis, features) for hypothesis in PAIRINGS])
+                    self._costs[row, column] = -np.logaddexp.reduce(-each)
+                    self._links[row, column] = PAIRINGS[each.argmin()], old
 
     def solve(self, row: int | None = None, thrown: bool = False) -> tuple[float, Links]:
         """The cheapest assignment, or the cheapest in which one row is, or is not, `thrown`."""
@@ -71,38 +74,114 @@ class Assignment:
         if row is not None:
             costs[row, (np.arange(costs.shape[1]) == row) != thrown] = IMPOSSIBLE
         cells = list(enumerate(lap.lapjv(costs, extend_cost=True)[1].tolist()))
-        links = {self._arrivals[cell[0]]: self._stories[cell] for cell in cells if cell in self._stories}
+        links = {self._arrivals[cell[0]]: self._links[cell] for cell in cells if cell in self._links}
         return sum(costs[cell] for cell in cells), links
 
 
-def _outcome(arrivals: list[Track], links: Links) -> dict[Track, Die]:
-    """Each die as it ends up, if its story goes back to a throw, or to a hand that turned it over."""
-    thrown, continued = {}, {old for _, old in links.values()}
-    for new in arrivals:
-        origin: Track | None = new
-        stories = []
-        while origin in links:
-            story, origin = links[origin]
-            stories.append(story)
-        if new not in continued and Story.TIPPED in stories and not new.is_old:
-            thrown[new] = new.die.doubted(Doubt.MIXED_UP)
-        elif new not in continued and origin in arrivals:
-            thrown[new] = new.die
-    return thrown
+def _outcome(situation: Situation, links: Links) -> Outcome:
+    """What an assignment means: each die as it ends up, if its links lead back to a throw or to a tip by hand."""
+    outcome: Outcome = {}
+    continued = {old for _, old in links.values()}
+    unfound = [each for each in situation.missing if each not in continued]
+    for new in situation.arrivals:
+        first: Track | None = new
+        is_tipped = False
+        while first in links:
+            hypothesis, first = links[first]
+            is_tipped |= hypothesis is Hypothesis.TIPPED
+        if new in continued or (is_tipped and new.arrival.origin is Origin.OLD):
+            continue
+        if is_tipped:
+            outcome[new] = Doubt.MIXED_UP
+        elif first and first in situation.arrivals:
+            outcome[new] = _doubt(new, first, unfound, situation)
+    return outcome
 
 
-def _disputed(best: dict[Track, Die], other: dict[Track, Die], room: int) -> dict[Track, Die]:
-    """The dice to ask about so that neither outcome is denied. Twins that show one face need no telling apart."""
-    unmatched = Counter(_face(die) for track, die in other.items() if track not in best)
-    disputed = []
-    for track, die in best.items():
-        if track not in other and unmatched[_face(die)]:
-            unmatched[_face(die)] -= 1
-        elif other.get(track) != die:
-            disputed.append(track)
-    disputed += [track for track in other if track not in best][: max(room, 0)]
-    return {track: track.die.doubted(Doubt.MIXED_UP) for track in disputed}
+def _doubt(new: Track, first: Track, unfound: list[Track], situation: Situation) -> Doubt | None:
+    """Why a new die cannot simply count. It landed as `first`, and has been moved since if that is another track."""
+    if new in unfound and new.absence.in_play and not new.absence.by_hand:
+        return Doubt.MIXED_UP  # It was knocked, and has not been found again.
+    if any(_lies_on(new, old) for old in unfound):
+        return Doubt.STACKED
+    if first.arrival.origin is Origin.GAP or _was_carried_back(first, situation):
+        return Doubt.UNSEEN
+    return None
 
 
-def _face(die: Die) -> tuple[object, ...]:
-    return die.kind, die.value, die.colour, die.sure
+def _lies_on(new: Track, old: Track) -> bool:
+    """Whether it rolled onto the place of a die that no hand touched, and that has been hidden ever since."""
+    is_buried = old is not new and old.state is State.HIDDEN and old.is_sure and not old.absence.hand_seconds
+    is_in_time = new.arrival.since - old.absence.left < ASSOCIATION.buried_seconds
+    return is_buried and is_in_time and len(new.arrival.trajectory) > 2 and new.box.among([old.box])
+
+
+def _was_carried_back(new: Track, situation: Situation) -> bool:
+    """Whether a bare hand has set down a die like one that left the tray, and no die was seen to roll.
+
+    A hand may also follow its throw and hide it. That hand does not pause, and its die seldom shows the same face.
+    """
+    history, die = new.arrival.history, new.reading
+    if not die or history.under_cup or history.covered_seconds < ASSOCIATION.covered_seconds:
+        return False
+    ways = [each.arrival.trajectory for each in situation.arrivals]
+    if any(len(clear_of_hands(each)) > 2 or span(each) > TRAJECTORY.flight * new.box.size for each in ways):
+        return False
+    taken = [*situation.departed, *(each.reading for each in situation.missing if each.is_accounted)]
+
+    def alike(die: Die | None) -> list[Die]:
+        return [old for old in taken if old and die and old.kind is die.kind and not look_different(old, die)]
+
+    def shows_old_face(die: Die | None) -> bool:
+        return any(die and old.value == die.value for old in alike(die)[-len(situation.arrivals) :])
+
+    return bool(alike(die)) and (_hand_paused(new) or all(shows_old_face(x.reading) for x in situation.arrivals))
+
+
+def _hand_paused(new: Track) -> bool:
+    """Whether the hand stood still just before it uncovered the die."""
+    found_at = new.arrival.found_at
+    moves = [step.time for step in new.arrival.hand_steps if step.time <= found_at]
+    intervals = [(start, end - start) for start, end in pairwise([*moves, found_at])]
+    frame = min((seconds for _, seconds in intervals if seconds), default=0)
+    lately = found_at - ASSOCIATION.lifted_seconds
+    return any(start + seconds > lately and seconds > frame + ASSOCIATION.pause_seconds for start, seconds in intervals)
+
+
+def _miscount(outcome: Outcome, wanted: int | None) -> float:
+    return ASSOCIATION.miscount if wanted and len(outcome) not in (0, wanted) else 0
+
+
+def _disputed(best: Outcome, rival: Outcome, room: int) -> list[Track]:
+    """The dice to ask about so that neither outcome is denied. Up to `room` of them are in the rival alone."""
+    lacking = _unmatched([each for each in best if each not in rival], [each for each in rival if each not in best])
+    doubted = [each for each in best if each in rival and rival[each] != best[each]]
+    return lacking + doubted + [each for each in rival if each not in best][: max(room, 0)]
+
+
+def _answers(thrown: Outcome, outcomes: list[Outcome]) -> list[list[Track]]:
+    """Each outcome's dice, less those that are reported in any case. A die that is lost has no known face."""
+    certain = [each for each, doubt in thrown.items() if doubt not in (Doubt.MIXED_UP, Doubt.UNSEEN)]
+    if len(certain) == len(thrown):
+        return []
+    answers: list[list[Track]] = []
+    for outcome in outcomes:
+        dice = _unmatched([x for x in outcome if x not in certain], [x for x in certain if x not in outcome])
+        is_known = all(each.reading and not each.is_missing and outcome[each] is not Doubt.STACKED for each in dice)
+        if dice and is_known and Counter(map(_face, dice)) not in [Counter(map(_face, each)) for each in answers]:
+            answers.append(dice)
+    return answers[: ASSOCIATION.most_answers]
+
+
+def _unmatched(tracks: Iterable[Track], others: Iterable[Track]) -> list[Track]:
+    """Those that have no twin among the others. Twins that show one face need no telling apart."""
+    spare, unmatched = Counter(map(_face, others)), []
+    for track in tracks:
+        spare[_face(track)] -= 1
+        unmatched += [track] * (spare[_face(track)] < 0)
+    return unmatched
+
+
+def _face(track: Track) -> tuple[object, ...]:
+    die = track.reading
+    return (die.kind, die.value, die.colour, die.sure) if die else ()

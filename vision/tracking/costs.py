@@ -1,4 +1,4 @@
-"""The cost of each story that could explain a die that has come to rest, against its having been thrown.
+"""The cost of each hypothesis about an arrival, against its having been thrown.
 
 A cost is a weighted sum of features, in units of log odds. `python -m tests.fit_costs` fits the weights.
 """
@@ -6,30 +6,52 @@ A cost is a weighted sum of features, in units of log odds. `python -m tests.fit
 import json
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple, Self
 
-WEIGHTS = Path(__file__).with_name("costs.json")
+from vision.tracking.features import ArrivalFeatures, PairFeatures
+
+WEIGHTS_FILE = Path(__file__).with_name("costs.json")
 IMPOSSIBLE = 1e4
-_WEIGHTS: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_text())
 
 
-class Story(StrEnum):
+class Hypothesis(StrEnum):
     PUSHED = "pushed"  # an old die, moved by a hand with the same face up
-    TIPPED = "tipped"  # or turned over by one
-    KNOCKED = "knocked"  # or hit by another die
-    SHIFTED = "shifted"  # or moved by a bump, or only seen afresh
+    TIPPED = "tipped"  # an old die, turned over by a hand
+    KNOCKED = "knocked"  # an old die, hit by another
+    SHIFTED = "shifted"  # an old die, moved by a bump or only seen afresh
     NOT_NEW = "not new"  # no die, or one that lay there unnoticed
 
 
-PAIRINGS = (Story.PUSHED, Story.TIPPED, Story.KNOCKED, Story.SHIFTED)
+PAIRINGS = (Hypothesis.PUSHED, Hypothesis.TIPPED, Hypothesis.KNOCKED, Hypothesis.SHIFTED)
 
 
-def cost(story: Story, features: dict[str, float]) -> float:
-    total = sum(_WEIGHTS[story].get(name, 0) * value for name, value in features.items())
-    return total if is_possible(story, features) else IMPOSSIBLE
+class Costs(NamedTuple):
+    """The weights have the same fields as the features, so a file that lacks one or has another fails to load."""
+
+    pairings: dict[Hypothesis, PairFeatures]
+    not_new: ArrivalFeatures
+
+    @classmethod
+    def of(cls, weights: dict[str, dict[str, float]]) -> Self:
+        pairings = {each: PairFeatures(**weights[each]) for each in PAIRINGS}
+        return cls(pairings, ArrivalFeatures(**weights[Hypothesis.NOT_NEW]))
+
+    def of_pairing(self, hypothesis: Hypothesis, features: PairFeatures) -> float:
+        return _dot(self.pairings[hypothesis], features) if is_possible(hypothesis, features) else IMPOSSIBLE
+
+    def of_not_new(self, features: ArrivalFeatures) -> float:
+        return _dot(self.not_new, features)
 
 
-def is_possible(story: Story, features: dict[str, float]) -> bool:
-    """A push needs a hand, and a knock needs a second die, which a hand may still hide."""
-    if story in (Story.PUSHED, Story.TIPPED):
-        return bool(features["left under a hand"] or features["touched"])
-    return story is not Story.KNOCKED or not features["alone"] or bool(features["left under a hand"])
+def is_possible(hypothesis: Hypothesis, features: PairFeatures) -> bool:
+    """A push needs a hand. A knock needs a second die, which a hand may still hide."""
+    if hypothesis in (Hypothesis.PUSHED, Hypothesis.TIPPED):
+        return bool(features.left_under_a_hand or features.touched)
+    return hypothesis is not Hypothesis.KNOCKED or not features.alone or bool(features.left_under_a_hand)
+
+
+def _dot(weights: tuple[float, ...], features: tuple[float, ...]) -> float:
+    return sum(weight * value for weight, value in zip(weights, features, strict=True))
+
+
+FITTED = Costs.of(json.loads(WEIGHTS_FILE.read_text()))

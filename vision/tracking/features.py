@@ -1,104 +1,191 @@
-"""The evidence for and against each story of an arrival, as numbers from 0 to 1."""
+"""The evidence for and against each hypothesis about an arrival, as numbers from 0 to 1.
+
+The numbers here define the features. After changing one, run `python -m tests.fit_costs`.
+"""
 
 import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
+from vision.die import Die
+from vision.tracking.candidate import Origin
 from vision.tracking.template import TURNS, likeness
 from vision.tracking.track import State, Track
 from vision.tracking.trajectories import Trajectory, clear_of_hands, span
+from vision.tracking.tuning import ASSOCIATION
 
 
-def arrival_features(new: Track, missing: list[Track], arrivals: list[Track]) -> dict[str, float]:
-    unread = 1 - _ramp(new.die.clarity, 0.3)
-    read = [each for each in arrivals if each.die.clarity > 0.3]
+class Situation(NamedTuple):
+    """All that the assignment goes by. An arrival that has gone missing before being reported is in both lists."""
+
+    missing: Sequence[Track]
+    arrivals: Sequence[Track]
+    own_change: Mapping[int, float | None]
+    """By an arrival's id, the area there that has changed since before the throw, and that no other die explains."""
+    departed: Sequence[Die] = ()
+    """The latest dice to have left the tray."""
+    wanted: int | None = None
+
+
+class ArrivalFeatures(NamedTuple):
+    """Evidence about whether an arrival is a new die at all."""
+
+    read: float
+    uncovered: float
+    no_change: float
+    unread: float
+    unread_novelty: float
+    unread_prominence: float
+    unread_overlaps_a_die: float
+    unread_replaces_one: float
+    unread_flown: float
+    unread_changed: float
+    unread_unchanged: float
+
+
+class PairFeatures(NamedTuple):
+    """Evidence about whether an arrival is one particular missing die."""
+
+    always: float
+    unchanged: float
+    unread: float
+    unread_elsewhere: float
+    distance: float
+    far: float
+    in_place: float
+    other_kind: float
+    other_colour: float
+    same_face: float
+    other_face: float
+    looks_slid: float
+    looks_turned: float
+    looks_unturned: float
+    seen_moving: float
+    flown_freely: float
+    flying_before: float
+    came_from_elsewhere: float
+    came_from_its_place: float
+    hand_in_view: float
+    hand_moved: float
+    hand_moved_far: float
+    touched: float
+    handled: float
+    left_under_a_hand: float
+    gone_as_dice_rolled: float
+    delay: float
+    no_delay: float
+    in_transit: float
+    came_back: float
+    nothing_moved_turned: float
+    nothing_moved_other_face: float
+    alone: float
+    as_many_left: float
+    others_taken: float
+    others_vanished: float
+
+
+def arrival_features(new: Track, situation: Situation) -> ArrivalFeatures:
+    unread, read = 1 - _ramp(new.clarity, ASSOCIATION.legible), _legible(situation.arrivals)
     # A box that is much larger than its neighbour may hold two dice. A smaller one is most likely its shadow.
-    dice = [each.box for each in read if each.die.sure and each is not new and new.box.size < 1.3 * each.box.size]
-    replaces_one = new.box.among([each.box for each in missing if each is not new], 0.3)
-    signs_of_a_die = {
-        "always": 1,
-        "novelty": _ramp(new.novelty, 0.6),
-        "stands out": new.standing,
-        "overlaps a die": new.box.among(dice, 0.85),
-        "replaces one": replaces_one,
-        "flown": _flight(new.trajectory, new.box.size),
-    }
-    return {
-        "read": 1 - unread,
-        "uncovered": new.was_uncovered and not any(_flight(each.trajectory, each.box.size) > 0.7 for each in read),
-        "no change": (1 - _ramp(new.novelty, 0.3)) * (1 - signs_of_a_die["flown"]) * (not replaces_one),
-        **{f"unread, {name}": unread * value for name, value in signs_of_a_die.items()},
-    }
+    dice = [each.box for each in read if each.is_sure and each is not new and new.box.size < 1.3 * each.box.size]
+    replaces_one = new.box.among([each.box for each in situation.missing if each is not new], 0.3)
+    novelty, flown, change = _novelty(new, situation), _flown(new), situation.own_change[new.id]
+    changed = 0 if change is None else _ramp(change, 0.03)
+    return ArrivalFeatures(
+        read=1 - unread,
+        uncovered=new.arrival.was_uncovered and not any(_flown(each) > 0.7 for each in read),
+        no_change=(1 - _ramp(novelty, 0.3)) * (1 - flown) * (1 - changed) * (not replaces_one),
+        unread=unread,
+        unread_novelty=unread * _ramp(novelty, 0.6),
+        unread_prominence=unread * new.arrival.prominence,
+        unread_overlaps_a_die=unread * new.box.among(dice, 0.85),
+        unread_replaces_one=unread * replaces_one,
+        unread_flown=unread * flown,
+        unread_changed=unread * changed,
+        unread_unchanged=unread * (change is not None) * (1 - changed),
+    )
 
 
-def pair_features(old: Track, new: Track, missing: list[Track], arrivals: list[Track]) -> dict[str, float]:
-    others = [each for each in arrivals if each is not new and not each.is_missing and each.die.clarity > 0.3]
-    features = _looks(old, new) | _motion(old, new) | _absence(old, new)
-    is_cut = not (old.hand_seconds or old.left_by_hand or any(each.trajectory[1:] for each in arrivals))
-    olds = [each for each in missing if each is not old and each not in arrivals]
-    gone = [each for each in olds if each.state is State.GONE]
-    return features | {
-        "nothing moved, turned": is_cut * (1 - features["looks unturned"]),
-        "nothing moved, other face": is_cut * features["other face"],
-        "alone": not (others or (old in arrivals and features["seen moving"])),
-        "as many left": len(olds) >= len(others) > 0,
-        "others taken": _ramp(sum(each.hand_seconds > 0.2 for each in gone), 2),
-        "others vanished": _ramp(sum(each.left == old.left for each in gone), 2),
-    }
+def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
+    arrivals, absence, distance = situation.arrivals, old.absence, old.box.gap(new.box)
+    first, second, clarity = old.reading, new.reading, min(old.clarity, new.clarity)
+    same_face = bool(first and second and (first.kind, first.value) == (second.kind, second.value))
 
-
-def _looks(old: Track, new: Track) -> dict[str, float]:
-    first, second, distance = old.die, new.die, old.box.gap(new.box)
-    same_face, clarity = (first.kind, first.value) == (second.kind, second.value), min(first.clarity, second.clarity)
     # A die that has slid looks as it did, at a slight turn. One that has been dropped may lie at any.
     alike = likeness(old.template, new.template) if distance < 4 and (same_face or distance < 1) else TURNS * 0
-    slid = float(alike[abs(TURNS) < 30].max())
-    return {
-        "always": 1,
-        "unchanged": 1 - _ramp(new.novelty, 0.4),
-        "unread": 1 - _ramp(clarity, 0.3),
-        "unread, elsewhere": (1 - _ramp(first.clarity, 0.3)) * _ramp(distance - 1, 2),
-        "distance": _ramp(distance, 5),
-        "far": _ramp(distance - 2, 2),
-        "in place": math.exp(-distance / 0.3),
-        "other kind": (first.kind is not second.kind) * clarity,
-        "other colour": not ({first.colour} | first.could_be) & ({second.colour} | second.could_be),
-        "same face": same_face * math.log(len(first.kind.faces)) / 3,  # a d4 often comes up the same by chance
-        "other face": (not same_face) * _ramp(clarity - 0.5, 0.4) * (1 - _ramp(slid - 0.85, 0.1) * (clarity < 0.96)),
-        "looks slid": same_face * _ramp(slid - 0.5, 0.4),
-        "looks turned": _ramp(float(alike.max()) - slid, 0.15),
-        "looks unturned": _ramp(float(alike[TURNS == 0].max()) - 0.75, 0.2),
-    }
+    slid, unturned = float(alike[abs(TURNS) < 30].max()), _ramp(float(alike[TURNS == 0].max()) - 0.75, 0.2)
+    other_face = (not same_face) * _ramp(clarity - 0.5, 0.4) * (1 - _ramp(slid - 0.85, 0.1) * (clarity < 0.96))
+
+    steps, whole = new.steps_after(absence.seen), new.arrival.trajectory
+    detour = max((old.distance_to(x.place) + new.distance_to(x.place) - distance for x in steps), default=0)
+    appeared = min([new.arrival.found_at, *(step.time for step in steps)])
+    hand_travel = sum(step.distance for step in new.arrival.hand_steps if absence.left < step.time < appeared)
+    nothing_moved = not (absence.had_hand or any(each.arrival.trajectory[1:] for each in arrivals))
+
+    others = [each for each in _legible(arrivals) if each is not new and not each.is_missing]
+    olds = [each for each in situation.missing if each is not old and each not in arrivals]
+    gone = [each.absence for each in olds if each.state is State.GONE]
+    return PairFeatures(
+        always=1,
+        unchanged=1 - _ramp(_novelty(new, situation), 0.4),
+        unread=1 - _ramp(clarity, ASSOCIATION.legible),
+        unread_elsewhere=(1 - _ramp(old.clarity, ASSOCIATION.legible)) * _ramp(distance - 1, 2),
+        distance=_ramp(distance, 5),
+        far=_ramp(distance - 2, 2),
+        in_place=math.exp(-distance / 0.3),
+        other_kind=clarity if first and second and first.kind is not second.kind else 0,
+        other_colour=bool(first and second and look_different(first, second)),
+        same_face=math.log(len(first.kind.faces)) / 3 if first and same_face else 0,  # a d4 often repeats by chance
+        other_face=other_face,
+        looks_slid=same_face * _ramp(slid - 0.5, 0.4),
+        looks_turned=_ramp(float(alike.max()) - slid, 0.15),
+        looks_unturned=unturned,
+        seen_moving=len(steps) > 1,
+        flown_freely=_flight(clear_of_hands(steps), new.box.size) * _ramp(distance, 1),
+        flying_before=_ramp(span(whole[: len(whole) - len(steps)]) / new.box.size, 1.5),
+        came_from_elsewhere=_ramp(detour, 1.5) * _ramp(len(steps) - 1, 3),
+        came_from_its_place=math.exp(-old.distance_to(steps[0].place)) if steps[1:] else 0,
+        hand_in_view=new.arrival.hand_at > absence.left - 0.2,
+        hand_moved=_ramp(hand_travel, 5),
+        hand_moved_far=_ramp(hand_travel, 20),
+        touched=_ramp(absence.hand_seconds, 0.1),
+        handled=_ramp(absence.hand_seconds, 0.6),
+        left_under_a_hand=absence.by_hand,
+        gone_as_dice_rolled=absence.in_play and old.state is State.GONE and not absence.had_hand,
+        delay=_ramp(appeared - absence.left, 2),
+        no_delay=math.exp(-max(appeared - absence.left, 0) / 0.15),
+        in_transit=_ramp(new.arrival.history.empty_at - absence.bare_at, 0.6),
+        came_back=_ramp(appeared - absence.bare_at, 0.2) * math.exp(-distance / 0.3),
+        nothing_moved_turned=nothing_moved * (1 - unturned),
+        nothing_moved_other_face=nothing_moved * other_face,
+        alone=not (others or (old in arrivals and len(steps) > 1)),
+        as_many_left=len(olds) >= len(others) > 0,
+        others_taken=_ramp(sum(each.hand_seconds > 0.2 for each in gone), 2),
+        others_vanished=_ramp(sum(each.left == absence.left for each in gone), 2),
+    )
 
 
-def _motion(old: Track, new: Track) -> dict[str, float]:
-    flight, distance, size = new.steps_after(old.seen), old.box.gap(new.box), new.box.size
-    detour = max((old.distance_to(x.place) + new.distance_to(x.place) - distance for x in flight), default=0)
-    return {
-        "seen moving": len(flight) > 1,
-        "flown freely": _flight(clear_of_hands(flight), size) * _ramp(distance, 1),
-        "flying before": _ramp(span(new.trajectory[: len(new.trajectory) - len(flight)]) / size, 1.5),
-        "came from elsewhere": _ramp(detour, 1.5) * _ramp(len(flight) - 1, 3),
-        "came from its place": math.exp(-old.distance_to(flight[0].place)) if flight[1:] else 0,
-    }
+def look_different(first: Die, second: Die) -> bool:
+    """Whether two readings are plainly of two physical dice, by their colours or by the names that they were given."""
+    if first.name and second.name:
+        return first.name != second.name
+    return not ({first.colour} | first.could_be) & ({second.colour} | second.could_be)
 
 
-def _absence(old: Track, new: Track) -> dict[str, float]:
-    appeared = min([new.found_at, *(step.time for step in new.steps_after(old.seen))])
-    travel = sum(step for time, step in new.hand_steps if old.left < time < appeared)
-    return {
-        "hand in view": new.hand_at > old.left - 0.2,
-        "hand moved": _ramp(travel, 5),
-        "hand moved far": _ramp(travel, 20),
-        "touched": _ramp(old.hand_seconds, 0.1),
-        "handled": _ramp(old.hand_seconds, 0.6),
-        "left under a hand": old.left_by_hand,
-        "gone as dice rolled": old.left_in_play
-        and old.state is State.GONE
-        and not (old.hand_seconds or old.left_by_hand),
-        "delay": _ramp(appeared - old.left, 2),
-        "no delay": math.exp(-max(appeared - old.left, 0) / 0.15),
-        "in transit": _ramp(new.empty_at - old.bare_at, 0.6),
-        "came back": _ramp(appeared - old.bare_at, 0.2) * math.exp(-old.box.gap(new.box) / 0.3),
-    }
+def _legible(tracks: Sequence[Track]) -> list[Track]:
+    return [each for each in tracks if each.clarity > ASSOCIATION.legible]
+
+
+def _novelty(new: Track, situation: Situation) -> float:
+    """After a gap the background holds everything, so only the before-and-after check can say what is new."""
+    if new.arrival.origin is not Origin.GAP:
+        return new.arrival.novelty
+    change = situation.own_change[new.id]
+    return new.clarity if change is None else _ramp(change, 0.03)
+
+
+def _flown(track: Track) -> float:
+    return _flight(track.arrival.trajectory, track.box.size)
 
 
 def _flight(trajectory: Trajectory, die_size: float) -> float:

@@ -6,10 +6,7 @@ import cv2
 import numpy as np
 
 from vision.die import Image
-from vision.tracking.background import NOISE
-
-LONGEST = 0.21
-"""Seconds for which a video may repeat a frame in mid-movement."""
+from vision.tracking.tuning import BACKGROUND, FRAMES
 
 
 class Repeats:
@@ -20,11 +17,11 @@ class Repeats:
     def is_repeat(self, last: Image, now: Image, time: float, die_width: float) -> bool:
         """Once brisk movement has been seen to go on after identical frames, rest must outlast such frames."""
         change = cv2.absdiff(last, now)
-        if change.max() <= NOISE:
+        if change.max() <= BACKGROUND.noise:
             self._has_paused = True
-            return time - self._moved_at < self._length and time - self._caught_at < 1
-        is_brisk = np.count_nonzero(change > 3 * NOISE) > die_width**2 * 0.6
-        if is_brisk and self._has_paused and time - self._moved_at < LONGEST:
+            return time - self._moved_at < self._length and time - self._caught_at < FRAMES.repeat_memory
+        is_brisk = np.count_nonzero(change > 3 * BACKGROUND.noise) > die_width**2 * FRAMES.brisk_area
+        if is_brisk and self._has_paused and time - self._moved_at < FRAMES.longest_repeat:
             self._length, self._caught_at = (time - self._moved_at) * 1.2, time
         self._moved_at, self._has_paused = time if is_brisk else -math.inf, False
         return False

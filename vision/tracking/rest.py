@@ -1,165 +1,240 @@
-"""The rest detector: finds dice that no track accounts for, and reads each once it lies still and free."""
+"""Step 4: finds things that no track accounts for, and reads each once it lies still and free of hands."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 from vision.detection.labels import Layer
 from vision.die import SAME_PLACE, Box, Die
-from vision.tracking.scene import Scene
-from vision.tracking.template import SIMILAR, TEETER, TREMOR, Template
-from vision.tracking.throw import DiceReader, Frame
-from vision.tracking.track import Track
-from vision.tracking.trajectories import Trajectories
+from vision.tracking.candidate import Candidate, Origin
+from vision.tracking.observation import Observation
+from vision.tracking.template import Template
+from vision.tracking.throw import DiceReader
+from vision.tracking.track import State, Track, moved_with_camera
+from vision.tracking.trajectories import Trajectory, leading_to
+from vision.tracking.tuning import REST, TEMPLATE
 
-REST_AFTER_FLIGHT, REST_UNANNOUNCED = 0.055, 0.09
-"""Seconds of stillness that make a rest: two frames at 30 a second, or three for a die that was not seen rolling."""
-DOUBT_AFTER, MOST_READINGS = 0.3, 4
-IN_HAND, AGAINST_HAND, BY_HAND = 0.6, 0.35, 0.1
-"""The share of a die's surroundings that a hand may take up: for it to be tracked, read if it flew, and read."""
-ONE_DIE = 0.6
-"""In dice. Marks nearer together than this may be on one die."""
+
+class Rest(NamedTuple):
+    settled: list[Candidate]
+    """Those that have become tracks in this frame."""
+    pending: list[Candidate]
+
+    @property
+    def awaited(self) -> list[Candidate]:
+        """The pending candidates that may be part of a throw."""
+        free = [each for each in self.pending if not each.is_held and each.origin is not Origin.OLD]
+        return [x for x in free if x.novelty > REST.awaited or x.is_vouched_for or x.origin is Origin.GAP]
 
 
 class RestDetector:
-    def __init__(self, reader: DiceReader, frame: Frame, scene: Scene, trajectories: Trajectories) -> None:
-        self._reader, self._scene, self._trajectories = reader, scene, trajectories
-        self._previous, self._searched_at = frame, -math.inf
-        self._clutter: list[Track] = []
+    """Owns the candidates."""
+
+    def __init__(self, reader: DiceReader, first: Observation) -> None:
+        self._reader, self._last, self._searched_at = reader, first, -math.inf
+        self._pending: list[Candidate] = []
+        self._clutter: list[Candidate] = []
         """Knots in the wood, screws, and whatever else only the finder takes for a die."""
-        self.tracks: list[Track] = []
-        """Those in the state MOVING."""
 
-    @property
-    def awaited(self) -> list[Track]:
-        """The moving tracks that may be part of a throw."""
-        return [each for each in self.tracks if each.novelty > 0.15 and not (each.is_held or each.is_old)]
+    def update(
+        self,
+        seen: Observation,
+        tracks: Sequence[Track],
+        trajectories: Sequence[Trajectory],
+        unexplained: Sequence[Box],
+        wanted: int | None,
+    ) -> Rest:
+        """`unexplained` are the places that the before-and-after check wants looked at."""
+        known, pending = [each.box for each in tracks if not each.is_missing], self._pending
+        if seen.camera.move is not None:
+            pending = [replace(each, box=moved_with_camera(each.box, seen.camera.move)) for each in pending]
+        pending = [_watched(each, seen) for each in pending if not each.box.among(known)]
 
-    def update(self, frame: Frame, known: list[Box], search_every: float, tangled: bool) -> list[Track]:
-        """Gives the tracks that settle in this frame. If `tangled`, the segmenter may have missed a die."""
-        scene = self._scene
-        self.tracks = [each for each in self.tracks if not each.box.among(known)]
-        for track in self.tracks:
-            self._check_rest(track, frame)
-        stopped = [each.box for each in self.tracks if each.is_adrift and each.since < frame.time]
-        is_due = frame.time - self._searched_at >= search_every
-        if is_due or stopped or self._unclaimed(known):
-            is_plain = scene.die_sizes and not tangled and all(box.among(scene.stops) for box in stopped)
-            self._search(frame, known, [] if is_plain and not is_due else self._reader.find(frame.image))
-        for track in self.tracks:
-            most = AGAINST_HAND if track.flew else BY_HAND
-            track.is_held = self._hand_round(track) > (most / 3 if track.is_held else most)
-            track.novelty = max(track.novelty, scene.novelty(track.box))
-        still = [each for each in self.tracks if each.since < frame.time and not each.is_held]
-        self._read(frame, [each for each in still if self._needs_reading(each, frame.time)], known)
-        decided = [each for each in still if self._is_decided(each, frame.time)]
-        self.tracks = [each for each in self.tracks if each not in decided]
-        self._previous = frame
-        return [each for each in decided if self._settles(each, frame) and not each.box.among(known)]
+        is_due = bool(unexplained) or seen.time - self._searched_at >= _search_interval(seen, tracks)
+        stopped = [each.box for each in pending if each.is_adrift and each.since < seen.time]
+        if is_due or stopped or _unclaimed(seen, known, pending):
+            is_plain = not is_due and _is_plain(seen, tracks, stopped, wanted)
+            found = [] if is_plain else self._reader.find(seen.image)
+            pending = self._searched(seen, pending, known, found, unexplained, trajectories)
 
-    def _check_rest(self, track: Track, frame: Frame) -> None:
-        now = Template(frame.image, track.box)
-        is_first_pause = frame.time - track.found_at < 0.12 and frame.time - self._previous.time < 0.06
-        if not track.template.holds(now, TEETER if is_first_pause else TREMOR):
-            score, shift = track.template.match(now)
-            if score >= SIMILAR:
-                track.box = track.box.moved(*(shift * track.box.size))
-            track.is_adrift |= score < SIMILAR or not any(track.readings)
-            track.restart_rest(frame)
+        hidden = [each.box for each in tracks if each.is_accounted and each.state is State.HIDDEN]
+        pending = self._read(seen, [_judged(each, seen, hidden) for each in pending], known)
+        decided = [each for each in pending if _is_still(each, seen) and _is_decided(each, seen)]
+        dice = [each for each in decided if each.reading or _has_come(each, seen)]
+        self._clutter += [each for each in decided if each not in dice]
+        self._pending, self._last = [each for each in pending if each not in decided], seen
+        return Rest([each for each in dice if not (each.reading or each).box.among(known)], self._pending)
 
-    def _search(self, frame: Frame, known: list[Box], found: list[Box]) -> None:
-        """Tracks what the finder has `found`, if it was needed, and whatever else has stopped."""
-        self._searched_at, adrift = frame.time, [each for each in self.tracks if each.is_adrift]
-        self.tracks = [each for each in self.tracks if each not in adrift]
-        self._clutter = [each for each in self._clutter if each.template.holds(Template(frame.image, each.box))]
+    def _searched(
+        self,
+        seen: Observation,
+        pending: list[Candidate],
+        known: list[Box],
+        found: list[Box],
+        unexplained: Sequence[Box],
+        trajectories: Sequence[Trajectory],
+    ) -> list[Candidate]:
+        """Adds a candidate for each new place: first the finder's, then the segmenter's, then the check's."""
+        self._searched_at = seen.time
+        self._clutter = [each for each in self._clutter if each.template.holds(Template(seen.image, each.box))]
+        adrift, kept = [each for each in pending if each.is_adrift], [each for each in pending if not each.is_adrift]
+
+        def add(box: Box) -> None:
+            kept.extend(filter(None, [_started(box, self._last, seen, trajectories, adrift)]))
+
         for box in found:
             # The finder may mark one die twice. Where the sizes differ, only the reader can say which is right.
-            is_tracked = any(_misfit(box, each.box) < 0.35 for each in self.tracks + self._clutter)
-            if not (is_tracked or box.among(known)) and (self._may_be_die(box) or not self._scene.has_hands):
-                self._add(box, frame, adrift)
-        for box in self._unclaimed(known):
-            self._add(box, frame, adrift)
+            is_tracked = any(_misfit(box, each.box) < REST.same_box for each in kept + self._clutter)
+            if not (is_tracked or box.among(known)) and (_may_be_die(box, seen) or not seen.hands.in_view):
+                add(box)
+        for box in _unclaimed(seen, known, kept):
+            add(box)
+        for box in unexplained:
+            if not box.among([each.box for each in kept if _may_be_die(each.box, seen)], REST.one_die):
+                add(box)
+        return [replace(x, is_vouched_for=True) if x.box.among(unexplained, REST.one_die) else x for x in kept]
 
-    def _unclaimed(self, known: list[Box]) -> list[Box]:
-        """Each die claims the nearest of the segmenter's stops. Any left over may be a die behind another."""
-        stops = list(self._scene.stops)
-        dice = known + [each.box for each in self.tracks if self._may_be_die(each.box)]
-        for stop, die in sorted(product(stops, dice), key=lambda pair: Box.gap(*pair)):
-            if stop in stops and die in dice and stop.gap(die) < SAME_PLACE:
-                stops.remove(stop)
-                dice.remove(die)
-        return stops
-
-    def _add(self, box: Box, frame: Frame, adrift: list[Track]) -> None:
-        """Starts a track, unless the thing is in a hand or still rolling. It inherits from one adrift close by."""
-        scene, track = self._scene, Track(box, self._previous)
-        track.found_at, track.trajectory = frame.time, self._trajectories.to(box, scene.die_size)
-        track.novelty, track.empty_at = scene.novelty(box), scene.empty_at(box)
-        if earlier := next((each for each in adrift if _misfit(each.box, box) < ONE_DIE), None):
-            track.found_at, track.novelty = earlier.found_at, max(track.novelty, earlier.novelty)
-            track.trajectory = track.trajectory if track.flew or not earlier.flew else earlier.trajectory
-        now, hand = Template(frame.image, box), self._hand_round(track)
-        if not track.template.holds(now):
-            # What spins on the spot may hardly show in the downscaled frame, so it is watched here.
-            if hand or not self._may_be_die(box) or track.template.match(now)[0] < 0.3:
-                return
-            track.restart_rest(frame)
-            track.is_adrift = True
-        if hand < IN_HAND:
-            self.tracks.append(track)
-
-    def _is_die_sized(self, box: Box) -> bool:
-        return 0.55 < box.size / self._scene.die_size < 2
-
-    def _may_be_die(self, box: Box) -> bool:
-        return self._is_die_sized(box) or not self._scene.die_sizes
-
-    def _has_come(self, track: Track) -> bool:
-        is_likely = self._is_die_sized(track.box) and (track.flew or self._scene.is_inside(track.box.centre))
-        return is_likely and min(track.novelty, self._scene.chance(Layer.DIE, track.box)) > 0.3
-
-    def _hand_round(self, track: Track) -> float:
-        return self._scene.hand_over(track.box, 1.8, even_at_rest=track.novelty < 0.3)
-
-    def _needs_reading(self, track: Track, now: float) -> bool:
-        """The first two readings come at once. Later ones wait, for a blur or a shadow to pass."""
-        count = len(track.readings)
-        return not track.die.sure and count < MOST_READINGS and now - track.since >= (count - 1) * DOUBT_AFTER / 2
-
-    def _read(self, frame: Frame, due: list[Track], known: list[Box]) -> None:
+    def _read(self, seen: Observation, pending: list[Candidate], known: list[Box]) -> list[Candidate]:
+        due = [each for each in pending if _is_still(each, seen) and _needs_reading(each, seen.time)]
+        if not due:
+            return pending
         # The finder may have marked only a face, so a second reading also tries the usual size.
-        boxes = [each.box for each in due] + [self._scene.die_at(each.box.centre) for each in due if each.readings]
-        dice = self._reader.read_at(frame.image, boxes) if due else []
-        taken = known + [each.die.box for each in self.tracks if each not in due and each.was_read]
-        for track in sorted(due, key=lambda each: min((_misfit(die.box, each.box) for die in dice), default=0)):
-            die = min(dice, key=lambda die: _misfit(die.box, track.box), default=None)
-            track.add_reading(die if die and self._is_plausible(die, track, taken) else None)
-            taken += [each.box for each in track.readings[-1:] if each]
+        boxes = [each.box for each in due] + [seen.die_at(each.box.centre) for each in due if each.readings]
+        dice, read = self._reader.read_at(seen.image, boxes), {}
+        taken = known + [each.reading.box for each in pending if each.reading and each not in due]
+        for candidate in sorted(due, key=lambda each: min((_misfit(die.box, each.box) for die in dice), default=0)):
+            die = min(dice, key=lambda die: _misfit(die.box, candidate.box), default=None)
+            die = die if die and _is_plausible(die, candidate, taken, seen) else None
+            read[candidate] = replace(candidate, readings=(*candidate.readings, die))
+            taken += [die.box] if die else []
+        return [read.get(each, each) for each in pending]
 
-    def _is_plausible(self, die: Die, track: Track, taken: list[Box]) -> bool:
-        """A box beside a die may lead the reader to that die. A tray of dice can look like one with pips."""
-        scene, is_new = self._scene, track.novelty > 0.3
-        is_tray = die.box.size > 2 * scene.die_size and scene.change(die.box) < 0.2 and (is_new or scene.die_sizes)
-        is_fit = self._is_die_sized(die.box) or (not is_tray and (die.sure or (is_new and not scene.die_sizes)))
-        is_here = die.box.among([track.box], ONE_DIE)
-        return is_fit and is_here and not die.box.among(taken, SAME_PLACE if die.sure else ONE_DIE)
 
-    def _is_decided(self, track: Track, now: float) -> bool:
-        rested = now - track.since
-        is_nothing = bool(track.readings) and not (any(track.readings) or self._has_come(track))
-        has_reading = track.die.sure or (rested >= DOUBT_AFTER and len(track.readings) > 1)
-        return is_nothing or (has_reading and rested >= (REST_AFTER_FLIGHT if track.flew else REST_UNANNOUNCED))
+def _search_interval(seen: Observation, tracks: Sequence[Track]) -> float:
+    """The finder runs at once after a gap, or when a die has gone with nothing moving to say where."""
+    missing = [each.absence for each in tracks if each.is_missing]
+    has_vanished = any(seen.time - each.left <= seen.elapsed and not each.by_hand for each in missing)
+    if seen.after_gap or (has_vanished and not seen.movers):
+        return 0
+    is_open = any(not each.is_accounted for each in tracks)
+    return REST.search_in_play if is_open and not seen.movers else REST.search_every
 
-    def _settles(self, track: Track, frame: Frame) -> bool:
-        """What was seen to come and stop is accounted for, though the reader sees no die there."""
-        if not (track.was_read or self._has_come(track)):
-            self._clutter.append(track)
-            return False
-        track.settle(frame, self._scene)
-        self._trajectories.end(track.trajectory)
-        if (track.die.clarity if track.novelty > 0.3 else track.die.confidence) > 0.5:  # wood can pass for a blank face
-            self._scene.die_sizes.append(track.box.size)
+
+def _is_plain(seen: Observation, tracks: Sequence[Track], stopped: Sequence[Box], wanted: int | None) -> bool:
+    """Whether the segmenter has shown just the dice that are wanted, so that the slower finder can be skipped."""
+    known, stops = [each.box for each in tracks if not each.is_missing], list(map(seen.die_at, seen.stops))
+    landed = sum(not each.is_accounted for each in tracks) + sum(not each.among(known) for each in stops)
+    is_tangled = any(each.is_accounted and each.state is State.HIDDEN for each in tracks)
+    return seen.knows_die_size and landed == wanted and not is_tangled and all(box.among(stops) for box in stopped)
+
+
+def _unclaimed(seen: Observation, known: list[Box], pending: list[Candidate]) -> list[Box]:
+    """Each die claims the nearest of the segmenter's stops. Any left over may be a die behind another."""
+    stops = list(map(seen.die_at, seen.stops))
+    dice = known + [each.box for each in pending if _may_be_die(each.box, seen)]
+    for stop, die in sorted(product(stops, dice), key=lambda pair: Box.gap(*pair)):
+        if stop in stops and die in dice and stop.gap(die) < SAME_PLACE:
+            stops.remove(stop)
+            dice.remove(die)
+    return stops
+
+
+def _started(
+    box: Box, last: Observation, seen: Observation, trajectories: Sequence[Trajectory], adrift: list[Candidate]
+) -> Candidate | None:
+    """None for a thing that is in a hand or still rolling. A candidate inherits from one that is adrift close by."""
+    trajectory = leading_to(box, trajectories, seen.die_size)
+    new = Candidate(
+        box, Template(last.image, box), last.time, seen.time, trajectory, seen.history(box), seen.novelty(box)
+    )
+    if earlier := next((each for each in adrift if _misfit(each.box, box) < REST.one_die), None):
+        trajectory = trajectory if new.flew or not earlier.flew else earlier.trajectory
+        new = replace(new, found_at=earlier.found_at, novelty=max(new.novelty, earlier.novelty), trajectory=trajectory)
+    now, hand = Template(seen.image, box), _hand_round(new, seen)
+    if not new.template.holds(now):
+        # What spins on the spot may hardly show in the downscaled frame, so it is watched here.
+        if hand or not _may_be_die(box, seen) or new.template.match(now)[0] < REST.spinning:
+            return None
+        new = replace(new, template=now, since=seen.time, is_adrift=True)
+    return new if hand < REST.in_hand else None
+
+
+def _watched(candidate: Candidate, seen: Observation) -> Candidate:
+    """Its rest begins again if it has moved or turned."""
+    now, box = Template(seen.image, candidate.box), candidate.box
+    is_first_pause = seen.time - candidate.found_at < REST.first_pause and seen.elapsed < REST.fast_frame
+    if candidate.template.holds(now, TEMPLATE.teeter if is_first_pause else TEMPLATE.tremor):
+        return candidate
+    score, shift = candidate.template.match(now)
+    is_found = score >= TEMPLATE.similar
+    is_adrift = candidate.is_adrift or not (is_found and any(candidate.readings))
+    box = box.moved(*(shift * box.size)) if is_found else box
+    return replace(candidate.moved_to(box, seen.image, seen.time), is_adrift=is_adrift)
+
+
+def _judged(candidate: Candidate, seen: Observation, hidden: Sequence[Box]) -> Candidate:
+    """With what this frame says of its origin, its novelty and any hand round it."""
+    origin, began = candidate.origin, min([candidate.found_at, *(step.time for step in candidate.trajectory[:1])])
+    if began <= seen.started_at or (seen.camera.is_carried and (not candidate.flew or candidate.box.among(hidden))):
+        origin = Origin.OLD
+    elif began <= seen.blind_until and origin is Origin.WATCHED:
+        origin = Origin.GAP
+    most = REST.against_hand if candidate.flew else REST.by_hand
+    is_held = _hand_round(candidate, seen) > (most / 3 if candidate.is_held else most)
+    return replace(
+        candidate, origin=origin, is_held=is_held, novelty=max(candidate.novelty, seen.novelty(candidate.box))
+    )
+
+
+def _is_still(candidate: Candidate, seen: Observation) -> bool:
+    return candidate.since < seen.time and not candidate.is_held
+
+
+def _needs_reading(candidate: Candidate, now: float) -> bool:
+    """The first two readings come at once. Later ones wait, for a blur or a shadow to pass."""
+    count = len(candidate.readings)
+    has_waited = now - candidate.since >= (count - 1) * REST.doubt_after / 2
+    return not candidate.is_sure and count < REST.most_readings and has_waited
+
+
+def _is_decided(candidate: Candidate, seen: Observation) -> bool:
+    rested, readings = seen.time - candidate.since, candidate.readings
+    if readings and not (any(readings) or _has_come(candidate, seen)):
         return True
+    has_reading = candidate.is_sure or (rested >= REST.doubt_after and len(readings) > 1)
+    return has_reading and rested >= (REST.after_flight if candidate.flew else REST.unannounced)
+
+
+def _has_come(candidate: Candidate, seen: Observation) -> bool:
+    """Whether something came and stopped as a die does. It must be accounted for, even if it cannot be read."""
+    box = candidate.box
+    is_likely = _is_die_sized(box, seen) and (candidate.flew or seen.is_inside(box.centre))
+    return is_likely and (candidate.is_vouched_for or min(candidate.novelty, seen.chance(Layer.DIE, box)) > REST.new)
+
+
+def _is_plausible(die: Die, candidate: Candidate, taken: list[Box], seen: Observation) -> bool:
+    """A box beside a die may lead the reader to that die. A tray of dice can look like one die with pips."""
+    is_new, is_huge = candidate.novelty > REST.new, die.box.size > REST.sizes[1] * seen.die_size
+    is_tray = is_huge and seen.change(die.box) < REST.unchanged and (is_new or seen.knows_die_size)
+    is_fit = _is_die_sized(die.box, seen) or (not is_tray and (die.sure or (is_new and not seen.knows_die_size)))
+    is_here = die.box.among([candidate.box], REST.one_die)
+    return is_fit and is_here and not die.box.among(taken, SAME_PLACE if die.sure else REST.one_die)
+
+
+def _is_die_sized(box: Box, seen: Observation) -> bool:
+    return REST.sizes[0] < box.size / seen.die_size < REST.sizes[1]
+
+
+def _may_be_die(box: Box, seen: Observation) -> bool:
+    return _is_die_sized(box, seen) or not seen.knows_die_size
+
+
+def _hand_round(candidate: Candidate, seen: Observation) -> float:
+    return seen.hand_over(candidate.box, REST.surroundings, even_at_rest=candidate.novelty < REST.new)
 
 
 def _misfit(first: Box, second: Box) -> float:
+    """How far two boxes differ, in place and in size."""
     return first.gap(second) + abs(math.log(max(first.size, 1) / max(second.size, 1)))

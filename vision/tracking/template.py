@@ -7,17 +7,12 @@ import cv2
 import numpy as np
 
 from vision.die import Array, Box, Image
+from vision.tracking.tuning import TEMPLATE
 
 SIDE, LEEWAY = 24, 4
 """The template's pixels across the die, and by how many the die may have shifted and still be found."""
-SAME, SIMILAR = 0.88, 0.6
-"""Correlations."""
-TEETER, TREMOR = 0.03, 0.09
-"""Shares of its width by which a die at rest may seem to move: at first, and if the camera will not keep still."""
-TWITCH = math.radians(2)
 TURNS = np.arange(-180, 180, 12)
-GRAIN = 1.0
-"""Grey levels. Templates that differ by less are the same, even if they show nothing."""
+"""The degrees at which two templates are compared."""
 
 _INNER = np.s_[LEEWAY:-LEEWAY, LEEWAY:-LEEWAY]
 _FACE = np.s_[LEEWAY + 3 : -LEEWAY - 3, LEEWAY + 3 : -LEEWAY - 3]
@@ -27,7 +22,7 @@ _ON_THE_DIE = np.hypot(_ROWS, _COLUMNS) < SIDE * 0.45
 
 class Template:
     def __init__(self, image: Image, box: Box) -> None:
-        """Edges and marks, without the sensor's noise or the slow changes that light brings."""
+        """Keeps the die's edges and marks, without the sensor's noise or the slow changes that light brings."""
         side, step, (x, y) = 2 * (SIDE + 2 * LEEWAY), box.size / (2 * SIDE), box.centre
         to_image = np.array([[step, 0, x - step * side / 2], [0, step, y - step * side / 2]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -37,7 +32,7 @@ class Template:
 
     @property
     def strength(self) -> float:
-        """Of the marks in its middle, in grey levels."""
+        """The contrast of the marks in its middle, in grey levels."""
         return float(self._detail[_FACE].std())
 
     def match(self, later: "Template") -> tuple[float, Array]:
@@ -45,18 +40,19 @@ class Template:
         score, place = _best(later._detail, self._detail[_INNER])
         return score, (np.array(place) - LEEWAY) / SIDE
 
-    def holds(self, later: "Template", within: float = TREMOR) -> bool:
+    def holds(self, later: "Template", within: float = TEMPLATE.tremor) -> bool:
         """Whether the die has neither moved nor turned. A round one that spins slowly still correlates well."""
-        if cv2.norm(self._detail[_INNER], later._detail[_INNER]) < GRAIN * SIDE:
+        if cv2.norm(self._detail[_INNER], later._detail[_INNER]) < TEMPLATE.grain * SIDE:
             return True
         score, place = _best(later._detail, self._detail[_INNER])
-        if score < 0.8:
+        if score < TEMPLATE.comparable:
             return False
         old, new = self._detail[_INNER], later._detail[place[1] :, place[0] :][:SIDE, :SIDE]
         down, across = np.gradient((old + new) / 2)
         causes = np.stack([across, down, down * _COLUMNS - across * _ROWS, old + new])[:, _ON_THE_DIE]
         x, y, turn, _ = np.linalg.solve(causes @ causes.T + np.eye(4), causes @ (old - new)[_ON_THE_DIE])
-        return math.hypot(place[0] - LEEWAY + x, place[1] - LEEWAY + y) < within * SIDE and abs(turn) < TWITCH
+        shift = math.hypot(place[0] - LEEWAY + x, place[1] - LEEWAY + y)
+        return shift < within * SIDE and abs(math.degrees(turn)) < TEMPLATE.twitch_degrees
 
 
 @lru_cache(maxsize=256)

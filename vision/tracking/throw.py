@@ -41,6 +41,8 @@ class Throw:
     """A frame that shows the dice at their boxes."""
     flights: tuple[Flight | None, ...] | None = field(default=None, repr=False, compare=False)
     """For each die, its flight if one was seen. None for a photo, in which every die counts as just thrown."""
+    answers: tuple[tuple[Die, ...], ...] = field(default=(), repr=False, compare=False)
+    """What may have been thrown in place of the `mixed-up` and `unseen` dice. The likeliest set comes first."""
 
 
 class DiceReader(Protocol):

@@ -1,118 +1,201 @@
-"""One die, from when it is first found in a place until it is known to have left."""
+"""A die that has come to rest, from then until it is known to have left. `TRANSITIONS` has every change of state."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from typing import Self
 
-from engine.kinds import Colour, Kind
 from vision.detection.labels import Layer
-from vision.die import Array, Box, Die, Doubt, Image, pooled
-from vision.tracking.scene import Scene
-from vision.tracking.template import SAME, SIMILAR, Template
-from vision.tracking.throw import Flight, Frame, Point
+from vision.die import Array, Box, Die, Image
+from vision.tracking.candidate import Candidate, Origin
+from vision.tracking.hands import HandStep
+from vision.tracking.observation import History, Observation
+from vision.tracking.template import Template
+from vision.tracking.throw import Flight, Point
 from vision.tracking.trajectories import Trajectory, clear_of_hands, is_flight
+from vision.tracking.tuning import TEMPLATE, TRACK
 
 
 class State(Enum):
-    MOVING = auto()
-    """Found, but not yet shown to be at rest, free of any hand, and read."""
     SETTLED = auto()
+    """It lies as it did when it was read."""
+    DISTURBED = auto()
+    """It looks the same, but something has passed over it, so it must be read again."""
     HIDDEN = auto()
-    """Not to be seen in its place. It may come back as itself."""
+    """It is not to be seen in its place. It may come back as itself."""
     GONE = auto()
-    """Its place has been seen bare."""
+    """It has left its place. A die that lies there later is another track."""
 
 
+class Event(Enum):
+    MATCHED = auto()
+    """Its template is in its place."""
+    PASSED_OVER = auto()
+    """Its template is in its place, and a rolling die is over it."""
+    NOT_MATCHED = auto()
+    BARE = auto()
+    """Its place is in view, and holds no die."""
+    SAME_READING = auto()
+    OTHER_READING = auto()
+
+
+TRANSITIONS = {
+    (State.SETTLED, Event.PASSED_OVER): State.DISTURBED,
+    (State.SETTLED, Event.NOT_MATCHED): State.HIDDEN,
+    (State.SETTLED, Event.BARE): State.GONE,
+    (State.DISTURBED, Event.NOT_MATCHED): State.HIDDEN,
+    (State.DISTURBED, Event.BARE): State.GONE,
+    (State.DISTURBED, Event.SAME_READING): State.SETTLED,
+    (State.DISTURBED, Event.OTHER_READING): State.GONE,
+    (State.HIDDEN, Event.MATCHED): State.DISTURBED,
+    (State.HIDDEN, Event.PASSED_OVER): State.DISTURBED,
+    (State.HIDDEN, Event.BARE): State.GONE,
+}
+"""Any other event leaves the state as it is."""
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """How a die came to its place."""
+
+    origin: Origin
+    found_at: float
+    since: float
+    """When it came to rest."""
+    trajectory: Trajectory
+    history: History
+    novelty: float
+    prominence: float
+    """The segmenter's chance that a die lies here."""
+    was_uncovered: bool
+    """A hand had hidden the place ever since the view began."""
+    hand_at: float
+    """When a hand had last been in view."""
+    hand_steps: tuple[HandStep, ...]
+
+
+@dataclass(frozen=True)
+class Absence:
+    """The evidence of why a die went missing. A die that is in its place has the defaults."""
+
+    seen: float = math.inf
+    """The last frame in which it lay undisturbed."""
+    left: float = math.inf
+    """The frame after that."""
+    bare_at: float = math.inf
+    by_hand: bool = False
+    """A hand was near as it went."""
+    in_play: bool = False
+    """Dice were rolling as it went."""
+    hand_seconds: float = 0
+    """For how long a hand has been over its place."""
+    unexplained: int = 0
+    """The frames in which it could have been neither in that hand nor rolling."""
+
+    @property
+    def had_hand(self) -> bool:
+        return self.by_hand or self.hand_seconds > 0
+
+
+@dataclass(frozen=True, eq=False)
 class Track:
-    def __init__(self, box: Box, frame: Frame) -> None:
-        self.state, self.box = State.MOVING, box
-        self.found_at = frame.time
-        self.trajectory: Trajectory = ()
-        self.novelty = 0.0
-        """How plainly it has come here, from 0 to 1."""
-        self.empty_at = -math.inf
-        """When its place was last seen empty."""
-        self.is_adrift = False
-        """Its die may have left its box, so it must be found again."""
-        self.is_held = False
-        """A hand is so far round it that it may be lying in the palm."""
-        self.is_old = False
-        """It was already on the table, at rest or not, when the view began again."""
-        self.restart_rest(frame)
+    id: int
+    box: Box
+    template: Template
+    reading: Die | None
+    """None for a thing that came and stopped as a die does, but in which the reader sees none."""
+    arrival: Arrival
+    image: Image | None = field(repr=False)
+    """The frame that it was read in, kept until its throw is reported."""
+    state: State = State.SETTLED
+    absence: Absence = Absence()
+    is_accounted: bool = False
+    """It has been counted, asked about, or found to be old. Until then it is one of the open throw's arrivals."""
 
-    def restart_rest(self, frame: Frame) -> None:
-        self.template, self.since = Template(frame.image, self.box), frame.time
-        self.readings: list[Die | None] = []
-        self.die = self._unread = Die(Kind.D6, 1, 0, Colour.BLACK, self.box, Doubt.UNREADABLE, frozenset(Colour))
-
-    def add_reading(self, die: Die | None) -> None:
-        self.readings.append(die)
-        self.die = pooled(self.readings) or self._unread
-
-    @property
-    def flew(self) -> bool:
-        return is_flight(self.trajectory, self.box.size)
-
-    @property
-    def flight(self) -> Flight | None:
-        """None for a die that may only have been pushed, put down or uncovered."""
-        steps = clear_of_hands(self.trajectory)
-        return Flight(steps[0].time, steps[0].place) if is_flight(steps, self.box.size) else None
-
-    @property
-    def was_read(self) -> bool:
-        return self.die.confidence > 0
+    @classmethod
+    def of(cls, candidate: Candidate, id: int, seen: Observation) -> Self:
+        box = candidate.reading.box if candidate.reading else candidate.box
+        was_uncovered, has_had_gap = seen.was_unseen(box), seen.blind_until > seen.started_at
+        arrival = Arrival(
+            Origin.GAP if was_uncovered and has_had_gap and candidate.origin is Origin.WATCHED else candidate.origin,
+            candidate.found_at,
+            candidate.since,
+            candidate.trajectory,
+            candidate.history,
+            candidate.novelty,
+            seen.chance(Layer.DIE, box),
+            was_uncovered and not has_had_gap,
+            seen.hands.seen_at,
+            seen.hands.steps,
+        )
+        return cls(id, box, Template(seen.image, box), candidate.reading, arrival, seen.image)
 
     @property
     def is_missing(self) -> bool:
         return self.state in (State.HIDDEN, State.GONE)
 
-    def settle(self, frame: Frame, scene: Scene) -> None:
-        self.box, self.template = self.die.box, Template(frame.image, self.die.box)
-        self.image: Image | None = frame.image
-        """The frame that it was read in, until it has been reported."""
-        self.hand_at, self.hand_steps = scene.hand_at, tuple(scene.hand_steps)
-        self.was_uncovered, self.standing = scene.was_unseen(self.box), scene.chance(Layer.DIE, self.box)
-        self._seen(frame.time)
+    @property
+    def is_sure(self) -> bool:
+        return bool(self.reading and self.reading.sure)
 
-    def follow(self, frame: Frame, scene: Scene) -> None:
-        """Look for a settled die in its place. While it is missing, gather the evidence of why."""
-        if self.state is not State.GONE:
-            score, shift = self.template.match(now := Template(frame.image, self.box))
-            is_blurred = not scene.has_hands and now.strength < 0.7 * self.template.strength
-            is_empty = scene.is_bare(self.box, self.standing)
-            if score >= (SAME - 0.15 if is_blurred else SAME) and (self.was_read or not is_empty):
-                self.box = self.box.moved(*(shift * self.box.size))
-                self.die = replace(self.die, box=self.box)
-                self._seen(frame.time)
-                return
-            if self.state is State.SETTLED:
-                self.state, self.seen, self.left = State.HIDDEN, frame.time - scene.elapsed, frame.time
-                self.left_by_hand = scene.hand_over(self.box, 3 + 20 * scene.elapsed) > 0  # or between frames
-                self.left_in_play = scene.rolled_at >= self.seen - 0.07
-            self.hand_seconds += scene.elapsed * (scene.hand_over(self.box, 1) > 0.15)
-            if is_empty and (score < SIMILAR or not self.was_read):
-                self.state, self.bare_at = State.GONE, frame.time
-                scene.absorb(self.box, 1.2)
-        may_be_held = scene.has_hands and (self.hand_seconds > 0 or self.left_by_hand)
-        self.unexplained += not (may_be_held or scene.movers)
+    @property
+    def clarity(self) -> float:
+        return self.reading.clarity if self.reading else 0
+
+    @property
+    def flew(self) -> bool:
+        return is_flight(self.arrival.trajectory, self.box.size)
+
+    @property
+    def flight(self) -> Flight | None:
+        """None for a die that may only have been pushed, put down or uncovered."""
+        steps = clear_of_hands(self.arrival.trajectory)
+        return Flight(steps[0].time, steps[0].place) if is_flight(steps, self.box.size) else None
 
     def may_become(self, new: "Track") -> bool:
-        return self is not new and self.seen <= new.since
+        return self is not new and self.absence.seen <= new.arrival.since
 
     def steps_after(self, time: float) -> Trajectory:
-        return tuple(step for step in self.trajectory if step.time > time)
+        return tuple(step for step in self.arrival.trajectory if step.time > time)
 
     def distance_to(self, place: Point) -> float:
         """In dice."""
         return math.dist(self.box.centre, place) / max(self.box.size, 1)
 
-    def move_with_camera(self, move: Array) -> None:
-        zoom = math.hypot(*move[0, :2])
-        self.box = Box.around((move @ (*self.box.centre, 1)).tolist(), self.box.width * zoom, self.box.height * zoom)
+    def followed(self, seen: Observation) -> Self:
+        """Looks for the die in its place, by its template alone."""
+        if self.state is State.GONE:
+            return self.after(Event.BARE, seen)
+        score, shift = self.template.match(now := Template(seen.image, self.box))
+        is_blurred = not seen.hands.in_view and now.strength < TEMPLATE.blurred * self.template.strength
+        # The segmenter cannot say that a die has left if it never saw it.
+        is_bare = seen.is_bare(self.box, self.arrival.prominence)
+        is_match = score >= (TEMPLATE.same_if_blurred if is_blurred else TEMPLATE.same)
+        if is_match and (self.reading or not is_bare or self.arrival.prominence < TRACK.unseen_below):
+            is_passed = any(self.distance_to(each) < TRACK.passed_over for each in seen.movers)
+            moved = replace(self, box=self.box.moved(*(shift * self.box.size)))
+            return moved.after(Event.PASSED_OVER if is_passed else Event.MATCHED, seen)
+        is_gone = is_bare and (score < TEMPLATE.similar or not self.reading)
+        return self.after(Event.BARE if is_gone else Event.NOT_MATCHED, seen)
 
-    def _seen(self, time: float) -> None:
-        self.state, self.seen, self.left, self.bare_at = State.SETTLED, time, math.inf, math.inf
-        self.hand_seconds: float = 0  # for which a hand has hidden it
-        self.unexplained: int = 0
-        """The frames in which it could have been neither in that hand nor rolling."""
+    def after(self, event: Event, seen: Observation) -> Self:
+        """The track in its next state, with this frame's evidence of why it is missing."""
+        state, absence = TRANSITIONS.get((self.state, event), self.state), self.absence
+        if state is State.SETTLED:
+            return self if self.state is state else replace(self, state=state, absence=Absence())
+        if self.state is State.SETTLED or (self.state is State.DISTURBED and event in (Event.NOT_MATCHED, Event.BARE)):
+            last = seen.time - seen.elapsed
+            by_hand = seen.hand_over(self.box, TRACK.hand_reach + TRACK.hand_speed * seen.elapsed) > 0
+            absence = Absence(last, seen.time, by_hand=by_hand, in_play=seen.rolled_at >= last - TRACK.in_play_seconds)
+        if self.state is not State.GONE and seen.hand_over(self.box, 1) > TRACK.covered:
+            absence = replace(absence, hand_seconds=absence.hand_seconds + seen.elapsed)
+        if state is State.GONE and self.state is not state:
+            absence = replace(absence, bare_at=seen.time)
+        if state is not State.DISTURBED and not (seen.movers or (seen.hands.in_view and absence.had_hand)):
+            absence = replace(absence, unexplained=absence.unexplained + 1)
+        return replace(self, state=state, absence=absence)
+
+
+def moved_with_camera(box: Box, move: Array) -> Box:
+    zoom = math.hypot(*move[0, :2])
+    return Box.around((move @ (*box.centre, 1)).tolist(), box.width * zoom, box.height * zoom)

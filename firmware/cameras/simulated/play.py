@@ -152,6 +152,40 @@ class Play:
         yield from self._gather()
         yield from self.throw_by_hand(*tosses, hold=0, shake=shake, over=over)
 
+    def throw_from_cup(self, *tosses: Toss, colour: tuple[int, int, int] = (30, 40, 70)) -> Act:
+        """An upturned cup comes down in the tray, and is lifted off up to three dice."""
+        place, grip = self._clear_place(self._forward * 10) * (1, 1, 0), self._forward * FINGERTIPS
+        self._hand().cup = grip, colour
+        yield from self._reach(place - grip)
+        yield from self.wait(0.3)
+        turns = np.linspace(0, 360, len(tosses), endpoint=False)
+        places = [place + rotation_about(UP, turn)[0] * 14 * (len(tosses) > 1) for turn in turns]
+        poses = [resting(toss, at, self._rng) for toss, at in zip(tosses, places, strict=True)]
+        pieces = [Piece(toss, Path.still(pose), self.time) for toss, pose in zip(tosses, poses, strict=True)]
+        self.stage.pieces += pieces
+        yield from self._land(pieces)
+        yield from self._withdraw()
+
+    def carry_back(self, which: int = -1, to: int | None = None, *, away: float | None = 1) -> Act:
+        """A hand takes a die out of view for `away` seconds, if any, and sets it down. It may then show `to`."""
+        old = self.stage.pieces[which]
+        grip = self._forward * self._rng.uniform(25, 55)
+        yield from self._reach(old.place - grip)
+        yield from self.wait(0.15)
+        self._pick_up([old])
+        if away is not None:
+            yield from self._withdraw()
+            yield from self.wait(away)
+        toss = replace(old.toss, value=to or old.toss.value, at=None, turn=None)
+        pose = resting(toss, self._clear_place(old.place, 50), self._rng)
+        piece = Piece(toss, Path.still(pose), self.time)
+        self._hand().holds = {piece: grip + UP * (pose.place[2] - HAND_HEIGHT) * 0.8}
+        yield from self._reach(pose.place - grip, 0.5)
+        self._hand().holds = {}
+        self.stage.pieces.append(piece)
+        yield from self.wait(0.2)
+        yield from self._withdraw()
+
     def knock(self, toss: Toss, which: int = -1, to: int | None = None) -> Act:
         """Throw a die into an old one, which rolls over to show `to`, or else slides. This is staged, not physics."""
         old = self.stage.pieces[which]

@@ -18,7 +18,7 @@ from firmware.cameras.simulated.paths import UP, Path, Placement
 from firmware.cameras.simulated.pieces import Piece
 from firmware.cameras.simulated.rig import PinholeCamera, Rig
 from vision.die import Image
-from vision.render import Design, Sprite
+from vision.render import Design, Sprite, rotation_about
 from vision.render.solids import Array, unit
 
 GREEN_FELT = (58, 84, 30)
@@ -29,6 +29,7 @@ TUMBLING = np.cos(np.radians(6))
 """A die that turns this far in a sixtieth of a second is a blur, and any picture of it in the air will do."""
 GATE = 10
 """Millimetres into the tower that the camera can see."""
+CUP_RADIUS = 38
 
 
 @dataclass
@@ -42,6 +43,8 @@ class Hand:
     shadow_only: bool = False
     holds: dict[Piece, Array] = field(default_factory=dict)
     """Each die's place from the palm: above it on an open hand, below it in a closed one."""
+    cup: tuple[Array, tuple[int, int, int]] | None = None
+    """The place from the palm, and the colour, of an upturned cup that it holds."""
 
     def palm(self, time: float) -> Array:
         tremor = 0.25 * np.sin(np.array([7.3, 5.1, 0]) * time) * (self.seed % 2)
@@ -143,5 +146,8 @@ class Stage:
         skin, shade = self._hands[key]
         moved = self.view.project(palm) - self._first_view.project(UP * HAND_HEIGHT)
         shade.lay_on(image, moved)
+        if hand.cup:
+            rim = palm + hand.cup[0] + [rotation_about(UP, turn)[0] * CUP_RADIUS for turn in range(0, 360, 10)]
+            cv2.fillConvexPoly(image, np.rint(self.view.project(rim)).astype(np.int32), hand.cup[1], cv2.LINE_AA)
         if not hand.shadow_only:
             skin.lay_on(image, moved)
