@@ -24,8 +24,8 @@ Outcome: TypeAlias = dict[Track, Doubt | None]
 
 class Verdict(NamedTuple):
     thrown: Outcome
-    continued: set[Track]
-    """The missing dice that have turned up as arrivals."""
+    continued: Links
+    """The arrivals that are missing dice which have turned up."""
     answers: list[list[Track]]
     """What may have been thrown in place of the mixed-up and unseen dice, likeliest first."""
 
@@ -33,7 +33,7 @@ class Verdict(NamedTuple):
 def associate(situation: Situation, costs: Costs = FITTED) -> Verdict:
     """Takes the cheapest assignment, and doubts the dice on which any close rival disagrees with it."""
     if not situation.arrivals:
-        return Verdict({}, set(), [])
+        return Verdict({}, {}, [])
     assignment, wanted = Assignment(situation, costs), situation.wanted
     least, links = assignment.solve()
     best = _outcome(situation, links)
@@ -45,7 +45,7 @@ def associate(situation: Situation, costs: Costs = FITTED) -> Verdict:
             room = len(rival) - len(best if len(thrown) < (wanted or 0) else thrown)
             thrown |= dict.fromkeys(_disputed(best, rival, room), Doubt.MIXED_UP)
             rivals.append((total, rival))
-    continued = {old for new, (_, old) in links.items() if old and new.reading}
+    continued = {new: link for new, link in links.items() if link[1] and new.reading}
     outcomes = [best, *(rival for _, rival in sorted(rivals, key=lambda each: each[0]))]
     return Verdict(thrown, continued, _answers(thrown, outcomes))
 

@@ -11,11 +11,15 @@ import cv2
 import numpy as np
 
 from vision.die import Array, Box, Image
-from vision.tracking.background import differing, is_dark, light_change, not_light, warped
+from vision.tracking.background import NEIGHBOURS, differing, is_dark, light_change, not_light, warped
 from vision.tracking.observation import Observation, window
 from vision.tracking.tuning import BACKGROUND, CHANGE
 
 _UNMOVED = np.eye(3)
+_EDGE = 1 - CHANGE.corner
+_OCTAGON = np.array(
+    [(1, _EDGE), (_EDGE, 1), (-_EDGE, 1), (-1, _EDGE), (-1, -_EDGE), (-_EDGE, -1), (_EDGE, -1), (1, -_EDGE)]
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +49,7 @@ class Reference:
             return Comparison(seen.time, after, after, hands, None, scale, seen.die_size)
         if np.abs(light.diagonal() - 1).max() > BACKGROUND.least_gain:
             before = cv2.transform(before, light)
-        changed = not_light(before, after, differing(before, after) & ~hands)
+        changed = _not_deep_shadow(before, after, not_light(before, after, differing(before, after) & ~hands))
         if cv2.countNonZero(changed) > CHANGE.new_scene * changed.size:
             return Comparison(seen.time, after, after, hands, None, scale, seen.die_size)
         return Comparison(seen.time, before, after, hands, changed, scale, seen.die_size)
@@ -106,7 +110,10 @@ class Comparison:
     def _mask(self, dice: Sequence[Box]) -> Array:
         mask = np.zeros(self.after.shape[:2], np.uint8)
         for box in dice:
-            mask[window(box, 1 + 2 * CHANGE.margin, self.scale)] = 255
+            # The box with its corners cut off. A die that peeps from behind this one shows most in a corner.
+            x, y = (each * self.scale for each in box.centre)
+            half = np.array([box.width, box.height]) * self.scale * (0.5 + CHANGE.margin)
+            cv2.fillConvexPoly(mask, np.rint(_OCTAGON * half + (x, y) - 0.5).astype(np.int32), (255,))
         return mask
 
     @property
@@ -127,6 +134,19 @@ def _hands(seen: Observation, like: Image) -> Array:
     return cv2.resize(cells, like.shape[1::-1], interpolation=cv2.INTER_NEAREST)
 
 
+def _not_deep_shadow(before: Image, after: Image, changed: Array) -> Array:
+    """The core of a die's own shadow can be black, or tinted by the die. Unlike a dark die, it has no sharp edge."""
+    x, y, width, height = cv2.boundingRect(changed)
+    if not width:
+        return changed
+    place, kept = np.s_[y : y + height, x : x + width], changed.copy()
+    old, new = (cv2.cvtColor(each[place], cv2.COLOR_BGR2GRAY) for each in (before, after))
+    is_darker = cv2.inRange(cv2.subtract(after[place], before[place]), (0, 0, 0), (CHANGE.glow,) * 3) > 0
+    is_soft = cv2.morphologyEx(new, cv2.MORPH_GRADIENT, NEIGHBOURS) < cv2.subtract(old, new) // CHANGE.penumbra
+    kept[place][is_darker & is_soft] = 0
+    return kept
+
+
 def _detail(patch: Image) -> float:
     """The mean strength of its edges, in grey levels."""
-    return float(cv2.morphologyEx(patch, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).mean())
+    return float(cv2.morphologyEx(patch, cv2.MORPH_GRADIENT, NEIGHBOURS).mean())

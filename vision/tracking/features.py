@@ -90,7 +90,8 @@ def arrival_features(new: Track, situation: Situation) -> ArrivalFeatures:
     dice = [each.box for each in read if each.is_sure and each is not new and new.box.size < 1.3 * each.box.size]
     replaces_one = new.box.among([each.box for each in situation.missing if each is not new], 0.3)
     novelty, flown, change = _novelty(new, situation), _flown(new), situation.own_change[new.id]
-    changed = 0 if change is None else _ramp(change, 0.03)
+    overlaps = new.box.among(dice, 0.85)
+    changed = 0 if change is None else _ramp(change - 0.03 * overlaps, 0.03)  # the neighbour's box may be too tight
     return ArrivalFeatures(
         read=1 - unread,
         uncovered=new.arrival.was_uncovered and not any(_flown(each) > 0.7 for each in read),
@@ -98,7 +99,7 @@ def arrival_features(new: Track, situation: Situation) -> ArrivalFeatures:
         unread=unread,
         unread_novelty=unread * _ramp(novelty, 0.6),
         unread_prominence=unread * new.arrival.prominence,
-        unread_overlaps_a_die=unread * new.box.among(dice, 0.85),
+        unread_overlaps_a_die=unread * overlaps,
         unread_replaces_one=unread * replaces_one,
         unread_flown=unread * flown,
         unread_changed=unread * changed,

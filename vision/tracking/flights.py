@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from vision.die import Box
-from vision.tracking.candidate import Origin
+from vision.tracking.candidate import Candidate, Origin
 from vision.tracking.observation import Observation
+from vision.tracking.template import Template
 from vision.tracking.track import Track
 from vision.tracking.trajectories import Trajectory, clear_of_hands, is_flight, span
 from vision.tracking.tuning import TRAJECTORY
@@ -37,15 +37,19 @@ class FlightCount(NamedTuple):
         knocked = sum(not (each.hand_seconds and each.bare_at < start) for each in missing)
         return self._replace(dice=max(self.dice, len(flights) + landed - knocked), last=max(flights, key=span))
 
-    def out_of_sight(self, landed: int, tracks: Sequence[Track], seen: Observation, wanted: int | None) -> list[Box]:
-        """A place for each die that flew in, is still wanted, and may have stopped behind another."""
+    def out_of_sight(
+        self, landed: int, tracks: Sequence[Track], seen: Observation, wanted: int | None
+    ) -> list[Candidate]:
+        """A candidate for each die that flew in, is still wanted, and may have stopped behind another."""
         lacking = min(self.dice, wanted or self.dice) - landed
         if lacking <= 0:
             return []
         box = seen.die_at(self.last[-1].place)
         is_behind = box.among([each.box for each in tracks if not each.is_missing], TRAJECTORY.behind)
         is_likely = is_behind and seen.in_tray(box.centre) and (landed > 0 or is_flight(self.last, box.size))
-        return [box] * lacking if is_likely else []
+        if not is_likely:
+            return []
+        return [Candidate(box, Template(seen.image, box), seen.time, seen.time, (), seen.history(box), 0)] * lacking
 
 
 def _distinct(flights: Sequence[Trajectory], seen: Observation) -> list[Trajectory]:

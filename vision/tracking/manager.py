@@ -7,6 +7,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from vision.die import Box, Die
+from vision.tracking.association import Links
+from vision.tracking.costs import Hypothesis
 from vision.tracking.observation import Observation
 from vision.tracking.throw import DiceReader
 from vision.tracking.track import Event, State, Track, moved_with_camera
@@ -39,12 +41,14 @@ def admitted(tracks: Sequence[Track], settled: Sequence[Track]) -> list[Track]:
     return [x for x in tracks if x.is_accounted or x.reading or not (x.is_missing or x.box.among(read))]
 
 
-def closed(tracks: Sequence[Track], reported: Collection[Track], continued: Collection[Track]) -> list[Track]:
+def closed(tracks: Sequence[Track], reported: Collection[Track], continued: Links) -> list[Track]:
     """After a throw, every arrival is accounted for. A missing die ends if it has turned up, or its place is taken."""
     read = _read_in_place(tracks)
     replaced = [x for x in tracks if x.is_accounted and x.is_missing and x.box.among(read, TRACK.replaced)]
     kept = [each for each in tracks if each.is_accounted or each.reading or each in reported]
-    return accounted([each for each in kept if each not in continued and each not in replaced], kept)
+    ended = {*replaced, *(old for _, old in continued.values())}
+    kept = [_inheriting(x, *continued[x]) if x in continued else x for x in kept if x not in ended]
+    return accounted(kept, kept)
 
 
 def accounted(tracks: Sequence[Track], which: Collection[Track]) -> list[Track]:
@@ -58,6 +62,12 @@ def forgotten(tracks: Sequence[Track], now: float) -> list[Track]:
     return missing[: -TRACK.most_missing] + [
         x for x in gone if x.absence.unexplained >= TRACK.forget_frames or now - x.absence.left > TRACK.forget_seconds
     ]
+
+
+def _inheriting(new: Track, hypothesis: Hypothesis, old: Track | None) -> Track:
+    """A die that has only slid keeps its sure reading, though it may have been found again in a blur or a shadow."""
+    has_slid = hypothesis in (Hypothesis.PUSHED, Hypothesis.SHIFTED)
+    return replace(new, reading=old.reading) if old and old.is_sure and has_slid and not new.is_sure else new
 
 
 def _repeats(new: Track, old: Track) -> bool:

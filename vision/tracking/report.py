@@ -22,16 +22,16 @@ class Report(NamedTuple):
     answers: tuple[tuple[Die, ...], ...]
 
 
-def is_complete(thrown: Outcome, unseen: int, seen: Observation, wanted: int | None, busy_at: float) -> bool:
-    """`unseen` more dice flew in and are out of sight. Something last rolled at `busy_at`."""
-    if not (thrown or unseen):
+def is_complete(thrown: Outcome, hidden: int, seen: Observation, wanted: int | None, busy_at: float) -> bool:
+    """`hidden` more dice flew in and are out of sight. Something last rolled at `busy_at`."""
+    if not (thrown or hidden):
         return not seen.hands.in_view  # They may yet uncover a die.
     may_clear_up = seen.hands.in_view and any(each in (Doubt.MIXED_UP, Doubt.UNSEEN) for each in thrown.values())
     if wanted is not None and len(thrown) >= wanted and not may_clear_up:
         return True
     if any(each.state is State.GONE for each in thrown):
         return True
-    landed_at = max([*(each.arrival.since for each in thrown), *[busy_at] * unseen])
+    landed_at = max([*(each.arrival.since for each in thrown), *[busy_at] * hidden])
     return seen.time - landed_at >= THROW.late_dice and seen.time - busy_at > THROW.spin_unseen
 
 
@@ -42,11 +42,10 @@ def superseded(thrown: Collection[Track]) -> list[Track]:
     return [each for each in gone if not (each.absence.hand_seconds or each.absence.in_play)]
 
 
-def report(thrown: Outcome, unseen: Sequence[Box], answers: Sequence[Sequence[Track]], seen: Observation) -> Report:
+def report(thrown: Outcome, answers: Sequence[Sequence[Track]], seen: Observation) -> Report:
     """The dice are in the order that they landed."""
     tracks = sorted(thrown, key=lambda each: each.arrival.since)
-    dice = (*(_die(each, thrown[each]) for each in tracks), *map(_unread, unseen))
-    flights = (*(each.flight for each in tracks), *[None] * len(unseen))
+    dice, flights = tuple(_die(each, thrown[each]) for each in tracks), tuple(each.flight for each in tracks)
     return Report(dice, _picture(tracks, seen.image), flights, tuple(tuple(map(_die, each)) for each in answers))
 
 

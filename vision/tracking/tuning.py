@@ -156,12 +156,15 @@ class TrackTuning:
 class ChangeTuning:
     pixels: int = 400 * 300  # the size at which the tray is compared
     every: float = 1.0  # seconds between comparisons while no throw is open
+    glow: int = 25  # grey levels of any colour that a die may reflect into its own shadow
+    penumbra: int = 3  # a shadow takes more pixels than this to reach its depth
     new_scene: float = 0.35  # pictures cannot be compared if more than this share has changed
-    margin: float = 0.1  # a die explains the change in its box, and this far round it
+    margin: float = 0.04  # a die explains the change in its box, and this far round it
+    corner: float = 0.5  # less this share of each half side at the corners
     hand_margin: float = 1.0
     joined: float = 0.25  # changed pixels this near each other are one patch
     least_area: float = 0.02  # the smallest patch that may be a die: one pip of a black die on black
-    least_beside: float = 0.1  # the same, next to a die whose box may be too tight
+    least_beside: float = 0.06  # the same, next to a die whose box may be too tight
     beside: float = 1.1
     widths: tuple[float, float] = (0.14, 2.2)  # a patch's narrowest and widest extent
     sharper: float = 1.5  # a die that came has this much more detail than what it covers

@@ -129,7 +129,8 @@ class VideoTracker:
         if self._comparison and self._comparison.time < seen.time:
             self._comparison = None
         patches = self._compared(seen).unexplained([x.box for x in self._tracks if x.state is not State.GONE])
-        self._unexplained = [box for box in patches if seen.in_tray(box.centre) and not box.among(self._looked_at)]
+        inside = [box for box in patches if seen.in_tray(box.centre) and seen.is_inside(box.centre)]
+        self._unexplained = [box for box in inside if not box.among(self._looked_at)]
         self._looked_at += self._unexplained
         return not self._unexplained
 
@@ -150,14 +151,16 @@ class VideoTracker:
         thrown = {each: doubt for each, doubt in verdict.thrown.items() if seen.in_tray(each.box.centre)}
         if earlier := superseded(thrown):
             self._tracks = manager.accounted(self._tracks, earlier)
-            return report({each: thrown[each] for each in earlier}, [], [], seen)
-        unseen = [] if is_held else self._flights.out_of_sight(len(verdict.thrown), self._tracks, seen, self._wanted)
-        is_over = must_close or is_complete(thrown, len(unseen), seen, self._wanted, self._busy_at)
+            return report({each: thrown[each] for each in earlier}, [], seen)
+        hidden = [] if is_held else self._flights.out_of_sight(len(verdict.thrown), self._tracks, seen, self._wanted)
+        is_over = must_close or is_complete(thrown, len(hidden), seen, self._wanted, self._busy_at)
         if not (is_over and (must_close or self._is_explained(seen))):
             return None
+        unread = [Track.of(each, next(self._ids), seen) for each in hidden]
+        thrown |= dict.fromkeys(unread)
         self._scene.absorb(seen, [each.box for each in self._arrivals], BACKGROUND.with_shadow)
-        self._tracks, self._flights = manager.closed(self._tracks, thrown, verdict.continued), FlightCount()
+        self._tracks, self._flights = manager.closed(self._tracks + unread, thrown, verdict.continued), FlightCount()
         if not must_close:
             self._renew(seen)
         answers = [each for each in verdict.answers if all(seen.in_tray(track.box.centre) for track in each)]
-        return report(thrown, unseen, answers, seen) if thrown or unseen else None
+        return report(thrown, answers, seen) if thrown else None
