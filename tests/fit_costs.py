@@ -23,6 +23,31 @@ from vision.tracking.costs import PAIRINGS, WEIGHTS_FILE, Hypothesis, is_possibl
 from vision.tracking.features import ArrivalFeatures, PairFeatures, Situation, arrival_features, pair_features
 from vision.tracking.track import Track
 
+THROWS, FIRST_SEED, FOLDS = 1500, 1_000_000, 3
+DECAY = 0.02
+"""The penalty on squared weights, which keeps a hypothesis that never went wrong from becoming infinitely sure."""
+AGAINST = {"other_kind", "other_colour", "other_face", "looks_turned", "distance", "far", "flown_freely"}
+AGAINST |= {"flying_before", "came_from_elsewhere", "came_back", "in_transit", "handled", "delay", "hand_moved"}
+AGAINST |= {"hand_moved_far", "others_taken", "others_vanished", "nothing_moved_turned", "nothing_moved_other_face"}
+AGAINST |= {"unread_novelty", "unread_prominence", "unread_flown", "unread_changed"}
+FOR = {"same_face", "looks_slid", "looks_unturned", "in_place", "unchanged", "unread_unchanged"}
+FOR |= {"gone_as_dice_rolled", "came_from_its_place", "unread_overlaps_a_die", "unread_replaces_one"}
+"""These weights keep the sign that makes sense, so that no habit of the simulator's can reverse them."""
+CERTAIN = {"other_kind": (12, None), "read": (9, 10), "uncovered": (None, -15), "no_change": (None, -15)}
+CERTAIN |= {"other_colour": (3, None), "either_unread": (2.5, None), "nothing_moved_other_face": (8, None)}
+CERTAIN |= {"in_transit": (11, None), "came_back": (3, None), "unread_elsewhere": (9, None)}
+CERTAIN |= {(Hypothesis.SHIFTED, "other_face"): (14, None), (Hypothesis.SHIFTED, "far"): (8, None)}
+CERTAIN |= {(Hypothesis.PUSHED, "unread_elsewhere"): (2, None), (Hypothesis.PUSHED, "same_face"): (None, -3)}
+# A die that strikes its twin often stops in its place, and their trajectories swap.
+CERTAIN |= {(Hypothesis.KNOCKED, name): (-1, 0) for name in ("in_place", "came_from_its_place")}
+CERTAIN |= {(Hypothesis.KNOCKED, name): (0, 1) for name in ("came_from_elsewhere", "flying_before")}
+CERTAIN |= {(each, "flown_freely"): (5, None) for each in PAIRINGS if each is not Hypothesis.KNOCKED}
+"""Bounds for what is beyond doubt, but too rare in the soak to learn."""
+LARGEST = 30
+"""Pairs in a case. Every way of assigning them is written out."""
+HYPOTHESES, NAMES = [*PAIRINGS, Hypothesis.NOT_NEW], [*PairFeatures._fields, *ArrivalFeatures._fields]
+NO_PAIR = [0] * len(PairFeatures._fields)
+
 
 class Case(NamedTuple):
     seed: int
@@ -103,3 +128,129 @@ def assignments(cells):
         free = [each for each in found if all(row != r and (column is None or column != c) for r, c in each)]
         found += [(*each, (row, column)) for each in free]
     return found
+
+
+class Likelihood:
+    """The chance of each case's true assignment, where an assignment's chance falls with the exponent of its cost."""
+
+    def __init__(self, cases):
+        from scipy import sparse  # comes with MuJoCo's extra
+
+        rows, possible, true, members, owners = [], [], [], [], []
+        for number, (cells, truth) in enumerate(each for each in map(_cells, cases) if len(each[0]) <= LARGEST):
+            index = {cell: len(rows) + place for place, cell in enumerate(cells)}
+            for cell, features in cells.items():
+                is_pair = isinstance(features, PairFeatures)
+                rows.append([*features, *[0] * len(ArrivalFeatures._fields)] if is_pair else [*NO_PAIR, *features])
+                possible.append([is_pair and is_possible(each, features) for each in PAIRINGS] + [not is_pair])
+                true.append([truth.get(cell) is each for each in HYPOTHESES])
+            for each in assignments(index):
+                members += [(len(owners), index[cell]) for cell in each]
+                owners.append(number)
+        self.x, self.possible, self.true, self.owners = map(np.array, (np.array(rows, float), possible, true, owners))
+        self.member = sparse.csr_matrix((np.ones(len(members)), tuple(np.transpose(members))), (len(owners), len(rows)))
+        self.starts = np.flatnonzero(np.diff(owners, prepend=-1))
+
+    def loss(self, weights):
+        """Minus its logarithm, and the gradient. The weights are a table of NAMES by HYPOTHESES."""
+        costs = self.x @ weights
+        scores = np.where(self.possible, -costs, -np.inf)
+        cells = np.logaddexp.reduce(scores, axis=1)
+        wholes = self.member @ cells
+        totals = np.logaddexp.reduceat(wholes, self.starts)
+        chances = (self.member.T @ np.exp(wholes - totals[self.owners]))[:, None] * np.exp(scores - cells[:, None])
+        return costs[self.true].sum() + totals.sum(), self.x.T @ (self.true - chances)
+
+
+def _cells(case):
+    """The features of each arrival and missing die that it may continue, and the true hypotheses."""
+    situation, truth, cells = case.situation, dict(case.truth), {}
+    for row, new in enumerate(situation.arrivals):
+        cells[row, None] = arrival_features(new, situation)
+        olds = [(column, old) for column, old in enumerate(situation.missing) if old.may_become(new)]
+        cells |= {(row, column): pair_features(old, new, situation) for column, old in olds}
+    for cell, hypothesis in case.truth.items():
+        if hypothesis in PAIRINGS and not is_possible(
+            hypothesis, cells[cell]
+        ):  # The hand or the other die went unseen.
+            truth[cell] = Hypothesis.SHIFTED
+    return cells, truth
+
+
+def bounds_of(hypothesis, name):
+    signs = 0 if name in AGAINST else None, 0 if name in FOR else None
+    return CERTAIN.get((hypothesis, name)) or CERTAIN.get(name, signs)
+
+
+def fit(likelihood, without=(), start=None):
+    """The weights of greatest likelihood, less a penalty on their squares. Those of the names `without` are 0."""
+    from scipy import optimize
+
+    paired = np.array([each in PAIRINGS for each in HYPOTHESES])
+    penalty = DECAY * (np.eye(len(paired)) - 0.8 * np.outer(paired, paired) / paired.sum())  # pairings share lessons
+
+    def loss(flat):
+        weights = flat.reshape(len(NAMES), -1)
+        (value, gradient), pull = likelihood.loss(weights), weights @ penalty
+        return value + (weights * pull).sum(), (gradient + 2 * pull).ravel()
+
+    bounds = [
+        bounds_of(each, name)
+        if name not in without and (name in PairFeatures._fields) == (each in PAIRINGS)
+        else (0, 0)
+        for name in NAMES
+        for each in HYPOTHESES
+    ]
+    start = np.zeros(len(bounds)) if start is None else start.ravel()
+    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7})
+    return best.x.reshape(len(NAMES), -1)
+
+
+def as_json(weights):
+    return {
+        each: {name: round(float(weights[NAMES.index(name), column]), 2) + 0 for name in features._fields}
+        for column, each in enumerate(HYPOTHESES)
+        for features in [PairFeatures if each in PAIRINGS else ArrivalFeatures]
+    }
+
+
+def folds(cases):
+    """Pairs of likelihoods: one to fit, and one of the sittings that it leaves out."""
+    return [
+        [Likelihood([case for case in cases if (case.seed % FOLDS == fold) == is_out]) for is_out in (False, True)]
+        for fold in range(FOLDS)
+    ]
+
+
+def ablate(cases):
+    parts = [(known, held_out, fit(known)) for known, held_out in folds(cases)]
+    whole = sum(held_out.loss(weights)[0] for _, held_out, weights in parts)
+    print(f"held-out loss {whole:.1f}; its rise without each feature:")
+    for name in NAMES:
+        loss = sum(held_out.loss(fit(known, [name], weights))[0] for known, held_out, weights in parts)
+        print(f"{loss - whole:7.1f} {name}", flush=True)
+
+
+def main():
+    arguments = parser(__doc__, THROWS, FIRST_SEED)
+    arguments.add_argument("--cases", type=Path)
+    arguments.add_argument("--ablate", action="store_true")
+    options = arguments.parse_args()
+    if options.cases and options.cases.exists():
+        cases = [Case(*each) for each in pickle.loads(options.cases.read_bytes())]
+    else:
+        soak(options, Lesson)
+        cases = Lesson.cases
+        if options.cases:
+            options.cases.write_bytes(pickle.dumps(list(map(tuple, cases))))
+    if options.ablate:
+        ablate(cases)
+    else:
+        likelihood = Likelihood(cases)
+        weights = fit(likelihood)
+        print(f"{len(likelihood.starts)} cases, loss {likelihood.loss(weights)[0]:.0f}")
+        WEIGHTS_FILE.write_text(json.dumps(as_json(weights), indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -21,7 +21,7 @@ STARTING_SECONDS = 1.0
 FROZEN_SECONDS = 5.0
 STARTING = Notice("The camera is starting. Wait to throw.")
 GAP_SECONDS = 1.5
-"""After a longer gap between frames, dice in the tray were not seen thrown."""
+"""After a longer gap between frames, new dice in the tray were not seen thrown, so they are only offered."""
 
 
 class Feed(Protocol):

@@ -81,7 +81,7 @@ class Pipeline:
             self._file.save(self._saved)
 
     def restart(self) -> None:
-        """After a gap in the frames: whatever lies in the tray next was not seen thrown."""
+        """Frames have been missed. Dice that came meanwhile are offered, and not counted."""
         self._tracker.restart()
 
     def hide_preview(self) -> None:

@@ -15,7 +15,7 @@ import cv2
 from engine.kinds import Kind
 from firmware.cameras.covers import has_cover, is_hidden, thumbnail, window
 from firmware.cameras.curtain_file import CurtainFile
-from vision.die import Box, Die, Image
+from vision.die import Box, Die, Doubt, Image
 from vision.tracking import Frame, Throw, Tracker
 from vision.tracking.throw import DiceReader, Flight, Point
 from vision.tray.outline import contains
@@ -176,7 +176,9 @@ class TrayCurtain:
             else:
                 withheld.append(die)
         self._note([*late, *offered, *withheld])
-        parts = self._part(throw, now), self._part(throw, late), self._part(throw, offered)
+        # The press that counts an offered die also says that it was thrown.
+        vouched = [replace(die, doubt=None) if die.doubt is Doubt.UNSEEN else die for die in offered]
+        parts = self._part(throw, now), self._part(throw, late), self._part(throw, vouched)
         if self._secret:
             self._note(now, *self._secret)
         elif now:
@@ -238,7 +240,9 @@ class TrayCurtain:
             is_beside = any(0.5 < math.dist(die.box.centre, box.centre) / die.box.size < 1.1 for box in hidden)
             place = window(die.box, 0.6 if is_beside else 1)
             image[place] = throw.image[place]
-        return replace(throw, dice=tuple(dice), image=image, flights=None)
+        # An answer that names any other die might show a secret one.
+        answers = tuple(each for each in throw.answers if all(die.box in own for die in each))
+        return replace(throw, dice=tuple(dice), image=image, flights=None, answers=answers)
 
     def _look_at(self, image: Image, thrown: Sequence[Die] = ()) -> None:
         """Forgets the secret dice that have gone, and opens the curtain once no die is left that may be one."""

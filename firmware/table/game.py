@@ -17,15 +17,17 @@ from firmware.table import commands, wording
 from firmware.table.claims import claimed
 from firmware.table.commands import Command, Refused
 from firmware.table.context import Context
+from firmware.table.disputes import Dispute
 from firmware.table.events import Ask, Corrected, Event, Need, Remembered, Thrown
 from firmware.table.ledger import Ledger
 from firmware.table.reading import as_read
 from firmware.table.revising import fixed, revise
 from firmware.table.roll import Reminder, Roll
 from firmware.table.state import State, Turn
-from firmware.table.throwing import Throwing
+from firmware.table.throwing import Question, Throwing
 from firmware.table.turn_taking import TurnTaking
 from firmware.table.view import AskView
+from vision.die import Die
 from vision.tracking import Throw
 
 UNDO_STEPS = 100
@@ -59,6 +61,7 @@ class Game:
         self._steps: deque[_Step] = deque(maxlen=UNDO_STEPS)
         self.turns = TurnTaking(context)
         self.throwing = Throwing(context, self.turns)
+        self._dispute: Dispute | None = None
         self.last_die_at = context.clock.monotonic()
         """When the dice of the roll on show last changed."""
 
@@ -85,8 +88,17 @@ class Game:
         return self._context.dice_key
 
     @property
+    def dispute(self) -> Dispute | None:
+        return self._dispute if self._dispute and self._dispute.roll == self.state.roll else None
+
+    @property
+    def question(self) -> Question | None:
+        dispute = self.dispute
+        return dispute.question(self.state, self.throwing) if dispute else self.throwing.question(self.state)
+
+    @property
     def asks(self) -> list[AskView]:
-        question = self.throwing.question(self.state)
+        question = self.question
         return wording.asks(self.state.open_roll, question.text if question else "")
 
     @property
@@ -124,10 +136,18 @@ class Game:
         self.tick()
         self.events.append(Thrown(throw.id, throw.frame, throw.dice))
         before, place = self.state, len(self.events)
-        dice = [as_read(die, throw.image, self._context.gallery, before.coming.wants_fudge) for die in throw.dice]
+        if (offer := self.dispute) and offer.is_only_an_offer:
+            before = offer.state_before(before)
+
+        def read(dice: tuple[Die, ...]) -> list[RolledDie]:
+            return [as_read(die, throw.image, self._context.gallery, before.coming.wants_fudge) for die in dice]
+
+        dice = read(throw.dice)
         if before.coming.faces and self.throwing.starts_afresh(before, dice) and not before.coming.before_advantage:
             self.remarks.append(f"{wording.half_done(before.coming)} made way for a new one. Undo brings it back.")
         self._step(self.throwing.thrown(before, dice))
+        if throw.answers and (roll := self.state.open_roll):
+            self._dispute = Dispute(before, roll, dice, list(map(read, throw.answers)))
         self.events[place:place] = [Ask(throw.id, ask.reason, ask.text) for ask in self.asks]
 
     def tick(self) -> bool:
@@ -186,7 +206,7 @@ class Game:
             case commands.LeaveOut(die):
                 self._step(state.without(die, self.dice_key))
             case commands.AnswerAsk(option):
-                self._step(self.throwing.answered(state, option))
+                self._step(self._answered(option))
             case commands.ClaimDice(name):
                 self._claim(name)
             case commands.AddAdvantage(advantage):
@@ -215,6 +235,7 @@ class Game:
     def start_afresh(self, state: State) -> None:
         """Sets the state, and clears the undo history. Rolls in the log are not changed."""
         self._steps.clear()
+        self._dispute = None
         self.state = replace(state, counter=max(state.counter, self.state.counter))
 
     def reread_names(self) -> None:
@@ -243,6 +264,13 @@ class Game:
             kinds = tuple(slot.kind for slot in roll.needed)
             why, headline = (roll.reroll, roll.progress.headline) if roll.reroll else ("missing", "")
             self.events.append(Need(kinds, why, roll.check.text, wording.prompt(roll), headline))
+
+    def _answered(self, option: int) -> State:
+        question = self.question
+        if not (question and 0 <= option < len(question.options)):
+            raise Refused("The tower is not asking that now.")
+        after = question.options[option].move()
+        return after.showing(replace(after.roll, answered=True)) if after.roll and not self.dispute else after
 
     def _remember_face(self) -> None:
         if not ((die := self.new_face) and (roll := self.state.roll)):

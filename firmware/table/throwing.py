@@ -10,7 +10,6 @@ from engine.check import MAX_DICE, Check
 from engine.dice_key import DiceKey
 from engine.sorting import Objection, both_orders, starts_afresh
 from firmware.records.log.records import RolledDie, Use, name_key
-from firmware.table.commands import Refused
 from firmware.table.context import Context
 from firmware.table.roll import Roll, as_landed, as_thrown
 from firmware.table.state import State
@@ -121,13 +120,6 @@ class Throwing:
             text, options = _which(found, roll.spare, partial(self._rolled_as, state, auto, roll.spare))
             return Question(text and f"To roll it anyway: {text.lower()}", options)
         return None
-
-    def answered(self, state: State, option: int) -> State:
-        question = self.question(state)
-        if not (question and 0 <= option < len(question.options)):
-            raise Refused("The tower is not asking that now.")
-        after = question.options[option].move()
-        return after.showing(replace(after.roll, answered=True)) if after.roll else after
 
     def _joined(self, state: State, dice: Sequence[RolledDie]) -> State:
         """Adds the dice to the next roll."""

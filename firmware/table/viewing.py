@@ -49,7 +49,7 @@ def view_of(game: Game) -> View:
         recent=tuple(map(wording.result_view, recent)),
         players=game.players,
         added_players=tuple(each for each in game.players if each in state.players),
-        doubt=wording.doubt_view(roll),
+        doubt=None if game.dispute else wording.doubt_view(roll),
         unpicked=_unpicked(earlier),
         latest=latest_view(game),
         checks=checks_for(game.rulebook, state),
@@ -96,7 +96,7 @@ def _extras(game: Game, roll: Roll) -> Iterator[ActionView]:
 
 def _answers(game: Game) -> tuple[ActionView, ...]:
     """Twins that show the same face need only one."""
-    question = game.throwing.question(game.state)
+    question = game.question
     offers = {
         each.label: actions.ANSWER.offer(AnswerAsk(place), each.label, each.detail, {"option": place})
         for place, each in enumerate(question.options if question else ())

@@ -42,6 +42,7 @@ _DOUBTS = {
     "covered": "The {die} is covered",
     "cut-off": "The {die} is half out of view",
     "mixed-up": "Which die is new?",
+    "unseen": "Was the {die} thrown? It was not seen to land",
 }
 _OBJECTIONS = {
     Objection.NO_DICE: "No dice seen",

@@ -48,7 +48,7 @@ class PairFeatures(NamedTuple):
 
     always: float
     unchanged: float
-    unread: float
+    either_unread: float
     unread_elsewhere: float
     distance: float
     far: float
@@ -129,7 +129,7 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
     return PairFeatures(
         always=1,
         unchanged=1 - _ramp(_novelty(new, situation), 0.4),
-        unread=1 - _ramp(clarity, ASSOCIATION.legible),
+        either_unread=1 - _ramp(clarity, ASSOCIATION.legible),
         unread_elsewhere=(1 - _ramp(old.clarity, ASSOCIATION.legible)) * _ramp(distance - 1, 2),
         distance=_ramp(distance, 5),
         far=_ramp(distance - 2, 2),

@@ -45,7 +45,7 @@ class Booth(OpenPlay):
         marks = [key.is_difficulty(_as_thrown(die)) for die in throw.dice]
         difficulty = marks.index(True) if len(marks) == 2 and set(marks) == {True, False} else None
         convention.expect([die.kind for die in throw.dice], difficulty)
-        super().take(throw)
+        super().take(replace(throw, answers=()))  # The check was picked for these dice, so only they are confirmed.
         if convention.challenge and self._asks_of_twins and len(throw.dice) == 2 and all(d.sure for d in throw.dice):
             self._part_twins(throw)
         convention.touch()

@@ -1,11 +1,13 @@
 """Real footage. `python -m tests.clips` plays it in many more ways."""
 
+from itertools import islice
+
 import cv2
 import numpy as np
 import pytest
 
 from tests.cameras import real_photos
-from tests.clips import CARRIED, FIVES, expected, halved, played
+from tests.clips import CARRIED, FIVES, decoded, expected, halved, played
 from tests.vision.tracking.watching import at_rate, seen, throws_in, words
 from vision.geometry.level import PRINTED_TOWER
 from vision.photos import load_photo
@@ -39,6 +41,12 @@ def rig(name):
 )
 def test_every_throw_is_exact(names, options):
     assert played(names, **options) == expected(names)
+
+
+@pytest.mark.parametrize("crop", [np.s_[723:957, 212:518], np.s_[670:1010, 144:586]])
+def test_the_deep_shadow_of_one_large_die_is_no_second_die(crop):
+    images = [cv2.resize(image[crop], (520, 400)) for image in islice(decoded(THREE), 100)]
+    assert words(throws_in(at_rate(images), None)) == ["d6=5"]
 
 
 def test_a_video_cut_together_from_a_real_towers_photos():

@@ -10,6 +10,7 @@ from firmware.cameras.simulated.stage import GREEN_FELT
 from tests.cameras import toss
 from tests.vision.tracking.watching import pipeline, reader, seen, throws_in, words
 from vision.die import Box, Die
+from vision.geometry.level import PRINTED_TOWER
 from vision.tracking import Tracker
 
 BLACK, PALE_WOOD, BROWN_WOOD = (20, 18, 18), (150, 175, 190), (70, 100, 140)
@@ -211,11 +212,26 @@ def test_twins_are_told_apart_by_colour_or_by_a_face_that_only_slid(simulated):
 
 
 def test_a_twin_that_is_knocked_over_is_asked_about(simulated):
-    assert seen(simulated().throw("d8=2").knock("d8=7", to=5)) == ["d8=2", "mixed-up"]
+    throws = throws_in(simulated().throw("d8=2").knock("d8=7", to=5).frames(), level=PRINTED_TOWER)
+    assert words(throws) == ["d8=2", "mixed-up"]
+    assert sorted(die.value for (die,) in throws[1].answers) == [5, 7]
 
 
 def test_a_die_tipped_over_by_hand_is_asked_about(simulated):
     assert seen(simulated().throw("d8=2").nudge(to=5)) == ["d8=2", "mixed-up"]
+
+
+@pytest.mark.parametrize("way", [{}, {"to": 5}, {"away": None}, {"away": 12}])
+def test_a_counted_die_that_a_hand_sets_down_does_not_count_again(simulated, way):
+    first, *others = throws_in(simulated(rig=Rig(fps=15)).throw("d8=2").carry_back(**way).frames(), level=PRINTED_TOWER)
+    assert words([first]) == ["d8=2"]
+    assert not any(die.sure for throw in others for die in throw.dice)
+
+
+@pytest.mark.parametrize("colour", [(30, 40, 70), (160, 60, 30)])
+def test_dice_from_under_a_cup_count_though_they_show_the_same_faces(simulated, colour):
+    table = simulated(rig=Rig(fps=15)).throw("d8=2", "d12=7").clear().throw_from_cup("d8=2", "d12=7", colour=colour)
+    assert seen(table, wanted=2) == ["d12=7 d8=2"] * 2
 
 
 def test_a_die_knocked_before_it_was_reported_counts_as_it_ends(simulated):
@@ -289,11 +305,36 @@ def test_dice_outside_the_tray_are_ignored(simulated):
     assert seen(table.throw(toss("d6=1", at=(0.8, 0.2))), tray=LEFT_HALF) == ["d8=3"]
 
 
-def test_dice_that_came_during_a_gap_were_not_seen_thrown(simulated):
-    frames, tracker = list(simulated().throw("d8=3").frames()), pipeline()
-    before = [tracker.see(frame, None) for frame in frames[:5]]
-    tracker.restart()
-    assert not any([*before, *(tracker.see(frame, 1) for frame in frames[-30:]), tracker.flush()])
+def across_a_gap(before, after, wanted=1):
+    tower = pipeline(PRINTED_TOWER)
+    throws = [tower.see(frame, wanted) for frame in before]
+    tower.restart()
+    return [*filter(None, [*throws, *(tower.see(frame, wanted) for frame in after)]), *iter(tower.flush, None)]
+
+
+@pytest.mark.parametrize("last_seen", [-60, -8, -1])
+def test_dice_that_land_during_a_gap_are_offered_and_old_ones_are_not(simulated, last_seen):
+    camera = simulated().lay("d12=4").wait(2).throw("d8=3", "d6=5")
+    frames, landed = list(camera.frames()), camera.landings[0].frame
+    throws = across_a_gap(frames[: landed + last_seen], frames[-35:], wanted=2)
+    counted = [die.value for throw in throws for die in throw.dice if die.sure]
+    offered = [die.value for throw in throws for answer in throw.answers for die in answer]
+    assert offered
+    assert sorted(counted + offered) == [3, 5]
+    assert sum(len(throw.dice) for throw in throws) == 2
+
+
+def test_a_die_thrown_again_during_a_gap_is_offered(simulated):
+    frames = list(simulated().lay("d12=4").wait(0.5).throw_again(value=9).frames())
+    (throw,) = across_a_gap(frames[:15], frames[-35:])
+    assert not any(die.sure for die in throw.dice)
+    assert [[die.value for die in each] for each in throw.answers] == [[9]]
+
+
+@pytest.mark.parametrize("happening", ["dice at start-up", "the light changes", "a bump", "the dice vanish"])
+def test_a_gap_in_which_no_die_came_offers_nothing(simulated, happening):
+    frames = list(NOTHING[happening](simulated().lay("d12=12", "d6=4").wait(0.3)).wait(1).frames())
+    assert across_a_gap(frames[:15], frames[-30:]) == []
 
 
 def restarted(camera, at):
@@ -310,8 +351,8 @@ def test_a_die_under_a_resting_hand_stays_old_across_a_restart(simulated, rest):
     assert restarted(simulated().throw("d8=3").hover(rest, then=1), at=65) == []
 
 
-def test_a_die_that_is_spinning_at_a_restart_is_no_throw(simulated):
-    assert restarted(simulated().throw("d8=3", spin=3, then=1), at=75) == []
+def test_a_die_that_is_spinning_at_a_restart_is_only_offered(simulated):
+    assert restarted(simulated().throw("d8=3", spin=3, then=1), at=75) == ["unseen"]
 
 
 def test_a_throw_soon_after_a_restart_counts(simulated):
