@@ -24,8 +24,9 @@ from vision.tracking.features import ArrivalFeatures, PairFeatures, Situation, a
 from vision.tracking.track import Track
 
 THROWS, FIRST_SEED, FOLDS = 1500, 1_000_000, 3
-DECAY = 0.02
-"""The penalty on squared weights, which keeps a hypothesis that never went wrong from becoming infinitely sure."""
+PRIORS_FILE = Path(__file__).with_name("cost_priors.json")
+SPREAD = 1.0
+"""The standard deviation of each weight's Gaussian prior. The priors stand for what is too rare here to learn."""
 AGAINST = {"other_kind", "other_colour", "other_face", "looks_turned", "distance", "far", "flown_freely"}
 AGAINST |= {"flying_before", "came_from_elsewhere", "came_back", "in_transit", "handled", "delay", "hand_moved"}
 AGAINST |= {"hand_moved_far", "others_taken", "others_vanished", "nothing_moved_turned", "nothing_moved_other_face"}
@@ -33,16 +34,6 @@ AGAINST |= {"unread_novelty", "unread_prominence", "unread_flown", "unread_chang
 FOR = {"same_face", "looks_slid", "looks_unturned", "in_place", "unchanged", "unread_unchanged"}
 FOR |= {"gone_as_dice_rolled", "came_from_its_place", "unread_overlaps_a_die", "unread_replaces_one"}
 """These weights keep the sign that makes sense, so that no habit of the simulator's can reverse them."""
-CERTAIN = {"other_kind": (12, None), "read": (9, 10), "uncovered": (None, -15), "no_change": (None, -15)}
-CERTAIN |= {"other_colour": (3, None), "either_unread": (2.5, None), "nothing_moved_other_face": (8, None)}
-CERTAIN |= {"in_transit": (11, None), "came_back": (3, None), "unread_elsewhere": (9, None)}
-CERTAIN |= {(Hypothesis.SHIFTED, "other_face"): (14, None), (Hypothesis.SHIFTED, "far"): (8, None)}
-CERTAIN |= {(Hypothesis.PUSHED, "unread_elsewhere"): (2, None), (Hypothesis.PUSHED, "same_face"): (None, -3)}
-# A die that strikes its twin often stops in its place, and their trajectories swap.
-CERTAIN |= {(Hypothesis.KNOCKED, name): (-1, 0) for name in ("in_place", "came_from_its_place")}
-CERTAIN |= {(Hypothesis.KNOCKED, name): (0, 1) for name in ("came_from_elsewhere", "flying_before")}
-CERTAIN |= {(each, "flown_freely"): (5, None) for each in PAIRINGS if each is not Hypothesis.KNOCKED}
-"""Bounds for what is beyond doubt, but too rare in the soak to learn."""
 LARGEST = 30
 """Pairs in a case. Every way of assigning them is written out."""
 HYPOTHESES, NAMES = [*PAIRINGS, Hypothesis.NOT_NEW], [*PairFeatures._fields, *ArrivalFeatures._fields]
@@ -177,33 +168,25 @@ def _cells(case):
     return cells, truth
 
 
-def bounds_of(hypothesis, name):
-    signs = 0 if name in AGAINST else None, 0 if name in FOR else None
-    return CERTAIN.get((hypothesis, name)) or CERTAIN.get(name, signs)
-
-
-def fit(likelihood, without=(), start=None):
-    """The weights of greatest likelihood, less a penalty on their squares. Those of the names `without` are 0."""
+def fit(likelihood, without=()):
+    """The most probable weights, given the priors and the cases. Those of the names `without` are 0."""
     from scipy import optimize
 
-    paired = np.array([each in PAIRINGS for each in HYPOTHESES])
-    penalty = DECAY * (np.eye(len(paired)) - 0.8 * np.outer(paired, paired) / paired.sum())  # pairings share lessons
+    priors = json.loads(PRIORS_FILE.read_text())
+    means = np.array([[priors[each].get(name, 0) * (name not in without) for each in HYPOTHESES] for name in NAMES])
 
     def loss(flat):
-        weights = flat.reshape(len(NAMES), -1)
-        (value, gradient), pull = likelihood.loss(weights), weights @ penalty
-        return value + (weights * pull).sum(), (gradient + 2 * pull).ravel()
+        weights = flat.reshape(means.shape)
+        (value, gradient), pull = likelihood.loss(weights), (weights - means) / SPREAD**2
+        return value + ((weights - means) * pull).sum() / 2, (gradient + pull).ravel()
 
-    bounds = [
-        bounds_of(each, name)
-        if name not in without and (name in PairFeatures._fields) == (each in PAIRINGS)
-        else (0, 0)
-        for name in NAMES
-        for each in HYPOTHESES
-    ]
-    start = np.zeros(len(bounds)) if start is None else start.ravel()
-    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7})
-    return best.x.reshape(len(NAMES), -1)
+    def bounds(name, hypothesis):
+        is_used = name not in without and name in priors[hypothesis]
+        return (0 if name in AGAINST or not is_used else None), (0 if name in FOR or not is_used else None)
+
+    limits = [bounds(name, each) for name in NAMES for each in HYPOTHESES]
+    best = optimize.minimize(loss, means.ravel(), jac=True, method="L-BFGS-B", bounds=limits, options={"ftol": 1e-6})
+    return best.x.reshape(means.shape)
 
 
 def as_json(weights):
@@ -223,11 +206,11 @@ def folds(cases):
 
 
 def ablate(cases):
-    parts = [(known, held_out, fit(known)) for known, held_out in folds(cases)]
-    whole = sum(held_out.loss(weights)[0] for _, held_out, weights in parts)
+    parts = folds(cases)
+    whole = sum(held_out.loss(fit(known))[0] for known, held_out in parts)
     print(f"held-out loss {whole:.1f}; its rise without each feature:")
     for name in NAMES:
-        loss = sum(held_out.loss(fit(known, [name], weights))[0] for known, held_out, weights in parts)
+        loss = sum(held_out.loss(fit(known, [name]))[0] for known, held_out in parts)
         print(f"{loss - whole:7.1f} {name}", flush=True)
 
 

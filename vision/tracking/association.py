@@ -1,7 +1,7 @@
 """Step 6: decides which arrivals were thrown, by one linear assignment of arrivals to missing dice."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -31,15 +31,18 @@ class Verdict(NamedTuple):
 
 
 def associate(situation: Situation, costs: Costs = FITTED) -> Verdict:
-    """Takes the cheapest assignment, and doubts the dice on which any close rival disagrees with it."""
+    """Takes the cheapest assignment, and doubts the dice on which any close rival disagrees with it.
+
+    The rivals are the cheapest with one arrival's answer reversed, and the one in which every arrival was thrown.
+    """
     if not situation.arrivals:
         return Verdict({}, {}, [])
     assignment, wanted = Assignment(situation, costs), situation.wanted
-    least, links = assignment.solve()
+    least, links = assignment.solve({})
     best = _outcome(situation, links)
     thrown, rivals = dict(best), []
-    for row, new in enumerate(situation.arrivals):
-        total, other_links = assignment.solve(row, thrown=new in links)
+    reversals = [assignment.solve({row: new in links}) for row, new in enumerate(situation.arrivals)]
+    for total, other_links in [*reversals, assignment.solve(dict.fromkeys(range(len(situation.arrivals)), True))]:
         rival = _outcome(situation, other_links)
         if total + _miscount(rival, wanted) < least + _miscount(best, wanted) + ASSOCIATION.close:
             room = len(rival) - len(best if len(thrown) < (wanted or 0) else thrown)
@@ -68,10 +71,10 @@ class Assignment:
                     self._costs[row, column] = -np.logaddexp.reduce(-each)
                     self._links[row, column] = PAIRINGS[each.argmin()], old
 
-    def solve(self, row: int | None = None, thrown: bool = False) -> tuple[float, Links]:
-        """The cheapest assignment, or the cheapest in which one row is, or is not, `thrown`."""
+    def solve(self, is_thrown: Mapping[int, bool]) -> tuple[float, Links]:
+        """The cheapest assignment in which these rows are, or are not, thrown."""
         costs = self._costs.copy()
-        if row is not None:
+        for row, thrown in is_thrown.items():
             costs[row, (np.arange(costs.shape[1]) == row) != thrown] = IMPOSSIBLE
         cells = list(enumerate(lap.lapjv(costs, extend_cost=True)[1].tolist()))
         links = {self._arrivals[cell[0]]: self._links[cell] for cell in cells if cell in self._links}
@@ -123,6 +126,8 @@ def _was_carried_back(new: Track, situation: Situation) -> bool:
     """
     history, die = new.arrival.history, new.reading
     if not die or history.under_cup or history.covered_seconds < ASSOCIATION.covered_seconds:
+        return False
+    if new.arrival.hand_at < new.arrival.found_at - ASSOCIATION.lifted_seconds:
         return False
     ways = [each.arrival.trajectory for each in situation.arrivals]
     if any(len(clear_of_hands(each)) > 2 or span(each) > TRAJECTORY.flight * new.box.size for each in ways):

@@ -15,6 +15,9 @@ from vision.tracking.trajectories import Trajectory, clear_of_hands, span
 from vision.tracking.tuning import ASSOCIATION
 
 
+TRUST=[0.4]
+
+
 class Situation(NamedTuple):
     """All that the assignment goes by. An arrival that has gone missing before being reported is in both lists."""
 
@@ -59,6 +62,11 @@ class PairFeatures(NamedTuple):
     other_face: float
     looks_slid: float
     looks_turned: float
+    slight_turn: float
+    long_hidden_elsewhere: float
+    jumped_with_others: float
+    hand_paused: float
+    other_face_by_hand: float
     looks_unturned: float
     seen_moving: float
     flown_freely: float
@@ -113,9 +121,10 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
     same_face = bool(first and second and (first.kind, first.value) == (second.kind, second.value))
 
     # A die that has slid looks as it did, at a slight turn. One that has been dropped may lie at any.
-    alike = likeness(old.template, new.template) if distance < 4 and (same_face or distance < 1) else TURNS * 0
+    alike = likeness(old.template, new.template) if same_face or distance < 1 else TURNS * 0
     slid, unturned = float(alike[abs(TURNS) < 30].max()), _ramp(float(alike[TURNS == 0].max()) - 0.75, 0.2)
-    other_face = (not same_face) * _ramp(clarity - 0.5, 0.4) * (1 - _ramp(slid - 0.85, 0.1) * (clarity < 0.96))
+    is_sharp = new.template.strength > 0.85 * old.template.strength  # a blurred die is easily misread
+    other_face = (not same_face) * _ramp(clarity - (0.3 if is_sharp else 0.5), 0.4) * (1 - _ramp(slid - 0.85, 0.1) * (clarity < 0.96))
 
     steps, whole = new.steps_after(absence.seen), new.arrival.trajectory
     detour = max((old.distance_to(x.place) + new.distance_to(x.place) - distance for x in steps), default=0)
@@ -126,9 +135,9 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
     others = [each for each in _legible(arrivals) if each is not new and not each.is_missing]
     olds = [each for each in situation.missing if each is not old and each not in arrivals]
     gone = [each.absence for each in olds if each.state is State.GONE]
-    return PairFeatures(
+    features = PairFeatures(
         always=1,
-        unchanged=1 - _ramp(_novelty(new, situation), 0.4),
+        unchanged=(1 - _ramp(_novelty(new, situation), 0.4)) * (1 - _ramp(distance - 0.7, 0.5)),
         either_unread=1 - _ramp(clarity, ASSOCIATION.legible),
         unread_elsewhere=(1 - _ramp(old.clarity, ASSOCIATION.legible)) * _ramp(distance - 1, 2),
         distance=_ramp(distance, 5),
@@ -140,6 +149,11 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         other_face=other_face,
         looks_slid=same_face * _ramp(slid - 0.5, 0.4),
         looks_turned=_ramp(float(alike.max()) - slid, 0.15),
+        slight_turn=same_face * (slid > 0.3) * (1 - _ramp(float(alike.max()) - slid, 0.03)),
+        long_hidden_elsewhere=(not absence.had_hand) * _ramp(appeared - absence.left - 0.4, 0.4) * _ramp(distance - 0.5, 1),
+        jumped_with_others=nothing_moved * _ramp(distance - 1, 1),
+        hand_paused=_ramp(max((b.time - a.time for a, b in zip(new.arrival.hand_steps, new.arrival.hand_steps[1:]) if absence.left < b.time < absence.left + 0.6 and b.distance), default=0) - 0.1, 0.1),
+        other_face_by_hand=other_face * _ramp(absence.hand_seconds, 0.6),
         looks_unturned=unturned,
         seen_moving=len(steps) > 1,
         flown_freely=_flight(clear_of_hands(steps), new.box.size) * _ramp(distance, 1),
@@ -164,6 +178,9 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         others_taken=_ramp(sum(each.hand_seconds > 0.2 for each in gone), 2),
         others_vanished=_ramp(sum(each.left == absence.left for each in gone), 2),
     )
+    # A track that was never read may be no die, or two. All that it suggests counts for less, so the tower asks sooner.
+    trust = TRUST[0] + (1 - TRUST[0]) * _ramp(old.clarity, ASSOCIATION.legible)
+    return PairFeatures(*(trust * each for each in features))
 
 
 def look_different(first: Die, second: Die) -> bool:

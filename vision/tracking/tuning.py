@@ -177,7 +177,7 @@ class AssociationTuning:
     legible: float = 0.3  # a reading this confident is of a die
     buried_seconds: float = 1  # a die that lands this soon after another was hidden there may lie on it
     covered_seconds: float = 0.2  # a hand that sets a die down covers its place for at least this long
-    pause_seconds: float = 0.15  # it stands still for this long
+    pause_seconds: float = 0.25  # it stands still for this long
     lifted_seconds: float = 0.45  # and the die shows this soon after it moves on
     most_answers: int = 3
 
