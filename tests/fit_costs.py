@@ -50,7 +50,7 @@ class Case(NamedTuple):
 class Lesson(Sitting):
     """A sitting that notes each assignment that the tracker makes, with the right answer."""
 
-    mischief, staged_knocks = 2.5, 1
+    mischief, staged_knocks, cups, carried_back, stalls = 2.5, 1, 1.5, 2, 0.04
     cases = []  # noqa: RUF012
 
     def run(self, throws):
@@ -98,6 +98,8 @@ class Lesson(Sitting):
                 return  # The tracker has forgotten the die, so no assignment is right.
             elif not piece or piece in self.never_thrown:
                 truth[row, None] = Hypothesis.NOT_NEW
+            elif any(how == Hypothesis.SET_DOWN for _, how in piece.moves):
+                truth[row, None] = Hypothesis.SET_DOWN
         columns = [column for _, column in truth if column is not None]
         if len(set(columns)) == len(columns) and all(x.arrival.origin is Origin.WATCHED for x in situation.arrivals):
             light = {each: replace(each, image=None) for each in (*situation.missing, *situation.arrivals)}

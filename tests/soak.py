@@ -25,6 +25,7 @@ from vision.geometry.level import ANY_FIXED_CAMERA, PRINTED_TOWER
 
 THROWS_A_SITTING = 25
 FELTS = [(58, 84, 30), (20, 18, 18), (40, 30, 110), (110, 60, 30), (150, 175, 190)]
+CUPS = [(30, 40, 70), (160, 60, 30), (25, 25, 25), (215, 220, 220), (40, 30, 170)]
 PLAIN_TRAY = (190, 140)
 RATES = [5, 10, 15, 15, 20, 25, 30, 30, 30, 60]
 AGAIN = {"scoop": 2, "again": 1.5, "same spot": 0.6, "gently": 0.5, "cut": 0.4, "swap": 0.2}
@@ -89,7 +90,8 @@ class Sitting:
 
     mischief = 1
     """How much more often than usual the rare things happen."""
-    staged_knocks = 0
+    staged_knocks = cups = carried_back = stalls = 0
+    """How often these happen, as weights among the acts. `stalls` is a share of the throws."""
 
     def __init__(self, seed, tally, physics=mujoco):
         self._seed, self._tally, self._random = seed, tally, random.Random(seed)
@@ -101,7 +103,7 @@ class Sitting:
         self._bag = [
             Toss(self._random.choice(list(Kind)), colour=self._random.choice(list(Colour))) for _ in range(dice)
         ]
-        self._story = []
+        self._story, self._stall = [], (0, 0)
 
     def run(self, throws):
         laying = self.play.lay(*self._some(0, 2))
@@ -133,7 +135,10 @@ class Sitting:
             acts["nudge"] = lambda: play.nudge(which, far=chance.random() < 0.3, rest=chance.choice([0, 0, 0.3, 1]))
             acts["tip"] = lambda: play.nudge(which, other)
             acts["slide"] = lambda: play.slide(chance.uniform(0.3, 1.2))
-            weights += [4, 1, 1]
+            acts["carry"] = lambda: play.carry_back(
+                which, chance.choice([None, None, other]), away=chance.choice([None, 0.3, 1])
+            )
+            weights += [4, 1, 1, self.carried_back]
         (name,) = chance.choices(list(acts), weights)
         self._quietly(name, acts[name]())
 
@@ -160,6 +165,8 @@ class Sitting:
         if play.lying:
             ways |= {way: share * self.mischief for way, share in AGAIN.items()}
             ways["knock"] = self.staged_knocks * (len(play.lying) < MOST_LYING)
+        else:
+            ways["cup"] = self.cups * (len(dice) <= 3)
         if len(play.lying) > 1:
             del ways["same spot"]  # that path is steered, so it could end inside another die
         (way,) = chance.choices(list(ways), list(ways.values()))
@@ -183,17 +190,27 @@ class Sitting:
             "again": lambda: play.throw_again(which),
             "same spot": lambda: play.throw_again(which, play.lying[which].value, same_spot=True),
             "gently": lambda: play.throw_again(which, gently=True),
+            "cup": lambda: play.throw_from_cup(*dice, colour=chance.choice(CUPS)),
             "cut": lambda: play.cut_to(*dice),
             "swap": lambda: self._next_slide(play.stage.pieces[which]),
             "knock": lambda: play.knock(dice[0], which, chance.choice([None, self._other_face(play.lying[which])])),
         }
         over = chance.random() < 0.3
-        count = len(play.lying) if way == "scoop" else len(dice) if is_fresh or way == "cut" else 1
+        count = len(play.lying) if way == "scoop" else len(dice) if is_fresh or way in ("cut", "cup") else 1
         before = {piece: len(piece.moves) for piece in play.stage.pieces}
         (wanted,) = chance.choices([count, None, count + 1], [85, 10, 5])
-        throws = self._watch(way, acts[way](), wanted, patience=1.8)
+        is_stalled = self.stalls and chance.random() < self.stalls
+        act = self._stalled(acts[way](), chance.uniform(0, 0.8)) if is_stalled else acts[way]()
+        throws = self._watch(f"{way}, stalled" if is_stalled else way, act, wanted, patience=1.8)
         knocked = any(len(piece.moves) > moves for piece, moves in before.items())
-        self._score(throws, clean=not knocked and way != "gently")
+        self._score(throws, clean=not (knocked or is_stalled or way == "gently"))
+
+    def _stalled(self, act, after):
+        """The stream stops so many seconds into the act, and comes back 2 s later."""
+        start = self.play.time + after
+        self._stall = start, start + 2
+        yield from act
+        yield from self.play.wait(start + 2.1 - self.play.time)
 
     def _score(self, throws, clean):
         tally, landing = self._tally, self.play.landing
@@ -238,6 +255,8 @@ class Sitting:
         throws = self._watch(name, act, wanted=1, patience=0.1 if name in ("clear", "vanish") else 0.5)
         if any(die.sure for throw in throws for die in throw.dice):
             self._tally.note("doubled", self._tell(throws))
+        elif name == "carry":
+            self._tally.counts["carried back and offered" if throws else "carried back and passed over"] += 1
         elif name == "tip":
             self._tally.counts["tips asked about" if throws else "tips passed over"] += 1
         elif throws:
@@ -254,6 +273,9 @@ class Sitting:
     def _see(self, act, wanted):
         throws = []
         for frame in self.play.film(act):
+            if self._stall[0] < frame.time < self._stall[1]:
+                self._pipeline.restart()
+                continue
             throws += filter(None, [self._pipeline.see(frame, wanted)])
             self._last = frame
         return throws

@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from vision.detection.labels import Shape, Spot
 from vision.detection.models import Models, Network, sigmoid
 from vision.detection.posing import pose
 from vision.die import Box, Image
-from vision.geometry.crops import FINDER_CELL, Crop, Patch, halved, shrunk
+from vision.geometry.crops import FINDER_CELL, Crop, shrunk
 
 WIDTH, TALL_WIDTH, LONGEST = 256, 224, 512
 """A frame is shrunk to these for the finder, which then sees a die 1/30 of its width. Tall frames cost more."""
@@ -38,14 +38,14 @@ _SAME_SIZE, _SAME_PLACE = 1.5, 0.4
 """Two proposals are one if their sizes are within this factor, and their centres within this share of a die."""
 _SMALLEST_MARK, _PLAIN_SCORE = 0.1, 0.5
 """A die's marks are at least this share of its width, and score under this."""
-_TOUCHING, _HUDDLE_REACH = 1.1, 1.4
-"""In dice: the distance between the centres of two that touch, and how far round them a huddle is searched."""
+_TOUCHING, _CLOSE_REACH = 1.1, 1.4
+"""In dice: the distance between the centres of two that touch, and how far round them a closer search reaches."""
 _CROWDED_BELOW = 24
 """Dice that touch may share one peak if they are under this width, in the finder's pixels."""
 _HEAP, _LEAST_IN_A_HEAP = 5, 0.12
 """This many touching pairs make a heap, in which a die may score this low."""
-_CLOSE_SIDE, _CLOSE_DIE = 96, 32
-"""The widths of a close look and of its die, in the finder's pixels."""
+_CLOSE_DIE = 32
+"""The width of a die whose neighbours are searched for, in the finder's pixels."""
 _PEEPS_FROM, _PEEPING_SIZE, _OWN_PLACE, _SHADOW_FROM = 0.25, 0.8, 0.3, 0.2
 """A die that peeps from behind another has at least this score, and this size and distance in dice. It is taken for a
 shadow if the poser gives this chance that it is no die."""
@@ -150,15 +150,24 @@ def _in_huddles(image: Image, likely: Sequence[Proposal], step: float, finder: N
     pairs = [pair for pair in pairs if is_heap or max(each.size for each in pair) < _CROWDED_BELOW * step]
     if not pairs or step < 1.3:
         return []
-    huddled = np.array(pairs).reshape(-1, 4)
-    reach = huddled[:, 2, None] * _HUDDLE_REACH
-    left, top = np.maximum((huddled[:, :2] - reach).min(axis=0), 0).astype(int).tolist()
-    right, bottom = (huddled[:, :2] + reach).max(axis=0).astype(int).tolist()
-    part = image[top:bottom, left:right]
-    peaks = _peaks(shrunk(part, NEARER / step), 0, part, finder, _LEAST_IN_A_HEAP if is_heap else FOUND_FROM)
+    huddled = [each for pair in pairs for each in pair]
+    peaks = search_closer(image, huddled, NEARER / step, finder, _LEAST_IN_A_HEAP if is_heap else FOUND_FROM)
     # Every die in a heap scores low, so that says little against it.
-    found = [Proposal(x + left, y + top, size, max(score, FOUND_FROM)) for x, y, size, score in peaks]
+    found = [each._replace(score=max(each.score, FOUND_FROM)) for each in peaks]
     return [each for each in found if not any(map(each.repeats, likely))]
+
+
+def search_closer(
+    image: Image, dice: Sequence[Proposal], scale: float, finder: Network, least: float
+) -> list[Proposal]:
+    """Runs the finder on just the part of the image round these dice, resized by `scale`."""
+    places = np.array(dice)
+    reach = places[:, 2, None] * _CLOSE_REACH
+    left, top = np.maximum((places[:, :2] - reach).min(axis=0), 0).astype(int).tolist()
+    right, bottom = (places[:, :2] + reach).max(axis=0).astype(int).tolist()
+    part = image[top:bottom, left:right]
+    peaks = _peaks(shrunk(part, scale), 0, part, finder, least) if part.size else []
+    return [Proposal(x + left, y + top, size, score) for x, y, size, score in peaks]
 
 
 def with_neighbours(image: Image, places: Sequence[Proposal], models: Models) -> list[Proposal]:
@@ -178,14 +187,9 @@ def with_neighbours(image: Image, places: Sequence[Proposal], models: Models) ->
     return [each for each in dice if not each.box.among((x.box for x in near), _OWN_PLACE)] + near
 
 
-def _peaks_round(die: Proposal, image: Image, finder: Network) -> Iterator[Proposal]:
-    width = die.size * _CLOSE_SIDE / _CLOSE_DIE
-    picture = Patch(image, *die.crop[:2]).square(die.crop.centre, np.eye(2) * width, 2 * _CLOSE_SIDE)
-    scale, middle = width / len(picture), (len(picture) - 1) / 2
-    for x, y, size, score in _peaks(halved(picture), 0, picture, finder, _PEEPS_FROM):
-        x, y = die.x + (x - middle) * scale, die.y + (y - middle) * scale
-        if math.dist((x, y), die[:2]) < die.size:
-            yield Proposal(x, y, size * scale, score)
+def _peaks_round(die: Proposal, image: Image, finder: Network) -> list[Proposal]:
+    peaks = search_closer(image, [die], _CLOSE_DIE / die.size, finder, _PEEPS_FROM)
+    return [each for each in peaks if math.dist(each[:2], die[:2]) < die.size]
 
 
 def _distinct(found: Sequence[Proposal]) -> list[Proposal]:

@@ -2,19 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 import lap
 import numpy as np
 
-from vision.die import Array, Die, Doubt
+from vision.die import Array, Doubt
 from vision.tracking.candidate import Origin
 from vision.tracking.costs import FITTED, IMPOSSIBLE, PAIRINGS, Costs, Hypothesis
-from vision.tracking.features import Situation, arrival_features, look_different, pair_features
+from vision.tracking.features import Situation, arrival_features, pair_features, set_down_features
 from vision.tracking.track import State, Track
-from vision.tracking.trajectories import clear_of_hands, span
-from vision.tracking.tuning import ASSOCIATION, TRAJECTORY
+from vision.tracking.tuning import ASSOCIATION
 
 Links: TypeAlias = dict[Track, tuple[Hypothesis, Track | None]]
 """The hypothesis about each arrival that was not thrown, and the missing die that it continues."""
@@ -46,7 +44,7 @@ def associate(situation: Situation, costs: Costs = FITTED) -> Verdict:
         rival = _outcome(situation, other_links)
         if total + _miscount(rival, wanted) < least + _miscount(best, wanted) + ASSOCIATION.close:
             room = len(rival) - len(best if len(thrown) < (wanted or 0) else thrown)
-            thrown |= dict.fromkeys(_disputed(best, rival, room), Doubt.MIXED_UP)
+            thrown |= _disputed(best, rival, room, thrown)
             rivals.append((total, rival))
     continued = {new: link for new, link in links.items() if link[1] and new.reading}
     outcomes = [best, *(rival for _, rival in sorted(rivals, key=lambda each: each[0]))]
@@ -54,17 +52,20 @@ def associate(situation: Situation, costs: Costs = FITTED) -> Verdict:
 
 
 class Assignment:
-    """A row for each arrival. The columns are "thrown" for each row, "not new" for each row, and the missing dice."""
+    """A row for each arrival. Each has its own columns for thrown, not new and set down, and shares the missing dice."""
 
     def __init__(self, situation: Situation, costs: Costs) -> None:
         self._arrivals, count = situation.arrivals, len(situation.arrivals)
         self._links: dict[tuple[int, int], tuple[Hypothesis, Track | None]] = {}
-        self._costs: Array = np.full((count, 2 * count + len(situation.missing)), IMPOSSIBLE)
+        self._costs: Array = np.full((count, 3 * count + len(situation.missing)), IMPOSSIBLE)
         for row, new in enumerate(situation.arrivals):
             self._costs[row, row] = IMPOSSIBLE / 2 if new.arrival.origin is Origin.OLD else 0
             self._costs[row, count + row] = costs.of_not_new(arrival_features(new, situation))
             self._links[row, count + row] = Hypothesis.NOT_NEW, None
-            for column, old in enumerate(situation.missing, 2 * count):
+            if new.arrival.origin is not Origin.OLD:
+                self._costs[row, 2 * count + row] = costs.of_set_down(set_down_features(new, situation))
+                self._links[row, 2 * count + row] = Hypothesis.SET_DOWN, None
+            for column, old in enumerate(situation.missing, 3 * count):
                 if old.may_become(new):
                     features = pair_features(old, new, situation)
                     each = np.array([costs.of_pairing(hypothesis, features) for hypothesis in PAIRINGS])
@@ -82,20 +83,22 @@ class Assignment:
 
 
 def _outcome(situation: Situation, links: Links) -> Outcome:
-    """What an assignment means: each die as it ends up, if its links lead back to a throw or to a tip by hand."""
+    """What an assignment means: each die as it ends up, if its links lead back to a throw or to a hand that turned it."""
     outcome: Outcome = {}
     continued = {old for _, old in links.values()}
     unfound = [each for each in situation.missing if each not in continued]
     for new in situation.arrivals:
         first: Track | None = new
-        is_tipped = False
+        chain = set()
         while first in links:
             hypothesis, first = links[first]
-            is_tipped |= hypothesis is Hypothesis.TIPPED
-        if new in continued or (is_tipped and new.arrival.origin is Origin.OLD):
+            chain.add(hypothesis)
+        if new in continued or (chain and new.arrival.origin is Origin.OLD and first not in situation.arrivals):
             continue
-        if is_tipped:
+        if Hypothesis.TIPPED in chain:
             outcome[new] = Doubt.MIXED_UP
+        elif Hypothesis.SET_DOWN in chain:
+            outcome[new] = Doubt.UNSEEN
         elif first and first in situation.arrivals:
             outcome[new] = _doubt(new, first, unfound, situation)
     return outcome
@@ -107,7 +110,7 @@ def _doubt(new: Track, first: Track, unfound: list[Track], situation: Situation)
         return Doubt.MIXED_UP  # It was knocked, and has not been found again.
     if any(_lies_on(new, old) for old in unfound):
         return Doubt.STACKED
-    if first.arrival.origin is Origin.GAP or _was_carried_back(first, situation):
+    if first.arrival.origin is Origin.GAP:
         return Doubt.UNSEEN
     return None
 
@@ -119,49 +122,16 @@ def _lies_on(new: Track, old: Track) -> bool:
     return is_buried and is_in_time and len(new.arrival.trajectory) > 2 and new.box.among([old.box])
 
 
-def _was_carried_back(new: Track, situation: Situation) -> bool:
-    """Whether a bare hand has set down a die like one that left the tray, and no die was seen to roll.
-
-    A hand may also follow its throw and hide it. That hand does not pause, and its die seldom shows the same face.
-    """
-    history, die = new.arrival.history, new.reading
-    if not die or history.under_cup or history.covered_seconds < ASSOCIATION.covered_seconds:
-        return False
-    if new.arrival.hand_at < new.arrival.found_at - ASSOCIATION.lifted_seconds:
-        return False
-    ways = [each.arrival.trajectory for each in situation.arrivals]
-    if any(len(clear_of_hands(each)) > 2 or span(each) > TRAJECTORY.flight * new.box.size for each in ways):
-        return False
-    taken = [*situation.departed, *(each.reading for each in situation.missing if each.is_accounted)]
-
-    def alike(die: Die | None) -> list[Die]:
-        return [old for old in taken if old and die and old.kind is die.kind and not look_different(old, die)]
-
-    def shows_old_face(die: Die | None) -> bool:
-        return any(die and old.value == die.value for old in alike(die)[-len(situation.arrivals) :])
-
-    return bool(alike(die)) and (_hand_paused(new) or all(shows_old_face(x.reading) for x in situation.arrivals))
-
-
-def _hand_paused(new: Track) -> bool:
-    """Whether the hand stood still just before it uncovered the die."""
-    found_at = new.arrival.found_at
-    moves = [step.time for step in new.arrival.hand_steps if step.time <= found_at]
-    intervals = [(start, end - start) for start, end in pairwise([*moves, found_at])]
-    frame = min((seconds for _, seconds in intervals if seconds), default=0)
-    lately = found_at - ASSOCIATION.lifted_seconds
-    return any(start + seconds > lately and seconds > frame + ASSOCIATION.pause_seconds for start, seconds in intervals)
-
-
 def _miscount(outcome: Outcome, wanted: int | None) -> float:
     return ASSOCIATION.miscount if wanted and len(outcome) not in (0, wanted) else 0
 
 
-def _disputed(best: Outcome, rival: Outcome, room: int) -> list[Track]:
+def _disputed(best: Outcome, rival: Outcome, room: int, thrown: Outcome) -> Outcome:
     """The dice to ask about so that neither outcome is denied. Up to `room` of them are in the rival alone."""
     lacking = _unmatched([each for each in best if each not in rival], [each for each in rival if each not in best])
-    doubted = [each for each in best if each in rival and rival[each] != best[each]]
-    return lacking + doubted + [each for each in rival if each not in best][: max(room, 0)]
+    extra = [each for each in rival if each not in best][: max(room, 0)]
+    doubted: Outcome = {each: thrown[each] or rival[each] for each in best if each in rival}
+    return doubted | {each: Doubt.UNSEEN if (best | rival)[each] is Doubt.UNSEEN else Doubt.MIXED_UP for each in lacking + extra}
 
 
 def _answers(thrown: Outcome, outcomes: list[Outcome]) -> list[list[Track]]:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from vision.tracking.features import ArrivalFeatures, PairFeatures
+from vision.tracking.features import ArrivalFeatures, PairFeatures, SetDownFeatures
 
 WEIGHTS_FILE = Path(__file__).with_name("costs.json")
 IMPOSSIBLE = 1e4
@@ -20,6 +20,7 @@ class Hypothesis(StrEnum):
     KNOCKED = "knocked"  # an old die, hit by another
     SHIFTED = "shifted"  # an old die, moved by a bump or only seen afresh
     NOT_NEW = "not new"  # no die, or one that lay there unnoticed
+    SET_DOWN = "set down"  # a die that had left the tray, carried back by a hand
 
 
 PAIRINGS = (Hypothesis.PUSHED, Hypothesis.TIPPED, Hypothesis.KNOCKED, Hypothesis.SHIFTED)
@@ -30,17 +31,22 @@ class Costs(NamedTuple):
 
     pairings: dict[Hypothesis, PairFeatures]
     not_new: ArrivalFeatures
+    set_down: SetDownFeatures
 
     @classmethod
     def of(cls, weights: dict[str, dict[str, float]]) -> Self:
         pairings = {each: PairFeatures(**weights[each]) for each in PAIRINGS}
-        return cls(pairings, ArrivalFeatures(**weights[Hypothesis.NOT_NEW]))
+        not_new, set_down = weights[Hypothesis.NOT_NEW], weights[Hypothesis.SET_DOWN]
+        return cls(pairings, ArrivalFeatures(**not_new), SetDownFeatures(**set_down))
 
     def of_pairing(self, hypothesis: Hypothesis, features: PairFeatures) -> float:
         return _dot(self.pairings[hypothesis], features) if is_possible(hypothesis, features) else IMPOSSIBLE
 
     def of_not_new(self, features: ArrivalFeatures) -> float:
         return _dot(self.not_new, features)
+
+    def of_set_down(self, features: SetDownFeatures | None) -> float:
+        return _dot(self.set_down, features) if features else IMPOSSIBLE
 
 
 def is_possible(hypothesis: Hypothesis, features: PairFeatures) -> bool:

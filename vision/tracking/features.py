@@ -5,6 +5,7 @@ The numbers here define the features. After changing one, run `python -m tests.f
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from vision.die import Die
@@ -44,6 +45,21 @@ class ArrivalFeatures(NamedTuple):
     unread_flown: float
     unread_changed: float
     unread_unchanged: float
+
+
+class SetDownFeatures(NamedTuple):
+    """Evidence about whether a hand has carried back a die that left the tray."""
+
+    by_hand: float
+    from_a_cup: float
+    was_covered: float
+    was_carried: float
+    hand_stood_still: float
+    hand_left_before: float
+    rolled: float
+    others_rolled: float
+    shows_old_face: float
+    others_show_new_faces: float
 
 
 class PairFeatures(NamedTuple):
@@ -115,6 +131,27 @@ def arrival_features(new: Track, situation: Situation) -> ArrivalFeatures:
     )
 
 
+def set_down_features(new: Track, situation: Situation) -> SetDownFeatures | None:
+    """None unless a die like this one has left the tray, and a hand has just been here."""
+    arrival, history = new.arrival, new.arrival.history
+    since_hand = arrival.found_at - history.hand_near_at
+    if since_hand > 0.6 or not _taken_like(new, situation):
+        return None
+    others = [each for each in _legible(situation.arrivals) if each is not new]
+    return SetDownFeatures(
+        by_hand=1,
+        from_a_cup=history.under_cup,
+        was_covered=_ramp(history.covered_seconds, 0.4),
+        was_carried=_flight(tuple(step for step in arrival.trajectory if step.by_hand), new.box.size),
+        hand_stood_still=_ramp(_hand_pause(new) - 0.05, 0.15),
+        hand_left_before=_ramp(since_hand, 0.6),
+        rolled=_rolled(new),
+        others_rolled=max(map(_rolled, others), default=0),
+        shows_old_face=_shows_old_face(new, situation),
+        others_show_new_faces=any(not _shows_old_face(each, situation) for each in others),
+    )
+
+
 def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
     arrivals, absence, distance = situation.arrivals, old.absence, old.box.gap(new.box)
     first, second, clarity = old.reading, new.reading, min(old.clarity, new.clarity)
@@ -145,7 +182,7 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         in_place=math.exp(-distance / 0.3),
         other_kind=clarity if first and second and first.kind is not second.kind else 0,
         other_colour=bool(first and second and look_different(first, second)),
-        same_face=math.log(len(first.kind.faces)) / 3 if first and same_face else 0,  # a d4 often repeats by chance
+        same_face=_rarity(first) if first and same_face else 0,
         other_face=other_face,
         looks_slid=same_face * _ramp(slid - 0.5, 0.4),
         looks_turned=_ramp(float(alike.max()) - slid, 0.15),
@@ -188,6 +225,37 @@ def look_different(first: Die, second: Die) -> bool:
     if first.name and second.name:
         return first.name != second.name
     return not ({first.colour} | first.could_be) & ({second.colour} | second.could_be)
+
+
+def _taken_like(new: Track, situation: Situation) -> list[Die]:
+    """The dice that have left the tray and may be this one, the latest last."""
+    die, taken = new.reading, [*situation.departed, *(x.reading for x in situation.missing if x.is_accounted)]
+    return [old for old in taken if old and die and old.kind is die.kind and not look_different(old, die)]
+
+
+def _shows_old_face(new: Track, situation: Situation) -> float:
+    lately = [each.value for each in _taken_like(new, situation)[-len(situation.arrivals) :]]
+    return _rarity(new.reading) if new.reading and new.reading.value in lately else 0
+
+
+def _rarity(die: Die) -> float:
+    """How much it means that a face repeats. A d4's often does by chance."""
+    return math.log(len(die.kind.faces)) / 3
+
+
+def _hand_pause(new: Track) -> float:
+    """The longest that the hand stood still just before the die was found, in seconds beyond one frame."""
+    found_at = new.arrival.found_at
+    moves = [step.time for step in new.arrival.hand_steps if step.time <= found_at]
+    intervals = list(pairwise([*moves, min(found_at, new.arrival.hand_at)]))
+    frame = min((end - start for start, end in intervals if end > start), default=0)
+    return max((end - start - frame for start, end in intervals if end > found_at - 0.45), default=0)
+
+
+def _rolled(track: Track) -> float:
+    """How plainly it was seen to move with no hand near it."""
+    steps = clear_of_hands(track.arrival.trajectory)
+    return _ramp(span(steps) / track.box.size, 1) * _ramp(len(steps) - 1, 2)
 
 
 def _legible(tracks: Sequence[Track]) -> list[Track]:

@@ -25,6 +25,8 @@ class History(NamedTuple):
     """For how long a hand has covered it since."""
     under_cup: bool
     """The last thing over it was a cup, and not the hand itself."""
+    hand_near_at: float
+    """When a hand was last near enough to be holding a die there."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +104,7 @@ class Observation:
             float(self.empty_at[middle].min(initial=self.time)),
             float(self.covered_seconds[middle].max(initial=0)),
             bool(cup_at > covered_at - HANDS.cup_seconds),
+            float(hands.covered_at[self.window(box, HANDS.grip)].max(initial=-np.inf)),
         )
 
     def is_bare(self, box: Box, prominence: float) -> bool:

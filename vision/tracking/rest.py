@@ -48,6 +48,8 @@ class RestDetector:
     ) -> Rest:
         """`unexplained` are the places that the before-and-after check wants looked at."""
         known, pending = [each.box for each in tracks if not each.is_missing], self._pending
+        if seen.after_gap:  # The frame before the gap says nothing of what is moving now.
+            self._last, pending = seen, [replace(each, is_adrift=True) for each in pending]
         if seen.camera.move is not None:
             pending = [replace(each, box=moved_with_camera(each.box, seen.camera.move)) for each in pending]
         pending = [_watched(each, seen) for each in pending if not each.box.among(known)]

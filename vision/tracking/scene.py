@@ -68,7 +68,8 @@ class Scene:
         if not after_gap and self._repeats.is_repeat(last.small, small, time, die_width):
             return None
         rolled_at = last.time if last.movers else last.rolled_at
-        before = self._aligned(last, small if after_gap else last.small, small, die_width)
+        aligned = self._aligned(last, small, die_width)
+        before = small if after_gap else aligned
         hands = self._uncovered(last, small)
 
         changed, motion = differing(self._background.picture, small), differing(before, small)
@@ -122,8 +123,9 @@ class Scene:
                 mask[seen.window(box, times, 1)] = 255
             self._background.absorb(seen.small, mask & ~_pixels(seen.hands.cells, seen.small))
 
-    def _aligned(self, last: Observation, before: Image, now: Image, die_width: float) -> Image:
-        """Follows the light and the camera. Gives the frame `before` as it would look now."""
+    def _aligned(self, last: Observation, now: Image, die_width: float) -> Image:
+        """Follows the light and the camera. Gives the last frame as it would look now."""
+        before = last.small
         if is_dark(before) != is_dark(now):
             gain = (np.median(now) + 3) / (np.median(before) + 3)
             if max(gain, 1 / gain) >= BACKGROUND.switched:

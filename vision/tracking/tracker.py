@@ -40,7 +40,7 @@ class Tracker:
             dice, tray = self._reader.read(frame.image), self.tray
             inside = (die for die in dice if not tray or contains(tray, die.box.centre, frame.image))
             return self.count_in(tuple(inside), frame.image)
-        if (self._after_gap or frame.image.shape != self._shape) and (landed := self.finish()):
+        if frame.image.shape != self._shape and (landed := self.finish()):
             return landed
         if self._after_gap:
             self._offset = self._time + FRAMES.gap_seconds - frame.time
@@ -66,7 +66,7 @@ class Tracker:
     def restart(self) -> None:
         """Frames have been missed. Dice that came meanwhile are reported as `unseen`.
 
-        Dice that had landed before the gap are still reported as thrown, with the next frame.
+        A throw that was open stays open, so they join any dice that had landed before the gap.
         """
         self._after_gap = True
 

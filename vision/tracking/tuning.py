@@ -59,6 +59,7 @@ class HandTuning:
     skin_tint: int = 14  # how far one hand's Cr and Cb lie from their medians
     skin_shade: float = 0.6  # and its darkest part, as a share of its median brightness
     least_skin: float = 0.15  # a cover with a smaller share of skin is no bare hand
+    grip: float = 1.5  # a hand within a square this wide may be holding the die
     cup_area: float = 3.5  # this much of a cup shows round the fingers that hold it
     cup_seconds: float = 0.25  # a finger on it may be the last thing over a die for this long
 
@@ -176,9 +177,6 @@ class AssociationTuning:
     miscount: float = 3.0  # the log odds against a throw of more or fewer dice than the table waits for
     legible: float = 0.3  # a reading this confident is of a die
     buried_seconds: float = 1  # a die that lands this soon after another was hidden there may lie on it
-    covered_seconds: float = 0.2  # a hand that sets a die down covers its place for at least this long
-    pause_seconds: float = 0.25  # it stands still for this long
-    lifted_seconds: float = 0.45  # and the die shows this soon after it moves on
     most_answers: int = 3
 
 

@@ -59,6 +59,8 @@ class VideoTracker:
         if not (seen := self._scene.observe(self._seen, frame, tray, self._die_sizes, after_gap)):
             return None
         self._seen, self._wanted, states = seen, wanted, self._states
+        if after_gap:  # The flights have broken off, and the before-and-after check is due at once.
+            self._trajectories, self._flights, self._renewed_at = [], FlightCount(), -math.inf
         self._trajectories = trajectories.extended(self._trajectories, seen)
         rolling = trajectories.rolling(self._trajectories, seen)
         self._follow(seen)
@@ -147,12 +149,13 @@ class VideoTracker:
         return Situation(missing, arrivals, change, tuple(self._departed), self._wanted)
 
     def _report(self, seen: Observation, must_close: bool) -> Report | None:
-        verdict, is_held = associate(self._situation(seen)), any(each.is_held for each in self._rest.pending)
+        verdict = associate(self._situation(seen))
         thrown = {each: doubt for each, doubt in verdict.thrown.items() if seen.in_tray(each.box.centre)}
         if earlier := superseded(thrown):
             self._tracks = manager.accounted(self._tracks, earlier)
             return report({each: thrown[each] for each in earlier}, [], seen)
-        hidden = [] if is_held else self._flights.out_of_sight(len(verdict.thrown), self._tracks, seen, self._wanted)
+        may_show = self._busy_at == seen.time or any(each.is_held for each in self._rest.pending)
+        hidden = [] if may_show else self._flights.out_of_sight(len(verdict.thrown), self._tracks, seen, self._wanted)
         is_over = must_close or is_complete(thrown, len(hidden), seen, self._wanted, self._busy_at)
         if not (is_over and (must_close or self._is_explained(seen))):
             return None

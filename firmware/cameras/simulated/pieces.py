@@ -50,7 +50,7 @@ class Piece:
     path: Path
     start: float
     moves: list[tuple[float, str]] = field(default_factory=list)
-    """When and how it has been moved since: pushed, tipped, knocked or shifted."""
+    """When and how it has been moved since: pushed, tipped, knocked, shifted or set down."""
 
     @property
     def kind(self) -> Kind:

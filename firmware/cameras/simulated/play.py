@@ -169,7 +169,7 @@ class Play:
     def carry_back(self, which: int = -1, to: int | None = None, *, away: float | None = 1) -> Act:
         """A hand takes a die out of view for `away` seconds, if any, and sets it down. It may then show `to`."""
         old = self.stage.pieces[which]
-        grip = self._forward * self._rng.uniform(25, 55)
+        grip = self._forward * self._rng.uniform(25, FINGERTIPS + 10)
         yield from self._reach(old.place - grip)
         yield from self.wait(0.15)
         self._pick_up([old])
@@ -178,12 +178,12 @@ class Play:
             yield from self.wait(away)
         toss = replace(old.toss, value=to or old.toss.value, at=None, turn=None)
         pose = resting(toss, self._clear_place(old.place, 50), self._rng)
-        piece = Piece(toss, Path.still(pose), self.time)
+        piece = Piece(toss, Path.still(pose), self.time, [(self.time, "set down")])
         self._hand().holds = {piece: grip + UP * (pose.place[2] - HAND_HEIGHT) * 0.8}
         yield from self._reach(pose.place - grip, 0.5)
         self._hand().holds = {}
         self.stage.pieces.append(piece)
-        yield from self.wait(0.2)
+        yield from self.wait(self._rng.uniform(0.1, 0.4))
         yield from self._withdraw()
 
     def knock(self, toss: Toss, which: int = -1, to: int | None = None) -> Act:

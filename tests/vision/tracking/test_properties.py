@@ -29,7 +29,7 @@ costs = st.floats(-12, 12)
 
 def track(value, since):
     die = Die(Kind.D6, value, 0.99, Colour.RED, Box(0, 0, 50, 50))
-    arrival = Arrival(Origin.WATCHED, since, since, (), History(0, 0, False), 1, 1, False, 0, ())
+    arrival = Arrival(Origin.WATCHED, since, since, (), History(0, 0, False, 0), 1, 1, False, 0, ())
     state, absence = (State.SETTLED, Absence()) if since else (State.GONE, Absence(0, 0, 0))
     return Track(0, die.box, None, die, arrival, None, state, absence, is_accounted=not since)
 
@@ -44,6 +44,7 @@ def knocks(draw):
 
 def verdict_on(missing, arrivals, table, wanted=None):
     given = Mock(of_pairing=lambda why, cost: cost if why is Hypothesis.KNOCKED else 99, of_not_new=lambda _: 99)
+    given.of_set_down = given.of_not_new
     with (
         patch.object(association, "pair_features", lambda old, new, _: table[new, old]),
         patch.object(association, "arrival_features", lambda *_: None),
