@@ -20,7 +20,15 @@ from tests.soak import Sitting, parser, soak
 from vision.tracking import association, video
 from vision.tracking.candidate import Origin
 from vision.tracking.costs import PAIRINGS, WEIGHTS_FILE, Hypothesis, is_possible
-from vision.tracking.features import ArrivalFeatures, PairFeatures, Situation, arrival_features, pair_features
+from vision.tracking.features import (
+    ArrivalFeatures,
+    PairFeatures,
+    SetDownFeatures,
+    Situation,
+    arrival_features,
+    pair_features,
+    set_down_features,
+)
 from vision.tracking.track import Track
 
 THROWS, FIRST_SEED, FOLDS = 1500, 1_000_000, 3
@@ -31,13 +39,16 @@ AGAINST = {"other_kind", "other_colour", "other_face", "looks_turned", "distance
 AGAINST |= {"flying_before", "came_from_elsewhere", "came_back", "in_transit", "handled", "delay", "hand_moved"}
 AGAINST |= {"hand_moved_far", "others_taken", "others_vanished", "nothing_moved_turned", "nothing_moved_other_face"}
 AGAINST |= {"unread_novelty", "unread_prominence", "unread_flown", "unread_changed"}
+AGAINST |= {"from_a_cup", "hand_left_before", "rolled", "others_rolled", "looks_like_none", "others_show_new_faces"}
 FOR = {"same_face", "looks_slid", "looks_unturned", "in_place", "unchanged", "unread_unchanged"}
 FOR |= {"gone_as_dice_rolled", "came_from_its_place", "unread_overlaps_a_die", "unread_replaces_one"}
+FOR |= {"was_covered", "hand_stood_still", "shows_old_face"}
 """These weights keep the sign that makes sense, so that no habit of the simulator's can reverse them."""
 LARGEST = 30
 """Pairs in a case. Every way of assigning them is written out."""
-HYPOTHESES, NAMES = [*PAIRINGS, Hypothesis.NOT_NEW], [*PairFeatures._fields, *ArrivalFeatures._fields]
-NO_PAIR = [0] * len(PairFeatures._fields)
+FEATURES = dict.fromkeys(PAIRINGS, PairFeatures)
+FEATURES |= {Hypothesis.NOT_NEW: ArrivalFeatures, Hypothesis.SET_DOWN: SetDownFeatures}
+HYPOTHESES, NAMES = list(FEATURES), [*PairFeatures._fields, *ArrivalFeatures._fields, *SetDownFeatures._fields]
 
 
 class Case(NamedTuple):
@@ -133,9 +144,9 @@ class Likelihood:
         for number, (cells, truth) in enumerate(each for each in map(_cells, cases) if len(each[0]) <= LARGEST):
             index = {cell: len(rows) + place for place, cell in enumerate(cells)}
             for cell, features in cells.items():
-                is_pair = isinstance(features, PairFeatures)
-                rows.append([*features, *[0] * len(ArrivalFeatures._fields)] if is_pair else [*NO_PAIR, *features])
-                possible.append([is_pair and is_possible(each, features) for each in PAIRINGS] + [not is_pair])
+                values = {name: value for each in features.values() for name, value in each._asdict().items()}
+                rows.append([values.get(name, 0) for name in NAMES])
+                possible.append([each in features for each in HYPOTHESES])
                 true.append([truth.get(cell) is each for each in HYPOTHESES])
             for each in assignments(index):
                 members += [(len(owners), index[cell]) for cell in each]
@@ -156,16 +167,20 @@ class Likelihood:
 
 
 def _cells(case):
-    """The features of each arrival and missing die that it may continue, and the true hypotheses."""
-    situation, truth, cells = case.situation, dict(case.truth), {}
+    """For each cell of the assignment, the features of each hypothesis that is possible there; and the true ones."""
+    situation, truth, cells = case.situation, {}, {}
     for row, new in enumerate(situation.arrivals):
-        cells[row, None] = arrival_features(new, situation)
-        olds = [(column, old) for column, old in enumerate(situation.missing) if old.may_become(new)]
-        cells |= {(row, column): pair_features(old, new, situation) for column, old in olds}
+        cells[row, None] = {Hypothesis.NOT_NEW: arrival_features(new, situation)}
+        if features := set_down_features(new, situation):
+            cells[row, None][Hypothesis.SET_DOWN] = features
+        for column, old in enumerate(situation.missing):
+            if old.may_become(new):
+                features = pair_features(old, new, situation)
+                cells[row, column] = {each: features for each in PAIRINGS if is_possible(each, features)}
     for cell, hypothesis in case.truth.items():
-        if hypothesis in PAIRINGS and not is_possible(
-            hypothesis, cells[cell]
-        ):  # The hand or the other die went unseen.
+        if hypothesis in cells[cell]:
+            truth[cell] = hypothesis
+        elif hypothesis in PAIRINGS:  # The hand or the other die went unseen.
             truth[cell] = Hypothesis.SHIFTED
     return cells, truth
 
@@ -194,8 +209,7 @@ def fit(likelihood, without=()):
 def as_json(weights):
     return {
         each: {name: round(float(weights[NAMES.index(name), column]), 2) + 0 for name in features._fields}
-        for column, each in enumerate(HYPOTHESES)
-        for features in [PairFeatures if each in PAIRINGS else ArrivalFeatures]
+        for column, (each, features) in enumerate(FEATURES.items())
     }
 
 

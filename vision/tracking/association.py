@@ -42,7 +42,9 @@ def associate(situation: Situation, costs: Costs = FITTED) -> Verdict:
     reversals = [assignment.solve({row: new in links}) for row, new in enumerate(situation.arrivals)]
     for total, other_links in [*reversals, assignment.solve(dict.fromkeys(range(len(situation.arrivals)), True))]:
         rival = _outcome(situation, other_links)
-        if total + _miscount(rival, wanted) < least + _miscount(best, wanted) + ASSOCIATION.close:
+        is_swap = len(rival) == len(best) and rival.keys() != best.keys()
+        margin = ASSOCIATION.close_swap if is_swap else ASSOCIATION.close
+        if total + _miscount(rival, wanted) < least + _miscount(best, wanted) + margin:
             room = len(rival) - len(best if len(thrown) < (wanted or 0) else thrown)
             thrown |= _disputed(best, rival, room, thrown)
             rivals.append((total, rival))
@@ -63,7 +65,8 @@ class Assignment:
             self._costs[row, count + row] = costs.of_not_new(arrival_features(new, situation))
             self._links[row, count + row] = Hypothesis.NOT_NEW, None
             if new.arrival.origin is not Origin.OLD:
-                self._costs[row, 2 * count + row] = costs.of_set_down(set_down_features(new, situation))
+                set_down = costs.of_set_down(set_down_features(new, situation))
+                self._costs[row, 2 * count + row] = set_down + ASSOCIATION.set_down
                 self._links[row, 2 * count + row] = Hypothesis.SET_DOWN, None
             for column, old in enumerate(situation.missing, 3 * count):
                 if old.may_become(new):

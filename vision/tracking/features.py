@@ -15,8 +15,8 @@ from vision.tracking.track import State, Track
 from vision.tracking.trajectories import Trajectory, clear_of_hands, span
 from vision.tracking.tuning import ASSOCIATION
 
-
-TRUST=[0.4]
+UNREAD_TRUST = 0.4
+"""A track that was never read may be no die, or two. All that it suggests counts for less, so the tower asks sooner."""
 
 
 class Situation(NamedTuple):
@@ -58,6 +58,7 @@ class SetDownFeatures(NamedTuple):
     hand_left_before: float
     rolled: float
     others_rolled: float
+    looks_like_none: float
     shows_old_face: float
     others_show_new_faces: float
 
@@ -80,9 +81,7 @@ class PairFeatures(NamedTuple):
     looks_turned: float
     slight_turn: float
     long_hidden_elsewhere: float
-    jumped_with_others: float
-    hand_paused: float
-    other_face_by_hand: float
+    hand_stayed: float
     looks_unturned: float
     seen_moving: float
     flown_freely: float
@@ -118,7 +117,7 @@ def arrival_features(new: Track, situation: Situation) -> ArrivalFeatures:
     changed = 0 if change is None else _ramp(change - 0.03 * overlaps, 0.03)  # the neighbour's box may be too tight
     return ArrivalFeatures(
         read=1 - unread,
-        uncovered=new.arrival.was_uncovered and not any(_flown(each) > 0.7 for each in read),
+        uncovered=new.arrival.was_uncovered and not (replaces_one or any(_flown(each) > 0.7 for each in read)),
         no_change=(1 - _ramp(novelty, 0.3)) * (1 - flown) * (1 - changed) * (not replaces_one),
         unread=unread,
         unread_novelty=unread * _ramp(novelty, 0.6),
@@ -132,10 +131,11 @@ def arrival_features(new: Track, situation: Situation) -> ArrivalFeatures:
 
 
 def set_down_features(new: Track, situation: Situation) -> SetDownFeatures | None:
-    """None unless a die like this one has left the tray, and a hand has just been here."""
+    """None unless a die of its kind has left the tray, and a hand has just been here."""
     arrival, history = new.arrival, new.arrival.history
+    die, taken = new.reading, _taken_like(new, situation)
     since_hand = arrival.found_at - history.hand_near_at
-    if since_hand > 0.6 or not _taken_like(new, situation):
+    if since_hand > 0.6 or not (die and taken):
         return None
     others = [each for each in _legible(situation.arrivals) if each is not new]
     return SetDownFeatures(
@@ -143,10 +143,11 @@ def set_down_features(new: Track, situation: Situation) -> SetDownFeatures | Non
         from_a_cup=history.under_cup,
         was_covered=_ramp(history.covered_seconds, 0.4),
         was_carried=_flight(tuple(step for step in arrival.trajectory if step.by_hand), new.box.size),
-        hand_stood_still=_ramp(_hand_pause(new) - 0.05, 0.15),
-        hand_left_before=_ramp(since_hand, 0.6),
+        hand_stood_still=_ramp(_hand_pause(new) - 0.1, 0.15),
+        hand_left_before=_ramp(since_hand - 0.2, 0.4),
         rolled=_rolled(new),
         others_rolled=max(map(_rolled, others), default=0),
+        looks_like_none=all(look_different(old, die) for old in taken),
         shows_old_face=_shows_old_face(new, situation),
         others_show_new_faces=any(not _shows_old_face(each, situation) for each in others),
     )
@@ -154,28 +155,36 @@ def set_down_features(new: Track, situation: Situation) -> SetDownFeatures | Non
 
 def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
     arrivals, absence, distance = situation.arrivals, old.absence, old.box.gap(new.box)
-    first, second, clarity = old.reading, new.reading, min(old.clarity, new.clarity)
+    first, second = old.reading, new.reading
     same_face = bool(first and second and (first.kind, first.value) == (second.kind, second.value))
+    unchanged = (1 - _ramp(_novelty(new, situation), 0.4)) * (1 - _ramp(distance - 0.7, 0.5))
+    # A die that has only gone out of focus can be misread with confidence.
+    blurred = unchanged * _ramp(0.85 - new.template.sharpness / max(old.template.sharpness, 0.01), 0.15)
+    clarity = min(old.clarity, new.clarity) * (1 - blurred)
 
     # A die that has slid looks as it did, at a slight turn. One that has been dropped may lie at any.
     alike = likeness(old.template, new.template) if same_face or distance < 1 else TURNS * 0
     slid, unturned = float(alike[abs(TURNS) < 30].max()), _ramp(float(alike[TURNS == 0].max()) - 0.75, 0.2)
-    is_sharp = new.template.strength > 0.85 * old.template.strength  # a blurred die is easily misread
-    other_face = (not same_face) * _ramp(clarity - (0.3 if is_sharp else 0.5), 0.4) * (1 - _ramp(slid - 0.85, 0.1) * (clarity < 0.96))
+    turned = float(alike.max()) - slid
+    reads_other = _ramp(clarity - 0.4, 0.4) * (1 - _ramp(slid - 0.85, 0.1) * (clarity < 0.96))
+    looks_other = (distance < 0.3) * _ramp(clarity, ASSOCIATION.legible) * _ramp(0.85 - float(alike.max()), 0.15)
+    other_face = (not same_face) * max(reads_other, looks_other)
 
     steps, whole = new.steps_after(absence.seen), new.arrival.trajectory
     detour = max((old.distance_to(x.place) + new.distance_to(x.place) - distance for x in steps), default=0)
     appeared = min([new.arrival.found_at, *(step.time for step in steps)])
+    delay = max(appeared - absence.left, 0)
     hand_travel = sum(step.distance for step in new.arrival.hand_steps if absence.left < step.time < appeared)
     nothing_moved = not (absence.had_hand or any(each.arrival.trajectory[1:] for each in arrivals))
 
-    others = [each for each in _legible(arrivals) if each is not new and not each.is_missing]
+    dice = [each for each in arrivals if each.clarity > ASSOCIATION.legible or (each.reading and each.flew)]
+    others = [each for each in dice if each is not new and not each.is_missing]
     olds = [each for each in situation.missing if each is not old and each not in arrivals]
     gone = [each.absence for each in olds if each.state is State.GONE]
     features = PairFeatures(
         always=1,
-        unchanged=(1 - _ramp(_novelty(new, situation), 0.4)) * (1 - _ramp(distance - 0.7, 0.5)),
-        either_unread=1 - _ramp(clarity, ASSOCIATION.legible),
+        unchanged=unchanged,
+        either_unread=1 - _ramp(min(old.clarity, new.clarity), ASSOCIATION.legible),
         unread_elsewhere=(1 - _ramp(old.clarity, ASSOCIATION.legible)) * _ramp(distance - 1, 2),
         distance=_ramp(distance, 5),
         far=_ramp(distance - 2, 2),
@@ -185,12 +194,10 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         same_face=_rarity(first) if first and same_face else 0,
         other_face=other_face,
         looks_slid=same_face * _ramp(slid - 0.5, 0.4),
-        looks_turned=_ramp(float(alike.max()) - slid, 0.15),
-        slight_turn=same_face * (slid > 0.3) * (1 - _ramp(float(alike.max()) - slid, 0.03)),
-        long_hidden_elsewhere=(not absence.had_hand) * _ramp(appeared - absence.left - 0.4, 0.4) * _ramp(distance - 0.5, 1),
-        jumped_with_others=nothing_moved * _ramp(distance - 1, 1),
-        hand_paused=_ramp(max((b.time - a.time for a, b in zip(new.arrival.hand_steps, new.arrival.hand_steps[1:]) if absence.left < b.time < absence.left + 0.6 and b.distance), default=0) - 0.1, 0.1),
-        other_face_by_hand=other_face * _ramp(absence.hand_seconds, 0.6),
+        looks_turned=_ramp(turned, 0.15),
+        slight_turn=same_face * (slid > 0.3) * (1 - _ramp(turned, 0.03)),
+        long_hidden_elsewhere=(not absence.had_hand) * _ramp(delay - 0.4, 0.4) * _ramp(distance - 0.5, 1),
+        hand_stayed=_ramp(_hand_pause(new) - 0.1, 0.15),
         looks_unturned=unturned,
         seen_moving=len(steps) > 1,
         flown_freely=_flight(clear_of_hands(steps), new.box.size) * _ramp(distance, 1),
@@ -204,8 +211,8 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         handled=_ramp(absence.hand_seconds, 0.6),
         left_under_a_hand=absence.by_hand,
         gone_as_dice_rolled=absence.in_play and old.state is State.GONE and not absence.had_hand,
-        delay=_ramp(appeared - absence.left, 2),
-        no_delay=math.exp(-max(appeared - absence.left, 0) / 0.15),
+        delay=_ramp(delay, 2),
+        no_delay=math.exp(-delay / 0.15),
         in_transit=_ramp(new.arrival.history.empty_at - absence.bare_at, 0.6),
         came_back=_ramp(appeared - absence.bare_at, 0.2) * math.exp(-distance / 0.3),
         nothing_moved_turned=nothing_moved * (1 - unturned),
@@ -215,8 +222,7 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         others_taken=_ramp(sum(each.hand_seconds > 0.2 for each in gone), 2),
         others_vanished=_ramp(sum(each.left == absence.left for each in gone), 2),
     )
-    # A track that was never read may be no die, or two. All that it suggests counts for less, so the tower asks sooner.
-    trust = TRUST[0] + (1 - TRUST[0]) * _ramp(old.clarity, ASSOCIATION.legible)
+    trust = UNREAD_TRUST + (1 - UNREAD_TRUST) * _ramp(old.clarity, ASSOCIATION.legible)
     return PairFeatures(*(trust * each for each in features))
 
 
@@ -228,9 +234,9 @@ def look_different(first: Die, second: Die) -> bool:
 
 
 def _taken_like(new: Track, situation: Situation) -> list[Die]:
-    """The dice that have left the tray and may be this one, the latest last."""
+    """The dice that have left the tray and are of this one's kind, the latest last."""
     die, taken = new.reading, [*situation.departed, *(x.reading for x in situation.missing if x.is_accounted)]
-    return [old for old in taken if old and die and old.kind is die.kind and not look_different(old, die)]
+    return [old for old in taken if old and die and old.kind is die.kind]
 
 
 def _shows_old_face(new: Track, situation: Situation) -> float:

@@ -35,6 +35,11 @@ class Template:
         """The contrast of the marks in its middle, in grey levels."""
         return float(self._detail[_FACE].std())
 
+    @property
+    def sharpness(self) -> float:
+        """How fine its marks are, whatever their contrast. It falls as the camera loses focus."""
+        return float(cv2.Laplacian(self._detail, -1)[_FACE].std()) / max(self.strength, TEMPLATE.grain)
+
     def match(self, later: "Template") -> tuple[float, Array]:
         """How well this die is found in a later picture, and how far it has shifted, in its widths."""
         score, place = _best(later._detail, self._detail[_INNER])

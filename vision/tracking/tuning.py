@@ -59,7 +59,7 @@ class HandTuning:
     skin_tint: int = 14  # how far one hand's Cr and Cb lie from their medians
     skin_shade: float = 0.6  # and its darkest part, as a share of its median brightness
     least_skin: float = 0.15  # a cover with a smaller share of skin is no bare hand
-    grip: float = 1.5  # a hand within a square this wide may be holding the die
+    grip: float = 2.2  # a hand within a square this wide may be holding the die
     cup_area: float = 3.5  # this much of a cup shows round the fingers that hold it
     cup_seconds: float = 0.25  # a finger on it may be the last thing over a die for this long
 
@@ -174,7 +174,9 @@ class ChangeTuning:
 @dataclass(frozen=True)
 class AssociationTuning:
     close: float = 4.0  # a rival assignment that costs less than this much more is too likely to ignore
+    close_swap: float = 5.5  # the same, if it only swaps a new die for an old one, which one press settles
     miscount: float = 3.0  # the log odds against a throw of more or fewer dice than the table waits for
+    set_down: float = 2.5  # the log of how much rarer a die is carried back at a table than in the fit
     legible: float = 0.3  # a reading this confident is of a die
     buried_seconds: float = 1  # a die that lands this soon after another was hidden there may lie on it
     most_answers: int = 3
