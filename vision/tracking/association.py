@@ -134,7 +134,9 @@ def _disputed(best: Outcome, rival: Outcome, room: int, thrown: Outcome) -> Outc
     lacking = _unmatched([each for each in best if each not in rival], [each for each in rival if each not in best])
     extra = [each for each in rival if each not in best][: max(room, 0)]
     doubted: Outcome = {each: thrown[each] or rival[each] for each in best if each in rival}
-    return doubted | {each: Doubt.UNSEEN if (best | rival)[each] is Doubt.UNSEEN else Doubt.MIXED_UP for each in lacking + extra}
+    return doubted | {
+        each: Doubt.UNSEEN if (best | rival)[each] is Doubt.UNSEEN else Doubt.MIXED_UP for each in lacking + extra
+    }
 
 
 def _answers(thrown: Outcome, outcomes: list[Outcome]) -> list[list[Track]]:

@@ -173,7 +173,8 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
     steps, whole = new.steps_after(absence.seen), new.arrival.trajectory
     detour = max((old.distance_to(x.place) + new.distance_to(x.place) - distance for x in steps), default=0)
     appeared = min([new.arrival.found_at, *(step.time for step in steps)])
-    delay = max(appeared - absence.left, 0)
+    pause = _hand_pause(new) * (absence.hand_seconds > 0)  # A hand may rest for any time on a die that it has pushed.
+    delay = max(appeared - absence.left - pause, 0)
     hand_travel = sum(step.distance for step in new.arrival.hand_steps if absence.left < step.time < appeared)
     nothing_moved = not (absence.had_hand or any(each.arrival.trajectory[1:] for each in arrivals))
 
@@ -197,7 +198,7 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         looks_turned=_ramp(turned, 0.15),
         slight_turn=same_face * (slid > 0.3) * (1 - _ramp(turned, 0.03)),
         long_hidden_elsewhere=(not absence.had_hand) * _ramp(delay - 0.4, 0.4) * _ramp(distance - 0.5, 1),
-        hand_stayed=_ramp(_hand_pause(new) - 0.1, 0.15),
+        hand_stayed=_ramp(pause - 0.1, 0.15),
         looks_unturned=unturned,
         seen_moving=len(steps) > 1,
         flown_freely=_flight(clear_of_hands(steps), new.box.size) * _ramp(distance, 1),
@@ -205,10 +206,10 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         came_from_elsewhere=_ramp(detour, 1.5) * _ramp(len(steps) - 1, 3),
         came_from_its_place=math.exp(-old.distance_to(steps[0].place)) if steps[1:] else 0,
         hand_in_view=new.arrival.hand_at > absence.left - 0.2,
-        hand_moved=_ramp(hand_travel, 5),
-        hand_moved_far=_ramp(hand_travel, 20),
+        hand_moved=_ramp(hand_travel - distance, 5),
+        hand_moved_far=_ramp(hand_travel - distance, 20),
         touched=_ramp(absence.hand_seconds, 0.1),
-        handled=_ramp(absence.hand_seconds, 0.6),
+        handled=_ramp(absence.hand_seconds - pause, 0.6),
         left_under_a_hand=absence.by_hand,
         gone_as_dice_rolled=absence.in_play and old.state is State.GONE and not absence.had_hand,
         delay=_ramp(delay, 2),
@@ -252,10 +253,11 @@ def _rarity(die: Die) -> float:
 def _hand_pause(new: Track) -> float:
     """The longest that the hand stood still just before the die was found, in seconds beyond one frame."""
     found_at = new.arrival.found_at
-    moves = [step.time for step in new.arrival.hand_steps if step.time <= found_at]
-    intervals = list(pairwise([*moves, min(found_at, new.arrival.hand_at)]))
-    frame = min((end - start for start, end in intervals if end > start), default=0)
-    return max((end - start - frame for start, end in intervals if end > found_at - 0.45), default=0)
+    steps = [step for step in new.arrival.hand_steps if step.time <= found_at]
+    waits = [(start.time, end.time) for start, end in pairwise(steps) if end.distance]
+    waits += [(step.time, min(found_at, new.arrival.hand_at)) for step in steps[-1:]]
+    frame = min((end - start for start, end in waits if end > start), default=0)
+    return max((end - start - frame for start, end in waits if end > found_at - 0.45), default=0)
 
 
 def _rolled(track: Track) -> float:

@@ -17,7 +17,7 @@ from vision.tracking.tuning import HANDS
 class HandStep(NamedTuple):
     time: float
     distance: float
-    """In dice."""
+    """In dice. It is 0 for a hand that has just come into view."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +52,11 @@ class Hands:
         cells = hands_in(layers, self.cells & ~moving)
         hands = replace(self, cells=cells, in_view=int(cells.sum()) > 1)
         if hands.in_view:
-            hands = hands._moved(die_cells, time, is_new=not self.in_view)
+            hands = replace(hands._moved(die_cells, time, is_new=not self.in_view), seen_at=time)
+        if cells.sum() > die_cells**2:  # The blur of a large die, as it flies in, can pass for a fingertip.
             cups = _cups(cells, small, background, die_cells)
             covered_at, cup_at = np.where(cells, time, self.covered_at), np.where(cups, time, self.cup_at)
-            hands = replace(hands, seen_at=time, covered_at=covered_at, cup_at=cup_at)
+            hands = replace(hands, covered_at=covered_at, cup_at=cup_at)
         cover = hands.cover & (time - hands.seen_at < HANDS.longest_hold)
         ghosts = (layers[..., Layer.GHOST] > 0.5) & (not self.knows_table)
         unseen = ((self.unseen | gap) & (cells | cover)) | ghosts

@@ -14,7 +14,7 @@ from vision.tracking.template import Template
 from vision.tracking.throw import DiceReader
 from vision.tracking.track import State, Track, moved_with_camera
 from vision.tracking.trajectories import Trajectory, leading_to
-from vision.tracking.tuning import REST, TEMPLATE
+from vision.tracking.tuning import REST, SCENE, TEMPLATE
 
 
 class Rest(NamedTuple):
@@ -136,6 +136,8 @@ def _unclaimed(seen: Observation, known: list[Box], pending: list[Candidate]) ->
     """Each die claims the nearest of the segmenter's stops. Any left over may be a die behind another."""
     stops = list(map(seen.die_at, seen.stops))
     dice = known + [each.box for each in pending if _may_be_die(each.box, seen)]
+    if seen.die_size * seen.scale > SCENE.large_die_pixels:  # The segmenter marks its pips, corners and shadow too.
+        return [each for each in stops if not each.among(dice, REST.parts)]
     for stop, die in sorted(product(stops, dice), key=lambda pair: Box.gap(*pair)):
         if stop in stops and die in dice and stop.gap(die) < SAME_PLACE:
             stops.remove(stop)

@@ -36,6 +36,7 @@ class BackgroundTuning:
 @dataclass(frozen=True)
 class SceneTuning:
     first_die_pixels: int = 11  # a die's width in the segmenter's picture, until one has been read
+    large_die_pixels: int = 22  # the segmenter may mark a wider die several times
     die_sizes: int = 7  # the usual size is the median of this many dice
     no_die: float = 0.3  # below this chance the segmenter has seen no die
     stirred_pixels: int = 2  # the segmenter rests unless more pixels than this have changed
@@ -127,6 +128,7 @@ class RestTuning:
     against_hand: float = 0.35  # for it to be read if it flew
     by_hand: float = 0.1  # for it to be read otherwise
     one_die: float = 0.6  # marks nearer together than this may be on one die
+    parts: float = 0.85  # the same, for a large die
     same_box: float = 0.35  # boxes that differ by less, in place and size together, are one
     sizes: tuple[float, float] = (0.55, 2)  # the smallest and largest die, against the usual one
     awaited: float = 0.15  # the novelty from which a throw waits for a candidate

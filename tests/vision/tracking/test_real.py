@@ -49,6 +49,11 @@ def test_the_deep_shadow_of_one_large_die_is_no_second_die(crop):
     assert words(throws_in(at_rate(images), None)) == ["d6=5"]
 
 
+def test_the_pips_and_corners_of_a_large_die_are_no_second_die():
+    images = [cv2.resize(image[821:1094, 618:982], (520, 390)) for image in islice(decoded(THREE), 70)]
+    assert words(throws_in(at_rate(images), None)) == ["cut-off d6=2"]
+
+
 def test_a_video_cut_together_from_a_real_towers_photos():
     names = ["empty", "d12-12", "empty", "d12-12", "d12-7", "d6-4-stray-outside", "empty"]
     throws = throws_in(at_rate(photo for photo in map(rig, names) for _ in range(15)), 1, TRAY, PRINTED_TOWER)
