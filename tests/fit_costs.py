@@ -31,7 +31,7 @@ from vision.tracking.features import (
 )
 from vision.tracking.track import Track
 
-THROWS, FIRST_SEED, FOLDS = 1500, 1_000_000, 3
+THROWS, FIRST_SEED, FOLDS = 1200, 1_000_000, 3
 PRIORS_FILE = Path(__file__).with_name("cost_priors.json")
 SPREAD = 1.0
 """The standard deviation of each weight's Gaussian prior. The priors stand for what is too rare here to learn."""

@@ -54,7 +54,7 @@ def associate(situation: Situation, costs: Costs = FITTED) -> Verdict:
 
 
 class Assignment:
-    """A row for each arrival. Each has its own columns for thrown, not new and set down, and shares the missing dice."""
+    """A row for each arrival. It has its own columns for thrown, not new and set down, and shares the rest."""
 
     def __init__(self, situation: Situation, costs: Costs) -> None:
         self._arrivals, count = situation.arrivals, len(situation.arrivals)
@@ -86,7 +86,7 @@ class Assignment:
 
 
 def _outcome(situation: Situation, links: Links) -> Outcome:
-    """What an assignment means: each die as it ends up, if its links lead back to a throw or to a hand that turned it."""
+    """What an assignment means: each die as it ends up, if its links lead back to a throw or to a move by hand."""
     outcome: Outcome = {}
     continued = {old for _, old in links.values()}
     unfound = [each for each in situation.missing if each not in continued]

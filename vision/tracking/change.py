@@ -81,6 +81,10 @@ class Comparison:
         left, die = self.changed & ~self._mask(dice), self._die_pixels
         if cv2.countNonZero(left) < CHANGE.least_area * die**2:
             return []
+        beside = np.nonzero(left & self._mask(dice, CHANGE.shadow_reach))
+        left[beside] *= ~_is_shaded(self.before[beside], self.after[beside])
+        if not left.any():
+            return []
         x, y, width, height = cv2.boundingRect(left)
         joined = cv2.dilate(
             left[y : y + height, x : x + width], np.ones((reach := int(CHANGE.joined * die) | 1, reach))
@@ -107,12 +111,12 @@ class Comparison:
         place = np.s_[max(y - 2, 0) : y + height + 2, max(x - 2, 0) : x + width + 2]
         return box if _detail(self.after[place]) > CHANGE.sharper * _detail(self.before[place]) else None
 
-    def _mask(self, dice: Sequence[Box]) -> Array:
+    def _mask(self, dice: Sequence[Box], margin: float = CHANGE.margin) -> Array:
         mask = np.zeros(self.after.shape[:2], np.uint8)
         for box in dice:
             # The box with its corners cut off. A die that peeps from behind this one shows most in a corner.
             x, y = (each * self.scale for each in box.centre)
-            half = np.array([box.width, box.height]) * self.scale * (0.5 + CHANGE.margin)
+            half = np.array([box.width, box.height]) * self.scale * (0.5 + margin)
             cv2.fillConvexPoly(mask, np.rint(_OCTAGON * half + (x, y) - 0.5).astype(np.int32), (255,))
         return mask
 
@@ -145,6 +149,12 @@ def _not_deep_shadow(before: Image, after: Image, changed: Array) -> Array:
     is_soft = cv2.morphologyEx(new, cv2.MORPH_GRADIENT, NEIGHBOURS) < cv2.subtract(old, new) // CHANGE.penumbra
     kept[place][is_darker & is_soft] = 0
     return kept
+
+
+def _is_shaded(before: Array, after: Array) -> Array:
+    """Whether each of these pixels is the floor in shade, plus a little glow from a die. Its edge may be sharp."""
+    share = np.minimum(((after + 1.0) / (before + 1.0)).min(axis=1, keepdims=True), 1)
+    return (after - share * before).max(axis=1) < CHANGE.glow_beside
 
 
 def _detail(patch: Image) -> float:

@@ -173,7 +173,8 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
     steps, whole = new.steps_after(absence.seen), new.arrival.trajectory
     detour = max((old.distance_to(x.place) + new.distance_to(x.place) - distance for x in steps), default=0)
     appeared = min([new.arrival.found_at, *(step.time for step in steps)])
-    pause = _hand_pause(new) * (absence.hand_seconds > 0)  # A hand may rest for any time on a die that it has pushed.
+    # A hand may rest for any time on a die that it has pushed. It takes only a moment to pick one up.
+    pause = max(_hand_pause(new) - 0.2, 0) * (absence.hand_seconds > 0)
     delay = max(appeared - absence.left - pause, 0)
     hand_travel = sum(step.distance for step in new.arrival.hand_steps if absence.left < step.time < appeared)
     nothing_moved = not (absence.had_hand or any(each.arrival.trajectory[1:] for each in arrivals))
@@ -198,7 +199,7 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         looks_turned=_ramp(turned, 0.15),
         slight_turn=same_face * (slid > 0.3) * (1 - _ramp(turned, 0.03)),
         long_hidden_elsewhere=(not absence.had_hand) * _ramp(delay - 0.4, 0.4) * _ramp(distance - 0.5, 1),
-        hand_stayed=_ramp(pause - 0.1, 0.15),
+        hand_stayed=_ramp(pause, 0.1),
         looks_unturned=unturned,
         seen_moving=len(steps) > 1,
         flown_freely=_flight(clear_of_hands(steps), new.box.size) * _ramp(distance, 1),

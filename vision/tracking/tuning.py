@@ -160,6 +160,8 @@ class ChangeTuning:
     pixels: int = 400 * 300  # the size at which the tray is compared
     every: float = 1.0  # seconds between comparisons while no throw is open
     glow: int = 25  # grey levels of any colour that a die may reflect into its own shadow
+    glow_beside: int = 40  # the same, right beside it
+    shadow_reach: float = 0.5  # how far round its box that is
     penumbra: int = 3  # a shadow takes more pixels than this to reach its depth
     new_scene: float = 0.35  # pictures cannot be compared if more than this share has changed
     margin: float = 0.04  # a die explains the change in its box, and this far round it
