@@ -78,7 +78,8 @@ class Comparison:
         """A die-sized box on each patch where something has come that is none of these dice."""
         if self.changed is None:
             return []
-        left, die = self.changed & ~self._mask(dice), self._die_pixels
+        left: Array = self.changed & ~self._mask(dice)
+        die = self._die_pixels
         if cv2.countNonZero(left) < CHANGE.least_area * die**2:
             return []
         beside = np.nonzero(left & self._mask(dice, CHANGE.shadow_reach))
@@ -91,13 +92,15 @@ class Comparison:
         )
         count, labels = cv2.connectedComponents(joined)
         rows, columns = np.nonzero(left[y : y + height, x : x + width])
-        points, owners = np.column_stack([columns + x, rows + y]), labels[rows, columns]
+        points, owners = np.column_stack([columns + x, rows + y]), labels[rows, columns].astype(int)
         large = np.flatnonzero(np.bincount(owners, minlength=count) >= CHANGE.least_area * die**2)
         return [box for label in large if (box := self._as_die(points[owners == label], dice))]
 
     def renewed(self, dice: Sequence[Box]) -> Reference:
         """The reference for the next throw."""
-        return Reference(cv2.copyTo(self.before, self.hands | self._mask(dice), self.after.copy()), _UNMOVED)
+        return Reference(
+            cv2.copyTo(self.before, cv2.bitwise_or(self.hands, self._mask(dice)), self.after.copy()), _UNMOVED
+        )
 
     def _as_die(self, patch: Array, dice: Sequence[Box]) -> Box | None:
         """None for a sliver, for something far larger than a die, and for the place of something that has left."""
@@ -132,7 +135,7 @@ def _reduced(image: Image) -> Image:
 
 def _hands(seen: Observation, like: Image) -> Array:
     """A mask of every hand, with a margin for the fingertips that the segmenter misses."""
-    cells = (seen.hands.cells | seen.hands.cover) * np.uint8(255)
+    cells: Array = (seen.hands.cells | seen.hands.cover) * np.uint8(255)
     reach = round(CHANGE.hand_margin * seen.die_size * cells.shape[1] / seen.image.shape[1])
     cells = cv2.dilate(cells, np.ones((2 * reach + 1,) * 2, np.uint8))
     return cv2.resize(cells, like.shape[1::-1], interpolation=cv2.INTER_NEAREST)

@@ -89,5 +89,6 @@ def _cups(cells: Array, small: Image, background: Image, die_cells: float) -> Ar
     is_tinted = (np.abs(colours[..., 1:] - usual[1:]) > HANDS.skin_tint).any(axis=2)
     others = things & (is_tinted | (colours[..., 0] < HANDS.skin_shade * usual[0]))
     count, parts = cv2.connectedComponents(cv2.dilate(others.view(np.uint8), NEIGHBOURS))
-    is_large = np.bincount(parts[others], minlength=count) >= HANDS.cup_area * die_cells**2
-    return is_large[parts] & cells
+    labels: Array = parts
+    is_large = np.bincount(labels[others], minlength=count) >= HANDS.cup_area * die_cells**2
+    return is_large[labels] & cells

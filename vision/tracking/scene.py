@@ -73,7 +73,7 @@ class Scene:
         hands = self._uncovered(last, small)
 
         changed, motion = differing(self._background.picture, small), differing(before, small)
-        stirred, moving = changed | motion, _cells(motion, hands.cells)
+        stirred, moving = cv2.bitwise_or(changed, motion), _cells(motion, hands.cells)
         is_watchful = time - max(hands.seen_at, rolled_at) < SCENE.watchful_seconds
         if is_watchful or cv2.countNonZero(stirred) > SCENE.stirred_pixels:
             layers = segment(self._background.picture, before, small)
