@@ -40,7 +40,7 @@ AGAINST |= {"flying_before", "came_from_elsewhere", "came_back", "in_transit", "
 AGAINST |= {"hand_moved_far", "others_taken", "others_vanished", "nothing_moved_turned", "nothing_moved_other_face"}
 AGAINST |= {"unread_novelty", "unread_prominence", "unread_flown", "unread_changed"}
 AGAINST |= {"from_a_cup", "hand_left_before", "rolled", "others_rolled", "looks_like_none", "others_show_new_faces"}
-FOR = {"same_face", "looks_slid", "looks_unturned", "in_place", "unchanged", "unread_unchanged"}
+FOR = {"same_face", "looks_slid", "looks_unturned", "in_place", "unchanged", "unread_unchanged", "unread_shadow"}
 FOR |= {"gone_as_dice_rolled", "came_from_its_place", "unread_overlaps_a_die", "unread_replaces_one"}
 FOR |= {"was_covered", "hand_stood_still", "shows_old_face"}
 """These weights keep the sign that makes sense, so that no habit of the simulator's can reverse them."""

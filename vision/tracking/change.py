@@ -72,19 +72,14 @@ class Comparison:
         place = window(box, 1, self.scale)
         if self.changed is None or self.hands[place].any():
             return None
-        return np.count_nonzero(self.changed[place] & ~self._mask(dice)[place]) / self._die_pixels**2
+        return np.count_nonzero(self._left_by(dice)[place]) / self._die_pixels**2
 
     def unexplained(self, dice: Sequence[Box]) -> list[Box]:
         """A die-sized box on each patch where something has come that is none of these dice."""
         if self.changed is None:
             return []
-        left: Array = self.changed & ~self._mask(dice)
-        die = self._die_pixels
+        left, die = self._left_by(dice), self._die_pixels
         if cv2.countNonZero(left) < CHANGE.least_area * die**2:
-            return []
-        beside = np.nonzero(left & self._mask(dice, CHANGE.shadow_reach))
-        left[beside] *= ~_is_shaded(self.before[beside], self.after[beside])
-        if not left.any():
             return []
         x, y, width, height = cv2.boundingRect(left)
         joined = cv2.dilate(
@@ -101,6 +96,13 @@ class Comparison:
         return Reference(
             cv2.copyTo(self.before, cv2.bitwise_or(self.hands, self._mask(dice)), self.after.copy()), _UNMOVED
         )
+
+    def _left_by(self, dice: Sequence[Box]) -> Array:
+        """A mask of the change that is neither one of these dice nor the shade beside one."""
+        left: Array = self.changed & ~self._mask(dice)
+        beside = np.divmod(np.flatnonzero(left & self._mask(dice, CHANGE.shadow_reach)), left.shape[1])
+        left[beside] *= ~_is_shaded(self.before[beside], self.after[beside])
+        return left
 
     def _as_die(self, patch: Array, dice: Sequence[Box]) -> Box | None:
         """None for a sliver, for something far larger than a die, and for the place of something that has left."""

@@ -45,6 +45,7 @@ class ArrivalFeatures(NamedTuple):
     unread_flown: float
     unread_changed: float
     unread_unchanged: float
+    unread_shadow: float
 
 
 class SetDownFeatures(NamedTuple):
@@ -127,6 +128,7 @@ def arrival_features(new: Track, situation: Situation) -> ArrivalFeatures:
         unread_flown=unread * flown,
         unread_changed=unread * changed,
         unread_unchanged=unread * (change is not None) * (1 - changed),
+        unread_shadow=unread * overlaps * (change is not None and change < 0.01),
     )
 
 

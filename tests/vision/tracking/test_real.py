@@ -35,6 +35,7 @@ def rig(name):
         pytest.param([TWO] * 5, {"fps": 10}, id="another looped"),
         pytest.param([TWO, THREE, ONE], {"fps": 5}, id="5 fps"),
         pytest.param([THREE], {"fps": 60, "view": "turned left"}, id="60 fps"),
+        pytest.param([ONE], {"view": "turned left", "wanted": None}, id="a shadow like a die"),
         pytest.param([THREE], {"view": "dimmed"}, id="dimmed"),
         pytest.param([CARRIED], {"view": "full size", "fps": 15, "wanted": 1}, id="carried"),
     ],
