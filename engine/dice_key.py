@@ -36,9 +36,16 @@ class _DiceSet(NamedTuple):
 class DiceKey:
     """Each entry is a colour or the name of a die. A name beats a colour, so two blue sets can be told apart."""
 
-    def __init__(self, difficulty: Iterable[str] = (), owners: Mapping[str, Iterable[str]] | None = None) -> None:
+    def __init__(
+        self,
+        difficulty: Iterable[str] = (),
+        owners: Mapping[str, Iterable[str]] | None = None,
+        colours: Mapping[str, Colour] | None = None,
+    ) -> None:
+        """`colours` are those of the dice that are listed by name."""
         self._difficulty = _DiceSet.of(difficulty)
         self._owners = {player: _DiceSet.of(entries) for player, entries in (owners or {}).items()}
+        self._named = {tidy(name): colour for name, colour in (colours or {}).items()}
         self._colours = {colour for each in (self._difficulty, *self._owners.values()) for colour in each.colours}
 
     @property
@@ -50,10 +57,14 @@ class DiceKey:
         name, colours = tidy(die.name or ""), self._difficulty.colours
         if name in self._difficulty.names:
             return True
-        if not colours or any(name in own.names for own in self._owners.values()):
+        if any(name in own.names for own in self._owners.values()):
             return False
         if self._colour_of(die) in colours:
-            return True
+            return None if any(self._may_be_named(die, own) for own in self._owners.values()) else True
+        if self._may_be_named(die, self._difficulty):
+            return None
+        if not colours:
+            return False
         return False if die.could_be and not die.could_be & colours else None
 
     def marks(self, dice: Sequence[ThrownDie]) -> list[bool | None]:
@@ -89,7 +100,12 @@ class DiceKey:
     def _owner_of(self, die: ThrownDie) -> str | None:
         found = [player for player, own in self._owners.items() if tidy(die.name or "") in own.names]
         found = found or [player for player, own in self._owners.items() if self._colour_of(die) in own.colours]
-        return found[0] if len(found) == 1 else None
+        is_shared = any(self._may_be_named(die, own) for player, own in self._owners.items() if player not in found)
+        return found[0] if len(found) == 1 and not is_shared else None
+
+    def _may_be_named(self, die: ThrownDie, dice: _DiceSet) -> bool:
+        """Whether it was not recognised, and has the colour of one of those that go by name."""
+        return not die.name and die.colour is not None and die.colour in map(self._named.get, dice.names)
 
     def _colour_of(self, die: ThrownDie) -> Colour | None:
         """The likeliest. Black, grey and white shift with the exposure, so there the table's only candidate will do."""

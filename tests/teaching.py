@@ -1,14 +1,20 @@
-"""Teaches a die from pictures, and scores a reader on others."""
+"""Teaches a die from pictures or from play, and scores a reader on others."""
 
 from collections import Counter
+
+from dataclasses import replace
 
 import cv2
 
 from engine.kinds import Kind
+from firmware.activities.teach.tutor import sighting_of
+from firmware.records.log.records import Source
+from firmware.table.reading import as_read
 from tests import odd_dice
 from vision.fixed_camera import FixedCamera
 from vision.reader import Reader
-from vision.taught import Gallery
+from vision.taught import Gallery, load_taught
+from vision.taught.learning import Learner
 from vision.taught.lesson import Lesson
 
 
@@ -52,3 +58,23 @@ def scored(reader, trials):
         score["silent"] += any((die.kind, die.value) != truth and die.sure for die in dice)
         score["named"] += any(die.name for die in dice)
     return score
+
+
+class Player:
+    """Answers every ask and corrects every misreading. The box learns from the log's pictures, as in the tower."""
+
+    def __init__(self, folder, slips=0.0, rng=None):
+        self.reader, self.slips, self.rng = Reader(load_taught(folder)), slips, rng
+        self.gallery, self.learner = self.reader.taught.gallery, Learner(self.reader.taught, self.reader.detector)
+
+    def judge(self, image, die, kind, value):
+        """Gives accepted, asked or silent."""
+        read = told = as_read(die, image, self.gallery)
+        is_right = (die.kind, die.value) == (kind, value)
+        if not (die.sure and is_right):
+            if self.slips and self.rng.random() < self.slips:
+                value = int(self.rng.choice([each for each in kind.faces if each != value]))
+            told = replace(read, kind=kind, value=value, source=Source.CORRECTED)
+        if told.shows_a_face and not (told is read and self.learner.knows_well(die.name, value)):
+            self.learner.learn(sighting_of(told, read))
+        return "asked" if not die.sure else "accepted" if is_right else "silent"

@@ -80,7 +80,7 @@ class Die:
     could_be: frozenset[Colour] = frozenset()
     """Every colour that a player might fairly call this die. Twins are told apart by these, not by `colour`."""
     name: str | None = None
-    """The name that the die was taught under."""
+    """The name of this physical die in the dice box."""
     chances: Array | None = field(default=None, compare=False, repr=False)
     """For each of FACES."""
     fudge: tuple[float, ...] = field(default=(0, 0, 0), compare=False, repr=False)

@@ -8,8 +8,8 @@ from typing import Protocol
 
 import numpy as np
 
-from vision.detection.confidence import Evidence
-from vision.detection.detector import Detector
+from vision.detection.confidence import Confidence, Evidence
+from vision.detection.detector import Detector, is_reported
 from vision.detection.finding import (
     FOUND_FROM,
     LIKELY_SCORE,
@@ -21,7 +21,6 @@ from vision.detection.finding import (
 )
 from vision.detection.models import SHIPPED
 from vision.detection.overlaps import without_repeats
-from vision.detection.posing import Prediction
 from vision.die import Box, Die, Image
 from vision.geometry.level import ANY_PHOTO, Level
 
@@ -29,8 +28,8 @@ _A_PART = 0.7
 
 
 class Taught(Protocol):
-    def recognise(self, prediction: Prediction, die: Die | None, level: Level) -> Die | None:
-        """The die to report, given the general reading. That is None where the networks see no die."""
+    def recognise(self, found: Sequence[Evidence], dice: Sequence[Die], confidence: Confidence) -> list[Die]:
+        """The readings of the things found, given the general reader's best guess at each."""
 
 
 class Reader:
@@ -108,11 +107,11 @@ class Reader:
 
     def _judge(self, found: Sequence[Evidence], level: Level) -> list[Die]:
         self.detector.ask_second_opinions(found, level)
-        dice = [self.detector.judge(each) for each in found]
+        guesses = {each: die for each in found if (die := self.detector.guess(each))}
+        dice = list(guesses.values())
         if self.taught:
-            pairs = zip(found, dice, strict=True)
-            dice = [self.taught.recognise(each.steadiest, die, level) for each, die in pairs if not each.is_repeat]
-        return [die for die in dice if die]
+            dice = self.taught.recognise(list(guesses), dice, self.detector.confidence)
+        return list(filter(is_reported, dice))
 
 
 def _may_be_part(place: Proposal, dice: Sequence[Proposal]) -> bool:

@@ -21,10 +21,11 @@ def register_activities(inbox: Inbox, pipeline: Pipeline, context: Context, path
     inbox.register(StartFairnessTest, lambda asked: ThrowOneDie(context, asked.resume))
 
 
-def offer_activities(inbox: Inbox, simulated: bool, has_webcam: bool = False) -> None:
+def offer_activities(inbox: Inbox, simulated: bool, has_camera: bool = True, has_webcam: bool = False) -> None:
     if has_webcam:
         inbox.send(Offer(Choice("Choose camera", StartChoosingCamera())))
-    inbox.send(Offer(Choice("Calibrate", StartCalibration())))
+    if has_camera:
+        inbox.send(Offer(Choice("Calibrate", StartCalibration())))
     if not simulated:
         inbox.send(Offer(Choice("Teach a die", StartLesson())))
         inbox.send(Offer(Choice("Is this die fair?", StartFairnessTest())))

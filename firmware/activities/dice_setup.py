@@ -44,7 +44,9 @@ class DiceSetup(Activity):
             Choice("Done", Act("done")),
         )
         lines = (ask, so_far or "One die of each colour is enough.")
-        return Panel("set-up-dice", "Set up dice", lines, (self._warning,) * bool(self._warning), buttons=buttons)
+        return Panel(
+            "set-up-dice", "Set up dice", lines, (self._warning,) * bool(self._warning), buttons=buttons, photo=True
+        )
 
     def on_throw(self, throw: Throw) -> None:
         # A die's colour is plain even where its face is not, but a doubtful die beside sure ones may be no die.

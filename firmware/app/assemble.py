@@ -11,8 +11,7 @@ from gpiozero import Factory
 from firmware.activities.catalogue import offer_activities, register_activities
 from firmware.activities.choose_camera import StartChoosingCamera
 from firmware.activities.dice_setup import DiceSetup
-from firmware.activities.teach.logos import LogoKeeper
-from firmware.activities.teach.tutor import Tutor
+from firmware.activities.teach.tutor import PAUSE_SECONDS, Tutor
 from firmware.app.feed import open_feed
 from firmware.app.loop import Loop
 from firmware.app.threads import run_threads
@@ -43,7 +42,7 @@ from firmware.table.table import Table
 from firmware.text.console import complain
 from firmware.text.plurals import counted
 from vision.reader import Reader
-from vision.taught import Gallery
+from vision.taught import Gallery, Recogniser
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,9 @@ class App:
     def run(self, outputs: list[Output]) -> None:
         options, clock = self.tower.options, self.tower.clock
         run_threads(
-            lambda stopping: self.loop.run(open_feed(self.pipeline.camera, clock, options), stopping, options.throws),
+            lambda stopping, fanout: self.loop.run(
+                open_feed(self.pipeline.camera, clock, options), stopping, options.throws, fanout.catch_up
+            ),
             self.table,
             self.inbox,
             outputs,
@@ -83,8 +84,11 @@ def assemble(
             pipeline.calibrate(calibration)
     except CalibrationError as error:
         inbox.fault("calibration", str(error))
-    names, gallery = Names(settings, None if options.simulated else paths.settings), Gallery(paths.taught)
-    context = Context(settings, names, log, Calendar(log, clock), clock, gallery, options.simulated, options.check)
+    names, box = Names(settings, None if options.simulated else paths.settings), getattr(reader, "taught", None)
+    gallery = box.gallery if isinstance(box, Recogniser) else Gallery(paths.taught)
+    context = Context(
+        settings, names, log, Calendar(log, clock), clock, gallery, options.simulated, options.check, camera.watches
+    )
     table = Table(context, pipeline.curtain, inbox.delegate)
     register_activities(inbox, pipeline, context, paths)
     inbox.register(SetUpDice, lambda _: DiceSetup(context, table.view_for(AT_TOWER).players))
@@ -119,13 +123,13 @@ def play(options: Options, camera: Camera | None = None, first: Callable[[App], 
             app.inbox.fault(f"settings {number}", f"{paths.settings.name}: {mistake}")
         # The menu lists its rows in the order that they are offered.
         outputs = make_outputs(app.tower, OUTPUTS)
-        offer_activities(app.inbox, options.simulated, has_webcam=bool(camera.selector))
+        offer_activities(app.inbox, options.simulated, camera.watches, has_webcam=bool(camera.selector))
         if options.choose_camera:
             app.inbox.send(StartChoosingCamera())
         elif is_guess:
             complain("No camera is chosen, so this is the first. The menu and a paired page have Choose camera.")
         if not options.simulated:
-            outputs += [Tutor(app.tower, reader), LogoKeeper(app.tower, reader)]
+            outputs += [Tutor(app.tower, reader, 0 if options.fast else PAUSE_SECONDS)]
         with connected(app.inbox, settings, options, paths, app.tower.pins, clock), watched(lambda: app.loop.heartbeat):
             if first:
                 first(app)

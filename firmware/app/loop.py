@@ -1,5 +1,6 @@
 """The tower's main loop. It passes each frame to the vision pipeline, and each throw and command to the table."""
 
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from threading import Event
@@ -27,11 +28,15 @@ class Loop:
         self.heartbeat = 0.0
         """When it last came round, by `clock.monotonic`. Any thread may read it."""
 
-    def run(self, feed: Feed, stopping: Event, most_throws: int | None = None) -> None:
-        """Until the frames end, or someone stops it."""
+    def run(
+        self, feed: Feed, stopping: Event, most_throws: int | None = None, catch_up: Callable[[], None] = lambda: None
+    ) -> None:
+        """Until the frames end, or someone stops it. `catch_up` waits for the outputs that keep in step."""
         with closing(feed):
             while not stopping.is_set():
+                catch_up()
                 self.handle_commands()
+                catch_up()
                 self.tick()
                 if self._table.stopped or (most_throws is not None and self._table.throws >= most_throws):
                     return

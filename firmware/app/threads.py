@@ -12,7 +12,7 @@ from firmware.table.inbox import Inbox
 from firmware.table.table import Table
 
 
-def run_threads(loop: Callable[[Event], None], table: Table, inbox: Inbox, outputs: Sequence[Output]) -> None:
+def run_threads(loop: Callable[[Event, Fanout], None], table: Table, inbox: Inbox, outputs: Sequence[Output]) -> None:
     """`loop` runs until its event is set. It has the main thread, unless a screen needs that."""
     stopping, signalled = Event(), Event()
 
@@ -22,7 +22,7 @@ def run_threads(loop: Callable[[Event], None], table: Table, inbox: Inbox, outpu
 
     def play() -> None:
         try:
-            loop(stopping)
+            loop(stopping, fanout)
         finally:
             stopping.set()
 

@@ -11,7 +11,7 @@ COMMANDS = {
     "odds": "give the exact odds of a check",
     "score": "measure accuracy on labelled photos",
     "teach": "learn one die, at the tower or from photos",
-    "taught": "list, forget, export or import taught dice",
+    "taught": "list, name, merge, forget, export or import known dice",
     "fairness": "test whether a die is fair",
     "history": "list, export or sum up the roll log",
     "backup": "save the rolls, settings and taught dice in one file",

@@ -56,7 +56,7 @@ def _understood(
     words = text.lower().split()
     if not gallery.find(text) and len(words) <= 2 and words[-1] in _KINDS and set(words[:-1]) <= set(COLOUR_NAMES):
         return None, _KINDS[words[-1]], COLOUR_NAMES.get(words[0], colour)
-    taught = gallery.get(text)
+    taught = gallery.get(text).label
     return taught.name, taught.kind, None
 
 

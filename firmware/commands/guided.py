@@ -11,6 +11,7 @@ from firmware.table.commands import Begin, Stop
 from firmware.table.inbox import Inbox
 from firmware.table.view import Panel
 from firmware.text.console import CommandError
+from vision.die import Image
 from vision.tracking import Frame, Throw
 
 A = TypeVar("A", bound=Activity)
@@ -34,6 +35,12 @@ class _ThenStop(Activity):
 
     def on_throw(self, throw: Throw) -> None:
         self._activity.on_throw(throw)
+
+    def on_photo(self, image: Image, read: Callable[[], Throw]) -> None:
+        self._activity.on_photo(image, read)
+
+    def cancel(self) -> None:
+        self._activity.cancel()
 
     def act(self, action: str, value: object) -> None:
         self._activity.act(action, value)

@@ -12,6 +12,7 @@ from firmware.records.history.export import csv_lines, json_lines
 from firmware.records.log.reader import Filter, LogReader
 from firmware.records.log.records import RollRecord, Status, Use
 from firmware.text.console import CommandError, emit, say, whole_number
+from firmware.text.plurals import counted
 from vision.files import replacing
 
 USUAL_LAST = 20
@@ -27,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     form.add_argument("--csv", action="store_true", help="print CSV")
     form.add_argument("--summary", action="store_true", help="sum up the latest evening, or the rolls chosen")
     form.add_argument("--evenings", action="store_true", help="list the evenings")
+    form.add_argument("--misreads", type=Path, metavar="FOLDER", help="write the dice asked about or corrected")
     parser.add_argument("--export", type=Path, metavar="FILE", help="write a .csv, a .jsonl, or the summary as .html")
 
 
@@ -39,13 +41,17 @@ def run(args: Namespace) -> int:
         raise CommandError("Choose --csv or --json.")
     if args.evenings and args.export:
         raise CommandError("Choose --evenings or --export.")
+    if args.misreads and (args.export or args.last is not None):
+        raise CommandError("--misreads takes filters, but no --export or --last.")
     with LogReader(Paths.find().log) as log:
         which = filter_of(args, log)
         if args.summary or suffix == ".html":
             _sum_up(args, log, which)
             return 0
         which = replace(which, test_throws=args.test_throws)
-        if args.evenings:
+        if args.misreads:
+            _write_misreads(args, log, replace(which, test_throws=True))
+        elif args.evenings:
             _list_evenings(args, log, which)
         elif args.export:
             _write(args, (csv_lines if suffix == ".csv" else json_lines)(log, which, args.last))
@@ -74,6 +80,15 @@ def _list_evenings(args: Namespace, log: LogReader, which: Filter) -> None:
 
     for each in reversed(evenings(log, which, args.last)):
         emit(each) if args.json else say(f"{each['evening']:>5}  {each['title']}")
+
+
+def _write_misreads(args: Namespace, log: LogReader, which: Filter) -> None:
+    from firmware.records.history.misreads import write_misreads
+
+    counts = write_misreads(log, which, args.misreads)
+    unanswered = f", and {counts['unanswered']:,} that nobody answered" * bool(counts["unanswered"])
+    said = f"Wrote {counted(counts['labelled'], 'labelled picture')}{unanswered} to {args.misreads}."
+    emit({"folder": str(args.misreads)} | counts) if args.json else say(said)
 
 
 def _sum_up(args: Namespace, log: LogReader, which: Filter) -> None:

@@ -1,4 +1,4 @@
-"""`dicetower taught`: list, forget, export and import taught dice."""
+"""`dicetower taught`: list, name, merge, forget, export and import the dice in the dice box."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -8,9 +8,17 @@ from firmware.text.console import CommandError, complain, emit, say
 from firmware.text.plurals import counted
 from vision.files import replace_file
 from vision.taught import Gallery, TaughtDie
+from vision.taught.die import Entry
 from vision.taught.gallery import read_die_file
 
-_USAGE = {"list": "", "forget": "NAME", "export": "NAME [FILE]", "import": "FILE [NAME]"}
+_USAGE = {
+    "list": "",
+    "rename": "NAME NEW",
+    "merge": "NAME INTO",
+    "forget": "NAME",
+    "export": "NAME [FILE]",
+    "import": "FILE [NAME]",
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,29 +30,31 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     gallery = Gallery(Paths.find().taught)
 
-    def tell(verb: str, die: TaughtDie) -> None:
+    def tell(verb: str, die: Entry) -> None:
         emit(die.to_json()) if args.json else say(f"{verb}{_described(die)}")
 
     match args.action, *args.words:
         case ["list"]:
-            for die in gallery.dice():
+            for die in gallery.entries():
                 tell("", die)
-            if not (gallery.dice() or args.json):
+            if not (gallery.entries() or args.json):
                 say("No dice have been taught. Start with: dicetower teach --help")
             for problem in gallery.damaged:
                 complain(problem)
             return int(bool(gallery.damaged))
         case "forget", name:
-            die = gallery.get(name)
-            gallery.forget(name)
-            tell("Forgot ", die)
+            tell("Forgot ", gallery.forget(name))
+        case "rename", name, new:
+            tell("Renamed it ", gallery.rename(name, new).entry)
+        case "merge", name, into:
+            tell("Merged them into ", gallery.merge(name, into).entry)
         case "export", name:
             say(gallery.export(name).decode().strip())
         case "export", name, file:
             _export(gallery.get(name), Path(file))
-            tell(f"Wrote {file}: ", gallery.get(name))
+            tell(f"Wrote {file}: ", gallery.get(name).entry)
         case "import", file, *name if len(name) < 2:
-            tell("Imported ", gallery.receive(read_die_file(Path(file)), *name))
+            tell("Imported ", gallery.receive(read_die_file(Path(file)), *name).entry)
         case _:
             usage = f"dicetower taught {args.action} {_USAGE[args.action]}".strip()
             raise CommandError(f"Use: {usage}. A name with spaces needs quotes.")
@@ -57,7 +67,8 @@ def _export(die: TaughtDie, path: Path) -> None:
     replace_file(path, die.to_file())
 
 
-def _described(die: TaughtDie) -> str:
-    missing = f"; no picture of {', '.join(map(die.kind.printed, die.missing))}" if die.missing else ""
-    missing = "; one face of a whole set" if die.whole_set else missing
-    return f'"{die.name}": {die.colour} {die.kind.words}, {counted(len(die.templates), "picture")}{missing}'
+def _described(die: Entry) -> str:
+    label = die.label
+    missing = f"; no picture of {', '.join(map(label.kind.printed, die.missing))}" if die.missing else ""
+    missing = "; one face of a whole set" if label.whole_set else missing
+    return f'"{label.name}": {label.colour} {label.kind.words}, {counted(die.traits.pictures, "picture")}{missing}'

@@ -12,7 +12,7 @@ from vision.photos import PhotoError
 from vision.reader import Reader
 from vision.taught import Gallery, TaughtDie
 from vision.taught.die import tidy_name
-from vision.taught.lesson import Lesson
+from vision.taught.lesson import Lesson, absorb_met
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,11 +25,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     die, warnings, status = _from_photos(args) if args.photos else _at_tower(args)
+    label, missing = die.label, die.entry.missing
     if args.json:
-        emit(die.to_json() | {"warnings": warnings})
+        emit(die.entry.to_json() | {"warnings": warnings})
     else:
-        faces = f"{len(die.kind.faces) - len(die.missing)} of {len(die.kind.faces)} faces"
-        say(f'Taught "{die.name}", a {die.kind.words}: {faces}, {counted(len(die.templates), "picture")}.')
+        faces = f"{len(label.kind.faces) - len(missing)} of {len(label.kind.faces)} faces"
+        say(f'Taught "{label.name}", a {label.kind.words}: {faces}, {counted(len(die.pictures), "picture")}.')
     return status
 
 
@@ -42,8 +43,8 @@ def _from_photos(args: Namespace) -> tuple[TaughtDie, list[str], int]:
         for fault in stage():
             complain(f"warning: {fault}")
             faults.append(fault)
-    gallery.put(lesson.die)
-    return lesson.die, list(map(str, faults)), int(any(isinstance(fault, PhotoError) for fault in faults))
+    die = absorb_met(gallery, gallery.put(lesson.die))
+    return die, list(map(str, faults)), int(any(isinstance(fault, PhotoError) for fault in faults))
 
 
 def _at_tower(args: Namespace) -> tuple[TaughtDie, list[str], int]:

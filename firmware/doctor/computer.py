@@ -20,10 +20,13 @@ from firmware.cameras.simulated.play import Play
 from firmware.display.monitors import DESKTOP, find_monitors
 from firmware.doctor.finding import Finding, Status
 from firmware.doctor.screen import check_panel, is_held
+from firmware.records.history.misreads import reader_record
+from firmware.records.log.reader import Filter, LogReader
 from vision.tracking import DiceReader
 
 LOW_MEGABYTES = 300
 SLOW_MILLISECONDS = 500
+RECENT_ROLLS, ENOUGH_DICE, MANY_ASKS, MANY_SILENT = 500, 50, 0.1, 0.02
 REINSTALL = "Install again: on a Pi, sudo hardware/pi/install.sh"
 SUPPLY = "Use the official supply (3 A for a Pi 4, 5 A for a Pi 5) and a short, thick cable."
 COOLING = "Clear the vents, and add a heat sink or a fan."
@@ -60,9 +63,22 @@ def check_log(paths: Paths) -> Iterator[Finding]:
         verdict = str(error)
     if verdict == "ok":
         yield Finding("roll log", Status.OK, "Sound.")
+        yield from _check_reading(paths)
     else:
         fix = f"Restore a backup, or move {paths.log} away to start a new log."
         yield Finding("roll log", Status.FAIL, f"It is damaged or cannot be read: {verdict}", fix)
+
+
+def _check_reading(paths: Paths) -> Iterator[Finding]:
+    with LogReader(paths.log) as log:
+        record = reader_record(log, Filter(simulated=False, after=log.newest_roll() - RECENT_ROLLS))
+    if record.dice >= ENOUGH_DICE and (
+        record.asked > record.dice * MANY_ASKS or record.silent > record.dice * MANY_SILENT
+    ):
+        fix = "Check the light and calibrate. To see those dice, run: dicetower history --misreads FOLDER"
+        yield Finding("reading", Status.WARN, record.text, fix)
+    elif record.dice:
+        yield Finding("reading", Status.OK, record.text)
 
 
 def check_power() -> Iterator[Finding]:

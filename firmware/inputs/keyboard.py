@@ -14,13 +14,12 @@ from firmware.text.console import complain, say
 HELP = """Type a check, such as d8 vs d10, or faces, such as 12 7 or d8=5. Or:
   ok              accept an unsure die       undo, cancel, quit
   fix DIE VALUE   set a die, counted from 1  player NAME
-  adv, dis        add a second d20           remember (the face just set)
+  adv, dis        add a second d20
   b1 to b4        press a button             menu"""
 _WORDS: dict[str, Command] = {
     "ok": commands.Confirm(),
     "adv": commands.AddAdvantage(1),
     "dis": commands.AddAdvantage(-1),
-    "remember": commands.RememberFace(),
     "undo": commands.Undo(),
     "cancel": commands.Cancel(),
     "quit": commands.Stop(),

@@ -49,6 +49,12 @@ class Fanout:
     def show_secret(self, owner: str | None, view: View | None) -> None:
         self._post("show_secret", owner, view)
 
+    def catch_up(self) -> None:
+        """Wait for the outputs that keep in step."""
+        for worker in self._workers:
+            if worker.output.in_step:
+                worker.wait_until_idle()
+
     def close(self, patience: Callable[[], bool] = lambda: True) -> None:
         """Let each finish its queue. A stuck one is left behind, unless it is lossless and `patience` lasts."""
         self._post("close")
@@ -71,7 +77,7 @@ class _Worker(Thread):
         self._views: dict[str, tuple[Any, ...]] = {}
         """The newest of each kind, for an output that skips stale ones."""
         self._ready = Condition()
-        self._failed = False
+        self._failed = self._is_idle = False
         self.start()
 
     def post(self, method: str, arguments: tuple[Any, ...]) -> None:
@@ -86,14 +92,21 @@ class _Worker(Thread):
             else:
                 self._calls.append((method, arguments))
             behind = len(self._calls) == MAX_BACKLOG
-            self._ready.notify()
+            self._is_idle = False
+            self._ready.notify_all()
         if behind:
             self._fail("it has fallen too far behind, and is losing events")
+
+    def wait_until_idle(self) -> None:
+        with self._ready:
+            self._ready.wait_for(lambda: self._is_idle)
 
     def run(self) -> None:
         method = ""
         while method != "close":
             with self._ready:
+                self._is_idle = not (self._calls or self._views)
+                self._ready.notify_all()
                 self._ready.wait_for(lambda: self._calls or self._views)
                 method, arguments = self._calls.popleft() if self._calls else self._views.popitem()
             try:

@@ -21,6 +21,8 @@ class Output:
     """Have `main` called. At most one output may."""
     lossless = False
     """It is shown every view, and at exit the tower waits for it however long it takes."""
+    in_step = False
+    """The tower waits for it before each frame."""
 
     def __init__(self, tower: Tower) -> None:
         self.tower = tower

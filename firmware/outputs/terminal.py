@@ -14,6 +14,7 @@ from firmware.table.view import Choice, ConventionView, Panel, Phase, ProspectVi
 from firmware.table.wording import passes
 from firmware.text.console import plain
 from vision.die import Die
+from vision.taught.die import given_name
 
 _STYLES = {
     Tone.NEUTRAL: "bold",
@@ -65,8 +66,6 @@ class Terminal(Output):
                 self._print(f"  Roll {event.roll} is {event.reason}.")
             case events.Corrected(die, False):
                 self._print(f"  The {die.kind.words} shows {die.face} ({die.source}).")
-            case events.Remembered(die, False):
-                self._print(f"  That face now counts as {die.face} for every die of its set.")
             case events.Noticed(text, False):
                 self._print(text)
 
@@ -139,7 +138,8 @@ def _choices(view: View) -> list[Choice]:
 
 
 def _die(die: Die) -> str:
-    return f"{die.name or die.colour} {die.kind.words} shows {die.kind.printed(die.value)}{'' if die.sure else '?'}"
+    which = given_name(die.name) or die.colour
+    return f"{which} {die.kind.words} shows {die.kind.printed(die.value)}{'' if die.sure else '?'}"
 
 
 def _pool(view: View) -> str:

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from engine.check import HouseRules
-from engine.dice_key import DiceKey
 from engine.rulebook import Rulebook
 from firmware.board.pins import PinMap
 from firmware.settings.addresses import broker_of, webhook_of
@@ -189,11 +188,6 @@ class Settings:
 
     def with_dice(self, difficulty: Iterable[str], owners: Mapping[str, tuple[str, ...]]) -> "Settings":
         return replace(self, table=replace(self.table, difficulty_dice=tuple(difficulty)), owners=dict(owners))
-
-    @cached_property
-    def dice_key(self) -> DiceKey:
-        """Says whose dice are whose. At a booth no dice have an owner, since visitors throw whatever lies there."""
-        return DiceKey(self.table.difficulty_dice, {} if self.convention.enabled else self.owners)
 
     @cached_property
     def rulebook(self) -> Rulebook:

@@ -5,13 +5,16 @@ from engine.text import tidy
 from firmware.records.log.records import RolledDie, name_key
 from firmware.settings import Settings
 from firmware.table.commands import Refused
+from firmware.table.identities import identified
 from firmware.table.roll import Roll, as_thrown
+from vision.taught import Gallery
 
 
-def claimed(settings: Settings, roll: Roll | None, player: str | None) -> tuple[Settings, str]:
+def claimed(
+    settings: Settings, key: DiceKey, gallery: Gallery, roll: Roll | None, player: str | None
+) -> tuple[Settings, str]:
     """The settings in which the dice are this player's or, with None, difficulty dice; and what to tell the table."""
-    key = settings.dice_key
-    dice = [as_thrown(die) for die in dice_to_claim(key, roll, player is None)]
+    dice = [as_thrown(identified(die, gallery)) for die in dice_to_claim(key, roll, player is None)]
     if not (entries := key.entries_for(dice, player)):
         raise Refused("Throw those dice first, by themselves.")
     lists: dict[str | None, tuple[str, ...]] = {None: settings.table.difficulty_dice}
@@ -26,7 +29,7 @@ def claimed(settings: Settings, roll: Roll | None, player: str | None) -> tuple[
     owners = {name: each for name, each in lists.items() if name is not None}
     said = f"{which} dice are now {_whose(player)}."
     if others:
-        said = f"{which} dice are {_whose(others[0])} too, so they name nobody. Teach a die to tell it apart."
+        said = f"{which} dice are {_whose(others[0])} too, so they name nobody. Throw them again, and say so once more."
     return settings.with_dice(lists[None], owners), said
 
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 from engine.effects import Effect
-from engine.kinds import Kind
 from firmware.settings import Settings
 
 if TYPE_CHECKING:
-    from firmware.records.log.records import RollRecord
+    from firmware.records.log.records import RolledDie, RollRecord
     from vision.die import Die, Image
 
 AT_TOWER = "tower"
@@ -166,17 +165,12 @@ class AddAdvantage(Command):
 
 
 @dataclass(frozen=True)
-class RememberFace(Command):
-    """The face that has just been given a value, such as a logo, counts from now on for every die of its set."""
-
-
-@dataclass(frozen=True)
 class Reread(Command):
-    """New readings of dice on show, after a face was remembered."""
+    """Given this answer, the dice box finds that other unsure dice of the roll show the same."""
 
-    kind: Kind
-    readings: tuple[tuple[bytes, int, float], ...]
-    """Each die's picture, value and confidence."""
+    answer: "RolledDie"
+    dice: tuple[tuple["RolledDie", float], ...]
+    """Each with its confidence."""
 
 
 @dataclass(frozen=True)

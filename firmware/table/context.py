@@ -8,6 +8,7 @@ from firmware.board.clock import Clock
 from firmware.records.log.calendar import Calendar
 from firmware.records.log.store import RollLog
 from firmware.settings import Settings
+from firmware.table.identities import dice_key_of
 from firmware.table.names import Names
 from vision.taught import Gallery
 
@@ -22,10 +23,12 @@ class Context:
     calendar: Calendar
     clock: Clock
     gallery: Gallery
-    """The taught dice."""
+    """The dice box."""
     simulated: bool = False
     check: str | None = None
     """The check that the command line asked for."""
+    has_camera: bool = True
+    """Otherwise its throws are photos from phones."""
 
     @property
     def rulebook(self) -> Rulebook:
@@ -33,4 +36,4 @@ class Context:
 
     @property
     def dice_key(self) -> DiceKey:
-        return self.names.settings.dice_key
+        return dice_key_of(self.names.settings, self.gallery)

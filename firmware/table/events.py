@@ -32,9 +32,12 @@ class Thrown(Event):
     throw: int
     frame: int
     dice: tuple[Die, ...]
+    rolled: tuple[RolledDie, ...] = ()
+    """The same dice, with their pictures."""
 
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"dice": [die.to_json() for die in self.dice]}
+        told = {"event": self.event, "throw": self.throw, "frame": self.frame}
+        return told | {"dice": [die.to_json() for die in self.dice]}
 
 
 @dataclass(frozen=True)
@@ -110,20 +113,8 @@ class Corrected(Event):
     event = "corrected"
     die: RolledDie
     undone: bool = False
-
-    def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"die": self.die.to_json()}
-
-
-@dataclass(frozen=True)
-class Remembered(Event):
-    """A person asked for this die's face to count on every die of its set; or, with `undone`, took that back."""
-
-    event = "remembered"
-    die: RolledDie
-    undone: bool = False
     others: tuple[RolledDie, ...] = ()
-    """The dice of its roll that only the camera has read."""
+    """The dice of its roll that are still in doubt."""
 
     def to_json(self) -> dict[str, Any]:
         return {"event": self.event, "die": self.die.to_json(), "undone": self.undone}

@@ -18,7 +18,7 @@ from firmware.table.claims import claimed
 from firmware.table.commands import Command, Refused
 from firmware.table.context import Context
 from firmware.table.disputes import Dispute
-from firmware.table.events import Ask, Corrected, Event, Need, Remembered, Thrown
+from firmware.table.events import Ask, Corrected, Event, Need, Thrown
 from firmware.table.ledger import Ledger
 from firmware.table.reading import as_read
 from firmware.table.revising import fixed, revise
@@ -41,7 +41,6 @@ class _Step(NamedTuple):
     answer: RolledDie | None = None
     earlier: Roll | None = None
     """A roll that was not on show, as it was before this step changed it."""
-    remembered: RolledDie | None = None
     dice: Settings | None = None
     """Whose dice were whose, if this step changed that."""
 
@@ -117,12 +116,6 @@ class Game:
         return bool(self._steps and self._steps[-1].earlier)
 
     @property
-    def new_face(self) -> RolledDie | None:
-        """The die that `RememberFace` is for. Secret rolls and the demo teach nothing."""
-        roll = self.state.roll
-        return roll.just_set if roll and self.secret_of is None and not self._context.simulated else None
-
-    @property
     def record(self) -> RollRecord | None:
         """The roll log's record of the result on show, if there is one."""
         roll = self.state.roll
@@ -134,8 +127,7 @@ class Game:
 
     def take(self, throw: Throw) -> None:
         self.tick()
-        self.events.append(Thrown(throw.id, throw.frame, throw.dice))
-        before, place = self.state, len(self.events)
+        before = self.state
         if (offer := self.dispute) and offer.is_only_an_offer:
             before = offer.state_before(before)
 
@@ -143,6 +135,8 @@ class Game:
             return [as_read(die, throw.image, self._context.gallery, before.coming.wants_fudge) for die in dice]
 
         dice = read(throw.dice)
+        self.events.append(Thrown(throw.id, throw.frame, throw.dice, tuple(dice)))
+        place = len(self.events)
         if before.coming.faces and self.throwing.starts_afresh(before, dice) and not before.coming.before_advantage:
             self.remarks.append(f"{wording.half_done(before.coming)} made way for a new one. Undo brings it back.")
         self._step(self.throwing.thrown(before, dice))
@@ -213,14 +207,8 @@ class Game:
                 if not (state.roll and state.roll.takes_advantage):
                     raise Refused("Advantage is added to a roll of one d20, once it has been thrown.")
                 self._step(state.showing(state.roll.advantaged(advantage)))
-            case commands.RememberFace():
-                self._remember_face()
-            case commands.Reread(kind, readings):
-                # It is no step of its own: Undo takes it back with the face that was remembered.
-                if shown := state.roll:
-                    for picture, reading, confidence in readings:
-                        shown = shown.reread(picture, kind, reading, confidence)
-                    self._enter(self.throwing.decided(state.showing(shown)), Status.CORRECTED)
+            case commands.Reread():
+                self._reread(command)
             case commands.Cancel():
                 self._step(state.cancelled())
             case commands.Undo():
@@ -272,12 +260,12 @@ class Game:
         after = question.options[option].move()
         return after.showing(replace(after.roll, answered=True)) if after.roll and not self.dispute else after
 
-    def _remember_face(self) -> None:
-        if not ((die := self.new_face) and (roll := self.state.roll)):
-            raise Refused("Set the value of the die that shows that face first.")
-        self.events.append(Remembered(die, others=tuple(roll.dice[place] for place in roll.only_read)))
-        self._steps.append(_Step(self.state, remembered=die))
-        self.state = self.state.showing(replace(roll, just_set=None))
+    def _reread(self, command: commands.Reread) -> None:
+        """It is no step of its own: Undo takes it back with the answer. After any other move it comes too late."""
+        if (roll := self.state.open_roll) and self._steps and self._steps[-1].answer == command.answer:
+            for die, confidence in command.dice:
+                roll = roll.reread(die, command.answer, confidence)
+            self._enter(self.throwing.decided(self.throwing.settled(self.state, roll)), Status.CORRECTED)
 
     def _carrying_dice(self, state: State) -> State:
         """Gives a newly set check the dice that were just thrown, unless they have lain long or are another's."""
@@ -291,7 +279,7 @@ class Game:
         if name is not None and not (name := self.turns.seat(before, name)[1]):
             raise Refused("Say whose dice they are.")
         was = names.settings
-        settings, said = claimed(was, before.roll, name)
+        settings, said = claimed(was, self.dice_key, self._context.gallery, before.roll, name)
         names.save_dice(settings)
         self.remarks.append(said)
         # The dice are theirs even if this roll cannot be, as when it used a skill that they lack.
@@ -352,7 +340,8 @@ class Game:
     def _step(self, state: State, answer: RolledDie | None = None, earlier: Roll | None = None) -> None:
         """Makes a move that Undo can take back. `earlier` is the old form of a roll that was edited in the history."""
         if answer:
-            self.events.append(Corrected(answer))
+            others = state.open_roll.unsure if state.open_roll and not earlier else []
+            self.events.append(Corrected(answer, others=tuple(die for die in others if die.shows_a_face)))
         state = self.throwing.decided(state)
         was, roll = self.state.roll, state.roll
         if roll and roll.outcome and roll.serial not in self.ledger.records:
@@ -368,13 +357,11 @@ class Game:
     def _undo(self) -> None:
         if not self._steps:
             raise Refused("There is nothing to undo.")
-        before, answer, earlier, remembered, dice = self._steps[-1]
+        before, answer, earlier, dice = self._steps[-1]
         if dice:
             self._context.names.save_dice(dice)
             self.remarks.append("The tower has forgotten whose those dice are.")
         self._steps.pop()
-        if remembered:
-            self.events.append(Remembered(remembered, undone=True))
         if answer:
             self.events.append(Corrected(answer, undone=True))
         roll = self.state.roll

@@ -22,7 +22,6 @@ def play_buttons(view: View) -> tuple[Choice, ...]:
     ranked = sorted(_offers(view), key=lambda each: -each.priority)
     what, who, back = (next((each.choice for each in ranked if each.button == n), BLANK) for n in range(3))
     if doubt := doubt_buttons(view):
-        # The face that has just been set may be the logo that the other dice show too.
         return next((each.choice for each in view.extras if each.asks), what), *doubt, _MENU
     if answers := [each.choice for each in view.answers]:
         return four([what, *answers, back] if len(answers) == 1 else [*answers, back], _MENU)

@@ -1,4 +1,4 @@
-"""What a player's own phone may do: take their turn, and see to their own roll and effects."""
+"""What a player's own phone may do: take their turn, photograph their dice, and see to their own roll and effects."""
 
 from firmware.records.log.records import name_key
 from firmware.records.log.store import RollLog
@@ -18,6 +18,8 @@ def require_own(player: str, command: Command, game: Game, log: RollLog) -> None
             pass  # Any other text would let a player give their roll whatever modifier they liked.
         case commands.TakeTurn(name):
             owner = name
+        case commands.ThrowPhoto():
+            owner = state.player
         case _ if isinstance(command, _FOR_THE_ROLLER) and state.roll:
             owner = state.roll.player
         case commands.OnRoll(roll, commands.PickEffect()) if record := log.find(roll):

@@ -11,7 +11,7 @@ from vision.taught import Gallery
 
 
 def as_read(die: Die, image: Image, gallery: Gallery, wants_fudge: bool = False) -> RolledDie:
-    die = without_set_name(die, gallery)
+    entry = gallery.entry(die.name) if die.name else None
     fudge = _as_fudge_die(die) if wants_fudge else None
     die = fudge or die
     return RolledDie(
@@ -24,17 +24,11 @@ def as_read(die: Die, image: Image, gallery: Gallery, wants_fudge: bool = False)
         colour=die.colour,
         name=die.name,
         doubt=die.doubt,
-        taught_id=taught_id(gallery, die),
+        taught_id=(entry.label.id or None) if entry else None,
         picture=picture_of(image, die.box),
         up=die.up,
         could_be=die.could_be,
     )
-
-
-def without_set_name(die: Die, gallery: Gallery) -> Die:
-    """Logged under its set's name, a logo would seem to be a die that only ever rolls sixes."""
-    taught = gallery.find(die.name) if die.name else None
-    return replace(die, name=None) if taught and taught.whole_set else die
 
 
 def _as_fudge_die(die: Die) -> Die | None:
@@ -50,11 +44,6 @@ def _as_fudge_die(die: Die) -> Die | None:
         if confidence < die.confidence:
             confidence, sign = die.confidence, as_fudge(die.value)
     return replace(die, kind=Kind.D6, value=sign, confidence=confidence, doubt=doubt)
-
-
-def taught_id(gallery: Gallery, die: Die) -> str | None:
-    taught = gallery.find(die.name) if die.name else None
-    return taught.id or None if taught else None
 
 
 def is_reading_of(rolled: RolledDie, die: Die) -> bool:

@@ -85,8 +85,6 @@ class Roll:
     """A person said what its dice are."""
     before_advantage: Check | None = None
     """What it was, if advantage was added after its dice were thrown."""
-    just_set: RolledDie | None = None
-    """The die whose face could be remembered, until the next throw."""
     named: str = ""
     """The text that asked for it, if that has a name in it."""
     first_serial: int | None = None
@@ -334,22 +332,15 @@ class Roll:
         agreed = (slot.kind, value) == (die.kind, die.read_as)
         source = die.source if die.source is Source.TYPED else Source.CONFIRMED if agreed else Source.CORRECTED
         die = replace(die, kind=slot.kind, value=value, source=source, use=Use.COUNTED, slot=slot.key)
-        roll = replace(self, dice=tuple(dice))._replaced(place, die)
-        return replace(roll, just_set=die if die.shows_a_face and not die.name else None)
+        return replace(self, dice=tuple(dice))._replaced(place, die)
 
-    @property
-    def only_read(self) -> list[int]:
-        """The places of the dice that count, or would once sure, on the camera's word alone."""
-        dice = ((place, self.dice[place]) for place in self.shown)
-        return [place for place, die in dice if die.source is Source.READ and die.slot and die.shows_a_face]
-
-    def reread(self, picture: bytes, kind: Kind, value: int, confidence: float) -> Self:
-        for place in self.only_read:
+    def reread(self, unsure: RolledDie, shows: RolledDie, confidence: float) -> Self:
+        """The camera has become sure that a die shows the same as another."""
+        for place in self.in_doubt:
             die, slot = self.dice[place], self.slot_for(place)
-            is_news = die.use is Use.UNSURE or die.value != value
-            if die.picture == picture and is_news and slot and slot.kind is kind and not slot.fudge:
-                die = replace(die, kind=kind, value=value, read_as=value, confidence=round(confidence, 4), doubt=None)
-                return self._replaced(place, replace(die, use=Use.COUNTED, slot=slot.key))
+            if die.picture == unsure.picture and slot and slot.kind is shows.kind and not slot.fudge:
+                die = replace(die, kind=shows.kind, value=shows.value, read_as=shows.value, doubt=None, use=Use.COUNTED)
+                return self._replaced(place, replace(die, confidence=round(confidence, 4), slot=slot.key))
         return self
 
     def _replaced(self, place: int, die: RolledDie) -> Self:
@@ -439,8 +430,7 @@ class Roll:
     def _with(self, dice: Sequence[RolledDie], objections: dict[Objection, Kind | None]) -> Self:
         stale = set([place for place, die in enumerate(self.dice) if not _has_counted(die)][:-MAX_LEFTOVERS])
         earlier = [die for place, die in enumerate(self.dice) if place not in stale]
-        roll = replace(self, dice=(*earlier, *dice), fresh=len(earlier), objections=objections)
-        return replace(roll, just_set=None)._recounted()
+        return replace(self, dice=(*earlier, *dice), fresh=len(earlier), objections=objections)._recounted()
 
     def _recounted(self) -> Self:
         """Works out again which dice count. A correction can cut dice off a chain of 12s, or bring them back."""

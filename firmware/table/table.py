@@ -121,6 +121,8 @@ class Table:
             require_current(given, self.view_for(sender))
             player, given = given.player, given.command
         self._play.admit(given, sender, player)
+        if player and self._guided.is_on and isinstance(given, commands.ThrowPhoto):
+            raise commands.NotYours(player)
         # A phone cannot see the tower's menu, so its Cancel is for the roll.
         from_phone = isinstance(given, commands.Cancel) and sender != AT_TOWER
         match command := given if from_phone else self._controls.obey(given, self._announcer.view, now):
@@ -192,5 +194,6 @@ class Table:
             checks=view.checks or checks_for(self._context.rulebook),
             names=self._context.names.tag,
             simulated=self._context.simulated,
+            has_camera=self._context.has_camera,
             watch_code=self._controls.watch_code,
         )

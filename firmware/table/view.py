@@ -401,6 +401,8 @@ class Panel:
     """Drawn on the whole frame, as shares of its size. Dragging one sends `Act("corners", all of them)`."""
     buttons: tuple[Choice, ...] = ()
     """Up to three. The fourth is always Cancel."""
+    photo: bool = False
+    """It takes photos from a phone."""
 
 
 @dataclass(frozen=True)
@@ -518,6 +520,8 @@ class View:
     secret: bool = False
     """This view is for the owner of a secret roll alone."""
     simulated: bool = False
+    has_camera: bool = True
+    """Otherwise its throws are photos from phones."""
     panel: Panel | None = None
     convention: ConventionView | None = None
     buttons: tuple[Choice, ...] = field(default=(Choice(),) * 4, metadata=_LOCAL)

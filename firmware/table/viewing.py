@@ -83,10 +83,6 @@ def view_of(game: Game) -> View:
 
 
 def _extras(game: Game, roll: Roll) -> Iterator[ActionView]:
-    if face := game.new_face:
-        yield actions.REMEMBER_FACE.offer(
-            detail=f"A logo? Remember it as {face.face} for every die of its set", asks=True
-        )
     if not game.secret_of and (colour := colour_to_remember(game.dice_key, game.state.roll)):
         question = f"Is {colour} always the difficulty?"
         yield actions.REMEMBER_COLOUR.offer(label=f"Always {colour}", detail=question, asks=True)

@@ -34,6 +34,7 @@ from firmware.table.view import (
     WantedDie,
 )
 from firmware.text.plurals import counted
+from vision.taught.die import given_name
 
 _DOUBTS = {
     "tilt": "Which face of the {die} is up? The camera's tilt is not known yet",
@@ -197,7 +198,7 @@ def die_view(roll: Roll, place: int, position: int = 0) -> DieView:
         die.source,
         slot.role if slot and counts else "",
         die.colour,
-        die.name,
+        given_name(die.name),
         "rerolled" if mark is Mark.REROLL and roll.outcome else _note(die, roll),
         again=again,
         values=tuple(slot.faces) if slot else (),

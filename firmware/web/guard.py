@@ -23,7 +23,8 @@ PHOTO_PATH = "/api/photo"
 _READS = ("GET", "HEAD")
 _OWN_ROLL = (each.route for each in ACTIONS if each.roller_may)
 _FOR_PLAYERS = {
-    f"/api/{name}" for name in (*_OWN_ROLL, "turn", "reminder/apply", "reminder/dismiss", "skill", "skill/remove")
+    f"/api/{name}"
+    for name in (*_OWN_ROLL, "turn", "photo", "reminder/apply", "reminder/dismiss", "skill", "skill/remove")
 }
 """All that a player's own phone may write to, besides unpairing itself. Each then checks whose it is."""
 _WAIT = {"Retry-After": "1"}

@@ -36,7 +36,6 @@ class Site:
         self.preview = Preview(tower)
         self.foundry = Desk()
         self.gallery = Gallery(tower.paths.taught)
-        """For reports."""
         self._reporter = ThreadPoolExecutor(1, "web-reports")
         self.photo_lock = asyncio.Lock()
         """Held from decoding a photo to answering it, since its pixels take far more memory than its file."""

@@ -86,18 +86,14 @@ class Detector:
                 consult_recogniser(each.steadiest, each.posed, self.models.ocr)
                 each.verdict = None
 
-    def is_legible(self, evidence: Evidence) -> bool:
-        """Whether it is more likely than not a die with a face that has been read, however it lies."""
-        return _may_be_die(evidence) and bool(self._verdict(evidence).factors[[0, _VALUE]].prod() > 0.5)
+    def is_legible(self, evidence: Evidence, least: float = 0.5) -> bool:
+        """Whether it is this likely to be a die with a face that has been read, however it lies."""
+        return _may_be_die(evidence) and bool(self._verdict(evidence).factors[[0, _VALUE]].prod() > least)
 
     def may_be_part(self, evidence: Evidence) -> bool:
         """Whether it passed for a die at a glance, but has no face that can be read."""
         is_passed = _may_be_die(evidence) and evidence.counted.shapes[Shape.NO_DIE] < 0.5
         return bool(is_passed and not self.is_legible(evidence))
-
-    def judge(self, evidence: Evidence) -> Die | None:
-        """None when it shows no die."""
-        return die if (die := self.guess(evidence)) and is_reported(die) else None
 
     def guess(self, evidence: Evidence) -> Die | None:
         """The best reading of a thing, were it a die. None for dust and plain clutter."""
@@ -115,7 +111,7 @@ class Detector:
             confidence,
             colour,
             first.inside,
-            doubt=None if confidence >= SURE_FROM else _doubt(factors),
+            doubt=None if confidence >= SURE_FROM else doubt_of(factors),
             could_be=could_be,
             chances=chances,
             fudge=fudge,
@@ -227,7 +223,7 @@ def _legible(prediction: Prediction) -> float:
     return float(prediction.values[:, : FUDGE_READINGS.start].sum(axis=1).max() * (1 - prediction.shapes[Shape.NO_DIE]))
 
 
-def _doubt(factors: Array) -> Doubt:
+def doubt_of(factors: Array) -> Doubt:
     """A flaw that people can see and mend is named before a mere failure to read."""
     flaws = [index for index in range(len(factors) - 1, _TILT, -1) if factors[index] < 0.5]
     return _DOUBTS[flaws[0] if flaws else int(factors.argmin())]

@@ -94,15 +94,15 @@ class Crop(NamedTuple):
     turn: float = 0
 
 
-def upright(image: Array, crop: Crop) -> tuple[Crop, Array]:
-    """The counter's picture, and the crop as it was cut: to whole pixels, which is several times as quick."""
-    side, (height, width) = max(round(crop.size * COUNT_MARGIN), 2), image.shape[:2]
+def upright(image: Array, crop: Crop, pixels: int = COUNT_SIDE, margin: float = COUNT_MARGIN) -> tuple[Crop, Array]:
+    """A picture like the counter's, and the crop as it was cut: to whole pixels, which is several times as quick."""
+    side, (height, width) = max(round(crop.size * margin), 2), image.shape[:2]
     left, top = (round(middle - (side - 1) / 2) for middle in crop.centre.tolist())
-    crop = Crop(np.array([left, top]) + (side - 1) / 2, side / COUNT_MARGIN)
-    if left >= 0 and top >= 0 and left + side <= width and top + side <= height and side < 6 * COUNT_SIDE:
-        picture = cv2.resize(image[top : top + side, left : left + side], (2 * COUNT_SIDE,) * 2)
+    crop = Crop(np.array([left, top]) + (side - 1) / 2, side / margin)
+    if left >= 0 and top >= 0 and left + side <= width and top + side <= height and side < 6 * pixels:
+        picture = cv2.resize(image[top : top + side, left : left + side], (2 * pixels,) * 2)
     else:
-        picture = Patch(image, crop.centre, crop.size).square(crop.centre, np.eye(2) * side, 2 * COUNT_SIDE)
+        picture = Patch(image, crop.centre, crop.size).square(crop.centre, np.eye(2) * side, 2 * pixels)
     return crop, halved(picture)
 
 

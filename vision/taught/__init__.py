@@ -1,4 +1,4 @@
-"""Dice that the tower has been shown, face by face. They are matched as pictures, so nothing is trained."""
+"""The dice box: the tower's memory of physical dice, filled by lessons, people's answers and sure readings."""
 
 from vision.taught.die import MAX_FILE_BYTES, TaughtDie, TaughtError
 from vision.taught.gallery import Gallery

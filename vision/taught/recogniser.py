@@ -1,108 +1,127 @@
-"""Decides whether a die that the reader has seen is a taught one, and which face it shows."""
+"""Names the dice that the reader has seen, and weighs the box's pictures against its readings."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from vision.detection.colours import name_colour
-from vision.detection.finding import SMALLEST, Proposal
+from engine.kinds import Kind
+from vision.detection.confidence import Confidence, Evidence
 from vision.detection.labels import Shape
-from vision.detection.posing import Prediction
-from vision.die import SURE_FROM, Die, Doubt
-from vision.geometry.level import Level
+from vision.die import SURE_FROM, Array, Die
+from vision.taught.die import Entry
+from vision.taught.embedding import DIE_WIDTH, looks_of
 from vision.taught.gallery import Gallery
-from vision.taught.matcher import Match
-from vision.taught.template import Probe, body_colour
-from vision.taught.verifier import Finding, Verifier
+from vision.taught.weighing import reconsidered
 
-CUT_OFF_FROM = 0.025
-"""The share of a die's width that may seem to lie beyond the frame."""
-_LEAST_OUTLINE = 12  # grey levels
-_SHORTLIST = 3
-"""Of many dice of one colour and shape, only so many get a close look."""
+SAME_DIE, ALIKE, CLEAR_LEAD = 0.8, 0.6, 0.05
+"""Likenesses of looks: enough to name a die; enough to compare its faces; and the lead that the name needs."""
+ONE_SET = 0.93
+FACE_BONUS = 0.1
+SHORTLIST = 4
+"""Of many dice that look alike, only so many have their faces compared."""
+
+
+class Candidate(NamedTuple):
+    likeness: float
+    entry: Entry
+
+
+class _Shelf(NamedTuple):
+    """The looks of some dice, and whose each is."""
+
+    looks: Array
+    entries: list[Entry]
 
 
 class Recogniser:
+    """Reading changes nothing in the box."""
+
     def __init__(self, gallery: Gallery) -> None:
         self.gallery = gallery
-        self._verifiers = {die: Verifier(die) for die in gallery.dice()}
+        self._shelves: tuple[list[Entry], dict[Kind | None, _Shelf]] = [], {}
 
-    def recognise(self, prediction: Prediction, die: Die | None, level: Level) -> Die | None:
-        if die and prediction.top_share >= SURE_FROM:
-            die = replace(die, up=tuple(prediction.pose.ups[prediction.tops.argmax()].tolist()))
-        known = self._verifiers = {each: self._verifiers.get(each) or Verifier(each) for each in self.gallery.dice()}
-        may_be_die = die is not None or prediction.shapes[Shape.NO_DIE] < 0.5
-        possible = [each for each in known.values() if may_be_die or each.odd]
-        if not possible or prediction.box.size < SMALLEST:
-            return die
-        if die is None and prediction.outline < _LEAST_OUTLINE:
-            return None  # a speck of dust, with no die round it
-        body = body_colour(prediction)
-        if not (likely := [each for each in possible if each.may_be(prediction, die, body)]):
-            return die
-        probe = Probe.of(prediction)
-        if len(likely) > _SHORTLIST:
-            likely.sort(key=lambda each: -each.die.matcher.rough_score(probe))
-        if findings := [found for each in likely[:_SHORTLIST] if (found := each.verify(probe, prediction, die, level))]:
-            return _reading(_best_of(findings), prediction, die)
-        if die and die.sure and any(each.may_mean_otherwise(die, prediction.shape, body) for each in likely):
-            pose = die.pose and replace(die.pose, shows=())
-            return replace(die, confidence=die.confidence / 2, doubt=Doubt.UNREADABLE, pose=pose)
-        return die
+    def recognise(self, found: Sequence[Evidence], dice: Sequence[Die], confidence: Confidence) -> list[Die]:
+        """`dice` are the general reader's best guesses at the things `found`, whether or not it would report them."""
+        dice = [_with_up(die, evidence) for die, evidence in zip(dice, found, strict=True)]
+        if not (dice and self.gallery.entries()):
+            return dice
+        firsts = [each.predictions[0] for each in found]
+        looks = looks_of([(each.image, each.centre, each.size) for each in firsts])
+        return [self._recognise(*each, confidence) for each in zip(found, dice, looks, strict=True)]
+
+    def candidates(self, look: Array, kind: Kind | None) -> list[Candidate]:
+        """The dice that look like this and may be read as that kind, likeliest first."""
+        shelf = self.shelves()[kind]
+        likeness, best = shelf.looks @ look, dict[str, Candidate]()
+        rows = np.flatnonzero(likeness >= ALIKE)
+        for row in rows[np.argsort(-likeness[rows])][: 4 * SHORTLIST].tolist():
+            best.setdefault(shelf.entries[row].label.name, Candidate(float(likeness[row]), shelf.entries[row]))
+        return list(best.values())
+
+    def shelves(self) -> dict[Kind | None, _Shelf]:
+        """For each kind, and for None all dice. Call it after a change, so that no reading waits for it."""
+        known, shelves = self._shelves
+        if (entries := self.gallery.entries()) is not known or not shelves:
+            rows: dict[Kind | None, list[Entry]] = {kind: [] for kind in (None, *Kind)}
+            for each in entries:
+                for kind in {None, each.label.kind, *(kind for kind, _ in each.traits.misread)}:
+                    rows[kind].append(each)
+            shelves = {kind: _shelf(some) for kind, some in rows.items()}
+            self._shelves = entries, shelves
+        return shelves
+
+    def _recognise(self, evidence: Evidence, die: Die, look: Array, confidence: Confidence) -> Die:
+        near = self.candidates(look, die.kind if die.sure else None)
+        pipped: bool | None = evidence.predictions[0].shape is Shape.PIPPED
+        # A sure reading stands without a look at the face, unless the reader has been wrong about such a die.
+        if any(not die.sure or _may_be_misread(each, die) for each in near[:SHORTLIST]):
+            taught = [each for x in near[:SHORTLIST] if (each := self.gallery.find(x.entry.label.name))]
+            die, agreeing = reconsidered(evidence, die, taught, confidence)
+            if matched := {each.die.label.name for each in agreeing if not each.die.label.whole_set}:
+                # Dice of one colour may differ only in their marks. A face and a look together need less of each.
+                near = [x._replace(likeness=x.likeness + FACE_BONUS * (x.entry.label.name in matched)) for x in near]
+            else:  # A die with symbols would have matched, or would not have been read.
+                near = [x for x in near if not (x.entry.traits.illegible and (die.sure or not x.entry.missing))]
+            pipped = None if agreeing or not die.sure else pipped
+        name = identity(rivals(near, die.kind, pipped))
+        return replace(die, name=name) if name else die
 
 
-def _best_of(findings: list[Finding]) -> Finding:
-    """It is not sure if another taught die fits nearly as well, and says otherwise."""
-    best, *others = sorted(findings, key=lambda each: (each.sure, each.match.score), reverse=True)
-    contested = any(
-        (each.verifier.die.kind, each.match.value) != (best.verifier.die.kind, best.match.value)
-        and each.sure
-        and 1 - each.match.score < 2 * (1 - best.match.score) + 0.005
-        for each in others
-    )
-    return best._replace(doubt=Doubt.UNREADABLE) if contested else best
+def rivals(near: Sequence[Candidate], kind: Kind, pipped: bool | None = None) -> list[Candidate]:
+    """Those that it could be. `pipped` is None where its face is no ordinary one."""
+    dice = (each for each in near if each.entry.label.kind is kind and not each.entry.label.whole_set)
+    return [each for each in dice if pipped is None or each.entry.traits.pipped in (None, pipped)]
 
 
-def _reading(found: Finding, prediction: Prediction, die: Die | None) -> Die | None:
-    taught, match, odd = found.verifier.die, found.match, found.verifier.odd
-    if die is None and not found.sure:
+def identity(near: Sequence[Candidate]) -> str | None:
+    """The name of the die that it plainly is."""
+    near = sorted(near, key=lambda each: -each.likeness)
+    if not near or near[0].likeness < SAME_DIE or (near[1:] and near[0].likeness - near[1].likeness < CLEAR_LEAD):
         return None
-    if die and die.sure and (die.kind, die.value) == (taught.kind, match.value) and (found.sure or taught.legible):
-        return replace(die, name=taught.name)
-    if odd and found.sure:
-        prediction = _moved_to(match, prediction)
-    flaw = die.doubt if die and die.doubt not in (Doubt.UNREADABLE, Doubt.TILT) and not found.as_taught else None
-    doubt = Doubt.CUT_OFF if prediction.beyond > CUT_OFF_FROM else flaw or found.doubt
-    confidence = match.score * 0.7 if doubt else min(SURE_FROM + (1 - SURE_FROM) * match.score, 1)
-    if die is None:
-        colour, could_be = name_colour(prediction)
-        die = Die(taught.kind, match.value, confidence, colour, prediction.inside, could_be=could_be)
-    # A fixed camera learns its level from the pose, and from which face a person's answer belongs to.
-    top = prediction.tops.argmax()
-    shows = tuple(match.value if face == top else None for face in range(len(prediction.tops)))
-    return replace(
-        die,
-        kind=taught.kind,
-        value=match.value,
-        confidence=confidence,
-        box=prediction.inside,
-        doubt=doubt,
-        name=taught.name,
-        chances=None,
-        pose=None if odd else replace(prediction.pose, shows=shows),
-    )
+    return near[0].entry.label.name
 
 
-def _moved_to(match: Match, prediction: Prediction) -> Prediction:
-    """If the poser saw only part of the die, say where all of it lies, so that its two ends are not two dice."""
-    taught, patch = match.template, prediction.patch
-    x, y = (match.across @ (*taught.centre, 1))[:2] / patch.scale + patch.origin
-    size = taught.size * abs(np.linalg.det(match.across)) ** 0.5 / patch.scale
-    if math.dist((x, y), prediction.centre.tolist()) < size * 0.1 and 0.85 < size / prediction.size < 1.2:
-        return prediction
-    return replace(prediction, size=size, box=Proposal(x, y, size, 1).box)
+def are_one_set(one: Entry, other: Entry) -> bool:
+    """Whether they are two kinds of die in the same material and ink."""
+    return one.label.kind is not other.label.kind and float(one.traits.looks[0] @ other.traits.looks[0]) >= ONE_SET
+
+
+def _may_be_misread(candidate: Candidate, die: Die) -> bool:
+    return candidate.entry.traits.illegible or (die.kind, die.value) in candidate.entry.traits.misread
+
+
+def _with_up(die: Die, evidence: Evidence) -> Die:
+    look = evidence.steadiest
+    top = look.tops.argmax()
+    return replace(die, up=tuple(look.pose.ups[top].tolist())) if look.tops[top] >= SURE_FROM else die
+
+
+def _shelf(entries: list[Entry]) -> _Shelf:
+    looks = np.concatenate([np.zeros((0, DIE_WIDTH), np.float32), *(each.traits.looks for each in entries)])
+    return _Shelf(looks, [each for each in entries for _ in range(len(each.traits.looks))])
 
 
 def load_taught(folder: Path) -> Recogniser:

@@ -41,9 +41,12 @@ class Pool:
         ends = (self._shares * need).double().cumsum(0)
         rows = torch.searchsorted(ends, torch.rand(count).double() * ends[-1])
         weight = (ends[-1].float() / need[rows]) ** _CORRECTION
+        return self.records(rows) | {"weight": weight}
+
+    def records(self, rows: Tensor) -> Named:
         pictures = torch.from_numpy(np.array([self._pictures[row] for row in rows.tolist()]))
         labels = {name: field[rows] for name, field in self._fields.items()}
-        return labels | {"picture": pictures, "row": rows, "weight": weight}
+        return labels | {"picture": pictures, "row": rows, "weight": torch.ones(len(rows))}
 
     def note(self, batch: Named, gradients: Tensor) -> None:
         """Take the length of each record's gradient."""

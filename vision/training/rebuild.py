@@ -25,6 +25,8 @@ STEPS = {
     "counter": 4000,
     "finder": 3000,
     "segmenter": 7000,
+    "face_embedder": 4000,
+    "die_embedder": 4000,
 }
 """Each takes one core."""
 READER = ("expert", "face", "poser", "leveller", "counter", "finder")
@@ -84,9 +86,11 @@ def train_one(work: Path, effort: float, start: Path | None, models: Path, name:
 
 
 def _fit(work: Path, photos: Path, effort: float, models: Path) -> None:
+    from vision.training.box import fit_matching
     from vision.training.fitting import fit_confidence
 
     fit_confidence(work, photos / "check", effort, models)
+    fit_matching(work, effort, models)
 
 
 def main() -> None:

@@ -45,16 +45,16 @@ def applied(matrices: Tensor, points: Tensor) -> Tensor:
     return (points.flatten(1).unflatten(1, (-1, 2)) @ matrices.mT).view(points.shape)
 
 
-def _turns(angles: Tensor, mirror: Tensor | float = 1) -> Tensor:
+def turns(angles: Tensor, mirror: Tensor | float = 1) -> Tensor:
     return _matrices(angles.cos() * mirror, -angles.sin(), angles.sin() * mirror, angles.cos())
 
 
-def _squashes(scale: Tensor, skew: Tensor) -> Tensor:
+def squashes(scale: Tensor, skew: Tensor) -> Tensor:
     along, across = _normal(2, len(skew)) * skew
     return _matrices(1 + along, across, across, 1 - along) * (_normal(len(skew)) * scale).exp()[:, None, None]
 
 
-def _sampled(pictures: Tensor, points: Tensor) -> list[Image]:
+def sampled(pictures: Tensor, points: Tensor) -> list[Image]:
     return [
         cv2.remap(picture, grid, None, cv2.INTER_LINEAR, borderValue=crops.BEYOND)  # type: ignore[call-overload]
         for picture, grid in zip(pictures.numpy(), points.contiguous().numpy(), strict=True)
@@ -77,23 +77,23 @@ def _cut_short(pictures: Tensor, share: float) -> Tensor:
     return pictures
 
 
-def _any_turns(count: int) -> Tensor:
-    return _turns(_uniform(count) * (2 * math.pi), torch.where(_uniform(count) < 0.3, -1.0, 1.0))
+def any_turns(count: int) -> Tensor:
+    return turns(_uniform(count) * (2 * math.pi), torch.where(_uniform(count) < 0.3, -1.0, 1.0))
 
 
-def _spread(linear: Tensor, grid: Tensor, middles: Tensor) -> Tensor:
+def spread(linear: Tensor, grid: Tensor, middles: Tensor) -> Tensor:
     return applied(linear, grid[None].expand(len(linear), -1, -1, -1)) + middles[:, None, None]
 
 
 def finder_batch(scenes: Named) -> Named:
     count, middle = len(scenes["dice"]), (SCENE_SIDE - 1) / 2
-    turn = _turns((_uniform(count) * 4).floor() * (math.pi / 2), _normal(count).sign())
+    turn = turns((_uniform(count) * 4).floor() * (math.pi / 2), _normal(count).sign())
     # Enlarged a little, and cut short with its edge repeated, as the reader pads a frame.
     zoom = (_uniform(count) * 0.25).exp() ** (_uniform(count) < 0.5)
-    linear = turn @ _squashes(torch.zeros(count), 0.08 * (_uniform(count) < 0.15)) / zoom[:, None, None]
+    linear = turn @ squashes(torch.zeros(count), 0.08 * (_uniform(count) < 0.15)) / zoom[:, None, None]
     reach = middle - _uniform(count, 2) * 36 * (_uniform(count, 1) < 0.25)
     grid = lattice(SCENE_SIDE).clamp(-reach[:, None, None], reach[:, None, None])
-    picture = _sampled(scenes["picture"], (applied(linear, grid) + middle).clamp(0, SCENE_SIDE - 1))
+    picture = sampled(scenes["picture"], (applied(linear, grid) + middle).clamp(0, SCENE_SIDE - 1))
     centres, sizes = applied(linear.inverse(), scenes["dice"][..., :2] - middle), scenes["dice"][..., 2] * zoom[:, None]
     is_plain = (centres.abs() < reach[:, None]).all(-1) & (sizes < 90)
     return {"picture": jittered(picture, 0.02), "centres": centres, "sizes": torch.where(is_plain, sizes, -sizes.abs())}
@@ -122,15 +122,15 @@ def _die_batch(tiles: Named, side: int, margin: float, slip: float, stretched: f
     """Lengths are in crop widths from the crop's middle. `stretched` is the share with the wrong aspect ratio."""
     count = len(tiles["shape"])
     loose = torch.where(_uniform(count) < 0.2, 2.0, 1.0) * slip
-    turn = _any_turns(count)
+    turn = any_turns(count)
     skew = torch.where(_uniform(count) < stretched, 0.08, 0.018)
-    linear = turn @ _squashes(loose * 2, skew) * (tiles["size"] * margin)[:, None, None]
+    linear = turn @ squashes(loose * 2, skew) * (tiles["size"] * margin)[:, None, None]
     middle = tiles["centre"] + _normal(count, 2) * (loose * tiles["size"])[:, None]
     a, b, c, d = linear.flatten(1).T
     inverse = _matrices(d, -b, -c, a) / (a * d - b * c)[:, None, None]
     hull = applied(inverse, tiles["hull"] - middle[:, None])
     log_size = (tiles["size"] / (a * d - b * c).abs().sqrt()).log()
-    pictures = _sampled(_cut_short(tiles["picture"], 0.2), _spread(linear / side, lattice(side), middle))
+    pictures = sampled(_cut_short(tiles["picture"], 0.2), spread(linear / side, lattice(side), middle))
     return pictures, tiles | {
         "outline": torch.cat(
             [applied(inverse, tiles["centre"] - middle), log_size[:, None], hull.amin(1), hull.amax(1)], 1
@@ -154,10 +154,10 @@ def poser_batch(tiles: Named) -> Named:
 
 def leveller_batch(tiles: Named) -> Named:
     count = len(tiles["shape"])
-    turn, slip = _any_turns(count), torch.full((count,), 0.015)
-    linear = turn @ _squashes(slip * 2, slip) * tiles["size"][:, None, None]
-    points = _spread(linear, _SURROUNDINGS, tiles["centre"] + _normal(count, 2) * (slip * tiles["size"])[:, None])
-    pictures = [crops.halved(each) for each in _sampled(_cut_short(tiles["picture"], 0.5), points)]
+    turn, slip = any_turns(count), torch.full((count,), 0.015)
+    linear = turn @ squashes(slip * 2, slip) * tiles["size"][:, None, None]
+    points = spread(linear, _SURROUNDINGS, tiles["centre"] + _normal(count, 2) * (slip * tiles["size"])[:, None])
+    pictures = [crops.halved(each) for each in sampled(_cut_short(tiles["picture"], 0.5), points)]
     return tiles | {"picture": jittered(pictures), "ups": applied(turn.mT, tiles["ups"])}
 
 
@@ -182,12 +182,12 @@ def _face_batch(tiles: Named, grid: Tensor, turn: Tensor, miss: float) -> Named:
     loose = torch.where(_uniform(count) < 0.2, 2.0, 1.0)
     # Where the poser has missed the face, the answer is to read nothing.
     missed = _uniform(count) < 0.02
-    slip = _normal(count, 2) * (miss * loose)[:, None] + _any_turns(count)[:, 0] * (missed * 0.42)[:, None]
+    slip = _normal(count, 2) * (miss * loose)[:, None] + any_turns(count)[:, 0] * (missed * 0.42)[:, None]
     loose_size = torch.where(tiles["shape"] == Shape.D4, 0.062, 0.037) * loose + miss * loose
-    axes = face["axes"] @ _turns(turn) @ _squashes(loose_size, loose_size * 0.55)
-    points = _spread(axes, grid, face["centres"] + applied(face["axes"], slip) + _normal(count, 2) * 0.5)
+    axes = face["axes"] @ turns(turn) @ squashes(loose_size, loose_size * 0.55)
+    points = spread(axes, grid, face["centres"] + applied(face["axes"], slip) + _normal(count, 2) * 0.5)
     return face | {
-        "picture": jittered(_sampled(tiles["picture"], points), 0.1),
+        "picture": jittered(sampled(tiles["picture"], points), 0.1),
         "shape": tiles["shape"],
         "real": tiles["real"],
         "hidden": face["hidden"] + missed,

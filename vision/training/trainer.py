@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from vision.detection.labels import Shape
-from vision.training import losses, networks, samples
+from vision.training import embedders, losses, networks, samples
 from vision.training.expert import Expert
 from vision.training.layers import Convolution
 from vision.training.muon import Muon
@@ -36,6 +36,7 @@ class Subject:
     batch: int
     rate: float = 0.0011
     """For a network that has learned before. At the full rate it would lose more than a short run wins back."""
+    pool: type[Pool] = Pool
 
 
 def _shows_one_side(tiles: Named) -> Tensor:
@@ -110,6 +111,25 @@ SUBJECTS = {
         batch=64,
         rate=0.0006,
     ),
+    "face_embedder": Subject(
+        embedders.face_embedder,
+        {"tiles": 1},
+        embedders.has_telling_faces,
+        embedders.face_pairs,
+        embedders.face_pairs_loss,
+        batch=96,
+        pool=embedders.Faces,
+    ),
+    "die_embedder": Subject(
+        embedders.DieEmbedder,
+        {"tiles": 1},
+        embedders.is_plain_to_see,
+        embedders.die_pairs,
+        embedders.die_pairs_loss,
+        batch=256,
+        rate=0.003,
+        pool=embedders.Designs,
+    ),
 }
 
 
@@ -118,7 +138,7 @@ class Trainer:
         """`start` is a folder of float weights to go on from."""
         self.name, self._subject, self._checkpoint = name, SUBJECTS[name], work / f"{name}.pt"
         subject = self._subject
-        self._pool = Pool(work, subject.sources, subject.weights)
+        self._pool = subject.pool(work, subject.sources, subject.weights)
         self.network = subject.network().to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._step, self._rate = 0, subject.rate if start or subject.network is Expert else RATE
         # Muon learns in far fewer steps than Adam, but suits only the hidden layers.

@@ -29,6 +29,8 @@ class StartCalibration(Begin):
 class Calibrate(Activity):
     def __init__(self, pipeline: Pipeline, file: Path | None, inbox: Inbox) -> None:
         """With no `file`, the calibration lasts only until the tower stops."""
+        if not pipeline.camera.watches:
+            raise Refused("This tower has no camera of its own, and photos need no calibration.")
         self._pipeline, self._file, self._inbox = pipeline, file, inbox
         self._controls = pipeline.camera.controls
         self._old_tuning = self._controls.tuning if self._controls else None

@@ -1,5 +1,6 @@
 """The guided lesson: show each face once, and the die is known."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -12,10 +13,11 @@ from firmware.table.commands import Act, Begin, Refused
 from firmware.table.view import Choice, DieView, Panel
 from vision.die import Doubt, Image
 from vision.geometry.crops import shrunk
+from vision.geometry.level import ANY_PHOTO, Level
 from vision.taught import Gallery, TaughtDie, TaughtError
 from vision.taught.die import free_name
-from vision.taught.lesson import UNCLEAR_TOP, Lesson
-from vision.tracking import Frame
+from vision.taught.lesson import UNCLEAR_TOP, Lesson, absorb_met
+from vision.tracking import Frame, Throw
 from vision.tray import WHOLE_PICTURE, tray_only
 from vision.tray.outline import tray_mask
 
@@ -49,7 +51,8 @@ class TeachAtTower(Activity):
         self._frame: Frame | None = None
         self._rest: Image | None = None
         self._moved_at: float | None = None
-        self._saved_as: str | None = None
+        self._before: TaughtDie | None = None
+        """What the box held under its name, until the lesson was saved."""
         self.warnings: list[str] = []
         self.taught: TaughtDie | None = None
         try:
@@ -57,9 +60,11 @@ class TeachAtTower(Activity):
         except TaughtError as error:
             raise Refused(str(error)) from None
         if earlier and not asked.again:
-            raise Refused(f'A die is already called "{earlier.name}". Choose another name, or teach that die again.')
+            raise Refused(
+                f'A die is already called "{earlier.label.name}". Choose another name, or teach that die again.'
+            )
         if kind or earlier:
-            self._start(earlier.kind if earlier and not kind else self._kind)
+            self._start(earlier.label.kind if earlier and not kind else self._kind)
 
     def panel(self) -> Panel:
         if not self._lesson:
@@ -73,23 +78,39 @@ class TeachAtTower(Activity):
         warnings, dice = tuple(self.warnings), self._last_picture(self._lesson)
         if self.taught:
             lines = ("It is saved. The tower knows it from now on.",)
-            return Panel("teach", f"Taught: {self.taught.name}", lines, warnings, 1, buttons=_buttons("Back", "Done"))
+            return Panel(
+                "teach", f"Taught: {self.taught.label.name}", lines, warnings, 1, buttons=_buttons("Back", "Done")
+            )
         faces, done = self._kind.faces, len(self._steps)
+        face, has_camera = self._kind.printed(faces[done]), self._pipeline.camera.watches
+        laying = f"Lay it in the tray showing {face}.", "Then take your hand away."
         return Panel(
             "teach",
             f"Teach {self._name or 'a ' + self._kind.words}",
-            (f"Lay it in the tray showing {self._kind.printed(faces[done])}.", "Then take your hand away."),
+            laying if has_camera else (f"Lay it down showing {face}.", "Then take a photo of it alone, from above."),
             warnings,
             done / len(faces),
             dice=dice,
-            preview=True,
-            buttons=_buttons("Back", "Take it now", "Skip"),
+            preview=has_camera,
+            buttons=_buttons("Back", *["Take it now"] * has_camera, "Skip"),
+            photo=True,
         )
 
     def on_frame(self, frame: Frame) -> None:
         self._frame = frame
         if self._lesson and not self.taught and (frame.photo or self._has_settled(frame)):
             self._capture(self._lesson, frame, asked=frame.photo)
+
+    def on_photo(self, image: Image, read: Callable[[], Throw]) -> None:
+        if self._lesson:
+            self._show(self._lesson, image, ANY_PHOTO, asked=True)
+
+    def cancel(self) -> None:
+        self._unsave()
+
+    def close(self) -> None:
+        if self.taught:
+            self.taught = absorb_met(self._gallery, self.taught)
 
     def act(self, action: str, value: object) -> None:
         kinds, lesson = list(Kind), self._lesson
@@ -98,7 +119,8 @@ class TeachAtTower(Activity):
         elif not lesson and action == "Start":
             self._start(self._kind)
         elif lesson and action == "Back":
-            self.warnings, self.taught = [], None
+            self.warnings = []
+            self._unsave()
             if self._steps and self._steps.pop():
                 lesson.take_back()
         elif self.taught and action == "Done":
@@ -137,7 +159,7 @@ class TeachAtTower(Activity):
     def _capture(self, lesson: Lesson, frame: Frame, asked: bool) -> None:
         # The level holds for the whole frame, so the tray is masked and not cut out.
         image = cv2.copyTo(frame.image, tray_mask(self._pipeline.tray or WHOLE_PICTURE, frame.image))
-        value, fixed = self._kind.faces[len(self._steps)], self._pipeline.fixed
+        fixed = self._pipeline.fixed
         level = fixed.level_of(frame.image, self._reader.find(image))
         dice = self._reader.read(image, level)
         if len(dice) > 1:
@@ -145,46 +167,58 @@ class TeachAtTower(Activity):
             return
         if not asked and (not dice or dice[0].doubt is Doubt.COVERED):
             return
+        if self._show(lesson, image, level, asked):
+            fixed.learn(dice, certain=True)
+
+    def _show(self, lesson: Lesson, image: Image, level: Level, asked: bool) -> bool:
+        """Returns whether there was a die in it."""
         try:
-            faults = lesson.show(image, value, level)
+            faults = lesson.show(image, value := self._kind.faces[len(self._steps)], level)
         except TaughtError as error:
             self.warnings = [f"That picture is no use: {error}."]
-            return
-        fixed.learn(dice, certain=True)
+            return False
         if not asked and UNCLEAR_TOP in faults:
-            lesson.take_back()
-            self.warnings = ["It is not clear yet which face is on top. Spin the die a little, with the same face up."]
-            return
-        if not asked and (same := lesson.looks_like()):
-            lesson.take_back()
-            self.warnings = [f"That looks like face {self._kind.printed(same[0])} again. Turn it, or take it now."]
-            return
-        self.warnings = [f"Face {self._kind.printed(value)}: {fault}." for fault in faults]
-        self._advance(lesson, pictured=True)
+            trouble = "It is not clear yet which face is on top. Spin the die a little, with the same face up."
+        elif not asked and (same := lesson.looks_like()):
+            trouble = f"That looks like face {self._kind.printed(same[0])} again. Turn it, or take it now."
+        elif not asked and lesson.is_another_die():
+            trouble = "That does not look like the same die. If it is, take it now."
+        else:
+            self.warnings = [f"Face {self._kind.printed(value)}: {fault}." for fault in faults]
+            self._advance(lesson, pictured=True)
+            return True
+        lesson.take_back()
+        self.warnings = [trouble]
+        return True
 
     def _advance(self, lesson: Lesson, pictured: bool) -> None:
         self._steps.append(pictured)
         if len(self._steps) < len(self._kind.faces):
             return
         try:
-            lesson.name = self._name or self._saved_as or self._free_name(lesson.die)
-            self._gallery.put(lesson.die)
+            taken = (each.label.name for each in self._gallery.entries())
+            lesson.name = self._name or free_name(lesson.die.label.colour, self._kind, taken, met_in_play=False)
+            self._before = self._gallery.find(lesson.name)
+            self.taught = self._gallery.put(lesson.die)
         except (TaughtError, OSError) as error:
             self.act("Back", None)
             self.warnings = [str(error) if isinstance(error, TaughtError) else f"Not saved: {error.strerror}."]
         else:
-            self.taught, self._saved_as = lesson.die, lesson.name
             self.warnings += [f"{fault[0].upper()}{fault[1:]}." for fault in lesson.review()]
 
-    def _free_name(self, die: TaughtDie) -> str:
-        return free_name(f"{die.colour} {die.kind.words}", self._gallery.dice())
+    def _unsave(self) -> None:
+        if self.taught and self._before:
+            self._gallery.put(self._before)
+        elif self.taught:
+            self._gallery.forget(self.taught.label.name)
+        self.taught = None
 
     def _last_picture(self, lesson: Lesson) -> tuple[DieView, ...]:
         if not (shown := lesson.latest):
             return ()
-        template, colour = shown
-        face = self._kind.printed(template.value)
-        return (DieView(self._kind, template.value, face, colour=colour, note="taken", picture=template.jpeg),)
+        picture, colour = shown
+        face = self._kind.printed(picture.value)
+        return (DieView(self._kind, picture.value, face, colour=colour, note="taken", picture=picture.jpeg),)
 
 
 def _buttons(*labels: str) -> tuple[Choice, ...]:

@@ -1,8 +1,8 @@
-"""Learns from corrections to taught dice. It follows the events as an output does, so that play never waits."""
+"""Fills the dice box from play. It follows the public events as an output does, so no result waits for it."""
 
+import time
 from collections import deque
-from dataclasses import replace
-from hashlib import blake2b
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import cv2
@@ -10,80 +10,110 @@ import numpy as np
 
 from firmware.outputs.output import Output
 from firmware.outputs.tower import Tower
-from firmware.records.log.records import RolledDie
-from firmware.table.events import Corrected, Event
-from firmware.table.pictures import MARGIN
-from vision.die import Box, Image
+from firmware.records.log.records import RolledDie, Source, Status
+from firmware.table.commands import Reread
+from firmware.table.events import Called, Corrected, Event, Result, Thrown, Withdrawn
+from firmware.table.pictures import box_in, key_of
+from vision.die import Box, Doubt, Image
 from vision.geometry.level import ANY_PHOTO, FOCAL_LENGTHS, Level, looking
 from vision.reader import Reader
-from vision.taught import Gallery, TaughtError
-from vision.taught.corrections import corrected, lacking, uncorrected
-from vision.taught.lesson import UNCLEAR_TOP, has_clear_top, prediction_at
-from vision.taught.template import Template
+from vision.taught import Recogniser, TaughtError
+from vision.taught.learning import Change, Learner, Sighting
+from vision.taught.picture import Origin
 
-_REMEMBERED = 100
+PAUSE_SECONDS = 0.4
+"""After a result, the screen and the phones have the processor to themselves for this long."""
+_REMEMBERED = 500
 
 
 class _Learned(NamedTuple):
     key: str
-    name: str
-    displaced: list[Template]
-    """The pictures that the correction pushed out. An undo brings them back."""
+    is_answer: bool
+    changes: list[Change]
 
 
 class Tutor(Output):
     lossless = True
 
-    def __init__(self, tower: Tower, reader: Reader) -> None:
+    def __init__(self, tower: Tower, reader: Reader, pause: float = 0) -> None:
         super().__init__(tower)
-        self._reader = reader
-        self._gallery = Gallery(tower.paths.taught)
+        assert isinstance(reader.taught, Recogniser)
+        self.in_step, self._pause = tower.options.fast, pause
+        self._reader, self._box, self._learner = reader, reader.taught, Learner(reader.taught, reader.detector)
+        self._thrown: deque[RolledDie] = deque(maxlen=_REMEMBERED)
+        """As the camera read them in open play. The dice of a secret roll are not here, even once it is revealed."""
         self._learned: deque[_Learned] = deque(maxlen=_REMEMBERED)
 
     def handle(self, event: Event) -> None:
-        if isinstance(event, Corrected) and event.die.shows_a_face and (picture := event.die.picture):
-            key = key_of(picture)
-            if not event.undone:
-                self._learn(event.die, picture, key)
-            elif self._learned and self._learned[-1].key == key:
-                self._unlearn(self._learned.pop())
-
-    def _learn(self, die: RolledDie, jpeg: bytes, key: str) -> None:
-        earlier = self._learned[-1].name if self._learned and self._learned[-1].key == key else None
-        name = die.name or earlier
-        if not (name or any(each.missing and not each.whole_set for each in self._gallery.dice())):
-            return
         try:
-            template = template_of(self._reader, die, jpeg)
-        except TaughtError:
-            return
-        taught = self._gallery.find(name) if name else lacking(self._gallery.dice(), die.kind, template)
-        if taught and taught.kind is die.kind:
-            self._gallery.put(changed := corrected(taught, template))
-            displaced = [each for each in taught.templates if each not in changed.templates]
-            self._learned.append(_Learned(key, taught.name, displaced))
+            match event:
+                case Called():
+                    self._box.gallery.store_afresh()
+                case Thrown():
+                    self._thrown.extend(event.rolled)
+                case Result(record):
+                    self._learn_readings(record.dice)
+                case Withdrawn(record) if record.status is Status.UNDONE:
+                    self._unlearn(record.dice, is_answer=False)
+                case Corrected(die, True):
+                    self._unlearn([die], is_answer=True)
+                case Corrected(die) if die.shows_a_face:
+                    self._learn(die)
+                    self._look_again(die, event.others)
+        except (TaughtError, OSError) as error:
+            self.tower.fault("dice box", f"The tower cannot learn its dice: {getattr(error, 'strerror', error)}")
+        self._box.shelves()
 
-    def _unlearn(self, learned: _Learned) -> None:
-        taught = self._gallery.find(learned.name)
-        if taught and len(kept := uncorrected(taught, learned.key).templates) < len(taught.templates):
-            self._gallery.put(replace(taught, templates=(*kept, *learned.displaced)))
+    def _learn_readings(self, dice: Iterable[RolledDie]) -> None:
+        learned = {each.key for each in self._learned if not each.is_answer}
+        sure = [die for die in dice if die.source is Source.READ and not die.doubt and die.shows_a_face]
+        new = [die for die in sure if self._as_read(die) and key_of(die.picture) not in learned]
+        if new := [die for die in new if not self._learner.knows_well(die.name, die.value)]:
+            time.sleep(self._pause)
+        for die in new:
+            self._learn(die)
+
+    def _learn(self, die: RolledDie) -> None:
+        settings = self.tower.names.settings
+        reserved = [*settings.table.difficulty_dice, *(each for own in settings.owners.values() for each in own)]
+        changes = self._learner.learn(seen := sighting_of(die, self._as_read(die) or die), reserved)
+        self._learned.append(_Learned(seen.key, die.source is not Source.READ, changes))
+        if changes:
+            self.tower.fault("dice box", None)
+
+    def _unlearn(self, dice: Iterable[RolledDie], is_answer: bool) -> None:
+        for key in (key_of(die.picture) for die in dice):
+            if last := next((x for x in reversed(self._learned) if x[:2] == (key, is_answer)), None):
+                self._learned.remove(last)
+                self._learner.unlearn(last.changes)
+
+    def _as_read(self, die: RolledDie) -> RolledDie | None:
+        return next((each for each in self._thrown if each.picture == die.picture), None)
+
+    def _look_again(self, answer: RolledDie, others: Iterable[RolledDie]) -> None:
+        """The other unsure dice of the roll may show that face too."""
+        found = []
+        for each in others:
+            image, box, level = unpacked(each)
+            readings = self._reader.read_at(image, [box], level)
+            same = [die for die in readings if die.sure and (die.kind, die.value) == (answer.kind, answer.value)]
+            found += [(each, die.confidence) for die in same[:1]]
+        if found:
+            self.tower.send(Reread(answer, tuple(found)))
 
 
-def key_of(jpeg: bytes) -> str:
-    return blake2b(jpeg, digest_size=8).hexdigest()
-
-
-def unpacked(die: RolledDie, jpeg: bytes) -> tuple[Image, Box, Level]:
+def unpacked(die: RolledDie) -> tuple[Image, Box, Level]:
     """A rolled die's picture, where in it the die lies, and which way is up."""
-    picture = np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR))
-    side = round(len(picture) / MARGIN)
-    edge = (len(picture) - side) // 2
+    picture = np.asarray(cv2.imdecode(np.frombuffer(die.picture or b"", np.uint8), cv2.IMREAD_COLOR))
     level = looking(np.array(die.up), float(FOCAL_LENGTHS.max())) if die.up else ANY_PHOTO
-    return picture, Box(edge, edge, side, side), level
+    return picture, box_in(picture), level
 
 
-def template_of(reader: Reader, die: RolledDie, jpeg: bytes) -> Template:
-    seen = prediction_at(reader, *unpacked(die, jpeg))
-    if not has_clear_top(seen):
-        raise TaughtError(f"{UNCLEAR_TOP}.")
-    return Template.of(seen, die.kind, die.value, None if die.doubt else die.read_as, key_of(jpeg))
+def sighting_of(die: RolledDie, read: RolledDie) -> Sighting:
+    """`read` is the same die before anyone answered."""
+    assert die.colour and read.read_as is not None
+    is_disputed = not die.doubt and (die.kind, die.value) != (read.kind, read.read_as)
+    origin = Origin.DISPUTE if is_disputed else Origin.READING if die.source is Source.READ else Origin.ANSWER
+    doubt, misread_as = Doubt(die.doubt) if die.doubt else None, (read.kind, read.read_as) if is_disputed else None
+    shown = die.kind, die.value, die.colour
+    return Sighting(*unpacked(die), *shown, origin, key_of(die.picture), die.name, doubt, misread_as)

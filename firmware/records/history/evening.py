@@ -18,6 +18,7 @@ from engine.odds import Odds
 from engine.outcome import Tone
 from engine.rulebook import Rulebook
 from engine.text import CheckError
+from firmware.records.history.misreads import Record, reader_record
 from firmware.records.log.reader import Filter, LogReader
 from firmware.records.log.records import RollRecord, Use, name_key
 from firmware.text.plurals import counted
@@ -125,6 +126,7 @@ class Evening:
     simulated: bool = False
     best_qualities: list[RollRecord] = field(default_factory=list)
     longest_chains: list[RollRecord] = field(default_factory=list)
+    reader: Record = field(default_factory=Record)
 
     @property
     def rolls(self) -> int:
@@ -155,7 +157,7 @@ class Evening:
             lines += ["", f"{player.name}: {counted(player.rolls, 'roll')}", *(f"  {line}" for line in player.lines())]
         for heading, top in self.highlights.items():
             lines += ["", heading, *(f"  {caption}" for caption, _ in top)]
-        return lines
+        return [*lines, "", self.reader.text] if self.reader.dice else lines
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -167,6 +169,7 @@ class Evening:
             "players": [player.to_json() for player in self.players],
             "best_qualities": [roll.to_json() for roll in self.best_qualities],
             "longest_chains": [roll.to_json() for roll in self.longest_chains],
+            "reader": self.reader.to_json(),
         }
 
 
@@ -316,4 +319,4 @@ def _sum_up(log: LogReader, which: Filter) -> Evening:
 
     start, end = (datetime.fromtimestamp(time).astimezone() for time in (min(times), max(times)))
     ranked = sorted(players.values(), key=lambda player: -player.rolls)
-    return Evening(ranked, start, end, bool(which.simulated), best("quality"), best("chain"))
+    return Evening(ranked, start, end, bool(which.simulated), best("quality"), best("chain"), reader_record(log, which))

@@ -33,6 +33,7 @@ def page(evening: Evening) -> str:
         ]
         for heading, top in evening.highlights.items()
     }
+    sections["The reader"] = [f"<p>{escape(evening.reader.text)}</p>"] * bool(evening.reader.dice)
     body = "".join(
         f"<h2>{heading}</h2><div class=cards>{''.join(f'<div>{card}</div>' for card in cards)}</div>"
         for heading, cards in sections.items()

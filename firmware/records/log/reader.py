@@ -124,6 +124,9 @@ class LogReader:
             self.rolls(Filter(after=roll - 1, before=roll + 1, viewer=viewer, test_throws=True), pictures=True), None
         )
 
+    def newest_roll(self) -> int:
+        return self.database.execute("SELECT coalesce(max(id), 0) FROM rolls").fetchone()[0]
+
     def uid_of(self, roll: int) -> str | None:
         return stored_uid(self.database, roll)
 

@@ -15,6 +15,8 @@ from engine.slots import FUDGE_KEY
 
 TEST_THROW = "fairness"
 """The `system` of a roll that was thrown to test a die, and not in play."""
+OTHER_DIE = "other-die"
+"""The `doubt` of a throw in such a test that seemed to be of another die."""
 
 
 @lru_cache(1024)
@@ -67,7 +69,7 @@ class RolledDie:
     confidence: float | None = None
     colour: Colour | None = None
     name: str | None = None
-    """The name that the die was taught under."""
+    """The name of this physical die in the dice box."""
     doubt: str | None = None
     taught_id: str | None = None
     """Tells apart the taught dice that have had that name."""
@@ -85,9 +87,9 @@ class RolledDie:
 
     @property
     def shows_a_face(self) -> bool:
-        """Its picture could teach its value. A cocked or covered die is no likeness of any face."""
-        lies_fairly = self.doubt in (None, "unreadable") or (self.doubt == "tilt" and self.up is not None)
-        return bool(self.picture) and lies_fairly and not self.fudge
+        """Its picture could teach its value."""
+        is_seen = self.picture and self.colour and self.read_as is not None and not self.fudge
+        return bool(is_seen) and self.value in self.kind.faces and self.doubt not in ("cut-off", "mixed-up", OTHER_DIE)
 
     @property
     def face(self) -> str:

@@ -60,7 +60,11 @@ class Guided(Interlude):
                     self._services.mention(NO_PREVIEW)
             case commands.Act(action, value) if self._activity:
                 self._activity.act(action, value)
-            case commands.Cancel():
+            case commands.ThrowPhoto(image) if self._activity and self._panel.photo:
+                self._activity.on_photo(image, lambda: self._services.delegate(command))
+            case commands.Cancel() if self._activity:
+                with self._guarding():
+                    self._activity.cancel()
                 self.end()
             case _:
                 raise Refused(f"Finish or cancel this first: {self._panel.title}.")

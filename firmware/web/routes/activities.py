@@ -1,19 +1,27 @@
-"""Guided activities, and the dice that the tower has been taught."""
+"""Guided activities, and the dice box."""
 
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 from fastapi import APIRouter, Body, HTTPException, Response
 
+from engine.dice_key import ThrownDie
 from engine.kinds import Kind
 from firmware.activities.calibrate.activity import StartCalibration
 from firmware.activities.choose_camera import StartChoosingCamera
 from firmware.activities.fairness import StartFairnessTest
 from firmware.activities.teach.lesson import StartLesson
+from firmware.records.fairness.tally import Known
+from firmware.records.history.misreads import throws_by_die
 from firmware.table.commands import Act, Refused
+from firmware.table.identities import dice_key_of
 from firmware.web.routes.play import DONE, OptionalNumber, Text
 from firmware.web.routes.watch import Jpeg
-from firmware.web.site import Paired, Table, TheSite
+from firmware.web.site import Paired, Site, Table, TheSite
 from vision.taught import Gallery, TaughtError
+from vision.taught.die import Label
 
 router = APIRouter(prefix="/api", tags=["activities"])
 
@@ -70,28 +78,64 @@ async def move_corners(
 
 
 @router.get("/taught")
-def taught_dice(site: TheSite) -> list[dict[str, object]]:
-    return [die.to_json() for die in Gallery(site.tower.paths.taught).dice()]
+async def taught_dice(site: TheSite) -> list[dict[str, object]]:
+    """The dice box. `owner` is a player or null, and `difficulty` marks a difficulty die."""
+    return await site.in_turn(_described, site, await site.report(throws_by_die))
+
+
+def _described(site: Site, logged: list[tuple[str | None, str, int, int]]) -> list[dict[str, object]]:
+    entries, key = site.gallery.entries(), dice_key_of(site.tower.names.settings, site.gallery)
+    known, throws, asks = Known([each.label for each in entries]), Counter[Label | None](), Counter[Label | None]()
+    for taught_id, name, thrown, asked in logged:
+        throws[label := known.label_of(taught_id, name)] += thrown
+        asks[label] += asked
+    described = []
+    for entry in entries:
+        own = entry.label
+        die = ThrownDie(own.kind, could_be=frozenset([own.colour]), colour=own.colour, name=own.name)
+        whose = {"owner": key.owner([die]), "difficulty": bool(key.is_difficulty(die))}
+        counts = {"throws": throws[own] + own.unnamed_throws, "asks": asks[own] + own.unnamed_asks}
+        described.append(entry.to_json() | whose | counts)
+    return described
 
 
 @router.get("/taught/picture", response_class=Jpeg)
 def taught_picture(site: TheSite, name: str) -> Response:
     try:
-        jpeg = Gallery(site.tower.paths.taught).get(name).picture()
+        return Jpeg(site.gallery.get(name).portrait)
     except TaughtError:
-        jpeg = None
-    if not jpeg:
-        raise HTTPException(404, "There is no such picture.")
-    return Jpeg(jpeg)
+        raise HTTPException(404, "There is no such picture.") from None
+
+
+@router.post("/taught/rename", status_code=DONE)
+def rename(site: TheSite, phone: Paired, name: Text, new: Text) -> None:
+    with _changing(site) as gallery:
+        gallery.rename(name, new)
+
+
+@router.post("/taught/merge", status_code=DONE)
+def merge(site: TheSite, phone: Paired, name: Text, into: Text) -> None:
+    """They are one die. It keeps the name of `into`, unless only the other's was given by a person."""
+    with _changing(site) as gallery:
+        gallery.merge(name, into)
 
 
 @router.post("/taught/forget", status_code=DONE)
 def forget(site: TheSite, phone: Paired, name: Text) -> None:
+    with _changing(site) as gallery:
+        gallery.forget(name)
+
+
+@contextmanager
+def _changing(site: Site) -> Iterator[Gallery]:
     if site.tower.settings.convention.enabled:
         raise Refused("Convention mode locks this.")
     if site.tower.options.simulated:
-        raise Refused("The demo cannot forget a real die.")
+        raise Refused("The demo cannot change a real die.")
     try:
-        Gallery(site.tower.paths.taught).forget(name)
+        yield site.gallery
     except TaughtError as error:
         raise Refused(str(error)) from None
+    except OSError as error:
+        raise Refused(f"That could not be saved: {error.strerror}.") from None
+    site.hub.changes += 1  # The fairness reports have the names.

@@ -1,4 +1,4 @@
-// Is each die fair, and which dice has the tower been taught?
+// Which dice does the tower know, and is each one fair?
 
 import { FACES } from "/look/shapes.js";
 import { histogram } from "./charts.js";
@@ -8,11 +8,13 @@ import { dieName, dieShape, kindWords } from "./roll.js";
 import { askFirst, attempt, command, commandAndClose, openSheet, runsTable, session } from "./session.js";
 
 const VERDICTS = { biased: "Biased", fair: "Fair", undecided: "Not yet known" };
+const LEARNING_MS = 2000; // a new die is stored a moment after its roll
 
 const taughtPart = html("div.part");
 const fairnessPart = html("div.part");
-byId("dice").append(fairnessPart, taughtPart);
+byId("dice").append(taughtPart, fairnessPart);
 let loadedAt = null;
+let reload;
 let taught = [];
 
 export const diceButtons = (view) =>
@@ -22,23 +24,27 @@ export const diceButtons = (view) =>
 
 export function drawDice(view, logChanges) {
   const now = JSON.stringify([logChanges, view.panel?.lines]); // an activity's throws make no events
-  if (loadedAt !== now) attempt(load);
+  if (loadedAt !== now) {
+    attempt(load);
+    clearTimeout(reload);
+    reload = setTimeout(() => load().catch(() => {}), LEARNING_MS);
+  }
   loadedAt = now;
 }
 
 async function load() {
   const [reports, dice] = await Promise.all([read("/api/fairness"), read("/api/taught")]);
-  taught = dice;
+  taught = dice.sort((one, other) => other.throws - one.throws);
   const paired = runsTable();
   redraw(fairnessPart, [reports, paired], () => [
     html("h2", "Is it fair?"),
     reports.length ? reports.map(fairness) : html("p.quiet", "No real throws yet. Typed and demo rolls do not count."),
   ]);
   redraw(taughtPart, [taught, paired], () => [
-    html("h2", "Taught dice"),
+    html("h2", "Your dice"),
     taught.length
       ? taught.map((die) => taughtDie(die, paired))
-      : html("p.quiet", "None yet. Teach a die whose faces the tower cannot read."),
+      : html("p.quiet", "None yet. The tower learns each die as you play."),
   ]);
 }
 
@@ -80,20 +86,44 @@ function fairness(report, place) {
   );
 }
 
+const portrait = (die) =>
+  html("img.thumb", { src: `/api/taught/picture?${new URLSearchParams({ name: die.name })}`, alt: "", loading: "lazy" });
+
+function about(die) {
+  const facts = [
+    !die.met_in_play && dieName({ ...die, name: null }),
+    die.whole_set && "one face of a set",
+    die.difficulty ? "difficulty die" : die.owner && `${die.owner}'s`,
+    `${counted(die.throws, "throw")}, ${counted(die.asks, "ask")}`,
+  ];
+  return html("span.about", html("b", die.name), html("small", facts.filter(Boolean).join(" · ")));
+}
+
 function taughtDie(die, paired) {
-  const forget = () =>
-    askFirst(
-      `Forget ${die.name}?`,
-      "Forget it",
-      async () => (await command("taught/forget", { name: die.name }, null)) && attempt(load),
+  const mayChange = paired && !session.view.simulated && !session.view.convention;
+  const edit = button("Edit", () => dieSheet(die), { look: "quiet", "aria-label": `Edit ${die.name}` });
+  return html("div.card.row", portrait(die), about(die), mayChange && edit);
+}
+
+function dieSheet(die) {
+  const change = async (action, body) =>
+    (await commandAndClose(`taught/${action}`, { name: die.name, ...body }, null)) && attempt(load);
+  const name = typing({ required: true, maxlength: 40, autocapitalize: "sentences", value: die.met_in_play ? "" : die.name });
+  const twins = taught.filter((other) => other.kind === die.kind && other.name !== die.name);
+  twins.sort((one, other) => (other.colour === die.colour) - (one.colour === die.colour));
+  const merge = (other) =>
+    html(
+      "div.card.row",
+      portrait(other),
+      about(other),
+      button("Merge", () => change("merge", { into: other.name }), { "aria-label": `Merge with ${other.name}` }),
     );
-  const about = [dieName({ ...die, name: null }), die.whole_set && "one face of a set", die.missing.length > 0 && `not taught: ${die.missing.join(", ")}`];
-  return html(
-    "div.card.row",
-    html("img.thumb", { src: `/api/taught/picture?${new URLSearchParams({ name: die.name })}`, alt: "" }),
-    html("span.about", html("b", die.name), html("small", about.filter(Boolean).join(" · "))),
-    paired && !session.view.simulated && button("Forget", forget, { look: "quiet", "aria-label": `Forget ${die.name}` }),
-  );
+  openSheet(die.name, [
+    html("div.row", portrait(die), die.missing.length > 0 && html("p.quiet", `No picture yet of ${die.missing.join(", ")}.`)),
+    form(() => change("rename", { new: name.value }), field("Its name", name), html("button.main", { type: "submit" }, "Name it")),
+    button("Forget it", () => askFirst(`Forget ${die.name}?`, "Forget it", () => change("forget")), { look: "quiet" }),
+    twins.length > 0 && [html("h3", "Is it the same die as one of these?"), twins.map(merge)],
+  ]);
 }
 
 function teachSheet() {

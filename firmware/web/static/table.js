@@ -258,9 +258,9 @@ export function tableButtons(view) {
     if (view.panel || view.convention || view.phase === "secret") return [];
     const sameCheck = () => command("turn", { same_check: true }, view);
     const mayTake = !isMine(view.player) && !view.can_cancel && canRoll(view);
-    return [answers, [...offers, ownPick(view), mayTake && button("My turn, same check", sameCheck)]];
+    return [answers, [...offers, ownPick(view), isMine(view.player) && photoButton(), mayTake && button("My turn, same check", sameCheck)]];
   }
-  if (view.panel) return [panelButtons(view)];
+  if (view.panel) return [[view.panel.photo && photoButton(), ...panelButtons(view)]];
   const send = (label, name, look, attributes) =>
     button(label, () => command(name, undefined, view), { look, ...attributes });
   if (view.phase === "secret") return [[...view.extras.map(({ label, name }) => send(label, name)), send(view.end_secret, "secret/end", "quiet")]];

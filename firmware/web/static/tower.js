@@ -11,7 +11,8 @@ import { whilePending } from "./taps.js";
 
 const pairing = html("div.part");
 const webcam = html("div.buttons");
-byId("tower").append(html("h2", "The tray"), camera(), webcam, pairing, discord, roll20);
+const tray = html("div.part", html("h2", "The tray"), camera(), webcam);
+byId("tower").append(tray, pairing, discord, roll20);
 let loadedAt = null;
 
 const deviceName = () => navigator.userAgent.match(/iPhone|iPad|Android/)?.[0] ?? "Computer";
@@ -26,9 +27,10 @@ export function pair(code) {
   });
 }
 
-export const towerButtons = () => [[runsTable() && button("Calibrate", () => begin("calibrate"))]];
+export const towerButtons = (view) => [[runsTable() && view.has_camera && button("Calibrate", () => begin("calibrate"))]];
 
 export function drawTower(view, logChanges) {
+  tray.hidden = !view.has_camera;
   if (!runsTable()) redraw(pairing, session.phone, () => [session.phone && phoneRow(session.phone), invitation()]);
   else if (loadedAt !== logChanges) listPhones().catch(() => {}); // the stream says if this phone is unpaired or cut off
   if (!session.phone || loadedAt !== logChanges) drawDiscord().catch(() => {});

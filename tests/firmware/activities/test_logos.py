@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-
 from firmware.activities.teach.logos import LogoKeeper
+
 from firmware.activities.teach.tutor import Tutor
 from firmware.board.paths import Paths
 from firmware.cameras.reading import open_reader

@@ -103,9 +103,9 @@ def test_a_die_from_the_first_release_still_works(cli, read):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda die: die.update(version=2), "later dicetower"),
+        (lambda die: die.update(version=3), "later dicetower"),
         (lambda die: die.update(name="\x1b[2J"), "printable"),
-        (lambda die: die.update(pictures=[]), "1 to 72 pictures"),
+        (lambda die: die.update(pictures=[]), "1 to 96 pictures"),
         (lambda die: die.pop("kind"), "no 'kind'"),
         (lambda die: die["pictures"][0].update(value=9), "no such face"),
         (lambda die: die["pictures"][0].update(jpeg="AAAA"), "picture of face 1 is damaged"),
@@ -173,7 +173,7 @@ def test_a_lesson_that_is_cancelled_or_refused_changes_nothing(tables):
     table.send(StartLesson("r", Kind.D6))
     hold(table, odd_dice.photo_of(RUNES, 1))
     table.send(Cancel())
-    assert Gallery(Paths.find().taught).dice() == []
+    assert Gallery(Paths.find().taught).entries() == []
 
 
 def test_the_lesson_and_the_fairness_test_from_the_command_line(cli, faces):
@@ -218,11 +218,11 @@ def test_a_wrongly_taught_face_is_doubted_after_one_correction_and_mended_after_
     assert read(1) == [(2, "r")]
     land(table, 1, turn=100).send(Correct(0, 1))
     assert (2, "r") not in read(1)
-    assert gallery.get("r").missing == []
+    assert gallery.get("r").entry.missing == []
     land(table, 1, turn=200).send(Correct(0, 1))
-    assert (read(1), gallery.get("r").missing) == ([(1, "r")], [2])
+    assert (read(1), gallery.get("r").entry.missing) == ([(1, "r")], [2])
     table.send(Undo())
-    assert gallery.get("r").missing == []
+    assert gallery.get("r").entry.missing == []
 
 
 def test_a_slip_is_mended_by_the_next_answer(tutored, read):
@@ -252,9 +252,9 @@ def test_a_die_of_another_shape_is_warned_of(cli, tmp_path):
 def test_teaching_a_die_again_keeps_its_identity_and_a_new_die_gets_its_own(taught, cli, faces):
     def teach():
         cli("teach", "rúna", "--kind", "d6", "--photos", faces)
-        return Gallery(Paths.find().taught).get("Rúna").id
+        return Gallery(Paths.find().taught).get("Rúna").label.id
 
-    first = Gallery(Paths.find().taught).get("Rúna").id
+    first = Gallery(Paths.find().taught).get("Rúna").label.id
     assert teach() == first
     cli("taught", "forget", "Rúna")
     assert teach() not in (first, "")

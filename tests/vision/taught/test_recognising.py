@@ -61,12 +61,12 @@ def test_marks_that_mean_something_else_are_not_read_as_numerals_when_no_picture
     mine = plain_die(Kind.D12, Colour.RED, seed=1)
     teach(tmp_path, "mine", "d12", [(3, odd_dice.photo_of(mine, 7))])
     gallery = Gallery(tmp_path)
-    (die,) = gallery.dice()
-    unlike = cv2.imencode(".jpg", cv2.flip(die.templates[0].pixels, 1))[1].tobytes()
-    gallery.put(replace(die, templates=(replace(die.templates[0], jpeg=unlike),)))
+    die = gallery.get("mine")
+    unlike = cv2.imencode(".jpg", cv2.flip(die.pictures[0].pixels, 1))[1].tobytes()
+    gallery.put(replace(die, pictures=(replace(die.pictures[0], jpeg=unlike, cache=[]),)))
     assert seen(Reader(), odd_dice.photo_of(mine, 7, turn=100)) == [("d12", 7, None)]
     assert [(die.name, die.doubt) for die in reader.read(odd_dice.photo_of(mine, 7, turn=100))] == [
-        (None, "unreadable")
+        ("mine", "unreadable")
     ]
     assert seen(reader, odd_dice.photo_of(mine, 5)) == [("d12", 5, None)]
     assert seen(reader, odd_dice.photo_of(plain_die(Kind.D12, Colour.BLUE, seed=1), 7)) == [("d12", 7, None)]
@@ -120,8 +120,10 @@ def test_a_taught_face_beats_a_sure_reading_of_a_face_that_is_missing(reader, tm
     photo = odd_dice.photo_of(plain_die(Kind.D12, Colour.RED), 7)
     teach(tmp_path, "mine", "d12", [(3, photo)])
     gallery = Gallery(tmp_path)
-    (die,) = gallery.dice()  # as if the reader had been unsure of that photo
-    gallery.put(replace(die, templates=tuple(replace(each, read_as=None) for each in die.templates)))
+    die = gallery.get("mine")  # as if the reader had been unsure of that photo
+    gallery.put(
+        replace(die, pictures=tuple(replace(each, guess=each.guess._replace(sure=False)) for each in die.pictures))
+    )
     assert seen(reader, altered(photo, np.random.default_rng(0))) == [("d12", 3, "mine")]
 
 

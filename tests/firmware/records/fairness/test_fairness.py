@@ -122,10 +122,10 @@ def test_a_taught_die_is_not_another_of_its_kind_nor_a_forgotten_one_of_its_name
     table = begin(tables("free")).throw(f"red {kind}=1", name="Lucky")
     table.throw(f"red {kind}=2").throw(f"blue {kind}=2").throw(f"red {kind}=2", name="Other").press("Done")
     table.throw(f"red {kind}=3", name="Lucky")
-    assert [counts(each) for each in cli("fairness", "lucky", "--json").lines] == [{1: 1, 3: 1}]
+    assert [counts(each) for each in cli("fairness", "lucky", "--json").lines] == [{1: 1, 2: 1, 3: 1}]
     cli("taught", "forget", "Lucky")
     cli("taught", "import", file, "Lucky")
     assert [counts(each) for each in cli("fairness", "lucky", "--json").lines] == [{}]
     table.throw(f"red {kind}=4", name="Lucky")
     reports = {each["die"]: counts(each) for each in cli("fairness", "--json").lines}
-    assert (reports["Lucky"], reports["Lucky (forgotten)"]) == ({4: 1}, {1: 1, 3: 1})
+    assert (reports["Lucky"], reports["Lucky (forgotten)"]) == ({4: 1}, {1: 1, 2: 1, 3: 1})
