@@ -1,10 +1,10 @@
 """Teaches a die from pictures or from play, and scores a reader on others."""
 
 from collections import Counter
-
 from dataclasses import replace
 
 import cv2
+import numpy as np
 
 from engine.kinds import Kind
 from firmware.activities.teach.tutor import sighting_of
@@ -38,6 +38,19 @@ def altered(image, rng):
     move[:, 2] += (side - width) / 2, (side - height) / 2
     image = cv2.warpAffine(image, move, (side, side), borderMode=cv2.BORDER_REPLICATE)
     return cv2.imdecode(cv2.imencode(".jpg", cv2.convertScaleAbs(image, alpha=gain))[1], cv2.IMREAD_COLOR)
+
+
+def shown_again(image, rng):
+    """Turned, smaller and dimmer."""
+    height, width = image.shape[:2]
+    scale = rng.uniform(0.7, 0.9)
+    move, side = (
+        cv2.getRotationMatrix2D((width / 2, height / 2), rng.uniform(0, 360), scale),
+        round(np.hypot(height, width) * scale),
+    )
+    move[:, 2] += (side - width) / 2, (side - height) / 2
+    image = cv2.warpAffine(image, move, (side, side), borderMode=cv2.BORDER_REPLICATE)
+    return cv2.convertScaleAbs(image, alpha=rng.uniform(0.65, 0.9))
 
 
 def at_a_slant(design, value, degrees, rng):

@@ -20,6 +20,7 @@ _WORDS: dict[str, Command] = {
     "ok": commands.Confirm(),
     "adv": commands.AddAdvantage(1),
     "dis": commands.AddAdvantage(-1),
+    "remember": commands.RememberFace(),
     "undo": commands.Undo(),
     "cancel": commands.Cancel(),
     "quit": commands.Stop(),

@@ -72,6 +72,7 @@ def _button(label: str, command: Command, button: int, priority: int) -> Action:
 
 NEXT_PLAYER = _declare(Action("Next player", commands.SetPlayer("")))
 SHORTCUT = _declare(Action("Skill", commands.SetCheck("")))
+_declare(Action("Remember face", commands.RememberFace(), "remember-face"))  # never on offer
 REMEMBER_COLOUR = _declare(
     Action("Remember colour", commands.ClaimDice(None), "difficulty-dice", "These are difficulty dice", WHAT, 5)
 )

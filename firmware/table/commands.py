@@ -165,6 +165,11 @@ class AddAdvantage(Command):
 
 
 @dataclass(frozen=True)
+class RememberFace(Command):
+    """Scripts may still send it after an answer. It changes nothing, since every answer teaches."""
+
+
+@dataclass(frozen=True)
 class Reread(Command):
     """Given this answer, the dice box finds that other unsure dice of the roll show the same."""
 

@@ -207,6 +207,8 @@ class Game:
                 if not (state.roll and state.roll.takes_advantage):
                     raise Refused("Advantage is added to a roll of one d20, once it has been thrown.")
                 self._step(state.showing(state.roll.advantaged(advantage)))
+            case commands.RememberFace():
+                self.remarks.append("The tower learns from every answer, so there is no need to say so.")
             case commands.Reread():
                 self._reread(command)
             case commands.Cancel():

@@ -11,13 +11,12 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import cv2
 import numpy as np
 
 from engine.kinds import Colour, Kind
 from tests import odd_dice
 from tests.pictures import spread
-from tests.teaching import Player, faces_of, teach
+from tests.teaching import Player, faces_of, shown_again, teach
 from vision.detection.labels import Shape
 from vision.fixed_camera import FixedCamera
 from vision.photos import load_photo
@@ -87,19 +86,6 @@ def month(played, slips=0.0):
         )
         print(f"{sum(map(bool, last))} of {len(last)} named on the last evening")
         return dice
-
-
-def shown_again(image, rng):
-    """Turned, smaller and dimmer."""
-    height, width = image.shape[:2]
-    scale = rng.uniform(0.7, 0.9)
-    move, side = (
-        cv2.getRotationMatrix2D((width / 2, height / 2), rng.uniform(0, 360), scale),
-        round(np.hypot(height, width) * scale),
-    )
-    move[:, 2] += (side - width) / 2, (side - height) / 2
-    image = cv2.warpAffine(image, move, (side, side), borderMode=cv2.BORDER_REPLICATE)
-    return cv2.convertScaleAbs(image, alpha=rng.uniform(0.65, 0.9))
 
 
 def three_showings(photos, seed):

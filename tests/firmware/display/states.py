@@ -139,8 +139,6 @@ def _games(table):
         table.throw(*handful[3 * first :][:4])
     yield "five-of-six", table
     yield "six-rolls", table.throw(*handful[-4:])
-    table.check("3d6").throw("blue d6=2", "unreadable blue d6=1", "blue d6=5")
-    yield "logo", table.send(commands.Correct(1, 6))
     yield "fudge", table.check("4dF+2").send(commands.TypeFaces((1, -1, 0, 1)))
 
 

@@ -68,7 +68,6 @@ def test_long_names_and_faults_crowd_nothing_out_at_any_size():
         ("natural", ["NATURAL 20", "Stealth", "25"]),
         ("critical", ["CRITICAL", "Longsword", "25", "1d8+3", "9"]),
         ("fumble", ["FUMBLE", "Advantage", "Disadvantage"]),
-        ("logo", ["Remember face", "A logo? Remember it as 6 for every die of its set"]),
         ("pool-ready", ["26.7 hits on average"]),
         ("handful", ["20 of 40 dice", "15 hits so far", "Throw 20 × d6"]),
         ("six-rolls", ["13", "16", "11", "14"]),

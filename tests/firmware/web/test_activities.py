@@ -1,6 +1,10 @@
 """Guided activities from a phone, through the real reader."""
 
+import cv2
+
+from firmware.activities.teach.tutor import Tutor
 from firmware.board.paths import Paths
+from firmware.cameras.phone import PhoneCamera
 from firmware.cameras.reading import open_reader
 from tests import pictures
 from tests.cameras import Script
@@ -63,3 +67,44 @@ def test_convention_mode_locks_the_set_up(served):
     phone = served(settings="[convention]\nenabled = true").client(Authorization=token)
     for path in ("activity/calibrate", "activity/teach", "taught/forget"):
         assert "locks" in phone.post(f"/api/{path}", json={"name": "Lucky"}).json()["detail"]
+
+
+def shoot(phone, image):
+    return phone.post("/api/photo", content=cv2.imencode(".jpg", image)[1].tobytes())
+
+
+def test_with_no_camera_a_die_is_taught_and_tested_from_photos_and_nothing_calibrates(served):
+    web = served(reader=open_reader(Paths.find()), camera=PhoneCamera())
+    phone, speck = web.pair(), cv2.circle(pictures.table(480, 360), (240, 180), 7, (20, 20, 20), -1)
+    assert "no camera" in phone.post("/api/activity/calibrate").json()["detail"]
+    for ending in ("cancel", "activity/press"):
+        post(phone, "activity/teach", name="Lucky", kind="d6")
+        shoot(phone, speck)
+        assert "no die was found" in panel(phone)["warnings"][0] and "showing 1" in panel(phone)["lines"][0]
+        shoot(phone, face := pictures.lay(pictures.table(480, 360), "d6", 1, (240, 180)))
+        for _ in range(5):
+            post(phone, "activity/press", label="Skip")
+        assert panel(phone)["title"] == "Taught: Lucky"
+        post(phone, ending, **({"label": "Done"} if "press" in ending else {}))
+        assert len(web.spectator.get("/api/taught").json()) == ("press" in ending)
+    post(phone, "activity/throw-one-die")
+    shoot(phone, face).raise_for_status()
+    assert (panel(phone)["title"], panel(phone)["lines"][0]) == ("Is it fair? Lucky", "1 throw")
+
+
+def test_dice_met_in_play_are_listed_named_and_merged(served):
+    web = served("d12", settings='[owners]\nAda = ["red"]', reader=open_reader(Paths.find()))
+    web.attach(lambda tower: Tutor(tower, web.reader))
+    phone = web.pair()
+    for colour, value in (("red", 3), ("red", 4), ("green", 5)):
+        shoot(phone, pictures.lay(pictures.table(480, 360), "d12", value, (240, 180), colour)).raise_for_status()
+
+    def listed():
+        return [(x["name"], x["owner"], x["throws"], x["asks"]) for x in web.spectator.get("/api/taught").json()]
+
+    assert listed() == [("green d12 #1", None, 1, 0), ("red d12 #1", "Ada", 2, 0)]
+    assert web.spectator.post("/api/taught/rename", json={"name": "red d12 #1", "new": "x"}).status_code == 401
+    post(phone, "taught/rename", name="red d12 #1", new="Lucky")
+    assert "Merge them" in phone.post("/api/taught/rename", json={"name": "green d12 #1", "new": "lucky"}).text
+    post(phone, "taught/merge", name="Lucky", into="green d12 #1")
+    assert listed() == [("Lucky", "Ada", 3, 0)]

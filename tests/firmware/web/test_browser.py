@@ -195,7 +195,7 @@ def test_a_spectator_has_no_controls_sees_names_as_text_and_catches_up(served, v
     expect(page.get_by_text("No answer from the tower")).to_be_hidden()
 
 
-def test_advantage_a_sorted_pool_a_logo_and_a_fudge_die_from_a_phone(served, visit):
+def test_advantage_a_sorted_pool_and_a_fudge_die_from_a_phone(served, visit):
     web = served("attack +5 vs 15; 1d8")
     page = paired(visit, web)
     web.throw("d20=4", "d8=6")
@@ -208,9 +208,6 @@ def test_advantage_a_sorted_pool_a_logo_and_a_fudge_die_from_a_phone(served, vis
     expect(page.locator("button.die text")).to_have_text(["5", "3", "1"])
     tap(page, "Correct the white d6 showing 1, miss", "6")
     expect(page.locator("button.die text")).to_have_text(["6", "5", "3"])
-    with page.expect_response("**/remember-face"):
-        page.get_by_role("button", name="Remember face").tap()
-    assert web.said("remembered")[0]["die"]["value"] == 6
     web.send(SetCheck("1dF"))
     web.throw("unreadable d6=5")
     tap(page, "Set value", "−")

@@ -43,6 +43,7 @@ def test_a_photo_that_cannot_be_used_counts_nothing(served, monkeypatch):
     web = served("d6", settings='[table]\nplayers = ["Bo"]')
     phone, players = web.pair(), web.pair(player="Bo")
     assert shoot(web, web.spectator, "d6=1").status_code == 401
+    web.send(commands.SetPlayer("Ada"))
     assert shoot(web, players, "d6=1").status_code == 403
     assert "shoot from above" in shoot(web, phone).json()["detail"]
     assert "cut off" in shoot(web, phone, "d6=1", photo=PHOTO[:5000]).json()["detail"]
@@ -68,6 +69,13 @@ def test_a_steep_photo_is_taken_again_unless_every_die_is_sure(served, tilt, las
     answer = phone.post("/api/photo", content=PHOTO)
     assert (web.view.phase, answer.is_success) == (phase, phase != "ready")
     assert answer.is_success or "shoot from above" in answer.text
+
+
+def test_a_players_own_phone_photographs_their_own_roll(served):
+    web = served("d6", settings='[table]\nplayers = ["Bo"]')
+    phone = web.pair(player="Bo")
+    web.send(commands.SetPlayer("Bo"))
+    assert (shoot(web, phone, "d6=4").status_code, web.logged()[0].player) == (200, "Bo")
 
 
 def test_a_secret_roll_takes_only_its_owners_photo_and_keeps_it(served):

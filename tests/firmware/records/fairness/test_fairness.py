@@ -129,3 +129,28 @@ def test_a_taught_die_is_not_another_of_its_kind_nor_a_forgotten_one_of_its_name
     table.throw(f"red {kind}=4", name="Lucky")
     reports = {each["die"]: counts(each) for each in cli("fairness", "--json").lines}
     assert (reports["Lucky"], reports["Lucky (forgotten)"]) == ({4: 1}, {1: 1, 2: 1, 3: 1})
+
+
+def test_a_test_does_not_lock_on_to_a_misread_first_throw(tables):
+    table = begin(tables()).throw("red d8=3").press("Undo").throw("red d6=2")
+    assert table.view.panel.title == "Is it fair? red d6"
+    begin(table.press("Done")).throw("red d8=3").throw("red d6=2").throw("red d6=5")
+    assert (table.view.panel.title, table.view.panel.lines[0]) == ("Is it fair? red d6", "2 throws")
+
+
+@pytest.mark.parametrize("is_test", [False, True])
+def test_a_named_die_that_is_not_recognised_on_some_faces_is_not_called_biased(tables, cli, is_test):
+    cli("taught", "import", Path(__file__).parents[2] / "activities" / "version-1.die.json", "Lucky")
+    table = begin(tables()) if is_test else tables("d6")
+    for value in [1, 2, 3, 4, 5, 6] * 30:
+        table.throw(f"purple d6={value}", name="Lucky" if value < 4 else None)
+    reports = cli("fairness", "--json").lines
+    assert {each["verdict"] for each in reports} == {"undecided"}
+    assert (counts(reports[0]) == dict.fromkeys(range(1, 7), 30)) == is_test
+
+
+def test_a_loaded_die_is_caught_though_a_few_throws_are_lost(tables, cli):
+    table = tables("d6")
+    for value in [1, 2, 3, 4, 5, 6, 6, 6, 6, 6] * 12:
+        (table.throw("unreadable red d6=1") if value == 1 else table).throw(f"red d6={value}")
+    assert [(each["verdict"], each["lost"]) for each in cli("fairness", "--json").lines] == [("biased", 12)]
