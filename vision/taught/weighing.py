@@ -18,7 +18,7 @@ from vision.detection.models import sigmoid, softmax
 from vision.die import FACES, SURE_FROM, Array, Die, Doubt, log_odds
 from vision.taught.die import TaughtDie
 from vision.taught.embedding import View
-from vision.taught.matching import MATCHES, Match, evidence_for_faces, matches
+from vision.taught.matching import MATCHES, PLAINLY_MATCHES, Match, evidence_for_faces, matches
 from vision.taught.picture import Origin
 
 CAUTION = 2.0
@@ -41,6 +41,8 @@ def reconsidered(
     """The reading, given the pictures of the `dice` that look like it; and the matches that bear it out."""
     view, guess = View.of(evidence), FACES.index((die.kind, die.value))
     found, before = matches(view, view.marks(), dice), prior(evidence, die, dice, confidence)
+    if (taught := next((x.die for x in found[:1] if _is_taught_symbol(x)), None)) is not None:
+        before = np.where([kind is taught.label.kind for kind, _ in FACES], 1 / len(taught.label.kind.faces), before)
     after = softmax(np.log(before) + evidence_for_faces(found))
     best, found = int(after.argmax()), [each for each in found if each.evidence >= MATCHES]
     factors = confidence.factors(evidence.features(TO_FACES[:, guess]))
@@ -100,6 +102,13 @@ def prior(evidence: Evidence, die: Die, dice: Sequence[TaughtDie], confidence: C
             if is_renumbered or (picture.guess == (die.kind, die.value, True) and not each.label.whole_set):
                 chances[face] = max(chances[face], chances[guess] * _FAILED_MATCH)
     return chances
+
+
+def _is_taught_symbol(match: Match) -> bool:
+    """On such a die, the numeral that the general reader sees means nothing."""
+    return (
+        match.evidence >= PLAINLY_MATCHES and match.picture.origin is Origin.LESSON and match.die.entry.traits.illegible
+    )
 
 
 def _witnesses(agreeing: Sequence[Match]) -> int:

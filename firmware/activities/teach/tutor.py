@@ -67,7 +67,8 @@ class Tutor(Output):
     def _learn_readings(self, dice: Iterable[RolledDie]) -> None:
         learned = {each.key for each in self._learned if not each.is_answer}
         sure = [die for die in dice if die.source is Source.READ and not die.doubt and die.shows_a_face]
-        new = [die for die in sure if self._as_read(die) and key_of(die.picture) not in learned]
+        # A die that became sure by another's answer has nothing to add.
+        new = [x for x in sure if (read := self._as_read(x)) and not read.doubt and key_of(x.picture) not in learned]
         if new := [die for die in new if not self._learner.knows_well(die.name, die.value)]:
             time.sleep(self._pause)
         for die in new:

@@ -66,7 +66,8 @@ def write_misreads(log: LogReader, which: Filter, folder: Path) -> Counter[str]:
     where, values = replace(which, standing=True, simulated=False, viewer=None).sql()
     query = f"""SELECT kind, value, source, doubt, jpeg FROM rolls CROSS JOIN dice ON dice.roll = rolls.id
         JOIN pictures USING (roll, place) WHERE {where} AND {_READ}
-        AND (doubt IS NOT NULL OR source = '{Source.CORRECTED}') AND slot NOT LIKE '%{FUDGE_KEY}' ORDER BY rolls.id, place"""
+        AND (doubt IS NOT NULL OR source = '{Source.CORRECTED}') AND slot NOT LIKE '%{FUDGE_KEY}'
+        ORDER BY rolls.id, place"""
     lines, counts = [], Counter(labelled=0, unanswered=0)
     for kind, value, source, doubt, jpeg in log.database.execute(query, values):
         if (picture := cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)) is None:

@@ -207,7 +207,7 @@ def test_two_blue_sets_name_their_owners_and_a_renamed_die_keeps_its_owner(start
 
 def test_a_full_box_lets_its_least_known_nameless_die_go(start, cli, monkeypatch):
     monkeypatch.setattr(gallery, "MAX_DICE", 2)
-    table = land(land(start("auto"), RED, (7, 0)), plain_die(Kind.D8, Colour.GREEN), (3, 0))
+    table = land(land(start("free"), RED, (7, 0)), plain_die(Kind.D8, Colour.GREEN), (3, 0))
     cli("taught", "rename", "red d12 #1", "Lucky")
     land(table, plain_die(Kind.D20, Colour.YELLOW), (3, 0))
     assert list(stored()) == ["Lucky", "yellow d20 #1"]
@@ -253,7 +253,7 @@ def test_a_fair_die_all_over_the_tray_is_not_biased_by_a_face_that_is_hard_to_re
     table = start("d6")
     for is_test in (False, True):
         if is_test:
-            table.send(commands.Cancel()).send(StartFairnessTest())
+            table.send(StartFairnessTest())
         for number in range(144):
             table.loop.take(seen(number % 6 + 1, number // 6 % 4))
     reports = cli("fairness", "--json").lines
