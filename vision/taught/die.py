@@ -21,7 +21,7 @@ from vision.taught.picture import Origin, Picture, from_version_1, packed, unpac
 FORMAT = "dicetower taught die"
 VERSION = 2
 MAX_NAME = 40
-MOST_PICTURES = {Origin.LESSON: 8, Origin.ANSWER: 4, Origin.DISPUTE: 2, Origin.READING: 2}
+MOST_PICTURES = {Origin.LESSON: 8, Origin.ANSWER: 4, Origin.CONTRADICTION: 2, Origin.READING: 2}
 """For each face."""
 MAX_FILE_BYTES = 8_000_000
 MOST_LOOKS, SAME_LIGHT = 8, 0.85

@@ -41,7 +41,7 @@ class Sighting(NamedTuple):
     doubt: Doubt | None
     """What it asked about, if anything."""
     misread_as: tuple[Kind, int] | None = None
-    """The sure reading that a dispute is against."""
+    """The sure reading that a contradiction is against."""
 
 
 class Change(NamedTuple):
@@ -188,7 +188,7 @@ def _has_face(die: TaughtDie, picture: Picture, found: list[Match]) -> bool | No
 def _revised(dice: list[TaughtDie], picture: Picture, found: list[Match]) -> list[tuple[TaughtDie, list[Picture]]]:
     """Each die that changes, with its new pictures. The first die gets this one.
 
-    An answer settles the disputes about its face. With a second witness, it also removes a picture that is wrong.
+    An answer settles the contradictions about its face. With a second witness, it also removes a picture that is wrong.
     """
     home, kind = dice[0], dice[0].label.kind
     found = [each for each in found if each.picture.key != picture.key] if picture.origin is Origin.ANSWER else []
@@ -196,8 +196,8 @@ def _revised(dice: list[TaughtDie], picture: Picture, found: list[Match]) -> lis
     # A face may merely resemble this one, as a 70 does a 10. It then matches less well than the face's own pictures.
     least = agreeing[0].evidence - _AS_GOOD if agreeing else _VERY_FACE
     against = [x.picture for x in found if x.face != FACES.index((kind, picture.value)) and x.evidence >= least]
-    upheld = [each.picture for each in agreeing if each.picture.origin is Origin.DISPUTE]
-    wrong = [each for each in against if each.origin is Origin.DISPUTE]
+    upheld = [each.picture for each in agreeing if each.picture.origin is Origin.CONTRADICTION]
+    wrong = [each for each in against if each.origin is Origin.CONTRADICTION]
     # Several answers against it mean that two faces really do look alike.
     if (agreeing or home.was_read(picture)) and sum(each.origin is Origin.ANSWER for each in against) < 2:
         wrong += [each for each in against if upheld or each.origin is not Origin.LESSON]

@@ -29,7 +29,7 @@ class Origin(StrEnum):
 
     LESSON = "lesson"
     ANSWER = "answer"
-    DISPUTE = "dispute"  # an answer against a sure reading, which no later answer has settled
+    CONTRADICTION = "contradiction"  # an answer against a sure reading, which no later answer has settled
     READING = "reading"
 
 
@@ -147,7 +147,7 @@ def from_version_1(data: dict[str, Any], kind: Kind, whole_set: bool) -> dict[st
         windows = _sides_of(_numbers(data["corners"], (2,)).reshape(4, 2))
     is_doubtful = data["correction"] and not whole_set and data["read_as"] not in (None, data["value"])
     return data | {
-        "origin": Origin.DISPUTE if is_doubtful else Origin.LESSON,
+        "origin": Origin.CONTRADICTION if is_doubtful else Origin.LESSON,
         "windows": windows,
         "guess": data["read_as"] is not None and (kind, data["read_as"], True),
         "top_is_clear": True,

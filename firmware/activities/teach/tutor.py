@@ -113,8 +113,8 @@ def unpacked(die: RolledDie) -> tuple[Image, Box, Level]:
 def sighting_of(die: RolledDie, read: RolledDie) -> Sighting:
     """`read` is the same die before anyone answered."""
     assert die.colour and read.read_as is not None
-    is_disputed = not die.doubt and (die.kind, die.value) != (read.kind, read.read_as)
-    origin = Origin.DISPUTE if is_disputed else Origin.READING if die.source is Source.READ else Origin.ANSWER
-    doubt, misread_as = Doubt(die.doubt) if die.doubt else None, (read.kind, read.read_as) if is_disputed else None
+    contradicts = not die.doubt and (die.kind, die.value) != (read.kind, read.read_as)
+    origin = Origin.CONTRADICTION if contradicts else Origin.READING if die.source is Source.READ else Origin.ANSWER
+    doubt, misread_as = Doubt(die.doubt) if die.doubt else None, (read.kind, read.read_as) if contradicts else None
     shown = die.kind, die.value, die.colour
     return Sighting(*unpacked(die), *shown, origin, key_of(die.picture), die.name, doubt, misread_as)
