@@ -8,8 +8,8 @@ from engine.dice_key import DiceKey
 from engine.kinds import COLOUR_NAMES
 from engine.text import tidy
 from firmware.records.log.records import RolledDie
+from firmware.records.pictures import key_of
 from firmware.settings import Settings
-from firmware.table.pictures import key_of
 from vision.taught import Gallery
 from vision.taught.die import Entry
 from vision.taught.recogniser import are_one_set

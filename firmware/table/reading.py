@@ -5,7 +5,7 @@ from dataclasses import replace
 from engine.kinds import Kind
 from engine.slots import FUDGE_FACES, FUDGE_KEY, as_fudge
 from firmware.records.log.records import RolledDie, Use
-from firmware.table.pictures import picture_of
+from firmware.records.pictures import picture_of
 from vision.die import SURE_FROM, Die, Doubt, Image
 from vision.taught import Gallery
 

@@ -16,7 +16,9 @@ _GRID = np.dstack(np.mgrid[:_SIDE, :_SIDE][::-1]).astype(np.float32) - (_SIDE - 
 _OUT = np.linalg.norm(_GRID, axis=2) / (_SIDE / 2)
 _DISC, _MASK = np.clip((1 - _OUT) / 0.3, 0, 1)[..., None], (_OUT < 0.95).astype(np.uint8)
 _ROUGH_DISC, _DEGREES = crops.halved(_DISC).ravel(), np.arange(0, 360, 10)
-_TURNED = np.vstack([crops.halved(_GRID) @ crops.turned(each) + (_SIDE - 1) / 2 for each in _DEGREES], dtype=np.float32)
+_TURNED = np.vstack(
+    [crops.halved(_GRID) @ crops.turned(each) + (_SIDE - 1) / 2 for each in _DEGREES.tolist()], dtype=np.float32
+)
 _UPRIGHT = np.minimum(_DEGREES, 360 - _DEGREES) <= 10
 _UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 2e-3)
 _MOST_TRIES, _WORTH_FITTING, _BEHIND = 3, 0.3, 0.15  # the last two are correlations

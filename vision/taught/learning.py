@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from engine.kinds import Colour, Kind
 from vision.detection.confidence import TO_FACES, Evidence
 from vision.detection.detector import Detector
@@ -71,7 +69,7 @@ def picture_of(detector: Detector, evidence: Evidence, kind: Kind, value: int, o
     tops = look.tops
     if origin is not Origin.LESSON and look.top_share < SURE_FROM * tops.sum():
         tops = tops * (look.values @ TO_FACES[:, FACES.index((kind, value))] + _UNREAD_FACE)
-    guess = die and Guess(die.kind, die.value, detector.is_legible(evidence, SURE_FROM))
+    guess = Guess(die.kind, die.value, detector.is_legible(evidence, SURE_FROM)) if die else None
     return Picture.cut(View.of(evidence, tops), value, origin, look.shape, guess, **rest)
 
 
@@ -171,7 +169,10 @@ def _are_one(few: Entry, many: Entry) -> bool:
     is_one_face = few.traits.values == set(many.missing) and len(many.missing) == 1
     if is_one_face and few.label.colour is many.label.colour and (few.traits.illegible or few.traits.pictures > 1):
         return True
-    return few.traits.illegible == many.traits.illegible and np.max(few.traits.looks @ many.traits.looks.T) >= ONE_DIE
+    return (
+        few.traits.illegible == many.traits.illegible
+        and float((few.traits.looks @ many.traits.looks.T).max()) >= ONE_DIE
+    )
 
 
 def matches_of(picture: Picture, dice: Sequence[TaughtDie], least: float = MATCHES) -> list[Match]:

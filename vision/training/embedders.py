@@ -106,7 +106,7 @@ class Faces(Designs):
 
     def _views(self, die: int) -> list[tuple[int, int, int]]:
         """Faces that were seen well, and in two tiles, are the likeliest. One may be picked twice."""
-        rows, seen, liking = self._dice[die], defaultdict(list), defaultdict(float)
+        rows, seen, liking = self._dice[die], defaultdict(list), defaultdict[int, float](float)
         faces, interest, hidden, glyphs, shape = (
             self._fields[name].numpy()[rows] for name in ("faces", "interest", "hidden", "glyphs", "shape")
         )

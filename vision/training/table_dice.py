@@ -43,9 +43,9 @@ class TableDice:
 
     def __init__(self, fonts: Fonts, count: int, rng: np.random.Generator, cloth: Sequence[int]) -> None:
         self.stock, self._rng = Stock(fonts, 4 * count, rng), rng
-        playable = [each for each in self.stock.dice if self._is_playable(each)]
-        self.symbols = [each for each in playable if (each.specimen.glyphs == OTHER_GLYPH).sum() > 1]
-        self.dice = [each for each in playable if (each.specimen.glyphs == OTHER_GLYPH).sum() <= 1]
+        playable = [(x, (x.specimen.glyphs == OTHER_GLYPH).sum()) for x in self.stock.dice if x.specimen]
+        self.symbols = [each for each, symbols in playable if symbols > 1 and self._is_playable(each)]
+        self.dice = [each for each, symbols in playable if symbols <= 1 and self._is_playable(each)]
         floor = self.stock.floors[_CLOTH]
         floor[:] = (np.array(cloth) * rng.normal(1, 0.05, (*floor.shape[:2], 1))).clip(0, 255)
 
@@ -61,14 +61,16 @@ class TableDice:
         eye = np.array([0, np.sin(slant), -np.cos(slant)]) * HEIGHT
         for die, top in tops:
             design = self.dice[die].design
+            assert design.kind
             thing = resting(self.dice[die], rng, 1.25 if design.kind is Kind.D4 else 1, top=top)
             stage = self._stage(thing.moved(*rng.uniform(-REACH, REACH, 2)), eye, light, side)
             picture = cv2.GaussianBlur(traced([stage], self.stock)[0][0], (0, 0), 0.5)
             picture = (picture + rng.normal(0, 2, picture.shape)).clip(0, 255).astype(np.uint8)
-            yield Thrown(die, Kind(design.kind), design.faces[top].value, picture, stage.axes @ FACING)
+            yield Thrown(die, design.kind, design.faces[top].value, picture, stage.axes @ FACING)
 
     def _is_playable(self, piece: Piece) -> bool:
         specimen, body = piece.specimen, self.stock.bodies[piece.number]
+        assert specimen
         contrast = abs((body["ink_colours"][0] ** 0.5 - body["colour"] ** 0.5) @ LUMA)
         is_fudge = any(face.text in FUDGE for face in piece.design.faces)
         has_values = sorted(face.value for face in piece.design.faces) == sorted(specimen.shape.kind.faces)

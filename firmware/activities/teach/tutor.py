@@ -11,9 +11,9 @@ import numpy as np
 from firmware.outputs.output import Output
 from firmware.outputs.tower import Tower
 from firmware.records.log.records import RolledDie, Source, Status
+from firmware.records.pictures import box_in, key_of
 from firmware.table.commands import Reread
 from firmware.table.events import Called, Corrected, Event, Result, Thrown, Withdrawn
-from firmware.table.pictures import box_in, key_of
 from vision.die import Box, Doubt, Image
 from vision.geometry.level import ANY_PHOTO, FOCAL_LENGTHS, Level, looking
 from vision.reader import Reader

@@ -57,7 +57,7 @@ def write_misreads(log: LogReader, which: Filter, folder: Path) -> Counter[str]:
     import cv2
     import numpy as np
 
-    from firmware.table.pictures import box_in, key_of
+    from firmware.records.pictures import box_in, key_of
     from vision.files import replace_file
 
     labels = folder / "labels.jsonl"

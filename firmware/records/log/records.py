@@ -74,7 +74,7 @@ class RolledDie:
     taught_id: str | None = None
     """Tells apart the taught dice that have had that name."""
     picture: bytes | None = field(default=None, repr=False)
-    """A square JPEG, centred on the die and `firmware.table.pictures.MARGIN` times as wide."""
+    """A square JPEG, centred on the die and `firmware.records.pictures.MARGIN` times as wide."""
     up: tuple[float, ...] | None = field(default=None, compare=False, repr=False)
     """Which way is up in the picture. It is not stored."""
     could_be: frozenset[Colour] = field(default=frozenset(), compare=False, repr=False)
