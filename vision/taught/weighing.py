@@ -41,8 +41,9 @@ def reconsidered(
     """The reading, given the pictures of the `dice` that look like it; and the matches that bear it out."""
     view, guess = View.of(evidence), FACES.index((die.kind, die.value))
     found, before = matches(view, view.marks(), dice), prior(evidence, die, dice, confidence)
-    if (taught := next((x.die for x in found[:1] if _is_taught_symbol(x)), None)) is not None:
-        before = np.where([kind is taught.label.kind for kind, _ in FACES], 1 / len(taught.label.kind.faces), before)
+    if found and _is_taught_symbol(found[0], die):
+        kind = found[0].die.label.kind
+        before = np.where([kind is each for each, _ in FACES], 1 / len(kind.faces), before)
     after = softmax(np.log(before) + evidence_for_faces(found))
     best, found = int(after.argmax()), [each for each in found if each.evidence >= MATCHES]
     factors = confidence.factors(evidence.features(TO_FACES[:, guess]))
@@ -104,11 +105,10 @@ def prior(evidence: Evidence, die: Die, dice: Sequence[TaughtDie], confidence: C
     return chances
 
 
-def _is_taught_symbol(match: Match) -> bool:
-    """On such a die, the numeral that the general reader sees means nothing."""
-    return (
-        match.evidence >= PLAINLY_MATCHES and match.picture.origin is Origin.LESSON and match.die.entry.traits.illegible
-    )
+def _is_taught_symbol(match: Match, die: Die) -> bool:
+    """On such a face, the numeral that the general reader sees means nothing."""
+    is_symbol = match.die.entry.traits.illegible or not (die.sure or match.die.was_read(match.picture))
+    return is_symbol and match.picture.origin is Origin.LESSON and match.evidence >= PLAINLY_MATCHES
 
 
 def _witnesses(agreeing: Sequence[Match]) -> int:
