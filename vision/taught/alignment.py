@@ -12,7 +12,7 @@ from vision.geometry import crops
 
 _SIDE, _ROOM = 40, 6
 """In pixels: the width of a drawn window, and how far it may slide."""
-_GRID = np.dstack(np.mgrid[:_SIDE, :_SIDE][::-1]).astype(np.float32) - (_SIDE - 1) / 2
+_GRID = np.stack(np.meshgrid(*[np.arange(_SIDE, dtype=np.float32) - (_SIDE - 1) / 2] * 2), -1)
 _OUT = np.linalg.norm(_GRID, axis=2) / (_SIDE / 2)
 _DISC, _MASK = np.clip((1 - _OUT) / 0.3, 0, 1)[..., None], (_OUT < 0.95).astype(np.uint8)
 _ROUGH_DISC, _DEGREES = crops.halved(_DISC).ravel(), np.arange(0, 360, 10)

@@ -254,7 +254,7 @@ class Evening(RuleBasedStateMachine):
             self.the_log_holds_just_what_was_announced()
             self.table.close()
             self.table, self.heard = Sitting(), 0
-        heard, face = (self.table.said("throw"), self.table.logged()), 13 + self.asks % 8
+        heard, face = (self.table.said("throw"), self.table.logged()), 13 + self.asks % 7  # 20 is in "d20"
         if is_cocked:
             self.table.throw(f"cocked d20={face}", at=13)
         view = self.table.view
