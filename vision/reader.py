@@ -69,7 +69,9 @@ class Reader:
 
     def find(self, image: Image) -> list[Box]:
         """Where dice probably are. Quicker than `read`, and less careful."""
-        likely = [each for each in self.proposals(image) if each.score > FOUND_FROM]
+        proposals = self.proposals(image)
+        huge = min(image.shape[:2]) / 2  # an empty tray looks a little like one huge die
+        likely = [each for each in proposals if each.score > (LIKELY_SCORE if each.size > huge else FOUND_FROM)]
         return [each.box for each in with_neighbours(image, likely, self.detector.models)]
 
     def read_at(self, image: Image, boxes: Sequence[Box], level: Level = ANY_PHOTO) -> list[Die]:
