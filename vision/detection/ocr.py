@@ -14,7 +14,7 @@ SIDE = 48
 """The width of the recogniser's picture, in pixels."""
 CROPS = (0.5, 0.65, 0.85)
 """Their widths in spans. The recogniser wants a numeral to fill the picture, and numerals differ in size."""
-MOST_TURNS = 4
+MOST_TURNS = 2
 """For one die. With CROPS, this bounds the time that a second opinion takes."""
 LEAST_CHANCE = 0.02
 """That a face is on top with its numeral at some turn, for that to be worth a look."""

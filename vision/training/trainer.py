@@ -44,6 +44,11 @@ def _shows_one_side(tiles: Named) -> Tensor:
     return (tiles["shape"] == Shape.D4) & (tiles["face_count"] == 1) & (tiles["real"] == 0)
 
 
+def _has_real_pips(tiles: Named) -> Tensor:
+    """Renders lack the smeared colours of real pips, whose colour says nothing of their count."""
+    return (tiles["shape"] == Shape.PIPPED) & (tiles["real"] == 1)
+
+
 def _worth_reading(tiles: Named) -> Tensor:
     """A d4 has more to learn than other dice, and pips less."""
     return tiles["interest"].sum(1).clamp(max=1.5) * (
@@ -96,8 +101,8 @@ SUBJECTS = {
     ),
     "expert": Subject(
         Expert,
-        {"tiles": 0.77, "sketches": 0.19, "real-tiles": 0.04},
-        _worth_reading,
+        {"tiles": 0.73, "sketches": 0.17, "real-tiles": 0.1},
+        lambda tiles: _worth_reading(tiles) * (1 + 3 * _has_real_pips(tiles)),
         samples.expert_batch,
         losses.expert_loss,
         batch=128,
