@@ -21,7 +21,10 @@ from vision.die import FACES, Array, Doubt, log_odds
 CONFIDENCE_FILE = "confidence.json"
 NO_DIE, WRONG_KIND = "no die", "wrong kind"
 FACTORS: dict[str, tuple[str, ...]] = {
-    NO_DIE: ("is a die", "passed for a die", "has a face", "finder's score", "has a value", "only a dot"),
+    NO_DIE: (
+        *("is a die", "passed for a die", "has a face", "finder's score", "has a value"),
+        *("only a dot", "unread and faint", "unread and small"),
+    ),
     WRONG_KIND: ("kind",),
     Doubt.UNREADABLE: ("value", "spelled", "not spelled", "small", "only counted", "counted otherwise", "bare dot"),
     Doubt.TILT: ("on top", "on top without shadows"),
@@ -36,7 +39,7 @@ TO_FACES = np.array([[(shape.kind, value) == face for face in FACES] for shape, 
 TO_FACES[FUDGE_READINGS] = 0
 _SAME_KIND = np.array([[one.kind is other.kind for other, _ in READINGS] for one, _ in READINGS], float)
 _SAME_FACE = 0.9  # the cosine between the counter's normal and the poser's
-_CLEAR_OUTLINE = 16  # grey levels
+_CLEAR_OUTLINE, _BOLD_OUTLINE = 16, 36  # grey levels
 _SMALL_BELOW = 72  # pixels
 _MOST_FACE, _MOST_VALUE = 0.98, 0.9
 """Beyond these chances, a face or a value is no further proof of a die."""
@@ -105,6 +108,8 @@ class Evidence:
         # A 1 with no outline round it may be any dot.
         bare_dot = max(1 - first.outline / _CLEAR_OUTLINE, 0) if readings[ONE_PIP] and mean.is_die > 0.1 else 0
         telling = 1 - self.one_pip if readings[ONE_PIP] else 1
+        # Dust and parts of a rig pass for dice that cannot be read, but are smaller or have no outline.
+        unread, small = max(_MOST_VALUE - mean.value, 0) * bool(self.posed), max(math.log(_SMALL_BELOW / first.size), 0)
         return {
             "is a die": log_odds(mean.is_die),
             "passed for a die": log_odds(1 - self.counted.shapes[Shape.NO_DIE]),
@@ -112,11 +117,13 @@ class Evidence:
             "finder's score": log_odds(min(self.score, DEFAULT_SCORE)),
             "has a value": log_odds(min(max(mean.value, 1 - _MOST_VALUE), _MOST_VALUE)) * telling,
             "only a dot": bare_dot + (1 - telling) * (1 - mean.is_die),
+            "unread and faint": unread and unread * max(1 - first.outline / _BOLD_OUTLINE, 0),
+            "unread and small": unread * small,
             "kind": log_odds(mean.kind),
             "value": log_odds(mean.value / (mean.kind + 1e-6)),
             "spelled": mean.spelled,
             "not spelled": mean.not_spelled,
-            "small": max(math.log(_SMALL_BELOW / first.size), 0),
+            "small": small,
             "only counted": not self.posed,
             "counted otherwise": self._counted_otherwise(shown),
             "bare dot": bare_dot,
@@ -210,6 +217,8 @@ UNFITTED = Confidence(
             "counted otherwise": -4,
             "bare dot": -4,
             "only a dot": -3,
+            "unread and faint": -4,
+            "unread and small": -2,
         }
         | {"on top": 0.5, "on top without shadows": 0.7}
     ),
