@@ -25,7 +25,7 @@ SETTLED_FROM, COUNTED_FROM = 0.98, 0.96
 """A reading this confident needs no further look. The second is for pips, which are quickly counted."""
 LEAST_PRESENCE, SURE_PLACE = 0.6, 0.74
 """A thing is reported if it is this likely to be a die, or if the finder scores it this high, whatever others say."""
-CLEAR_FROM, CONFIRMED_FROM = 0.98, 0.95
+CLEAR_FROM, CONFIRMED_FROM = 0.99, 0.97
 """A numeral this clear needs no second opinion, and nor does a whole reading this confident."""
 _DISMISSED_BELOW, _LIKELY_DIE = 0.08, 0.3
 _NO_DIE_FROM, _PLAINLY_UP = 0.97, 0.997

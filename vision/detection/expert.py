@@ -13,9 +13,10 @@ from vision.geometry.crops import FACE_SIDE, FACE_SPANS
 
 VIEWS = range(0, TURNS, 2)
 """The turns at which the expert is shown a face."""
-EXPERT_SHARE = 0.7
+EXPERT_SHARE = 0.6
 """Its share in a face's scores. The rest is the small face network's."""
-LEAST_TOP = 0.1
+LEAST_TOP = 0.05
+"""The second likeliest top is read too, if it is this likely beside the first."""
 _APART = np.abs((np.arange(TURNS) - np.c_[VIEWS] + TURNS // 2) % TURNS - TURNS // 2)
 _NEAR = np.where(_APART <= 1, 1, 0.1)
 """The expert learned mostly from upright numerals, so each view has most say about the turns near its own."""
