@@ -132,8 +132,9 @@ def _upright(degrees: float) -> Array:
     return _within(degrees, np.exp(-0.5 * (roll / 0.18) ** 2) / (slant + 0.15))
 
 
-def _any_lens(tilts: Array) -> Array:
-    return _normalised(np.outer((0.25, 0.15, 0.15, 0.35, 0.1), tilts))
+def _any_lens(tilts: Array, widest: float = 0.1) -> Array:
+    """`widest` is the share of the last of FOCAL_LENGTHS. Webcams often have it, and phones seldom do."""
+    return _normalised(np.outer((0.25, 0.15, 0.15, 0.35, widest), tilts))
 
 
 def looking(up: Array, focal_length: float) -> Level:
@@ -143,7 +144,8 @@ def looking(up: Array, focal_length: float) -> Level:
 
 
 _DOWN, _HANDHELD, _ANYHOW = (_round((0, 0), spread) for spread in (0.14, 0.3, 0.5))
-ANY_PHOTO = Level(_any_lens(0.3 * _DOWN + 0.22 * _HANDHELD + 0.45 * _upright(66) + 0.03 * _ANYHOW), fixed=False)
+_PHOTO_TILTS = 0.3 * _DOWN + 0.22 * _HANDHELD + 0.45 * _upright(66) + 0.03 * _ANYHOW
+ANY_PHOTO = Level(_any_lens(_PHOTO_TILTS, widest=0.015), fixed=False)
 ANY_FIXED_CAMERA = Level(_any_lens(0.25 * _DOWN + 0.25 * _upright(STEEPEST) + 0.48 * _within(46) + 0.02 * _ANYHOW))
 """It may be mounted any way round, so one d20 never settles it."""
 PRINTED_TOWER = looking(np.array([0, 0, -1.0]), 0.655).mixed(ANY_FIXED_CAMERA, 0.02)
