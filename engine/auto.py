@@ -29,7 +29,7 @@ class Meaning(StrEnum):
     SUM = "sum"
 
 
-class Reading(NamedTuple):
+class Interpretation(NamedTuple):
     """One thing that a throw could be."""
 
     meaning: Meaning
@@ -51,7 +51,7 @@ class Reading(NamedTuple):
 class Auto(Free):
     """The `auto` check.
 
-    Like `free`, it has a slot for whatever lands, until `readings` says what check the dice are.
+    Like `free`, it has a slot for whatever lands, until `interpretations` says what check the dice are.
     """
 
     system = "auto"
@@ -77,7 +77,7 @@ class Auto(Free):
         """True, since the dice may turn out to be a task."""
         return True
 
-    def readings(self, dice: Sequence[ThrownDie], key: DiceKey | None = None) -> tuple[Reading, ...]:
+    def interpretations(self, dice: Sequence[ThrownDie], key: DiceKey | None = None) -> tuple[Interpretation, ...]:
         """Returns each thing that this throw could be: none while a die is unsure, and several if a person must say."""
         if not dice or not all(die.sure for die in dice):
             return ()
@@ -88,25 +88,29 @@ class Auto(Free):
         if len(dice) == 2:
             orders = (self._pair(kinds, 0), self._pair(kinds, 1))
             return (orders[marks.index(True)],) if set(marks) == {True, False} else (*orders, _sum(kinds))
-        waiting = Reading(Meaning.DIFFICULTY, TwoDice(Side(kinds[0]), Side(None), house=self.house), ("difficulty",))
+        waiting = Interpretation(
+            Meaning.DIFFICULTY, TwoDice(Side(kinds[0]), Side(None), house=self.house), ("difficulty",)
+        )
         if kinds[0] is not Kind.D12 and not key.has_difficulty_dice:
             return (waiting,)
-        alone = Reading(Meaning.D11, D11(None), ("1",)) if kinds[0] is Kind.D12 else _sum(kinds)
+        alone = Interpretation(Meaning.D11, D11(None), ("1",)) if kinds[0] is Kind.D12 else _sum(kinds)
         return {True: (waiting,), False: (alone,), None: (alone, waiting)}[marks[0]]
 
-    def _pair(self, kinds: Sequence[Kind], difficulty: int) -> Reading:
+    def _pair(self, kinds: Sequence[Kind], difficulty: int) -> Interpretation:
         check = TwoDice(Side(kinds[difficulty]), Side(kinds[1 - difficulty]), house=self.house)
-        return Reading(Meaning.TWO_DICE, check, ("skill", "difficulty") if difficulty else ("difficulty", "skill"))
+        return Interpretation(
+            Meaning.TWO_DICE, check, ("skill", "difficulty") if difficulty else ("difficulty", "skill")
+        )
 
     def for_values(self, values: Sequence[int]) -> Check:
         """Typed faces come difficulty first. A plain number, after any 12s, is a d12's."""
         on_d12 = [value.kind is Kind.D12 if isinstance(value, NamedFace) else 1 <= value <= 12 for value in values]
         if values and all(on_d12) and all(value == 12 for value in values[:-1]):
             return D11(None)
-        readings = self.readings([ThrownDie(kind) for kind in self.kinds_of(values)])
-        if readings[0].meaning is not Meaning.SUM and not all(isinstance(value, NamedFace) for value in values):
+        interpretations = self.interpretations([ThrownDie(kind) for kind in self.kinds_of(values)])
+        if interpretations[0].meaning is not Meaning.SUM and not all(isinstance(value, NamedFace) for value in values):
             raise CheckError("Say which die shows each face, difficulty first, as in d8=5 d10=7.")
-        return readings[0].check
+        return interpretations[0].check
 
     def odds(self) -> Odds:
         """Those of each d11 difficulty, and of each pair of dice."""
@@ -118,11 +122,13 @@ def is_auto(check: Check) -> bool:
     return check.system == Auto.system
 
 
-def readings(check: Check, dice: Sequence[ThrownDie], key: DiceKey) -> tuple[Reading, ...]:
-    """As `Auto.readings`, for an `auto` that may have a label."""
+def interpretations(check: Check, dice: Sequence[ThrownDie], key: DiceKey) -> tuple[Interpretation, ...]:
+    """As `Auto.interpretations`, for an `auto` that may have a label."""
     if isinstance(check, Labelled):
-        return tuple(each._replace(check=Labelled(each.check, check.name)) for each in readings(check.check, dice, key))
-    return check.readings(dice, key) if isinstance(check, Auto) else ()
+        return tuple(
+            each._replace(check=Labelled(each.check, check.name)) for each in interpretations(check.check, dice, key)
+        )
+    return check.interpretations(dice, key) if isinstance(check, Auto) else ()
 
 
 def as_inferred(auto: Check, thrown: Check, kinds: Sequence[Kind]) -> Check:
@@ -135,6 +141,6 @@ def as_inferred(auto: Check, thrown: Check, kinds: Sequence[Kind]) -> Check:
     return D11(None) if isinstance(thrown, D11) or list(kinds) == [Kind.D12] else _sum(kinds).check
 
 
-def _sum(kinds: Sequence[Kind]) -> Reading:
+def _sum(kinds: Sequence[Kind]) -> Interpretation:
     check = Notation(Sum.of(Term(0, D20, 1, 1))) if list(kinds) == [Kind.D20] else Free().for_dice(kinds)
-    return Reading(Meaning.SUM, check, tuple(slot.key for slot in check.slots({})))
+    return Interpretation(Meaning.SUM, check, tuple(slot.key for slot in check.slots({})))

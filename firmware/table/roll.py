@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-from engine.auto import Reading, is_auto
+from engine.auto import Interpretation, is_auto
 from engine.check import MAX_DICE, Check, Outcome, Slot
 from engine.dice_key import DiceKey, ThrownDie
 from engine.effects import Effect, Opportunity
@@ -229,9 +229,9 @@ class Roll:
         """Drops the dice that `holding` added."""
         return replace(self, dice=self.dice[: self.fresh], objections={})
 
-    def read_as(self, reading: Reading) -> Self:
-        """Turns an `auto` roll into the check that `reading` says its dice are."""
-        return self._inferred(reading.check)._keyed(self._counted, reading.keys)
+    def interpreted_as(self, interpretation: Interpretation) -> Self:
+        """Turns an `auto` roll into the check that its dice are taken to be."""
+        return self._inferred(interpretation.check)._keyed(self._counted, interpretation.keys)
 
     def sorted_as(self, keys: Sequence[str]) -> Self:
         """Puts the dice of the last throw in these slots, as a person has chosen."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from engine.auto import Auto, Meaning, Reading, readings
+from engine.auto import Auto, Interpretation, Meaning, interpretations
 from engine.check import MAX_DICE, Check
 from engine.dice_key import DiceKey
 from engine.sorting import Objection, both_orders, starts_afresh
@@ -79,8 +79,8 @@ class Throwing:
     def decided(self, state: State) -> State:
         """Turns an `auto` roll into a real check, once every die is sure and the dice can mean only one thing."""
         roll = state.open_roll
-        if roll and len(found := self._readings(roll)) == 1:
-            return state.playing(roll.read_as(found[0]))
+        if roll and len(found := self._interpretations(roll)) == 1:
+            return state.playing(roll.interpreted_as(found[0]))
         return state
 
     def carried_over(self, before: State, state: State) -> State:
@@ -106,8 +106,10 @@ class Throwing:
             return None
         if Objection.OTHER_OWNER in roll.objections:
             return self._whose_roll(state, roll)
-        if found := self._readings(roll):
-            return _which(found, roll.counted, lambda reading: self._as_told(state, roll.read_as(reading)))
+        if found := self._interpretations(roll):
+            return _which(
+                found, roll.counted, lambda interpretation: self._as_told(state, roll.interpreted_as(interpretation))
+            )
         dice = [as_thrown(die) for die in roll.spare]
         if Objection.TWINS in roll.objections and (orders := both_orders(dice, roll.needed)):
             options = tuple(
@@ -116,7 +118,7 @@ class Throwing:
             )
             return Question(f"Which is the {roll.needed[0].role or 'first'}?", options)
         auto = Auto(house=self._context.rulebook.house)
-        if len(dice) <= MAX_DICE and (found := readings(auto, dice, self._key)):
+        if len(dice) <= MAX_DICE and (found := interpretations(auto, dice, self._key)):
             text, options = _which(found, roll.spare, partial(self._rolled_as, state, auto, roll.spare))
             return Question(text and f"To roll it anyway: {text.lower()}", options)
         return None
@@ -131,11 +133,11 @@ class Throwing:
             state = self._joined(state, [as_landed(die) for die in dice])
         return state
 
-    def _rolled_as(self, state: State, auto: Check, dice: Sequence[RolledDie], reading: Reading) -> State:
+    def _rolled_as(self, state: State, auto: Check, dice: Sequence[RolledDie], interpretation: Interpretation) -> State:
         """Makes one roll of dice that did not fit the table's check. That check stays for later rolls."""
         state = self.named_by(state.cancelled(), dice)
         roll = replace(state.coming, asked=auto, preset="", named="").thrown([as_landed(die) for die in dice])
-        return self._as_told(state, replace(roll.read_as(reading), called=state.check.text))
+        return self._as_told(state, replace(roll.interpreted_as(interpretation), called=state.check.text))
 
     def _as_told(self, state: State, roll: Roll) -> State:
         """A person has said which die of `roll` is the difficulty, so the other may now name the player."""
@@ -145,9 +147,9 @@ class Throwing:
                 return passed.playing(replace(roll, player=owner))
         return state.playing(roll)
 
-    def _readings(self, roll: Roll) -> tuple[Reading, ...]:
+    def _interpretations(self, roll: Roll) -> tuple[Interpretation, ...]:
         is_whole = roll.undecided and not roll.needed
-        return readings(roll.asked, [as_thrown(die) for die in roll.counted], self._key) if is_whole else ()
+        return interpretations(roll.asked, [as_thrown(die) for die in roll.counted], self._key) if is_whole else ()
 
     def _owner(self, state: State, dice: Sequence[RolledDie]) -> str:
         """Returns the name of the player who owns all these dice, or "" if that is not clear."""
@@ -196,7 +198,9 @@ def _restarted(state: State) -> State:
     return state.one_off(state.coming.asked) if _is_one_off(state) else state.cancelled()
 
 
-def _which(found: Sequence[Reading], dice: Sequence[RolledDie], move: Callable[[Reading], State]) -> Question:
+def _which(
+    found: Sequence[Interpretation], dice: Sequence[RolledDie], move: Callable[[Interpretation], State]
+) -> Question:
     if len(found) == 1:
         return Question("", (Option(f"Roll as {_briefly(found[0])}", "", partial(move, found[0])),))
     labels = _labels(dice) if len(dice) == 2 else ()
@@ -211,10 +215,14 @@ def _which(found: Sequence[Reading], dice: Sequence[RolledDie], move: Callable[[
     return Question("Which is the difficulty?" if labels else "Is that a difficulty die?", tuple(options))
 
 
-def _briefly(reading: Reading) -> str:
-    if reading.meaning is Meaning.TWO_DICE:
-        return reading.check.text
-    return "d20" if reading.meaning is Meaning.SUM and not reading.check.open_ended else reading.meaning.value
+def _briefly(interpretation: Interpretation) -> str:
+    if interpretation.meaning is Meaning.TWO_DICE:
+        return interpretation.check.text
+    return (
+        "d20"
+        if interpretation.meaning is Meaning.SUM and not interpretation.check.open_ended
+        else interpretation.meaning.value
+    )
 
 
 def _labels(dice: Sequence[RolledDie]) -> list[str]:

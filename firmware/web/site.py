@@ -116,7 +116,7 @@ async def _runs_table(phone: AnyPaired) -> Phone:
 Paired = Annotated[Phone, Depends(_runs_table)]
 
 
-class _Table:
+class _TableLink:
     """The table, as one pairing may command it. Every route sends its commands through this."""
 
     def __init__(self, site: Site, phone: Phone, tag: str | None, turn: str, deadline: float) -> None:
@@ -140,8 +140,8 @@ async def _table(
     phone: AnyPaired,
     if_match: Annotated[str | None, Header(description="The `tag` of the view that the command is meant for.")] = None,
     turn: Annotated[str | None, Header(description="The `turn` of the view in which the action began.")] = None,
-) -> _Table:
-    return _Table(site, phone, if_match, turn or request.state.turn, request.state.deadline)
+) -> _TableLink:
+    return _TableLink(site, phone, if_match, turn or request.state.turn, request.state.deadline)
 
 
-Table = Annotated[_Table, Depends(_table)]
+Table = Annotated[_TableLink, Depends(_table)]

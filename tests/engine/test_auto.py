@@ -54,11 +54,15 @@ def dice(text):
     ],
 )
 def test_what_a_throw_is(throw, key, checks):
-    assert [reading.check.text for reading in Auto().readings(dice(throw), key)] == checks
+    assert [interpretation.check.text for interpretation in Auto().interpretations(dice(throw), key)] == checks
 
 
 def test_nothing_is_decided_while_a_die_is_unsure():
-    assert Auto().readings([ThrownDie(Kind.D12), ThrownDie(Kind.D6, sure=False)]) == Auto().readings([]) == ()
+    assert (
+        Auto().interpretations([ThrownDie(Kind.D12), ThrownDie(Kind.D6, sure=False)])
+        == Auto().interpretations([])
+        == ()
+    )
 
 
 def test_any_throw_has_a_reading_that_ignores_order_and_means_the_same_from_the_log():
@@ -69,10 +73,12 @@ def test_any_throw_has_a_reading_that_ignores_order_and_means_the_same_from_the_
         values, seen = [random.choice(die.kind.faces) for die in throw], []
         for step in (1, -1):
             seen.append([])
-            for reading in rules.parse("auto").readings(throw[::step], RED):
-                check, faces = reading.check, reading.faces(values[::step])
+            for interpretation in rules.parse("auto").interpretations(throw[::step], RED):
+                check, faces = interpretation.check, interpretation.faces(values[::step])
                 assert rules.parse_plain(check.text).for_dice([die.kind for die in throw[::step]]) == check
-                waits = reading.meaning is Meaning.DIFFICULTY or (reading.meaning is Meaning.D11 and values == [12])
+                waits = interpretation.meaning is Meaning.DIFFICULTY or (
+                    interpretation.meaning is Meaning.D11 and values == [12]
+                )
                 assert bool(check.needs(faces)) == waits
                 seen[-1].append(check.text if waits else f"{check.text} {check.outcome(faces).data}")
         assert sorted(seen[0]) == sorted(seen[1]) != []
