@@ -11,7 +11,7 @@ from firmware.board.gpio import MODEL, on_pi
 from firmware.board.paths import Paths
 from firmware.doctor.bench import agrees, someone_is_there
 from firmware.doctor.examination import Examination
-from firmware.doctor.finding import Finding, Status
+from firmware.doctor.finding import Finding, Severity
 from firmware.settings import Settings
 from firmware.settings.addresses import shown
 from firmware.text.console import CommandError, emit, say
@@ -64,10 +64,10 @@ def run(args: Namespace) -> int:
     if args.report:
         (args.report / "report.json").write_text(json.dumps(_report(findings, examination.settings), indent=2))
     if not args.json:
-        say(f"\nPassed {counts[Status.OK]}, warned {counts[Status.WARN]}, failed {counts[Status.FAIL]}.")
+        say(f"\nPassed {counts[Severity.OK]}, warned {counts[Severity.WARN]}, failed {counts[Severity.FAIL]}.")
         if args.report:
             say(f"The report is in {args.report}")
-    return int(counts[Status.FAIL] > 0)
+    return int(counts[Severity.FAIL] > 0)
 
 
 def _report(findings: list[Finding], settings: Settings) -> dict[str, object]:

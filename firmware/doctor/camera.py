@@ -13,7 +13,7 @@ from firmware.cameras import Camera, CameraError
 from firmware.cameras.calibration import Calibration
 from firmware.cameras.following import TrayFollower
 from firmware.cameras.viewpoint import TOO_STEEP, is_too_steep, tilt_in_words
-from firmware.doctor.finding import Finding, Status
+from firmware.doctor.finding import Finding, Severity
 from vision.die import Image
 from vision.fixed_camera import FixedCamera
 from vision.tracking import Frame
@@ -35,7 +35,7 @@ def check_camera(camera: Camera) -> tuple[Finding, Frame]:
             raise CameraError("The recording holds no picture.")
         height, width = first.image.shape[:2]
         if not camera.live:
-            return Finding("camera", Status.OK, f"A recording, {width}x{height}."), first
+            return Finding("camera", Severity.OK, f"A recording, {width}x{height}."), first
         last, count = first, 0
         for last in islice(frames, SAMPLE_FRAMES):  # noqa: B007
             count += 1
@@ -44,8 +44,10 @@ def check_camera(camera: Camera) -> tuple[Finding, Frame]:
     if camera.controls and (lock := camera.controls.lock):
         detail = f"{lock.model}, {detail} {lock.describe()}"
     if rate < SLOWEST_RATE:
-        return Finding("camera", Status.WARN, detail, "Add light, since a webcam slows in the dark. Use no hub."), last
-    return Finding("camera", Status.OK, detail), last
+        return Finding(
+            "camera", Severity.WARN, detail, "Add light, since a webcam slows in the dark. Use no hub."
+        ), last
+    return Finding("camera", Severity.OK, detail), last
 
 
 def check_picture(
@@ -60,17 +62,19 @@ def check_picture(
     survey = replace(survey, corners=corners or WHOLE_PICTURE)
     fix = "Run dicetower calibrate."
     if follower.moved:
-        findings = [Finding("calibration", Status.WARN, "The camera has moved.", fix)]
+        findings = [Finding("calibration", Severity.WARN, "The camera has moved.", fix)]
     elif follower.tray:
-        findings = [Finding("calibration", Status.OK, "The tray is where it was.")]
+        findings = [Finding("calibration", Severity.OK, "The tray is where it was.")]
     else:
-        findings = [Finding("calibration", Status.WARN, "None, so dice outside the tray count too.", fix)]
+        findings = [Finding("calibration", Severity.WARN, "None, so dice outside the tray count too.", fix)]
     if is_too_steep(survey.tilt):
-        findings.append(Finding("tilt", Status.WARN, tilt_in_words(survey.tilt), TOO_STEEP))
+        findings.append(Finding("tilt", Severity.WARN, tilt_in_words(survey.tilt), TOO_STEEP))
     else:
-        findings.append(Finding("tilt", Status.SKIP if survey.tilt is None else Status.OK, tilt_in_words(survey.tilt)))
+        findings.append(
+            Finding("tilt", Severity.SKIP if survey.tilt is None else Severity.OK, tilt_in_words(survey.tilt))
+        )
     pictured = [_finding_of(flaw) for flaw in flaws(survey.image, survey.corners, survey.dice)]
-    return findings + (pictured or [Finding("picture", Status.OK, "Sharp, well lit and close enough.")]), corners
+    return findings + (pictured or [Finding("picture", Severity.OK, "Sharp, well lit and close enough.")]), corners
 
 
 def record(camera: Camera, corners: Corners, folder: Path, on_start: Callable[[], None]) -> Path:
@@ -88,9 +92,9 @@ def record(camera: Camera, corners: Corners, folder: Path, on_start: Callable[[]
 
 def _finding_of(flaw: Flaw) -> Finding:
     if flaw is Flaw.NO_DIE:
-        return Finding("picture", Status.SKIP, flaw.value)
+        return Finding("picture", Severity.SKIP, flaw.value)
     detail, fix = flaw.value.split(". ", 1)
-    return Finding("picture", Status.WARN, f"{detail}.", fix)
+    return Finding("picture", Severity.WARN, f"{detail}.", fix)
 
 
 def _small_tray(image: Image, corners: Corners) -> Image:

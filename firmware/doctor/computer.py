@@ -18,7 +18,7 @@ from firmware.board.paths import Paths
 from firmware.cameras.simulated import Toss
 from firmware.cameras.simulated.play import Play
 from firmware.display.monitors import DESKTOP, find_monitors
-from firmware.doctor.finding import Finding, Status
+from firmware.doctor.finding import Finding, Severity
 from firmware.doctor.screen import check_panel, is_held
 from firmware.records.history.misreads import reader_record
 from firmware.records.log.reader import Filter, LogReader
@@ -43,14 +43,14 @@ def check_disk(paths: Paths) -> Iterator[Finding]:
             os.fsync(file.fileno())
     except OSError as error:
         fix = "Free some space, or correct the folder's owner. A card that has turned read-only is failing: replace it."
-        yield Finding("disk", Status.FAIL, f"{paths.data} cannot be written: {error.strerror}.", fix)
+        yield Finding("disk", Severity.FAIL, f"{paths.data} cannot be written: {error.strerror}.", fix)
         return
     free = shutil.disk_usage(paths.data).free // 10**6
     detail = f"{free:,} MB free in {paths.data}."
     if free < LOW_MEGABYTES:
-        yield Finding("disk", Status.WARN, detail, "Free some space, or lower log.picture_megabytes.")
+        yield Finding("disk", Severity.WARN, detail, "Free some space, or lower log.picture_megabytes.")
     else:
-        yield Finding("disk", Status.OK, detail)
+        yield Finding("disk", Severity.OK, detail)
 
 
 def check_log(paths: Paths) -> Iterator[Finding]:
@@ -62,11 +62,11 @@ def check_log(paths: Paths) -> Iterator[Finding]:
     except sqlite3.Error as error:
         verdict = str(error)
     if verdict == "ok":
-        yield Finding("roll log", Status.OK, "Sound.")
+        yield Finding("roll log", Severity.OK, "Sound.")
         yield from _check_reading(paths)
     else:
         fix = f"Restore a backup, or move {paths.log} away to start a new log."
-        yield Finding("roll log", Status.FAIL, f"It is damaged or cannot be read: {verdict}", fix)
+        yield Finding("roll log", Severity.FAIL, f"It is damaged or cannot be read: {verdict}", fix)
 
 
 def _check_reading(paths: Paths) -> Iterator[Finding]:
@@ -76,29 +76,29 @@ def _check_reading(paths: Paths) -> Iterator[Finding]:
         record.asked > record.dice * MANY_ASKS or record.silent > record.dice * MANY_SILENT
     ):
         fix = "Check the light and calibrate. To see those dice, run: dicetower history --misreads FOLDER"
-        yield Finding("reading", Status.WARN, record.text, fix)
+        yield Finding("reading", Severity.WARN, record.text, fix)
     elif record.dice:
-        yield Finding("reading", Status.OK, record.text)
+        yield Finding("reading", Severity.OK, record.text)
 
 
 def check_power() -> Iterator[Finding]:
     if not shutil.which("vcgencmd"):
-        yield Finding("power", Status.SKIP, "Only Raspberry Pi OS reports its power.")
+        yield Finding("power", Severity.SKIP, "Only Raspberry Pi OS reports its power.")
         return
     answer = subprocess.run(["vcgencmd", "get_throttled"], capture_output=True, text=True, timeout=5)
     if not answer.stdout.startswith("throttled=0x"):
-        yield Finding("power", Status.WARN, "vcgencmd gave no answer.", "Add this user to the group video.")
+        yield Finding("power", Severity.WARN, "vcgencmd gave no answer.", "Add this user to the group video.")
         return
     flags = int(answer.stdout.removeprefix("throttled="), 16)
     for bits, what, trouble, fix in THROTTLING:
         if flags & bits:
-            yield Finding("power", Status.FAIL, f"{what} is {trouble}.", fix)
+            yield Finding("power", Severity.FAIL, f"{what} is {trouble}.", fix)
         elif flags >> 16 & bits:
-            yield Finding("power", Status.WARN, f"{what} has been {trouble} since the boot.", fix)
+            yield Finding("power", Severity.WARN, f"{what} has been {trouble} since the boot.", fix)
         else:
             continue
         return  # low voltage also slows the processor, and no fan cures that
-    yield Finding("power", Status.OK, "No low voltage or throttling since the boot.")
+    yield Finding("power", Severity.OK, "No low voltage or throttling since the boot.")
 
 
 def check_screen(cards: Path = Path("/dev/dri"), tower_runs: bool = False) -> Iterator[Finding]:
@@ -106,16 +106,18 @@ def check_screen(cards: Path = Path("/dev/dri"), tower_runs: bool = False) -> It
     direct = on_pi() and monitors != DESKTOP
     if not monitors:
         fix = "Plug one in; the tower finds it while it runs. Phones and the terminal work without."
-        yield Finding("screen", Status.WARN, "No screen is attached.", fix)
+        yield Finding("screen", Severity.WARN, "No screen is attached.", fix)
     elif on_pi() and not (find_library("EGL") and find_library("gbm")):
-        yield Finding("screen", Status.FAIL, "The graphics libraries (EGL, GBM) are missing.", REINSTALL)
+        yield Finding("screen", Severity.FAIL, "The graphics libraries (EGL, GBM) are missing.", REINSTALL)
     elif on_pi() and not any(os.access(card, os.R_OK | os.W_OK) for card in cards.glob("card*")):
-        yield Finding("screen", Status.FAIL, "This user may not draw on it.", "Add it to the groups video and render.")
+        yield Finding(
+            "screen", Severity.FAIL, "This user may not draw on it.", "Add it to the groups video and render."
+        )
     elif direct and not tower_runs and all(is_held(cards / each.partition("-")[0]) for each in monitors):
         fix = "Run sudo systemctl set-default multi-user.target, and reboot."
-        yield Finding("screen", Status.FAIL, "Another program, such as the desktop, holds it.", fix)
+        yield Finding("screen", Severity.FAIL, "Another program, such as the desktop, holds it.", fix)
     else:
-        yield Finding("screen", Status.OK, f"{', '.join(monitors)}.")
+        yield Finding("screen", Severity.OK, f"{', '.join(monitors)}.")
     if direct:
         yield from check_panel(monitors)
 
@@ -130,11 +132,11 @@ def check_reader(reader: DiceReader) -> Iterator[Finding]:
         dice = reader.read(image)
         times.append(1000 * (time.perf_counter() - start))
     if sorted((die.kind, die.value) for die in dice) == sorted((die.kind, die.value) for die in TEST_DICE):
-        yield Finding("models", Status.OK, "They load, and read two drawn dice right.")
+        yield Finding("models", Severity.OK, "They load, and read two drawn dice right.")
     else:
-        yield Finding("models", Status.FAIL, "They misread two drawn dice.", REINSTALL)
+        yield Finding("models", Severity.FAIL, "They misread two drawn dice.", REINSTALL)
     detail = f"{statistics.median(times):.0f} ms for two dice."
     if statistics.median(times) > SLOW_MILLISECONDS:
-        yield Finding("reader", Status.WARN, detail, "Close other programs, and see to any power warning.")
+        yield Finding("reader", Severity.WARN, detail, "Close other programs, and see to any power warning.")
     else:
-        yield Finding("reader", Status.OK, detail)
+        yield Finding("reader", Severity.OK, detail)

@@ -13,7 +13,7 @@ from firmware.cameras.viewpoint import fixed_camera
 from firmware.doctor.bench import tower_stopped, tray_lit
 from firmware.doctor.camera import CAMERA_FIX, RECORDING_SECONDS, check_camera, check_picture, record
 from firmware.doctor.computer import REINSTALL, check_disk, check_log, check_power, check_reader, check_screen
-from firmware.doctor.finding import Finding, Status
+from firmware.doctor.finding import Finding, Severity
 from firmware.doctor.services import check_discord, check_foundry, check_mqtt
 from firmware.doctor.wiring import Person, check_wiring
 from firmware.settings import read_settings
@@ -44,20 +44,20 @@ class Examination:
                 stack.enter_context(tower_stopped(self._paths))
             except CommandError:
                 detail = "The tower is running, so its camera and pins cannot be tested."
-                yield Finding("tower", Status.WARN, detail, "Stop it, and run doctor again.")
+                yield Finding("tower", Severity.WARN, detail, "Stop it, and run doctor again.")
                 return
             yield from _guarded("pins", self._pins())
             yield from _guarded("camera", self._camera())
 
     def _files(self) -> Iterator[Finding]:
         for mistake in self._mistakes:
-            yield Finding("settings", Status.FAIL, mistake, f"Correct {self._paths.settings}")
+            yield Finding("settings", Severity.FAIL, mistake, f"Correct {self._paths.settings}")
         if not self._mistakes:
-            yield Finding("settings", Status.OK, "No mistakes.")
+            yield Finding("settings", Severity.OK, "No mistakes.")
         try:
             self._calibration = load_calibration(self._paths.calibration)
         except CalibrationError as error:
-            yield Finding("calibration", Status.FAIL, str(error), "Run dicetower calibrate.")
+            yield Finding("calibration", Severity.FAIL, str(error), "Run dicetower calibrate.")
 
     def _screen(self) -> Iterator[Finding]:
         try:
@@ -73,15 +73,15 @@ class Examination:
 
     def _pins(self) -> Iterator[Finding]:
         if not on_pi():
-            yield Finding("pins", Status.SKIP, "This is not a Raspberry Pi, so there is no LED or button to test.")
+            yield Finding("pins", Severity.SKIP, "This is not a Raspberry Pi, so there is no LED or button to test.")
             return
         try:
             pins = open_pins()
         except PinsError as error:
-            yield Finding("pins", Status.FAIL, error.cause, error.fix)
+            yield Finding("pins", Severity.FAIL, error.cause, error.fix)
             return
         with closing(pins):
-            yield Finding("pins", Status.OK, "The header's chip opens.")
+            yield Finding("pins", Severity.OK, "The header's chip opens.")
             yield from check_wiring(pins, self.settings.pins, self._person)
 
     def _camera(self) -> Iterator[Finding]:
@@ -102,14 +102,14 @@ class Examination:
                 if self._report:
                     yield self._record(camera, corners, self._report)
         except CameraError as error:
-            yield Finding("camera", Status.FAIL, str(error), CAMERA_FIX)
+            yield Finding("camera", Severity.FAIL, str(error), CAMERA_FIX)
         for problem in dict.fromkeys(skipped):
-            yield Finding("camera", Status.FAIL, problem, "Remove or replace that file.")
+            yield Finding("camera", Severity.FAIL, problem, "Remove or replace that file.")
 
     def _record(self, camera: Camera, corners: Corners | None, folder: Path) -> Finding:
         if corners is None and camera.live:
             detail = "None made: with no tray in sight, it might show people."
-            return Finding("recording", Status.WARN, detail, "Run dicetower calibrate first.")
+            return Finding("recording", Severity.WARN, detail, "Run dicetower calibrate first.")
 
         def on_start() -> None:
             if self._person and camera.live:
@@ -117,11 +117,11 @@ class Examination:
 
         path = record(camera, corners or WHOLE_PICTURE, folder, on_start)
         shown = "The tray alone" if corners else "The whole picture, as no tray stands out"
-        return Finding("recording", Status.OK, f"{shown}. Replay it with: dicetower run --camera {path}")
+        return Finding("recording", Severity.OK, f"{shown}. Replay it with: dicetower run --camera {path}")
 
 
 def _guarded(check: str, findings: Iterator[Finding]) -> Iterator[Finding]:
     try:
         yield from findings
     except Exception as error:
-        yield Finding(check, Status.FAIL, f"The test broke: {error}", REINSTALL)
+        yield Finding(check, Severity.FAIL, f"The test broke: {error}", REINSTALL)

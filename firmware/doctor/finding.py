@@ -2,7 +2,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 
-class Status(StrEnum):
+class Severity(StrEnum):
     OK = "ok"
     WARN = "warn"
     FAIL = "fail"
@@ -11,7 +11,7 @@ class Status(StrEnum):
 
 class Finding(NamedTuple):
     check: str
-    status: Status
+    status: Severity
     detail: str
     fix: str = ""
 

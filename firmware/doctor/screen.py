@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from firmware.doctor.finding import Finding, Status
+from firmware.doctor.finding import Finding, Severity
 
 BOOT_CONFIG = Path("/boot/firmware/config.txt")
 OVERLAY = "vc4-kms-dsi-waveshare-800x480"
@@ -42,11 +42,11 @@ def check_panel(monitors: tuple[str, ...]) -> Iterator[Finding]:
     ribbon = [each for each in monitors if "-DSI-" in each]
     if forced and detects:
         detail = "The 4.3 inch screen's overlay clashes with display_auto_detect=1."
-        yield Finding("panel", Status.FAIL, detail, f"Run {_SET_SCREEN} waveshare, and reboot.")
+        yield Finding("panel", Severity.FAIL, detail, f"Run {_SET_SCREEN} waveshare, and reboot.")
     elif forced and (not ribbon or ribbon != list(monitors)):
         detail = "The 4.3 inch screen's overlay is forced, which can stop HDMI."
-        yield Finding("panel", Status.WARN, detail, f"If that screen is not fitted, run {_SET_SCREEN} other.")
+        yield Finding("panel", Severity.WARN, detail, f"If that screen is not fitted, run {_SET_SCREEN} other.")
     elif ribbon and not forced and kernel >= CORRUPT_FROM:
         detail = "If this is the 4.3 inch Waveshare screen, its picture is corrupt without its overlay."
         fix = f"Run {_SET_SCREEN} waveshare (waveshare-dsi0 for a Pi 5's port 0), and reboot."
-        yield Finding("panel", Status.WARN, detail, fix)
+        yield Finding("panel", Severity.WARN, detail, fix)

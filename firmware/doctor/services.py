@@ -6,7 +6,7 @@ from contextlib import closing
 from threading import Event
 
 from firmware.board.paths import Paths
-from firmware.doctor.finding import Finding, Status
+from firmware.doctor.finding import Finding, Severity
 from firmware.settings import Settings
 from firmware.settings.addresses import broker_of, webhook_of
 from firmware.web.pairings import Pairings
@@ -25,16 +25,16 @@ def check_discord(settings: Settings) -> Iterator[Finding]:
             webhook.look()
     except (Gone, Rejected):
         fix = "Copy its address again, and set discord.webhook."
-        yield Finding("discord", Status.FAIL, "Discord does not know that webhook.", fix)
+        yield Finding("discord", Severity.FAIL, "Discord does not know that webhook.", fix)
     except Stopped as error:
-        yield Finding("discord", Status.FAIL, str(error), "Set discord.webhook again.")
+        yield Finding("discord", Severity.FAIL, str(error), "Set discord.webhook again.")
     except Later as error:
         if str(error):
-            yield Finding("discord", Status.FAIL, str(error), "Check the tower's network, and its clock.")
+            yield Finding("discord", Severity.FAIL, str(error), "Check the tower's network, and its clock.")
         else:
-            yield Finding("discord", Status.WARN, "Discord asks the tower to wait.", "Run doctor again in a minute.")
+            yield Finding("discord", Severity.WARN, "Discord asks the tower to wait.", "Run doctor again in a minute.")
     else:
-        yield Finding("discord", Status.OK, "The webhook answers.")
+        yield Finding("discord", Severity.OK, "The webhook answers.")
 
 
 def check_mqtt(settings: Settings) -> Iterator[Finding]:
@@ -52,12 +52,12 @@ def check_mqtt(settings: Settings) -> Iterator[Finding]:
             connection.publish(topic, b"")
         trouble = connection.trouble
     if heard.is_set():
-        yield Finding("mqtt", Status.OK, "A message went through the broker and back.")
+        yield Finding("mqtt", Severity.OK, "A message went through the broker and back.")
     elif trouble:
-        yield Finding("mqtt", Status.FAIL, trouble, "Check mqtt.url, the network, and that the broker speaks MQTT 5.")
+        yield Finding("mqtt", Severity.FAIL, trouble, "Check mqtt.url, the network, and that the broker speaks MQTT 5.")
     else:
         fix = "Let this user read and write the hall's topics."
-        yield Finding("mqtt", Status.FAIL, "The broker lets the tower in, but passes on no message.", fix)
+        yield Finding("mqtt", Severity.FAIL, "The broker lets the tower in, but passes on no message.", fix)
 
 
 def check_foundry(settings: Settings, paths: Paths) -> Iterator[Finding]:
@@ -66,6 +66,6 @@ def check_foundry(settings: Settings, paths: Paths) -> Iterator[Finding]:
         return
     if not settings.web.share:
         detail = "Foundry is paired, but sharing is off, so only a browser on this computer can reach the tower."
-        yield Finding("foundry", Status.WARN, detail, "Run dicetower settings web.share true.")
+        yield Finding("foundry", Severity.WARN, detail, "Run dicetower settings web.share true.")
     else:
-        yield Finding("foundry", Status.OK, "Foundry is paired, and sharing is on.")
+        yield Finding("foundry", Severity.OK, "Foundry is paired, and sharing is on.")

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from gpiozero import LED, Button, Factory, PWMOutputDevice
 
-from firmware.doctor.finding import Finding, Status
+from firmware.doctor.finding import Finding, Severity
 from firmware.inputs.buttons import BOUNCE_SECONDS
 from firmware.settings.model import PinSettings
 
@@ -42,14 +42,14 @@ def _test(name: str, pin: int, factory: Factory, person: Person | None, trial: T
             trouble = trial(name, pin, factory, person, stack)
     except Exception as error:  # lgpio's errors have no narrower base
         fix = "Close the program or overlay that holds it, or choose another pin under [pins] in the settings."
-        yield Finding(name, Status.FAIL, f"GPIO {pin} cannot be used: {error}.", fix)
+        yield Finding(name, Severity.FAIL, f"GPIO {pin} cannot be used: {error}.", fix)
         return
     if trouble:
-        yield Finding(name, Status.WARN if trial is _buzzer else Status.FAIL, f"GPIO {pin}: {trouble}.", fix)
+        yield Finding(name, Severity.WARN if trial is _buzzer else Severity.FAIL, f"GPIO {pin}: {trouble}.", fix)
     elif person:
-        yield Finding(name, Status.OK, f"GPIO {pin} works.")
+        yield Finding(name, Severity.OK, f"GPIO {pin} works.")
     else:
-        yield Finding(name, Status.SKIP, f"GPIO {pin} is free. Run doctor in a terminal to test what is wired to it.")
+        yield Finding(name, Severity.SKIP, f"GPIO {pin} is free. Run doctor in a terminal to test what is wired to it.")
 
 
 def _lamp(name: str, pin: int, factory: Factory, person: Person | None, stack: ExitStack) -> str | None:

@@ -16,12 +16,12 @@ from engine.kinds import Colour, Kind
 from vision.detection.labels import Shape
 from vision.die import Array
 from vision.taught.embedding import DIE_WIDTH, networks_tag, unit
-from vision.taught.picture import Origin, Picture, from_version_1, packed, unpacked
+from vision.taught.picture import LabelSource, Picture, from_version_1, packed, unpacked
 
 FORMAT = "dicetower taught die"
 VERSION = 2
 MAX_NAME = 40
-MOST_PICTURES = {Origin.LESSON: 8, Origin.ANSWER: 4, Origin.CONTRADICTION: 2, Origin.READING: 2}
+MOST_PICTURES = {LabelSource.LESSON: 8, LabelSource.ANSWER: 4, LabelSource.CONTRADICTION: 2, LabelSource.READING: 2}
 """For each face."""
 MAX_FILE_BYTES = 8_000_000
 MOST_LOOKS, SAME_LIGHT = 8, 0.85
@@ -217,7 +217,7 @@ class TaughtDie:
 
 def within_limits(pictures: Iterable[Picture]) -> tuple[Picture, ...]:
     """The latest of each face and origin."""
-    counts: Counter[tuple[int, Origin]] = Counter()
+    counts: Counter[tuple[int, LabelSource]] = Counter()
     kept = []
     for each in reversed(list(pictures)):
         counts[each.value, each.origin] += 1

@@ -38,7 +38,7 @@ _SHIFTED = np.array([np.roll(_SHIFTED, shift, 1)[:, :: SHIFTS // TURNS].T for sh
 _FILES = {name: SHIPPED / f"{name}_embedder.onnx" for name in ("die", "face")}
 
 
-class View(NamedTuple):
+class DieImage(NamedTuple):
     """One die in a picture. Points and lengths are in the pixels of `pixels`."""
 
     pixels: Image
@@ -50,7 +50,7 @@ class View(NamedTuple):
     """Otherwise the window may hold a side face."""
 
     @classmethod
-    def of(cls, evidence: Evidence, tops: Array | None = None) -> "View":
+    def of(cls, evidence: Evidence, tops: Array | None = None) -> "DieImage":
         """The looks are averaged. `tops` are the chances of the steadiest one's ups, if more is known of them."""
         looks, steadiest = evidence.predictions, evidence.steadiest
         tops = steadiest.tops if tops is None else tops

@@ -12,10 +12,10 @@ from vision.detection.labels import Shape
 from vision.die import FACES, SURE_FROM, Box, Doubt, Image
 from vision.geometry.level import Level
 from vision.taught.die import MOST_PICTURES, Entry, Label, TaughtDie, free_name, is_numbered, within_limits
-from vision.taught.embedding import View
+from vision.taught.embedding import DieImage
 from vision.taught.matching import MATCHES, Match, matches
-from vision.taught.picture import Guess, Origin, Picture
-from vision.taught.recogniser import SAME_DIE, SHORTLIST, Candidate, Recogniser, rivals
+from vision.taught.picture import Guess, LabelSource, Picture
+from vision.taught.recogniser import SAME_DIE, SHORTLIST, MatchCandidate, Recogniser, rivals
 
 NEW_DIE, ONE_DIE = 0.7, 0.93
 """Likenesses of looks. Below the first it is another die. Two dice that both pass the second are one."""
@@ -32,7 +32,7 @@ class Sighting(NamedTuple):
     kind: Kind
     value: int
     colour: Colour
-    origin: Origin
+    origin: LabelSource
     key: str
     name: str | None
     """What the tower knew it as."""
@@ -42,7 +42,7 @@ class Sighting(NamedTuple):
     """The sure reading that a contradiction is against."""
 
 
-class Change(NamedTuple):
+class BoxChange(NamedTuple):
     """What one sighting did to one die, so that it can be taken back."""
 
     die_id: str
@@ -63,14 +63,16 @@ def examined(detector: Detector, image: Image, box: Box, level: Level) -> Eviden
     return seen
 
 
-def picture_of(detector: Detector, evidence: Evidence, kind: Kind, value: int, origin: Origin, **rest: Any) -> Picture:
+def picture_of(
+    detector: Detector, evidence: Evidence, kind: Kind, value: int, origin: LabelSource, **rest: Any
+) -> Picture:
     """Where the level leaves the top in doubt, an answer picks the face that reads as it."""
     look, die = evidence.steadiest, detector.guess(evidence)
     tops = look.tops
-    if origin is not Origin.LESSON and look.top_share < SURE_FROM * tops.sum():
+    if origin is not LabelSource.LESSON and look.top_share < SURE_FROM * tops.sum():
         tops = tops * (look.values @ TO_FACES[:, FACES.index((kind, value))] + _UNREAD_FACE)
     guess = Guess(die.kind, die.value, detector.is_legible(evidence, SURE_FROM)) if die else None
-    return Picture.cut(View.of(evidence, tops), value, origin, look.shape, guess, **rest)
+    return Picture.cut(DieImage.of(evidence, tops), value, origin, look.shape, guess, **rest)
 
 
 class Learner:
@@ -82,9 +84,9 @@ class Learner:
     def knows_well(self, name: str | None, value: int) -> bool:
         """Whether one more sure reading of this face would add nothing."""
         die = self._gallery.find(name) if name else None
-        return bool(die and sum(each.value == value for each in die.pictures) >= MOST_PICTURES[Origin.READING])
+        return bool(die and sum(each.value == value for each in die.pictures) >= MOST_PICTURES[LabelSource.READING])
 
-    def learn(self, seen: Sighting, reserved: Iterable[str] = ()) -> list[Change]:
+    def learn(self, seen: Sighting, reserved: Iterable[str] = ()) -> list[BoxChange]:
         """A new die gets none of the `reserved` names."""
         evidence = examined(self._detector, seen.image, seen.box, seen.level)
         picture = picture_of(self._detector, evidence, seen.kind, seen.value, seen.origin, key=seen.key)
@@ -92,12 +94,12 @@ class Learner:
         picture = replace(picture, doubt=seen.doubt, top_is_clear=is_clear)
         if seen.misread_as:
             picture = replace(picture, guess=Guess(*seen.misread_as, sure=True))
-        elif seen.origin is Origin.READING and picture.guess != (seen.kind, seen.value, True):
+        elif seen.origin is LabelSource.READING and picture.guess != (seen.kind, seen.value, True):
             return []  # The box made it sure, and must not be its own witness.
         with self._gallery.changing():
             near = self._recogniser.candidates(picture.vectors.look, None)
             others = [die for each in near[:SHORTLIST] if (die := self._gallery.find(each.entry.label.name))]
-            found = [] if seen.name and seen.origin is Origin.READING else matches_of(picture, others)
+            found = [] if seen.name and seen.origin is LabelSource.READING else matches_of(picture, others)
             if not (home := self._home(seen, picture, rivals(near, seen.kind), found, reserved)):
                 return []
             dice = [home, *(each for each in others if each.label.name != home.label.name)]
@@ -105,7 +107,7 @@ class Learner:
             self._unite(home.label.name)
         return changes
 
-    def unlearn(self, changes: Iterable[Change]) -> None:
+    def unlearn(self, changes: Iterable[BoxChange]) -> None:
         with self._gallery.changing():
             for change in changes:
                 entry = next((each for each in self._gallery.entries() if change.die_id in each.label.ids), None)
@@ -115,10 +117,10 @@ class Learner:
                     self._store(die, (*change.removed, *kept))
 
     def _home(
-        self, seen: Sighting, picture: Picture, near: list[Candidate], found: list[Match], reserved: Iterable[str]
+        self, seen: Sighting, picture: Picture, near: list[MatchCandidate], found: list[Match], reserved: Iterable[str]
     ) -> TaughtDie | None:
         """The die to file the picture under, which may be a new one. None where it is better not to say."""
-        if seen.origin is Origin.READING:
+        if seen.origin is LabelSource.READING:
             near = rivals(near, seen.kind, picture.seen_as is Shape.PIPPED)
         named = self._gallery.find(seen.name) if seen.name else None
         dice = [(1.0, named)] if named and named.label.kind is seen.kind else []
@@ -127,9 +129,9 @@ class Learner:
             has_face = _has_face(die, picture, found) if die is not named else None
             if has_face is False and die.entry.traits.illegible != (picture.guess != (seen.kind, seen.value, True)):
                 continue  # Of two dice in one colour, only one has numerals.
-            if likeness >= SAME_DIE or (likeness >= NEW_DIE and has_face and picture.origin is not Origin.READING):
+            if likeness >= SAME_DIE or (likeness >= NEW_DIE and has_face and picture.origin is not LabelSource.READING):
                 return self._counting(die, seen)
-            if likeness >= NEW_DIE and has_face is None and picture.origin is Origin.READING:
+            if likeness >= NEW_DIE and has_face is None and picture.origin is LabelSource.READING:
                 return None
         taken = [*reserved, *(name for each in self._gallery.entries() for name in each.label.names)]
         label = Label(free_name(seen.colour, seen.kind, taken, met_in_play=True), seen.kind, seen.colour)
@@ -141,7 +143,7 @@ class Learner:
         throws, asks = die.label.unnamed_throws + 1, die.label.unnamed_asks + bool(seen.doubt)
         return replace(die, label=replace(die.label, unnamed_throws=throws, unnamed_asks=asks))
 
-    def _store(self, die: TaughtDie, pictures: Iterable[Picture]) -> Change:
+    def _store(self, die: TaughtDie, pictures: Iterable[Picture]) -> BoxChange:
         kept = within_limits(pictures)
         label = (
             self._gallery.put(replace(die, pictures=kept)).label if kept else self._gallery.forget(die.label.name).label
@@ -149,7 +151,7 @@ class Learner:
         added, removed = (
             tuple(x for x in one if x not in two) for one, two in ((kept, die.pictures), (die.pictures, kept))
         )
-        return Change(label.id, added, removed)
+        return BoxChange(label.id, added, removed)
 
     def _unite(self, name: str) -> None:
         """Merges a die that the tower has met twice over. It keeps the name that it has had longer."""
@@ -192,20 +194,20 @@ def _revised(dice: list[TaughtDie], picture: Picture, found: list[Match]) -> lis
     An answer settles the contradictions about its face. With a second witness, it also removes a picture that is wrong.
     """
     home, kind = dice[0], dice[0].label.kind
-    found = [each for each in found if each.picture.key != picture.key] if picture.origin is Origin.ANSWER else []
+    found = [each for each in found if each.picture.key != picture.key] if picture.origin is LabelSource.ANSWER else []
     agreeing = [each for each in found if (each.die.label.kind, each.picture.value) == (kind, picture.value)]
     # A face may merely resemble this one, as a 70 does a 10. It then matches less well than the face's own pictures.
     least = agreeing[0].evidence - _AS_GOOD if agreeing else _VERY_FACE
     against = [x.picture for x in found if x.face != FACES.index((kind, picture.value)) and x.evidence >= least]
-    upheld = [each.picture for each in agreeing if each.picture.origin is Origin.CONTRADICTION]
-    wrong = [each for each in against if each.origin is Origin.CONTRADICTION]
+    upheld = [each.picture for each in agreeing if each.picture.origin is LabelSource.CONTRADICTION]
+    wrong = [each for each in against if each.origin is LabelSource.CONTRADICTION]
     # Several answers against it mean that two faces really do look alike.
-    if (agreeing or home.was_read(picture)) and sum(each.origin is Origin.ANSWER for each in against) < 2:
-        wrong += [each for each in against if upheld or each.origin is not Origin.LESSON]
+    if (agreeing or home.was_read(picture)) and sum(each.origin is LabelSource.ANSWER for each in against) < 2:
+        wrong += [each for each in against if upheld or each.origin is not LabelSource.LESSON]
     revised = []
     for die in dice:
         kept = [each for each in die.pictures if each not in wrong and each.key != picture.key]
-        kept = [replace(each, origin=Origin.ANSWER) if each in upheld else each for each in kept]
+        kept = [replace(each, origin=LabelSource.ANSWER) if each in upheld else each for each in kept]
         if die is home or tuple(kept) != die.pictures:
             revised.append((die, [*kept, picture] if die is home else kept))
     return revised

@@ -20,7 +20,7 @@ from vision.taught.embedding import unit
 from vision.taught.gallery import Gallery, joined
 from vision.taught.learning import examined, matches_of, picture_of
 from vision.taught.matching import PLAINLY_MATCHES
-from vision.taught.picture import Origin, Picture
+from vision.taught.picture import LabelSource, Picture
 from vision.taught.recogniser import SAME_DIE
 
 SMALL_BELOW = 45
@@ -47,15 +47,15 @@ class Lesson:
 
     def show(self, image: Image, value: int, level: Level = ANY_PHOTO) -> list[str]:
         """Add a picture of one face, and give its faults. Raises `TaughtError` if it is no use at all."""
-        if sum(picture.value == value for picture, _ in self._shown) >= MOST_PICTURES[Origin.LESSON]:
-            raise TaughtError(f"a face has at most {MOST_PICTURES[Origin.LESSON]} pictures")
+        if sum(picture.value == value for picture, _ in self._shown) >= MOST_PICTURES[LabelSource.LESSON]:
+            raise TaughtError(f"a face has at most {MOST_PICTURES[LabelSource.LESSON]} pictures")
         box, others = _find_the_die(self._reader, image, level)
         evidence = examined(self._reader.detector, image, box, level)
         look = evidence.steadiest
         # A speck of dust looks like a face's mark, but has no die round it.
         if look.shapes[Shape.NO_DIE] > 0.9 or look.outline < _LEAST_OUTLINE * (0.25 + look.shapes[Shape.NO_DIE]):
             raise TaughtError("no die was found in it")
-        picture = picture_of(self._reader.detector, evidence, self.kind, value, Origin.LESSON)
+        picture = picture_of(self._reader.detector, evidence, self.kind, value, LabelSource.LESSON)
         faults = _faults(look, picture)
         # The person was asked to look straight down, so the likeliest top is taken, with a warning.
         self._shown.append((replace(picture, top_is_clear=True), name_colour(look)[0]))
@@ -92,7 +92,7 @@ class Lesson:
     def review(self) -> list[str]:
         """Faults of the die as a whole."""
         die, faults = self.die, []
-        pictures = [each for each in die.pictures if each.origin is Origin.LESSON]
+        pictures = [each for each in die.pictures if each.origin is LabelSource.LESSON]
         if die.entry.missing:
             faults.append(f"missing {self._faces(die.entry.missing)}: there is no picture")
         kinds = Counter(each.seen_as.kind for each in pictures if each.seen_as not in (Shape.NO_DIE, Shape.ODD))
@@ -135,7 +135,7 @@ def absorb_met(gallery: Gallery, die: TaughtDie) -> TaughtDie:
 def _not_replaced(old: TaughtDie, new: TaughtDie) -> tuple[Picture, ...]:
     """The old pictures of other values, without any from play that the lesson shows to be wrong."""
     others = [each for each in old.pictures if each.value not in new.entry.traits.values]
-    return tuple(each for each in others if each.origin is Origin.LESSON or not _is_in(each, new))
+    return tuple(each for each in others if each.origin is LabelSource.LESSON or not _is_in(each, new))
 
 
 def _is_in(picture: Picture, die: TaughtDie) -> bool:

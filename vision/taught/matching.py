@@ -17,7 +17,7 @@ from vision.die import FACES, Array
 from vision.geometry import crops
 from vision.taught.alignment import Fit, aligned, details
 from vision.taught.die import TaughtDie
-from vision.taught.embedding import View, likenesses
+from vision.taught.embedding import DieImage, likenesses
 from vision.taught.picture import Picture
 
 WEIGHTS_FILE = "matching.json"
@@ -67,7 +67,7 @@ def evidence_for_faces(found: Sequence[Match]) -> Array:
     return np.logaddexp(0, strongest)
 
 
-def matches(view: View, marks: Array, dice: Sequence[TaughtDie]) -> list[Match]:
+def matches(view: DieImage, marks: Array, dice: Sequence[TaughtDie]) -> list[Match]:
     """The pictures that are most like this view, whose `marks` these are. The strongest evidence is first."""
     pictures = [(die, each) for die in dice for each in die.pictures]
     alike = likenesses(marks, [(each.vectors.marks, each.seen_as is Shape.D4) for _, each in pictures])
@@ -92,13 +92,13 @@ def _in_context(match: Match, found: Sequence[Match]) -> Match:
     return match._replace(features=features * features[:, :1])
 
 
-def _drawn(view: View) -> tuple[View, list[Array], Array]:
+def _drawn(view: DieImage) -> tuple[DieImage, list[Array], Array]:
     """With the `details` of each window, and of the whole die."""
     windows = [details(view.pixels, each, _FACE_WIDTH) for each in view.windows]
     return view, windows, details(view.pixels, view.whole, _WHOLE_WIDTH)
 
 
-def _compared(drawn: tuple[View, list[Array], Array], picture: Picture, *alike: float) -> Array:
+def _compared(drawn: tuple[DieImage, list[Array], Array], picture: Picture, *alike: float) -> Array:
     """For each of WAYS, whether it applies and its MEASURES."""
     (view, ours, our_whole), (known, theirs, their_whole) = drawn, _drawn(picture.view)
     is_d4, whole = picture.seen_as is Shape.D4, aligned(our_whole, their_whole)

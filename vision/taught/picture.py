@@ -15,7 +15,7 @@ from engine.kinds import Kind
 from vision.detection.labels import TURNS, Shape
 from vision.die import Array, Doubt, Image
 from vision.geometry import crops
-from vision.taught.embedding import DIE_WIDTH, FACE_WIDTH, ODD_SHAPES, View, looks_of, unit
+from vision.taught.embedding import DIE_WIDTH, FACE_WIDTH, ODD_SHAPES, DieImage, looks_of, unit
 
 SIDE, DIE_SIZE = 144, 96
 """A picture is SIDE pixels square, with the circle round the die this wide in its middle."""
@@ -24,7 +24,7 @@ _VERSION_1_REACH = 0.56  # in spans
 _D4_SIDE = np.array([[0, -0.877, 1], [0.76, 0.438, 1], [-0.76, 0.438, 1]])  # its corners in spans, the tip first
 
 
-class Origin(StrEnum):
+class LabelSource(StrEnum):
     """Who said what a picture shows."""
 
     LESSON = "lesson"
@@ -49,10 +49,10 @@ class Vectors(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Picture:
     value: int
-    origin: Origin
+    origin: LabelSource
     jpeg: bytes = field(repr=False)
     windows: Array = field(repr=False)
-    """As in `View`."""
+    """As in `DieImage`."""
     seen_as: Shape
     guess: Guess | None
     top_is_clear: bool = True
@@ -65,7 +65,9 @@ class Picture:
     """Empty until its vectors are needed, unless they were stored with it."""
 
     @classmethod
-    def cut(cls, view: View, value: int, origin: Origin, seen_as: Shape, guess: Guess | None, **rest: Any) -> Self:
+    def cut(
+        cls, view: DieImage, value: int, origin: LabelSource, seen_as: Shape, guess: Guess | None, **rest: Any
+    ) -> Self:
         zoom = DIE_SIZE / view.size
         frame = crops.square_frame(view.centre, np.eye(2) * (SIDE / zoom), SIDE)
         pixels = crops.warped(view.pixels, frame, SIDE, cv2.BORDER_REPLICATE)
@@ -85,13 +87,13 @@ class Picture:
         return np.zeros((SIDE, SIDE, 3), np.uint8)
 
     @property
-    def view(self) -> View:
-        return View(self.pixels, _MIDDLE, DIE_SIZE, self.windows, self.top_is_clear)
+    def view(self) -> DieImage:
+        return DieImage(self.pixels, _MIDDLE, DIE_SIZE, self.windows, self.top_is_clear)
 
     @property
     def is_told(self) -> bool:
         """Whether a person said what it shows."""
-        return self.origin is not Origin.READING
+        return self.origin is not LabelSource.READING
 
     @property
     def is_odd(self) -> bool:
@@ -133,7 +135,7 @@ class Picture:
         guess = data["guess"] and Guess(Kind(data["guess"][0]), int(data["guess"][1]), bool(data["guess"][2]))
         seen_as, jpeg = Shape[data["seen_as"].upper()], base64.b64decode(data["jpeg"])
         rest = bool(data["top_is_clear"]), Doubt(data["doubt"]) if data["doubt"] else None, str(data["key"])[:32]
-        picture = cls(data["value"], Origin(data["origin"]), jpeg, windows, seen_as, guess or None, *rest)
+        picture = cls(data["value"], LabelSource(data["origin"]), jpeg, windows, seen_as, guess or None, *rest)
         if has_vectors:
             marks = unpacked(data["marks"], TURNS * FACE_WIDTH).reshape(1 + len(windows), TURNS * FACE_WIDTH)
             picture.cache.append(Vectors(unpacked(data["look"], DIE_WIDTH).reshape(DIE_WIDTH), marks))
@@ -147,7 +149,7 @@ def from_version_1(data: dict[str, Any], kind: Kind, whole_set: bool) -> dict[st
         windows = _sides_of(_numbers(data["corners"], (2,)).reshape(4, 2))
     is_doubtful = data["correction"] and not whole_set and data["read_as"] not in (None, data["value"])
     return data | {
-        "origin": Origin.CONTRADICTION if is_doubtful else Origin.LESSON,
+        "origin": LabelSource.CONTRADICTION if is_doubtful else LabelSource.LESSON,
         "windows": windows,
         "guess": data["read_as"] is not None and (kind, data["read_as"], True),
         "top_is_clear": True,

@@ -24,7 +24,7 @@ SHORTLIST = 4
 """Of many dice that look alike, only so many have their faces compared."""
 
 
-class Candidate(NamedTuple):
+class MatchCandidate(NamedTuple):
     likeness: float
     entry: Entry
 
@@ -52,13 +52,13 @@ class Recogniser:
         looks = looks_of([(each.image, each.centre, each.size) for each in firsts])
         return [self._recognise(*each, confidence) for each in zip(found, dice, looks, strict=True)]
 
-    def candidates(self, look: Array, kind: Kind | None) -> list[Candidate]:
+    def candidates(self, look: Array, kind: Kind | None) -> list[MatchCandidate]:
         """The dice that look like this and may be read as that kind, likeliest first."""
         shelf = self.shelves()[kind]
-        likeness, best = shelf.looks @ look, dict[str, Candidate]()
+        likeness, best = shelf.looks @ look, dict[str, MatchCandidate]()
         rows = np.flatnonzero(likeness >= ALIKE)
         for row in rows[np.argsort(-likeness[rows])][: 4 * SHORTLIST].tolist():
-            best.setdefault(shelf.entries[row].label.name, Candidate(float(likeness[row]), shelf.entries[row]))
+            best.setdefault(shelf.entries[row].label.name, MatchCandidate(float(likeness[row]), shelf.entries[row]))
         return list(best.values())
 
     def shelves(self) -> dict[Kind | None, _Shelf]:
@@ -90,13 +90,13 @@ class Recogniser:
         return replace(die, name=name) if name else die
 
 
-def rivals(near: Sequence[Candidate], kind: Kind, pipped: bool | None = None) -> list[Candidate]:
+def rivals(near: Sequence[MatchCandidate], kind: Kind, pipped: bool | None = None) -> list[MatchCandidate]:
     """Those that it could be. `pipped` is None where its face is no ordinary one."""
     dice = (each for each in near if each.entry.label.kind is kind and not each.entry.label.whole_set)
     return [each for each in dice if pipped is None or each.entry.traits.pipped in (None, pipped)]
 
 
-def identity(near: Sequence[Candidate]) -> str | None:
+def identity(near: Sequence[MatchCandidate]) -> str | None:
     """The name of the die that it plainly is."""
     near = sorted(near, key=lambda each: -each.likeness)
     if not near or near[0].likeness < SAME_DIE or (near[1:] and near[0].likeness - near[1].likeness < CLEAR_LEAD):
@@ -109,7 +109,7 @@ def are_one_set(one: Entry, other: Entry) -> bool:
     return one.label.kind is not other.label.kind and float(one.traits.looks[0] @ other.traits.looks[0]) >= ONE_SET
 
 
-def _may_be_misread(candidate: Candidate, die: Die) -> bool:
+def _may_be_misread(candidate: MatchCandidate, die: Die) -> bool:
     return candidate.entry.traits.illegible or (die.kind, die.value) in candidate.entry.traits.misread
 
 

@@ -17,9 +17,9 @@ from vision.detection.labels import Shape
 from vision.detection.models import sigmoid, softmax
 from vision.die import FACES, SURE_FROM, Array, Die, Doubt, log_odds
 from vision.taught.die import TaughtDie
-from vision.taught.embedding import View
+from vision.taught.embedding import DieImage
 from vision.taught.matching import MATCHES, PLAINLY_MATCHES, Match, evidence_for_faces, matches
-from vision.taught.picture import Origin
+from vision.taught.picture import LabelSource
 
 CAUTION = 2.0
 """In log odds. The box alone makes a reading sure at about 99%, since it must add no wrong one."""
@@ -39,7 +39,7 @@ def reconsidered(
     evidence: Evidence, die: Die, dice: Sequence[TaughtDie], confidence: Confidence
 ) -> tuple[Die, list[Match]]:
     """The reading, given the pictures of the `dice` that look like it; and the matches that bear it out."""
-    view, guess = View.of(evidence), FACES.index((die.kind, die.value))
+    view, guess = DieImage.of(evidence), FACES.index((die.kind, die.value))
     found, before = matches(view, view.marks(), dice), prior(evidence, die, dice, confidence)
     if found and _is_taught_symbol(found[0], die):
         kind = found[0].die.label.kind
@@ -96,7 +96,7 @@ def prior(evidence: Evidence, die: Die, dice: Sequence[TaughtDie], confidence: C
     for each in dice:
         # A person has said that the reader takes these faces for that one, and a match can fail.
         misread = [x for x in each.pictures if x.is_told and x.guess and not each.was_read(x)]
-        taught = {x.value for x in misread if x.origin is Origin.LESSON and x.guess and x.guess.sure}
+        taught = {x.value for x in misread if x.origin is LabelSource.LESSON and x.guess and x.guess.sure}
         is_renumbered = len(taught) >= max(len(each.entry.traits.values) / 2, 2) and each.label.kind is die.kind
         for picture in (x for x in misread if (x.seen_as is Shape.PIPPED) == (shapes.argmax() == Shape.PIPPED)):
             face = FACES.index((each.label.kind, picture.value))
@@ -108,13 +108,13 @@ def prior(evidence: Evidence, die: Die, dice: Sequence[TaughtDie], confidence: C
 def _is_taught_symbol(match: Match, die: Die) -> bool:
     """On such a face, the numeral that the general reader sees means nothing."""
     is_symbol = match.die.entry.traits.illegible or not (die.sure or match.die.was_read(match.picture))
-    return is_symbol and match.picture.origin is Origin.LESSON and match.evidence >= PLAINLY_MATCHES
+    return is_symbol and match.picture.origin is LabelSource.LESSON and match.evidence >= PLAINLY_MATCHES
 
 
 def _witnesses(agreeing: Sequence[Match]) -> int:
     """A lesson is deliberate, and counts twice. The reader repeats its mistakes, so its pictures count once in all."""
     origins = Counter(each.picture.origin for each in agreeing)
-    return 2 * origins[Origin.LESSON] + origins[Origin.ANSWER] + min(origins[Origin.READING], 1)
+    return 2 * origins[LabelSource.LESSON] + origins[LabelSource.ANSWER] + min(origins[LabelSource.READING], 1)
 
 
 def _allowance(match: Match, doubt: Doubt) -> float:
@@ -123,11 +123,11 @@ def _allowance(match: Match, doubt: Doubt) -> float:
     if picture.doubt is doubt is Doubt.STACKED:
         return _ANSWERED
     # A lesson takes the top face of an ordinary shape for granted, so it says nothing of how such a die lies.
-    if picture.origin is Origin.LESSON and match.die.is_misshapen:
+    if picture.origin is LabelSource.LESSON and match.die.is_misshapen:
         return min(max(match.whole_evidence, 0), _ANSWERED)
     # A die can look much the same from another slant, so this takes a very close match.
     most = _ANSWERED if doubt in (picture.doubt, Doubt.TILT) else _ANSWERED_OTHERWISE
-    return min(max(match.whole_evidence - _MERE_LIKENESS, 0), most) * (picture.origin is Origin.ANSWER)
+    return min(max(match.whole_evidence - _MERE_LIKENESS, 0), most) * (picture.origin is LabelSource.ANSWER)
 
 
 def _showing(evidence: Evidence, face: int) -> Evidence:

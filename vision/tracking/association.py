@@ -20,7 +20,7 @@ Outcome: TypeAlias = dict[Track, Doubt | None]
 """The dice to report, each with any doubt that tracking adds to the reader's."""
 
 
-class Verdict(NamedTuple):
+class Association(NamedTuple):
     thrown: Outcome
     continued: Links
     """The arrivals that are missing dice which have turned up."""
@@ -28,13 +28,13 @@ class Verdict(NamedTuple):
     """What may have been thrown in place of the mixed-up and unseen dice, likeliest first."""
 
 
-def associate(situation: Situation, costs: Costs = FITTED) -> Verdict:
+def associate(situation: Situation, costs: Costs = FITTED) -> Association:
     """Takes the cheapest assignment, and doubts the dice on which any close rival disagrees with it.
 
     The rivals are the cheapest with one arrival's answer reversed, and the one in which every arrival was thrown.
     """
     if not situation.arrivals:
-        return Verdict({}, {}, [])
+        return Association({}, {}, [])
     assignment, wanted = Assignment(situation, costs), situation.wanted
     least, links = assignment.solve({})
     best = _outcome(situation, links)
@@ -50,7 +50,7 @@ def associate(situation: Situation, costs: Costs = FITTED) -> Verdict:
             rivals.append((total, rival))
     continued = {new: link for new, link in links.items() if link[1] and new.reading}
     outcomes = [best, *(rival for _, rival in sorted(rivals, key=lambda each: each[0]))]
-    return Verdict(thrown, continued, _answers(thrown, outcomes))
+    return Association(thrown, continued, _answers(thrown, outcomes))
 
 
 class Assignment:

@@ -12,7 +12,7 @@ _LOWEST = np.clip(np.arange(256) * (1 - BACKGROUND.slack) - BACKGROUND.noise, 0,
 _HIGHEST = np.clip(np.arange(256) * (1 + BACKGROUND.slack) + BACKGROUND.noise, 0, 255).astype(np.uint8)
 
 
-class Background:
+class BackgroundModel:
     def __init__(self, picture: Image) -> None:
         self._model = picture.astype(np.float32)  # so that a change of light can be undone
         self.picture = picture

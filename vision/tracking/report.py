@@ -13,7 +13,7 @@ from vision.tracking.track import State, Track
 from vision.tracking.tuning import THROW
 
 
-class Report(NamedTuple):
+class ThrowReport(NamedTuple):
     """A `Throw` that has no number yet."""
 
     dice: tuple[Die, ...]
@@ -42,11 +42,11 @@ def superseded(thrown: Collection[Track]) -> list[Track]:
     return [each for each in gone if not (each.absence.hand_seconds or each.absence.in_play)]
 
 
-def report(thrown: Outcome, answers: Sequence[Sequence[Track]], seen: Observation) -> Report:
+def report(thrown: Outcome, answers: Sequence[Sequence[Track]], seen: Observation) -> ThrowReport:
     """The dice are in the order that they landed."""
     tracks = sorted(thrown, key=lambda each: each.arrival.since)
     dice, flights = tuple(_die(each, thrown[each]) for each in tracks), tuple(each.flight for each in tracks)
-    return Report(dice, _picture(tracks, seen.image), flights, tuple(tuple(map(_die, each)) for each in answers))
+    return ThrowReport(dice, _picture(tracks, seen.image), flights, tuple(tuple(map(_die, each)) for each in answers))
 
 
 def _die(track: Track, doubt: Doubt | None = None) -> Die:

@@ -12,7 +12,7 @@ from vision.detection.labels import Layer
 from vision.detection.segmenting import peaks, segment
 from vision.die import Array, Box, Image
 from vision.geometry.crops import FINDER_CELL
-from vision.tracking.background import NEIGHBOURS, Background, differing, downscaled, is_dark, light_change, warped
+from vision.tracking.background import NEIGHBOURS, BackgroundModel, differing, downscaled, is_dark, light_change, warped
 from vision.tracking.camera_motion import CameraMotion, CameraState
 from vision.tracking.hands import Hands
 from vision.tracking.observation import Observation
@@ -54,7 +54,11 @@ class Scene:
     """Owns the background model."""
 
     def __init__(self, first: Observation) -> None:
-        self._background, self._repeats, self._camera = Background(first.small), Repeats(), CameraMotion(first.scale)
+        self._background, self._repeats, self._camera = (
+            BackgroundModel(first.small),
+            Repeats(),
+            CameraMotion(first.scale),
+        )
         self._beneath = first.small
         """The background from before a still hand joined it."""
 
@@ -129,7 +133,7 @@ class Scene:
         if is_dark(before) != is_dark(now):
             gain = (np.median(now) + 3) / (np.median(before) + 3)
             if max(gain, 1 / gain) >= BACKGROUND.switched:
-                before, self._background = now, Background(now)
+                before, self._background = now, BackgroundModel(now)
         self._background.relight(now, last.changed)
         before = cv2.transform(before, light_change(before, now, last.changed))
         move = self._camera.follow(self._background.picture, now, _pixels(last.hands.cells, now), die_width)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from vision.die import Die, Image
-from vision.tracking.report import Report
+from vision.tracking.report import ThrowReport
 from vision.tracking.throw import DiceReader, Frame, Throw, Tray
 from vision.tracking.tuning import FRAMES
 from vision.tracking.video import VideoTracker
@@ -70,7 +70,7 @@ class Tracker:
         """
         self._after_gap = True
 
-    def _numbered(self, report: Report | None) -> Throw | None:
+    def _numbered(self, report: ThrowReport | None) -> Throw | None:
         if not report:
             return None
         flights = tuple(each and each._replace(time=each.time - self._offset) for each in report.flights)

@@ -14,7 +14,7 @@ from vision.tracking.change import Comparison, Reference
 from vision.tracking.features import Situation
 from vision.tracking.flights import FlightCount
 from vision.tracking.observation import Observation
-from vision.tracking.report import Report, is_complete, report, superseded
+from vision.tracking.report import ThrowReport, is_complete, report, superseded
 from vision.tracking.rest import Rest, RestDetector
 from vision.tracking.scene import Scene, first_observation
 from vision.tracking.throw import DiceReader, Frame, Tray
@@ -55,7 +55,7 @@ class VideoTracker:
         is_open = self._arrivals or self._rest.awaited or self._unexplained
         return not is_open and self._seen.time - moved_at > THROW.spin_unseen
 
-    def see(self, frame: Frame, tray: Tray | None, wanted: int | None, after_gap: bool) -> Report | None:
+    def see(self, frame: Frame, tray: Tray | None, wanted: int | None, after_gap: bool) -> ThrowReport | None:
         if not (seen := self._scene.observe(self._seen, frame, tray, self._die_sizes, after_gap)):
             return None
         self._seen, self._wanted, states = seen, wanted, self._states
@@ -86,7 +86,7 @@ class VideoTracker:
             self._renew(seen)
         return None
 
-    def close(self) -> Report | None:
+    def close(self) -> ThrowReport | None:
         """Reports the dice that have landed, without waiting for more. Call it until it gives None."""
         return self._report(self._seen, must_close=True) if self._arrivals or self._flights.dice else None
 
@@ -148,7 +148,7 @@ class VideoTracker:
         missing = [each for each in self._tracks if each.is_missing]
         return Situation(missing, arrivals, change, tuple(self._departed), self._wanted)
 
-    def _report(self, seen: Observation, must_close: bool) -> Report | None:
+    def _report(self, seen: Observation, must_close: bool) -> ThrowReport | None:
         verdict = associate(self._situation(seen))
         thrown = {each: doubt for each, doubt in verdict.thrown.items() if seen.in_tray(each.box.centre)}
         if earlier := superseded(thrown):

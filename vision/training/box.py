@@ -17,7 +17,7 @@ from vision.geometry.level import ANY_PHOTO, Level
 from vision.taught.die import Label, TaughtDie
 from vision.taught.learning import picture_of
 from vision.taught.matching import FEATURES, WAYS, WEIGHTS_FILE, matches
-from vision.taught.picture import Origin, Picture
+from vision.taught.picture import LabelSource, Picture
 from vision.training.renders import gather_fonts
 from vision.training.table_dice import MARGIN, TableDice, Thrown
 
@@ -51,7 +51,9 @@ def _dice(work: Path, effort: float, rng: np.random.Generator) -> Iterator[list[
 
 def _picture(detector: Detector, thrown: Thrown, image: Image, level: Level, zoom: float = 1) -> Picture:
     place = Proposal(len(image) / 2, len(image) / 2, len(image) / MARGIN * 0.9 * zoom, 1)
-    return picture_of(detector, detector.examine(image, [place], level)[0], thrown.kind, thrown.value, Origin.LESSON)
+    return picture_of(
+        detector, detector.examine(image, [place], level)[0], thrown.kind, thrown.value, LabelSource.LESSON
+    )
 
 
 def _again(detector: Detector, thrown: Thrown, rng: np.random.Generator) -> Picture:

@@ -18,8 +18,8 @@ from vision.die import Box, Doubt, Image
 from vision.geometry.level import ANY_PHOTO, FOCAL_LENGTHS, Level, looking
 from vision.reader import Reader
 from vision.taught import Recogniser, TaughtError
-from vision.taught.learning import Change, Learner, Sighting
-from vision.taught.picture import Origin
+from vision.taught.learning import BoxChange, Learner, Sighting
+from vision.taught.picture import LabelSource
 
 PAUSE_SECONDS = 0.4
 """After a result, the screen and the phones have the processor to themselves for this long."""
@@ -29,7 +29,7 @@ _REMEMBERED = 500
 class _Learned(NamedTuple):
     key: str
     is_answer: bool
-    changes: list[Change]
+    changes: list[BoxChange]
 
 
 class Tutor(Output):
@@ -114,7 +114,13 @@ def sighting_of(die: RolledDie, read: RolledDie) -> Sighting:
     """`read` is the same die before anyone answered."""
     assert die.colour and read.read_as is not None
     contradicts = not die.doubt and (die.kind, die.value) != (read.kind, read.read_as)
-    origin = Origin.CONTRADICTION if contradicts else Origin.READING if die.source is Source.READ else Origin.ANSWER
+    origin = (
+        LabelSource.CONTRADICTION
+        if contradicts
+        else LabelSource.READING
+        if die.source is Source.READ
+        else LabelSource.ANSWER
+    )
     doubt, misread_as = Doubt(die.doubt) if die.doubt else None, (read.kind, read.read_as) if contradicts else None
     shown = die.kind, die.value, die.colour
     return Sighting(*unpacked(die), *shown, origin, key_of(die.picture), die.name, doubt, misread_as)
