@@ -29,6 +29,8 @@ class Feed(Protocol):
     """Why there are no frames."""
     after_gap: bool
     """Frames were missed before the one just given."""
+    after_switch: bool
+    """The last frame was the first from another webcam."""
 
     def poll(self) -> Frame | None:
         """The next frame, or None if there is none yet. Raises StopIteration after the last."""
@@ -44,7 +46,7 @@ def open_feed(camera: Camera, clock: Clock, options: Options) -> Feed:
 
 class EmptyFeed:
     trouble: Notice | None = None
-    after_gap = False
+    after_gap = after_switch = False
 
     def poll(self) -> Frame | None:
         time.sleep(PATIENCE)
@@ -60,7 +62,7 @@ class RecordedFeed:
     def __init__(self, camera: Camera, clock: Clock, fast: bool) -> None:
         self._clock, self._fast = clock, fast
         self.trouble: Notice | None = None
-        self.after_gap = False
+        self.after_gap = self.after_switch = False
         self._frames = camera.frames()
         self._next: Frame | None = None
         self._start: float | None = None
@@ -86,7 +88,7 @@ class LiveFeed:
     def __init__(self, camera: Camera, clock: Clock, must_work: bool) -> None:
         """With `must_work`, a camera that fails before its first frame raises."""
         self._camera, self._clock, self._must_work = camera, clock, must_work
-        self.after_gap = False
+        self.after_gap = self.after_switch = False
         self._frames: deque[Frame] = deque(maxlen=2)
         self._arrived = Condition()
         self._closing = Event()
@@ -106,8 +108,9 @@ class LiveFeed:
         now = self._clock.monotonic()
         if frame:
             self.after_gap = self._last is not None and bool(
-                switched or self.trouble or not 0 <= frame.time - self._last <= GAP_SECONDS
+                self.trouble or not 0 <= frame.time - self._last <= GAP_SECONDS
             )
+            self.after_switch = switched
             self._last, self._waiting_since = frame.time, now
             self.trouble = None
         elif self._error:

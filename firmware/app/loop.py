@@ -84,7 +84,9 @@ class Loop:
         if self._notify("camera", feed.trouble):
             self._pipeline.hide_preview()
         if frame:
-            if feed.after_gap:
+            if feed.after_switch:
+                self._pipeline.forget_scene()
+            elif feed.after_gap:
                 self._pipeline.restart()
             self.see(frame)
 

@@ -84,6 +84,10 @@ class Pipeline:
         """Frames have been missed. Dice that came meanwhile are offered, and not counted."""
         self._tracker.restart()
 
+    def forget_scene(self) -> None:
+        """Another webcam has taken over. Dice that lie in its first frame are old, as at the start."""
+        self._tracker.forget_scene()
+
     def hide_preview(self) -> None:
         """Hides the camera's picture until the next frame that may be shown."""
         self.curtain.public_image = None

@@ -70,6 +70,10 @@ class Tracker:
         """
         self._after_gap = True
 
+    def forget_scene(self) -> None:
+        """The next frame is from another camera, so tracking starts afresh with it."""
+        self._video, self._after_gap = None, True
+
     def _numbered(self, report: ThrowReport | None) -> Throw | None:
         if not report:
             return None
