@@ -31,7 +31,7 @@ from vision.tracking.features import (
 )
 from vision.tracking.track import Track
 
-THROWS, FIRST_SEED, FOLDS = 1200, 1_000_000, 3
+THROWS, FIRST_SEED, FOLDS = 1200, 1_001_000, 3
 PRIORS_FILE = Path(__file__).with_name("cost_priors.json")
 SPREAD = 1.0
 """The standard deviation of each weight's Gaussian prior. The priors stand for what is too rare here to learn."""
@@ -42,7 +42,7 @@ AGAINST |= {"unread_novelty", "unread_prominence", "unread_flown", "unread_chang
 AGAINST |= {"from_a_cup", "hand_left_before", "rolled", "others_rolled", "looks_like_none", "others_show_new_faces"}
 FOR = {"same_face", "looks_slid", "looks_unturned", "in_place", "unchanged", "unread_unchanged", "unread_shadow"}
 FOR |= {"gone_as_dice_rolled", "came_from_its_place", "unread_overlaps_a_die", "unread_replaces_one"}
-FOR |= {"was_covered", "hand_stood_still", "shows_old_face"}
+FOR |= {"was_covered", "hand_stood_still", "shows_old_face", "all_show_old_faces"}
 """These weights keep the sign that makes sense, so that no habit of the simulator's can reverse them."""
 LARGEST = 30
 """Pairs in a case. Every way of assigning them is written out."""

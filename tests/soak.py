@@ -136,7 +136,10 @@ class Sitting:
             acts["tip"] = lambda: play.nudge(which, other)
             acts["slide"] = lambda: play.slide(chance.uniform(0.3, 1.2))
             acts["carry"] = lambda: play.carry_back(
-                which, chance.choice([None, None, other]), away=chance.choice([None, 0.3, 1])
+                which,
+                chance.choice([None, None, other]),
+                away=chance.choice([None, 0.3, 1]),
+                rest=chance.uniform(0, 0.4),
             )
             weights += [4, 1, 1, self.carried_back]
         (name,) = chance.choices(list(acts), weights)

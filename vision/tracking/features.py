@@ -4,6 +4,7 @@ The numbers here define the features. After changing one, run `python -m tests.f
 """
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -62,6 +63,7 @@ class SetDownFeatures(NamedTuple):
     looks_like_none: float
     shows_old_face: float
     others_show_new_faces: float
+    all_show_old_faces: float
 
 
 class PairFeatures(NamedTuple):
@@ -152,6 +154,7 @@ def set_down_features(new: Track, situation: Situation) -> SetDownFeatures | Non
         looks_like_none=all(look_different(old, die) for old in taken),
         shows_old_face=_shows_old_face(new, situation),
         others_show_new_faces=any(not _shows_old_face(each, situation) for each in others),
+        all_show_old_faces=_all_show_old_faces([new, *others], situation) * _ramp(len(others), 3),
     )
 
 
@@ -237,15 +240,23 @@ def look_different(first: Die, second: Die) -> bool:
     return not ({first.colour} | first.could_be) & ({second.colour} | second.could_be)
 
 
+def _taken(situation: Situation) -> list[Die]:
+    """The counted dice that have left their places, the latest last."""
+    return [*situation.departed, *(each.reading for each in situation.missing if each.is_accounted and each.reading)]
+
+
 def _taken_like(new: Track, situation: Situation) -> list[Die]:
-    """The dice that have left the tray and are of this one's kind, the latest last."""
-    die, taken = new.reading, [*situation.departed, *(x.reading for x in situation.missing if x.is_accounted)]
-    return [old for old in taken if old and die and old.kind is die.kind]
+    return [old for old in _taken(situation) if new.reading and old.kind is new.reading.kind]
 
 
 def _shows_old_face(new: Track, situation: Situation) -> float:
     lately = [each.value for each in _taken_like(new, situation)[-len(situation.arrivals) :]]
     return _rarity(new.reading) if new.reading and new.reading.value in lately else 0
+
+
+def _all_show_old_faces(arrivals: Sequence[Track], situation: Situation) -> bool:
+    faces = Counter((each.reading.kind, each.reading.value) for each in arrivals if each.reading)
+    return faces <= Counter((each.kind, each.value) for each in _taken(situation)[-len(arrivals) :])
 
 
 def _rarity(die: Die) -> float:

@@ -88,7 +88,10 @@ def _cups(cells: Array, small: Image, background: Image, die_cells: float) -> Ar
     usual = np.median(colours[skin], axis=0)
     is_tinted = (np.abs(colours[..., 1:] - usual[1:]) > HANDS.skin_tint).any(axis=2)
     others = things & (is_tinted | (colours[..., 0] < HANDS.skin_shade * usual[0]))
-    count, parts = cv2.connectedComponents(cv2.dilate(others.view(np.uint8), NEIGHBOURS))
+    # The shaded side of a hand is a thin strip, and a sleeve reaches the edge of the frame.
+    solid = cv2.morphologyEx(others.view(np.uint8), cv2.MORPH_OPEN, NEIGHBOURS[:2, :2])
+    count, parts = cv2.connectedComponents(cv2.dilate(solid, NEIGHBOURS))
     labels: Array = parts
-    is_large = np.bincount(labels[others], minlength=count) >= HANDS.cup_area * die_cells**2
-    return is_large[labels] & cells
+    is_cup = np.bincount(labels[solid > 0], minlength=count) >= HANDS.cup_area * die_cells**2
+    is_cup[labels[[0, -1]]] = is_cup[labels[:, [0, -1]]] = False
+    return is_cup[labels] & cells

@@ -20,7 +20,7 @@ class State(Enum):
     SETTLED = auto()
     """It lies as it did when it was read."""
     DISTURBED = auto()
-    """It looks the same, but something has passed over it, so it must be read again."""
+    """It looks much the same, but something has passed over it or changed it, so it must be read again."""
     HIDDEN = auto()
     """It is not to be seen in its place. It may come back as itself."""
     GONE = auto()
@@ -32,6 +32,8 @@ class Event(Enum):
     """Its template is in its place."""
     PASSED_OVER = auto()
     """Its template is in its place, and a rolling die is over it."""
+    ALTERED = auto()
+    """Its template is in its place, but fits less well than when the die was last read."""
     NOT_MATCHED = auto()
     BARE = auto()
     """Its place is in view, and holds no die."""
@@ -41,6 +43,7 @@ class Event(Enum):
 
 TRANSITIONS = {
     (State.SETTLED, Event.PASSED_OVER): State.DISTURBED,
+    (State.SETTLED, Event.ALTERED): State.DISTURBED,
     (State.SETTLED, Event.NOT_MATCHED): State.HIDDEN,
     (State.SETTLED, Event.BARE): State.GONE,
     (State.DISTURBED, Event.NOT_MATCHED): State.HIDDEN,
@@ -48,6 +51,7 @@ TRANSITIONS = {
     (State.DISTURBED, Event.SAME_READING): State.SETTLED,
     (State.DISTURBED, Event.OTHER_READING): State.GONE,
     (State.HIDDEN, Event.MATCHED): State.DISTURBED,
+    (State.HIDDEN, Event.ALTERED): State.DISTURBED,
     (State.HIDDEN, Event.PASSED_OVER): State.DISTURBED,
     (State.HIDDEN, Event.BARE): State.GONE,
 }
@@ -109,6 +113,8 @@ class Track:
     """The frame that it was read in, kept until its throw is reported."""
     state: State = State.SETTLED
     absence: Absence = Absence()
+    fit: float = 1
+    """The template's correlation when the die was last read, or any better one since."""
     is_accounted: bool = False
     """It has been counted, asked about, or found to be old. Until then it is one of the open throw's arrivals."""
 
@@ -173,8 +179,10 @@ class Track:
         is_match = score >= (TEMPLATE.same_if_blurred if is_blurred else TEMPLATE.same)
         if is_match and (self.reading or not is_bare or self.arrival.prominence < TRACK.unseen_below):
             is_passed = any(self.distance_to(each) < TRACK.passed_over for each in seen.movers)
-            moved = replace(self, box=self.box.moved(*(shift * self.box.size)))
-            return moved.after(Event.PASSED_OVER if is_passed else Event.MATCHED, seen)
+            is_altered = score < self.fit - TEMPLATE.altered and not is_blurred
+            fit = score if is_altered else max(score, self.fit)
+            moved = replace(self, box=self.box.moved(*(shift * self.box.size)), fit=fit)
+            return moved.after(Event.PASSED_OVER if is_passed else Event.ALTERED if is_altered else Event.MATCHED, seen)
         is_gone = is_bare and (score < TEMPLATE.similar or not self.reading)
         return self.after(Event.BARE if is_gone else Event.NOT_MATCHED, seen)
 

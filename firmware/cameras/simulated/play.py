@@ -166,8 +166,11 @@ class Play:
         yield from self._land(pieces)
         yield from self._withdraw()
 
-    def carry_back(self, which: int = -1, to: int | None = None, *, away: float | None = 1) -> Act:
-        """A hand takes a die out of view for `away` seconds, if any, and sets it down. It may then show `to`."""
+    def carry_back(self, which: int = -1, to: int | None = None, *, away: float | None = 1, rest: float = 0.3) -> Act:
+        """A hand takes a die out of view for `away` seconds, if any, and sets it down. It may then show `to`.
+
+        The hand stays on it for `rest` seconds.
+        """
         old = self.stage.pieces[which]
         grip = self._forward * self._rng.uniform(25, FINGERTIPS + 10)
         yield from self._reach(old.place - grip)
@@ -183,7 +186,7 @@ class Play:
         yield from self._reach(pose.place - grip, 0.5)
         self._hand().holds = {}
         self.stage.pieces.append(piece)
-        yield from self.wait(self._rng.uniform(0.1, 0.4))
+        yield from self.wait(rest)
         yield from self._withdraw()
 
     def knock(self, toss: Toss, which: int = -1, to: int | None = None) -> Act:

@@ -1,14 +1,17 @@
 """The checks that catch what the networks miss. Each test takes some of the networks' sight away."""
 
+from dataclasses import replace
 from unittest.mock import patch
 
 import cv2
 import pytest
 
+from engine.kinds import Colour, Kind
 from firmware.cameras.simulated.rig import Rig
 from tests.cameras import toss
 from tests.vision.tracking.watching import at_rate, reader, words
 from vision.detection.labels import Layer
+from vision.die import Die
 from vision.geometry.level import PRINTED_TOWER
 from vision.tracking import Tracker, scene, track
 from vision.tracking.template import Template
@@ -85,6 +88,37 @@ def test_a_die_is_read_again_after_a_hand_has_passed_over_it(simulated):
     with patch.object(track, "Template", Coarse):
         (throw,) = tracked(at_rate(before[:28] + after[28:]), Reader())
     assert [die.value for die in throw.dice] == [7]
+
+
+def test_a_die_whose_picture_changes_a_little_is_read_again(simulated):
+    """A d4 in the very same pose differs only in its small numerals."""
+    one, two = (toss(text, at=(0.5, 0.5), turn=20) for text in ("blue d4=1", "blue d4=2"))
+    table = simulated().lay(one).wait(0.5).cut_to(two, then=1.5)
+    with patch.object(track, "TEMPLATE", replace(track.TEMPLATE, same=0.5)):
+        assert words(tracked(table.frames(), Reader())) == ["d4=2"]
+
+
+def test_a_die_that_is_misread_out_of_focus_is_not_thrown(simulated):
+    class MisreadsBlur(Reader):
+        def read_at(self, image, boxes):
+            is_blurred = cv2.Laplacian(cv2.pyrDown(image), cv2.CV_32F).max() < 40
+            return (
+                [Die(Kind.D6, 1, 0.95, Colour.RED, x) for x in boxes] if is_blurred else super().read_at(image, boxes)
+            )
+
+    sharp = [frame.image for frame in simulated().lay("d12=7").wait(0.5).frames()]
+    images = sharp + [cv2.blur(image, (15, 15)) for image in sharp] * 2 + sharp * 2
+    assert not any(die.sure for throw in tracked(at_rate(images), MisreadsBlur()) for die in throw.dice)
+
+
+def test_names_from_the_dice_box_tell_a_knocked_die_from_its_twin(simulated):
+    class Naming(Reader):
+        def read_at(self, image, boxes):
+            return [replace(die, name="new" if die.value == 7 else "old") for die in super().read_at(image, boxes)]
+
+    frames = list(simulated().throw("d8=2").knock("d8=7", to=5).frames())
+    assert words(tracked(frames, Reader())) == ["d8=2", "mixed-up"]
+    assert words(tracked(frames, Naming())) == ["d8=2", "d8=7"]
 
 
 def test_a_missing_die_is_settled_again_only_by_a_reading_and_one_that_has_gone_stays_gone():

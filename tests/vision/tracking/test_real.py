@@ -1,5 +1,6 @@
 """Real footage. `python -m tests.clips` plays it in many more ways."""
 
+from dataclasses import replace
 from itertools import islice
 
 import cv2
@@ -8,7 +9,7 @@ import pytest
 
 from tests.cameras import real_photos
 from tests.clips import CARRIED, FIVES, decoded, expected, halved, played
-from tests.vision.tracking.watching import at_rate, seen, throws_in, words
+from tests.vision.tracking.watching import at_rate, pipeline, seen, throws_in, words
 from vision.geometry.level import PRINTED_TOWER
 from vision.photos import load_photo
 
@@ -53,6 +54,24 @@ def test_the_deep_shadow_of_one_large_die_is_no_second_die(crop):
 def test_the_pips_and_corners_of_a_large_die_are_no_second_die():
     images = [cv2.resize(image[821:1094, 618:982], (520, 390)) for image in islice(decoded(THREE), 70)]
     assert words(throws_in(at_rate(images), None)) == ["cut-off d6=2"]
+
+
+@pytest.mark.parametrize("name", [ONE, TWO])
+def test_dice_that_a_hand_gathers_and_puts_back_are_only_offered(name):
+    """The clip's end, played backwards, puts them back."""
+    images = halved(name)
+    first, *others = throws_in(at_rate((images + images[:80:-1] + images[80:81] * 40)[::2], 15), 5)
+    assert words([first]) == expected([name])
+    assert {die.doubt for throw in others for die in throw.dice} == {"unseen"}
+
+
+def test_a_throw_that_lands_in_a_stall_is_offered_whole():
+    frames, tower = list(at_rate(halved(THREE))), pipeline()
+    assert not any(tower.see(frame, 5) for frame in frames[:38])
+    tower.restart()
+    (throw,) = filter(None, [tower.see(frame, 5) for frame in frames[60:]])
+    assert words([throw]) == ["unseen unseen unseen unseen unseen"]
+    assert words([replace(throw, dice=each) for each in throw.answers]) == expected([THREE])
 
 
 def test_a_video_cut_together_from_a_real_towers_photos():

@@ -221,7 +221,7 @@ def test_a_die_tipped_over_by_hand_is_asked_about(simulated):
     assert seen(simulated().throw("d8=2").nudge(to=5)) == ["d8=2", "mixed-up"]
 
 
-@pytest.mark.parametrize("way", [{}, {"to": 5}, {"away": None}, {"away": 12}])
+@pytest.mark.parametrize("way", [{}, {"to": 5}, {"away": None}, {"away": 12}, {"rest": 0}])
 def test_a_counted_die_that_a_hand_sets_down_does_not_count_again(simulated, way):
     first, *others = throws_in(simulated(rig=Rig(fps=15)).throw("d8=2").carry_back(**way).frames(), level=PRINTED_TOWER)
     assert words([first]) == ["d8=2"]
@@ -232,6 +232,13 @@ def test_a_counted_die_that_a_hand_sets_down_does_not_count_again(simulated, way
 def test_dice_from_under_a_cup_count_though_they_show_the_same_faces(simulated, colour):
     table = simulated(rig=Rig(fps=15)).throw("d8=2", "d12=7").clear().throw_from_cup("d8=2", "d12=7", colour=colour)
     assert seen(table, wanted=2) == ["d12=7 d8=2"] * 2
+
+
+def test_the_blur_of_a_large_die_is_no_hand(simulated):
+    table = simulated(rig=Rig(focal=2200, tower=False, shutter=0.03))
+    for _ in range(3):
+        table.throw(toss("d6=3", at=(0.5, 0.5)), then=0.4).vanish(then=0.3)
+    assert seen(table) == ["d6=3"] * 3
 
 
 def test_a_die_knocked_before_it_was_reported_counts_as_it_ends(simulated):
@@ -322,6 +329,14 @@ def test_dice_that_land_during_a_gap_are_offered_and_old_ones_are_not(simulated,
     assert offered
     assert sorted(counted + offered) == [3, 5]
     assert sum(len(throw.dice) for throw in throws) == 2
+
+
+def test_a_gap_does_not_split_a_throw(simulated):
+    camera = simulated().throw("d8=3", "d6=5", apart=0.7, then=1.5)
+    frames, landed = list(camera.frames()), camera.landings[0].frame
+    (throw,) = across_a_gap(frames[: landed - 6], frames[-40:], wanted=None)
+    assert words([throw]) == ["d8=3 unseen"]
+    assert [[die.value for die in each] for each in throw.answers] == [[5]]
 
 
 def test_a_die_thrown_again_during_a_gap_is_offered(simulated):
