@@ -95,7 +95,8 @@ def test_a_die_whose_picture_changes_a_little_is_read_again(simulated):
     one, two = (toss(text, at=(0.5, 0.5), turn=20) for text in ("blue d4=1", "blue d4=2"))
     table = simulated().lay(one).wait(0.5).cut_to(two, then=1.5)
     with patch.object(track, "TEMPLATE", replace(track.TEMPLATE, same=0.5)):
-        assert words(tracked(table.frames(), Reader())) == ["d4=2"]
+        (throw,) = tracked(table.frames(), Reader())
+    assert [die.value for die in throw.dice] == [2]
 
 
 def test_a_die_that_is_misread_out_of_focus_is_not_thrown(simulated):

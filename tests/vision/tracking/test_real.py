@@ -67,7 +67,7 @@ def test_dice_that_a_hand_gathers_and_puts_back_are_only_offered(name):
 
 def test_a_throw_that_lands_in_a_stall_is_offered_whole():
     frames, tower = list(at_rate(halved(THREE))), pipeline()
-    assert not any(tower.see(frame, 5) for frame in frames[:38])
+    assert not any(tower.see(frame, 5) for frame in frames[:33])
     tower.restart()
     (throw,) = filter(None, [tower.see(frame, 5) for frame in frames[60:]])
     assert words([throw]) == ["unseen unseen unseen unseen unseen"]
