@@ -11,7 +11,7 @@ from vision.die import Array, Doubt
 from vision.tracking.candidate import Origin
 from vision.tracking.costs import FITTED, IMPOSSIBLE, PAIRINGS, Costs, Hypothesis
 from vision.tracking.features import Situation, arrival_features, pair_features, set_down_features
-from vision.tracking.track import State, Track
+from vision.tracking.track import Track, TrackState
 from vision.tracking.tuning import ASSOCIATION
 
 Links: TypeAlias = dict[Track, tuple[Hypothesis, Track | None]]
@@ -120,7 +120,7 @@ def _doubt(new: Track, first: Track, unfound: list[Track], situation: Situation)
 
 def _lies_on(new: Track, old: Track) -> bool:
     """Whether it rolled onto the place of a die that no hand touched, and that has been hidden ever since."""
-    is_buried = old is not new and old.state is State.HIDDEN and old.is_sure and not old.absence.hand_seconds
+    is_buried = old is not new and old.state is TrackState.HIDDEN and old.is_sure and not old.absence.hand_seconds
     is_in_time = new.arrival.since - old.absence.left < ASSOCIATION.buried_seconds
     return is_buried and is_in_time and len(new.arrival.trajectory) > 2 and new.box.among([old.box])
 

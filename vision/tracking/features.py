@@ -12,7 +12,7 @@ from typing import NamedTuple
 from vision.die import Die
 from vision.tracking.candidate import Origin
 from vision.tracking.template import TURNS, likeness
-from vision.tracking.track import State, Track
+from vision.tracking.track import Track, TrackState
 from vision.tracking.trajectories import Trajectory, clear_of_hands, span
 from vision.tracking.tuning import ASSOCIATION
 
@@ -187,7 +187,7 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
     dice = [each for each in arrivals if each.clarity > ASSOCIATION.legible or (each.reading and each.flew)]
     others = [each for each in dice if each is not new and not each.is_missing]
     olds = [each for each in situation.missing if each is not old and each not in arrivals]
-    gone = [each.absence for each in olds if each.state is State.GONE]
+    gone = [each.absence for each in olds if each.state is TrackState.GONE]
     features = PairFeatures(
         always=1,
         unchanged=unchanged,
@@ -217,7 +217,7 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         touched=_ramp(absence.hand_seconds, 0.1),
         handled=_ramp(absence.hand_seconds - pause, 0.6),
         left_under_a_hand=absence.by_hand,
-        gone_as_dice_rolled=absence.in_play and old.state is State.GONE and not absence.had_hand,
+        gone_as_dice_rolled=absence.in_play and old.state is TrackState.GONE and not absence.had_hand,
         delay=_ramp(delay, 2),
         no_delay=math.exp(-delay / 0.15),
         in_transit=_ramp(new.arrival.history.empty_at - absence.bare_at, 0.6),

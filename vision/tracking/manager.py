@@ -11,7 +11,7 @@ from vision.tracking.association import Links
 from vision.tracking.costs import Hypothesis
 from vision.tracking.observation import Observation
 from vision.tracking.throw import DiceReader
-from vision.tracking.track import Event, State, Track, moved_with_camera
+from vision.tracking.track import Track, TrackEvent, TrackState, moved_with_camera
 from vision.tracking.tuning import REST, TRACK
 
 
@@ -20,7 +20,7 @@ def followed(tracks: Sequence[Track], seen: Observation, look_at_all: bool) -> l
     if (move := seen.camera.move) is not None:
         tracks = [replace(each, box=moved_with_camera(each.box, move)) for each in tracks]
     is_due = look_at_all or move is not None
-    now = [x.followed(seen) if is_due or x.state is not State.SETTLED or seen.stirs(x.box) else x for x in tracks]
+    now = [x.followed(seen) if is_due or x.state is not TrackState.SETTLED or seen.stirs(x.box) else x for x in tracks]
     # A die that shows again may have been found afresh meanwhile.
     back = [new for old, new in zip(tracks, now, strict=True) if old.is_missing and new.reading and not new.is_missing]
     return [each for each in now if each.is_accounted or not any(_repeats(each, old) for old in back)]
@@ -28,7 +28,7 @@ def followed(tracks: Sequence[Track], seen: Observation, look_at_all: bool) -> l
 
 def read_again(tracks: Sequence[Track], seen: Observation, reader: DiceReader) -> list[Track]:
     """Reads each disturbed die once it is clear. A template alone can miss that it has been turned or replaced."""
-    clear = [each for each in tracks if each.state is State.DISTURBED and _is_clear(each, seen)]
+    clear = [each for each in tracks if each.state is TrackState.DISTURBED and _is_clear(each, seen)]
     boxes = [each.box for each in clear if each.is_sure or not each.is_accounted]
     dice = [die for die in reader.read_at(seen.image, boxes) if die.sure] if boxes else []
     return [_confirmed(each, dice, seen) if each in clear else each for each in tracks]
@@ -58,7 +58,7 @@ def accounted(tracks: Sequence[Track], which: Collection[Track]) -> list[Track]:
 def forgotten(tracks: Sequence[Track], now: float) -> list[Track]:
     """Those that are no longer expected back. A die that is merely hidden is waited for."""
     missing = [each for each in tracks if each.is_missing]
-    gone = [each for each in missing[-TRACK.most_missing :] if each.state is State.GONE]
+    gone = [each for each in missing[-TRACK.most_missing :] if each.state is TrackState.GONE]
     return missing[: -TRACK.most_missing] + [
         x for x in gone if x.absence.unexplained >= TRACK.forget_frames or now - x.absence.left > TRACK.forget_seconds
     ]
@@ -83,10 +83,10 @@ def _confirmed(track: Track, dice: Sequence[Die], seen: Observation) -> Track:
     """Only a sure reading can overturn another. It also replaces an unsure one that has not been reported."""
     old, new = track.reading, next((die for die in dice if die.box.among([track.box])), None)
     if old and old.sure and new and (old.kind, old.value) != (new.kind, new.value):
-        return track.after(Event.OTHER_READING, seen)
+        return track.after(TrackEvent.OTHER_READING, seen)
     if new and not (track.is_sure or track.is_accounted):
         track = replace(track, reading=new, image=seen.image)
-    return track.after(Event.SAME_READING, seen)
+    return track.after(TrackEvent.SAME_READING, seen)
 
 
 def _read_in_place(tracks: Sequence[Track]) -> list[Box]:

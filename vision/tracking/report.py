@@ -9,7 +9,7 @@ from vision.die import Box, Die, Doubt, Image
 from vision.tracking.association import Outcome
 from vision.tracking.observation import Observation, window
 from vision.tracking.throw import Flight
-from vision.tracking.track import State, Track
+from vision.tracking.track import Track, TrackState
 from vision.tracking.tuning import THROW
 
 
@@ -29,7 +29,7 @@ def is_complete(thrown: Outcome, hidden: int, seen: Observation, wanted: int | N
     may_clear_up = seen.hands.in_view and any(each in (Doubt.MIXED_UP, Doubt.UNSEEN) for each in thrown.values())
     if wanted is not None and len(thrown) >= wanted and not may_clear_up:
         return True
-    if any(each.state is State.GONE for each in thrown):
+    if any(each.state is TrackState.GONE for each in thrown):
         return True
     landed_at = max([*(each.arrival.since for each in thrown), *[busy_at] * hidden])
     return seen.time - landed_at >= THROW.late_dice and seen.time - busy_at > THROW.spin_unseen

@@ -12,7 +12,7 @@ from vision.tracking.candidate import Candidate, Origin
 from vision.tracking.observation import Observation
 from vision.tracking.template import Template
 from vision.tracking.throw import DiceReader
-from vision.tracking.track import State, Track, moved_with_camera
+from vision.tracking.track import Track, TrackState, moved_with_camera
 from vision.tracking.trajectories import Trajectory, leading_to
 from vision.tracking.tuning import REST, SCENE, TEMPLATE
 
@@ -61,7 +61,7 @@ class RestDetector:
             found = [] if is_plain else self._reader.find(seen.image)
             pending = self._searched(seen, pending, known, found, unexplained, trajectories)
 
-        hidden = [each.box for each in tracks if each.is_accounted and each.state is State.HIDDEN]
+        hidden = [each.box for each in tracks if each.is_accounted and each.state is TrackState.HIDDEN]
         pending = self._read(seen, [_judged(each, seen, hidden) for each in pending], known)
         decided = [each for each in pending if _is_still(each, seen) and _is_decided(each, seen)]
         dice = [each for each in decided if each.reading or _has_come(each, seen)]
@@ -128,7 +128,7 @@ def _is_plain(seen: Observation, tracks: Sequence[Track], stopped: Sequence[Box]
     """Whether the segmenter has shown just the dice that are wanted, so that the slower finder can be skipped."""
     known, stops = [each.box for each in tracks if not each.is_missing], list(map(seen.die_at, seen.stops))
     landed = sum(not each.is_accounted for each in tracks) + sum(not each.among(known) for each in stops)
-    is_tangled = any(each.is_accounted and each.state is State.HIDDEN for each in tracks)
+    is_tangled = any(each.is_accounted and each.state is TrackState.HIDDEN for each in tracks)
     return seen.knows_die_size and landed == wanted and not is_tangled and all(box.among(stops) for box in stopped)
 
 

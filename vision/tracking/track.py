@@ -16,7 +16,7 @@ from vision.tracking.trajectories import Trajectory, clear_of_hands, is_flight
 from vision.tracking.tuning import TEMPLATE, TRACK
 
 
-class State(Enum):
+class TrackState(Enum):
     SETTLED = auto()
     """It lies as it did when it was read."""
     DISTURBED = auto()
@@ -27,7 +27,7 @@ class State(Enum):
     """It has left its place. A die that lies there later is another track."""
 
 
-class Event(Enum):
+class TrackEvent(Enum):
     MATCHED = auto()
     """Its template is in its place."""
     PASSED_OVER = auto()
@@ -42,18 +42,18 @@ class Event(Enum):
 
 
 TRANSITIONS = {
-    (State.SETTLED, Event.PASSED_OVER): State.DISTURBED,
-    (State.SETTLED, Event.ALTERED): State.DISTURBED,
-    (State.SETTLED, Event.NOT_MATCHED): State.HIDDEN,
-    (State.SETTLED, Event.BARE): State.GONE,
-    (State.DISTURBED, Event.NOT_MATCHED): State.HIDDEN,
-    (State.DISTURBED, Event.BARE): State.GONE,
-    (State.DISTURBED, Event.SAME_READING): State.SETTLED,
-    (State.DISTURBED, Event.OTHER_READING): State.GONE,
-    (State.HIDDEN, Event.MATCHED): State.DISTURBED,
-    (State.HIDDEN, Event.ALTERED): State.DISTURBED,
-    (State.HIDDEN, Event.PASSED_OVER): State.DISTURBED,
-    (State.HIDDEN, Event.BARE): State.GONE,
+    (TrackState.SETTLED, TrackEvent.PASSED_OVER): TrackState.DISTURBED,
+    (TrackState.SETTLED, TrackEvent.ALTERED): TrackState.DISTURBED,
+    (TrackState.SETTLED, TrackEvent.NOT_MATCHED): TrackState.HIDDEN,
+    (TrackState.SETTLED, TrackEvent.BARE): TrackState.GONE,
+    (TrackState.DISTURBED, TrackEvent.NOT_MATCHED): TrackState.HIDDEN,
+    (TrackState.DISTURBED, TrackEvent.BARE): TrackState.GONE,
+    (TrackState.DISTURBED, TrackEvent.SAME_READING): TrackState.SETTLED,
+    (TrackState.DISTURBED, TrackEvent.OTHER_READING): TrackState.GONE,
+    (TrackState.HIDDEN, TrackEvent.MATCHED): TrackState.DISTURBED,
+    (TrackState.HIDDEN, TrackEvent.ALTERED): TrackState.DISTURBED,
+    (TrackState.HIDDEN, TrackEvent.PASSED_OVER): TrackState.DISTURBED,
+    (TrackState.HIDDEN, TrackEvent.BARE): TrackState.GONE,
 }
 """Any other event leaves the state as it is."""
 
@@ -111,7 +111,7 @@ class Track:
     arrival: Arrival
     image: Image | None = field(repr=False)
     """The frame that it was read in, kept until its throw is reported."""
-    state: State = State.SETTLED
+    state: TrackState = TrackState.SETTLED
     absence: Absence = Absence()
     fit: float = 1
     """The template's correlation when the die was last read, or any better one since."""
@@ -138,7 +138,7 @@ class Track:
 
     @property
     def is_missing(self) -> bool:
-        return self.state in (State.HIDDEN, State.GONE)
+        return self.state in (TrackState.HIDDEN, TrackState.GONE)
 
     @property
     def is_sure(self) -> bool:
@@ -170,8 +170,8 @@ class Track:
 
     def followed(self, seen: Observation) -> Self:
         """Looks for the die in its place, by its template alone."""
-        if self.state is State.GONE:
-            return self.after(Event.BARE, seen)
+        if self.state is TrackState.GONE:
+            return self.after(TrackEvent.BARE, seen)
         score, shift = self.template.match(now := Template(seen.image, self.box))
         is_blurred = not seen.hands.in_view and now.strength < TEMPLATE.blurred * self.template.strength
         # The segmenter cannot say that a die has left if it never saw it.
@@ -182,24 +182,28 @@ class Track:
             is_altered = score < self.fit - TEMPLATE.altered and not is_blurred
             fit = score if is_altered else max(score, self.fit)
             moved = replace(self, box=self.box.moved(*(shift * self.box.size)), fit=fit)
-            return moved.after(Event.PASSED_OVER if is_passed else Event.ALTERED if is_altered else Event.MATCHED, seen)
+            return moved.after(
+                TrackEvent.PASSED_OVER if is_passed else TrackEvent.ALTERED if is_altered else TrackEvent.MATCHED, seen
+            )
         is_gone = is_bare and (score < TEMPLATE.similar or not self.reading)
-        return self.after(Event.BARE if is_gone else Event.NOT_MATCHED, seen)
+        return self.after(TrackEvent.BARE if is_gone else TrackEvent.NOT_MATCHED, seen)
 
-    def after(self, event: Event, seen: Observation) -> Self:
+    def after(self, event: TrackEvent, seen: Observation) -> Self:
         """The track in its next state, with this frame's evidence of why it is missing."""
         state, absence = TRANSITIONS.get((self.state, event), self.state), self.absence
-        if state is State.SETTLED:
+        if state is TrackState.SETTLED:
             return self if self.state is state else replace(self, state=state, absence=Absence())
-        if self.state is State.SETTLED or (self.state is State.DISTURBED and event in (Event.NOT_MATCHED, Event.BARE)):
+        if self.state is TrackState.SETTLED or (
+            self.state is TrackState.DISTURBED and event in (TrackEvent.NOT_MATCHED, TrackEvent.BARE)
+        ):
             last = seen.time - seen.elapsed
             by_hand = seen.hand_over(self.box, TRACK.hand_reach + TRACK.hand_speed * seen.elapsed) > 0
             absence = Absence(last, seen.time, by_hand=by_hand, in_play=seen.rolled_at >= last - TRACK.in_play_seconds)
-        if self.state is not State.GONE and seen.hand_over(self.box, 1) > TRACK.covered:
+        if self.state is not TrackState.GONE and seen.hand_over(self.box, 1) > TRACK.covered:
             absence = replace(absence, hand_seconds=absence.hand_seconds + seen.elapsed)
-        if state is State.GONE and self.state is not state:
+        if state is TrackState.GONE and self.state is not state:
             absence = replace(absence, bare_at=seen.time)
-        if state is not State.DISTURBED and not (seen.movers or (seen.hands.in_view and absence.had_hand)):
+        if state is not TrackState.DISTURBED and not (seen.movers or (seen.hands.in_view and absence.had_hand)):
             absence = replace(absence, unexplained=absence.unexplained + 1)
         return replace(self, state=state, absence=absence)
 

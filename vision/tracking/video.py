@@ -18,7 +18,7 @@ from vision.tracking.report import ThrowReport, is_complete, report, superseded
 from vision.tracking.rest import Rest, RestDetector
 from vision.tracking.scene import Scene, first_observation
 from vision.tracking.throw import DiceReader, Frame, Tray
-from vision.tracking.track import State, Track
+from vision.tracking.track import Track, TrackState
 from vision.tracking.tuning import BACKGROUND, CHANGE, REST, SCENE, THROW, TRACK, TRAJECTORY
 
 
@@ -130,14 +130,14 @@ class VideoTracker:
         """Runs the before-and-after check. Each patch that it cannot explain is looked at once."""
         if self._comparison and self._comparison.time < seen.time:
             self._comparison = None
-        patches = self._compared(seen).unexplained([x.box for x in self._tracks if x.state is not State.GONE])
+        patches = self._compared(seen).unexplained([x.box for x in self._tracks if x.state is not TrackState.GONE])
         inside = [box for box in patches if seen.in_tray(box.centre) and seen.is_inside(box.centre)]
         self._unexplained = [box for box in inside if not box.among(self._looked_at)]
         self._looked_at += self._unexplained
         return not self._unexplained
 
     def _renew(self, seen: Observation) -> None:
-        dice = [x.box for x in self._tracks if x.state is not State.GONE] + [x.box for x in self._rest.pending]
+        dice = [x.box for x in self._tracks if x.state is not TrackState.GONE] + [x.box for x in self._rest.pending]
         self._reference, self._renewed_at = self._compared(seen).renewed(dice), seen.time
         self._comparison, self._looked_at = None, []
 

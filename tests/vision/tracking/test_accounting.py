@@ -15,7 +15,7 @@ from vision.die import Die
 from vision.geometry.level import PRINTED_TOWER
 from vision.tracking import Tracker, scene, track
 from vision.tracking.template import Template
-from vision.tracking.track import TRANSITIONS, Event, State
+from vision.tracking.track import TRANSITIONS, TrackEvent, TrackState
 
 BLACK, PALE = (20, 18, 18), (150, 175, 190)
 
@@ -123,5 +123,7 @@ def test_names_from_the_dice_box_tell_a_knocked_die_from_its_twin(simulated):
 
 
 def test_a_missing_die_is_settled_again_only_by_a_reading_and_one_that_has_gone_stays_gone():
-    assert {event for (_, event), state in TRANSITIONS.items() if state is State.SETTLED} == {Event.SAME_READING}
-    assert State.GONE not in {state for state, _ in TRANSITIONS}
+    assert {event for (_, event), state in TRANSITIONS.items() if state is TrackState.SETTLED} == {
+        TrackEvent.SAME_READING
+    }
+    assert TrackState.GONE not in {state for state, _ in TRANSITIONS}

@@ -20,7 +20,7 @@ from vision.tracking.candidate import Origin
 from vision.tracking.costs import WEIGHTS_FILE, Costs, Hypothesis
 from vision.tracking.features import Situation, look_different
 from vision.tracking.observation import History
-from vision.tracking.track import Absence, Arrival, State, Track
+from vision.tracking.track import Absence, Arrival, Track, TrackState
 from vision.tracking.tuning import ASSOCIATION
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
@@ -30,7 +30,7 @@ costs = st.floats(-12, 12)
 def track(value, since):
     die = Die(Kind.D6, value, 0.99, Colour.RED, Box(0, 0, 50, 50))
     arrival = Arrival(Origin.WATCHED, since, since, (), History(0, 0, False, 0), 1, 1, False, 0, ())
-    state, absence = (State.SETTLED, Absence()) if since else (State.GONE, Absence(0, 0, 0))
+    state, absence = (TrackState.SETTLED, Absence()) if since else (TrackState.GONE, Absence(0, 0, 0))
     return Track(0, die.box, None, die, arrival, None, state, absence, is_accounted=not since)
 
 
