@@ -39,9 +39,9 @@ AGAINST = {"other_kind", "other_colour", "other_face", "looks_turned", "distance
 AGAINST |= {"flying_before", "came_from_elsewhere", "came_back", "in_transit", "handled", "delay", "hand_moved"}
 AGAINST |= {"hand_moved_far", "others_taken", "others_vanished", "nothing_moved_turned", "nothing_moved_other_face"}
 AGAINST |= {"unread_novelty", "unread_prominence", "unread_flown", "unread_changed"}
-AGAINST |= {"from_a_cup", "hand_left_before", "rolled", "others_rolled", "looks_like_none", "others_show_new_faces"}
+AGAINST |= {"from_a_cup", "rolled", "others_rolled", "others_show_new_faces"}
 FOR = {"same_face", "looks_slid", "looks_unturned", "in_place", "unchanged", "unread_unchanged", "unread_shadow"}
-FOR |= {"gone_as_dice_rolled", "came_from_its_place", "unread_overlaps_a_die", "unread_replaces_one"}
+FOR |= {"gone_as_dice_rolled", "came_from_its_place", "unread_overlaps_a_die"}
 FOR |= {"was_covered", "hand_stood_still", "shows_old_face", "all_show_old_faces"}
 """These weights keep the sign that makes sense, so that no habit of the simulator's can reverse them."""
 LARGEST = 30

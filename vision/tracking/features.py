@@ -42,7 +42,6 @@ class ArrivalFeatures(NamedTuple):
     unread_novelty: float
     unread_prominence: float
     unread_overlaps_a_die: float
-    unread_replaces_one: float
     unread_flown: float
     unread_changed: float
     unread_unchanged: float
@@ -57,10 +56,8 @@ class SetDownFeatures(NamedTuple):
     was_covered: float
     was_carried: float
     hand_stood_still: float
-    hand_left_before: float
     rolled: float
     others_rolled: float
-    looks_like_none: float
     shows_old_face: float
     others_show_new_faces: float
     all_show_old_faces: float
@@ -83,7 +80,6 @@ class PairFeatures(NamedTuple):
     looks_slid: float
     looks_turned: float
     slight_turn: float
-    long_hidden_elsewhere: float
     hand_stayed: float
     looks_unturned: float
     seen_moving: float
@@ -126,7 +122,6 @@ def arrival_features(new: Track, situation: Situation) -> ArrivalFeatures:
         unread_novelty=unread * _ramp(novelty, 0.6),
         unread_prominence=unread * new.arrival.prominence,
         unread_overlaps_a_die=unread * overlaps,
-        unread_replaces_one=unread * replaces_one,
         unread_flown=unread * flown,
         unread_changed=unread * changed,
         unread_unchanged=unread * (change is not None) * (1 - changed),
@@ -137,9 +132,7 @@ def arrival_features(new: Track, situation: Situation) -> ArrivalFeatures:
 def set_down_features(new: Track, situation: Situation) -> SetDownFeatures | None:
     """None unless a die of its kind has left the tray, and a hand has just been here."""
     arrival, history = new.arrival, new.arrival.history
-    die, taken = new.reading, _taken_like(new, situation)
-    since_hand = arrival.found_at - history.hand_near_at
-    if since_hand > 0.6 or not (die and taken):
+    if arrival.found_at - history.hand_near_at > 0.6 or not _taken_like(new, situation):
         return None
     others = [each for each in _legible(situation.arrivals) if each is not new]
     return SetDownFeatures(
@@ -148,10 +141,8 @@ def set_down_features(new: Track, situation: Situation) -> SetDownFeatures | Non
         was_covered=_ramp(history.covered_seconds, 0.4),
         was_carried=_flight(tuple(step for step in arrival.trajectory if step.by_hand), new.box.size),
         hand_stood_still=_ramp(_hand_pause(new) - 0.1, 0.15),
-        hand_left_before=_ramp(since_hand - 0.2, 0.4),
         rolled=_rolled(new),
         others_rolled=max(map(_rolled, others), default=0),
-        looks_like_none=all(look_different(old, die) for old in taken),
         shows_old_face=_shows_old_face(new, situation),
         others_show_new_faces=any(not _shows_old_face(each, situation) for each in others),
         all_show_old_faces=_all_show_old_faces([new, *others], situation) * _ramp(len(others), 3),
@@ -203,7 +194,6 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         looks_slid=same_face * _ramp(slid - 0.5, 0.4),
         looks_turned=_ramp(turned, 0.15),
         slight_turn=same_face * (slid > 0.3) * (1 - _ramp(turned, 0.03)),
-        long_hidden_elsewhere=(not absence.had_hand) * _ramp(delay - 0.4, 0.4) * _ramp(distance - 0.5, 1),
         hand_stayed=_ramp(pause, 0.1),
         looks_unturned=unturned,
         seen_moving=len(steps) > 1,
