@@ -181,7 +181,7 @@ class AssociationTuning:
     close: float = 4.0  # a rival assignment that costs less than this much more is too likely to ignore
     close_swap: float = 5.5  # the same, if it only swaps a new die for an old one, which one press settles
     miscount: float = 3.0  # the log odds against a throw of more or fewer dice than the table waits for
-    set_down: float = 2.0  # the log of how much rarer a die is carried back at a table than in the fit
+    set_down: float = 2.5  # the log of how much rarer a die is carried back at a table than in the fit
     legible: float = 0.3  # a reading this confident is of a die
     buried_seconds: float = 1  # a die that lands this soon after another was hidden there may lie on it
     most_answers: int = 3
