@@ -25,8 +25,8 @@ SETTLED_FROM, COUNTED_FROM = 0.98, 0.96
 """A reading this confident needs no further look. The second is for pips, which are quickly counted."""
 LEAST_PRESENCE, SURE_PLACE = 0.6, 0.74
 """A thing is reported if it is this likely to be a die, or if the finder scores it this high, whatever others say."""
-CLEAR_FROM, CONFIRMED_FROM = 0.99, 0.97
-"""A numeral this clear needs no second opinion, and nor does a whole reading this confident."""
+CLEAR_FROM = 0.99
+"""A numeral this clear needs no second opinion, whatever else is in doubt."""
 _DISMISSED_BELOW, _LIKELY_DIE = 0.08, 0.3
 _NO_DIE_FROM, _PLAINLY_UP = 0.97, 0.997
 _VIEWS = ((0, 1.0), (135, 1.06), (250, 0.95))  # the turn and zoom of each look by the poser
@@ -152,7 +152,7 @@ class Detector:
     def _is_in_doubt(self, evidence: Evidence, *troubles: int) -> bool:
         """Whether it is a likely die, and one of these factors keeps it from being plainly read."""
         factors = self._verdict(evidence).factors
-        is_unclear = factors[list(troubles)].prod() < CLEAR_FROM and factors.prod() < CONFIRMED_FROM
+        is_unclear = factors[list(troubles)].prod() < CLEAR_FROM and factors.prod() < SETTLED_FROM
         return bool(evidence.posed) and is_unclear and min(factors[0], factors[-1]) > _LIKELY_DIE
 
     def _is_settled(self, evidence: Evidence) -> bool:

@@ -10,7 +10,16 @@ import cv2
 import numpy as np
 import torch
 
-from vision.detection.confidence import CONFIDENCE_FILE, MEMBERS, TO_FACES, UNFITTED, Confidence, in_order
+from vision.detection.confidence import (
+    CONFIDENCE_FILE,
+    FACTORS,
+    FEATURES,
+    MEMBERS,
+    TO_FACES,
+    UNFITTED,
+    Confidence,
+    in_order,
+)
 from vision.detection.detector import is_reported
 from vision.detection.labels import Shape
 from vision.detection.overlaps import without_repeats
@@ -31,8 +40,14 @@ FIT_SETS = ("lurig", "byler")
 SEED = 999
 _RENDER_WEIGHT, _FLAWED_WEIGHT = 0.25, 0.12
 """Against a real die. The renders are harder than photos, and far more of them are cocked, covered or stacked."""
+SILENT_COST, LOST_COST = 1.3, 2.0
+"""A wrong reading counts for this many right ones, and a die for this many things that are none. So the confidence
+errs low, and a doubtful thing is asked about sooner than left out."""
 _STIFFNESS = 4
 """How hard the fit is drawn to taking the networks at their word. Real misreadings are few."""
+_SHADOWS, _SHADOW_STIFFNESS = ("on top", "on top without shadows"), 10
+"""These are held harder, since drawn shadows mislead less often than real ones."""
+_FITTED = (*FEATURES, *FACTORS)
 
 
 class Case(NamedTuple):
@@ -66,10 +81,17 @@ def _rendered_cases(reader: Reader, tiles: Array) -> Iterator[Case]:
                 picture, crops.square_frame(tile["centre"], turn, TILE_SIDE), TILE_SIDE, cv2.BORDER_REFLECT
             )
         shape, is_fair = Shape(int(tile["shape"])), tile["flaws"].max() <= 0
-        for die, features in _candidates(reader, picture, level).items():
-            if math.dist(die.box.centre, tile["centre"]) < TILE_DIE * 0.25 and die.box.size > TILE_DIE * 0.55:
-                right = shape is not Shape.NO_DIE and is_fair and (die.kind, die.value) == (shape.kind, tile["value"])
-                yield Case(features, shape is not Shape.NO_DIE, right, _RENDER_WEIGHT if is_fair else _FLAWED_WEIGHT)
+        candidates = _candidates(reader, picture, level)
+        # Only the best look at the subject counts. A badly aimed one would teach that clutter is often a die.
+        looks = [die for die in candidates if _is_the_subject(die, tile)]
+        if die := max(looks, key=lambda die: die.presence + die.clarity, default=None):
+            is_die = shape is not Shape.NO_DIE
+            right = is_die and is_fair and (die.kind, die.value) == (shape.kind, tile["value"])
+            yield Case(candidates[die], is_die, right, _RENDER_WEIGHT if is_fair else _FLAWED_WEIGHT)
+
+
+def _is_the_subject(die: Die, tile: Array) -> bool:
+    return math.dist(die.box.centre, tile["centre"]) < TILE_DIE * 0.25 and die.box.size > TILE_DIE * 0.55
 
 
 def _photo_cases(photo: LabelledPhoto, candidates: dict[Die, Array], is_fair: bool = True) -> Iterator[Case]:
@@ -105,21 +127,23 @@ def fitted(cases: list[Case]) -> Confidence:
     fit, count = start.clone().requires_grad_(), len(UNFITTED.weights)
     optimiser = torch.optim.LBFGS([fit], max_iter=300, line_search_fn="strong_wolfe")
 
+    stiffness = torch.tensor([_STIFFNESS * (_SHADOW_STIFFNESS if name in _SHADOWS else 1) for name in _FITTED])
+
     def weights() -> torch.Tensor:
         """Each keeps its sign: better evidence must never lower the confidence, whatever a few dice suggest."""
         return (fit[:count] * start[:count].sign()).clamp(min=0) * start[:count].sign()
 
-    def surprise(chances: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
+    def surprise(chances: torch.Tensor, truth: torch.Tensor, costs: torch.Tensor) -> torch.Tensor:
         """Labels are not perfect, and one wrong one must not make every reading doubtful."""
-        return torch.nn.functional.binary_cross_entropy(chances * 0.997 + 0.001, truth, shares, reduction="sum")
+        return torch.nn.functional.binary_cross_entropy(chances * 0.997 + 0.001, truth, shares * costs, reduction="sum")
 
     def loss() -> torch.Tensor:
         optimiser.zero_grad()
         factors = ((features * weights()) @ torch.tensor(MEMBERS) + fit[count:]).sigmoid()
         total = (
-            surprise(factors.prod(1), right)
-            + surprise(factors[:, 0], is_die)
-            + _STIFFNESS * (fit - start).square().sum()
+            surprise(factors.prod(1), right, SILENT_COST ** (1 - right))
+            + surprise(factors[:, 0], is_die, LOST_COST**is_die)
+            + (stiffness * (fit - start).square()).sum()
         )
         total.backward()
         return total
