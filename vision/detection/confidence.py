@@ -108,6 +108,8 @@ class Evidence:
         # A 1 with no outline round it may be any dot.
         bare_dot = max(1 - first.outline / _CLEAR_OUTLINE, 0) if readings[ONE_PIP] and mean.is_die > 0.1 else 0
         telling = 1 - self.one_pip if readings[ONE_PIP] else 1
+        # The counter reads only pips, so a numbered die has no value until it has been posed.
+        readable = 1 if self.posed else float(first.shapes[Shape.NO_DIE] + first.shapes[Shape.PIPPED])
         # Dust and parts of a rig pass for dice that cannot be read, but are smaller or have no outline.
         unread, small = max(_MOST_VALUE - mean.value, 0) * bool(self.posed), max(math.log(_SMALL_BELOW / first.size), 0)
         return {
@@ -115,7 +117,7 @@ class Evidence:
             "passed for a die": log_odds(1 - self.counted.shapes[Shape.NO_DIE]),
             "has a face": log_odds(min(mean.has_a_face, _MOST_FACE)) * telling if self.posed else 0,
             "finder's score": log_odds(min(self.score, DEFAULT_SCORE)),
-            "has a value": log_odds(min(max(mean.value, 1 - _MOST_VALUE), _MOST_VALUE)) * telling,
+            "has a value": log_odds(min(max(mean.value, 1 - _MOST_VALUE), _MOST_VALUE)) * telling * readable,
             "only a dot": bare_dot + (1 - telling) * (1 - mean.is_die),
             "unread and faint": unread and unread * max(1 - first.outline / _BOLD_OUTLINE, 0),
             "unread and small": unread * small,

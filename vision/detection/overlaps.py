@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.kinds import Kind
+from vision.detection.detector import LEAST_PRESENCE
 from vision.die import Die, Doubt
 
 _SAME_PLACE, _WITHIN = 0.42, 0.55
@@ -45,9 +46,9 @@ def _holds(whole: Die, part: Die, share: float) -> bool:
 def _is_a_tray(die: Die, dice: Sequence[Die]) -> bool:
     """Whether it holds far smaller dice that are better read than itself, or has dice for pips."""
     held = [other for other in dice if _holds(die, other, _A_SPECK)]
-    return any(each.sure for each in held) or (
-        die.kind is Kind.D6 and sum(x.clarity > _PLAIN for x in held) >= die.value
-    )
+    is_unlikely = die.presence <= LEAST_PRESENCE  # it is reported on the finder's word alone
+    has_dice_for_pips = die.kind is Kind.D6 and sum(each.clarity > _PLAIN for each in held) >= die.value
+    return has_dice_for_pips or any(each.sure or (is_unlikely and each.presence > die.presence) for each in held)
 
 
 def _is_part(die: Die, whole: Die) -> bool:
