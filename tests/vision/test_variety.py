@@ -1,6 +1,7 @@
 """Fancy dice, odd framings and clutter, on real photos that the models never learned from."""
 
 import json
+import shutil
 
 import cv2
 import numpy as np
@@ -53,8 +54,10 @@ def test_clutter_is_never_sure(marks):
     assert not any(mark.sure for mark in marks if not mark.label)
 
 
-def test_a_total_has_every_die_of_a_set(cli):
-    run = cli("run", "--camera", real_photos() / "variety/shop/04.jpg", "--check", "free", "--json", "--fast")
+def test_a_total_has_every_die_of_a_set(cli, tmp_path):
+    (folder := tmp_path / "throws").mkdir()
+    shutil.copy(real_photos() / "variety/shop/04.jpg", folder)
+    run = cli("run", "--camera", folder, "--check", "free", "--json", "--fast")
     (result,) = [event for event in map(json.loads, run.out.splitlines()) if event["event"] == "result"]
     assert len(result["dice"]) == 7
 

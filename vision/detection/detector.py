@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from vision.detection.colours import name_colour
-from vision.detection.confidence import CONFIDENCE_FILE, FACTORS, TO_FACES, WRONG_KIND, Confidence, Evidence, Verdict
+from vision.detection.confidence import CONFIDENCE_FILE, FACTORS, TO_FACES, Confidence, Evidence, Verdict
 from vision.detection.expert import consult_expert
 from vision.detection.faces import confirm_ones, read_faces, take_count
 from vision.detection.finding import DEFAULT_SCORE, LIKELY_SCORE, SMALLEST, Proposal
@@ -24,16 +24,20 @@ from vision.geometry.level import Level
 SETTLED_FROM, COUNTED_FROM = 0.98, 0.96
 """A reading this confident needs no further look. The second is for pips, which are quickly counted."""
 LEAST_PRESENCE, SURE_PLACE = 0.6, 0.74
-"""A thing is reported if it is this likely to be a die, or if the finder scores it this high, whatever others say."""
+"""A thing is reported if it is this likely to be a die, or if the finder scores it this high and it is not hopeless."""
 CLEAR_FROM = 0.99
 """A numeral this clear needs no second opinion, whatever else is in doubt."""
 _DISMISSED_BELOW, _LIKELY_DIE = 0.08, 0.3
 _NO_DIE_FROM, _PLAINLY_UP = 0.97, 0.997
 _VIEWS = ((0, 1.0), (135, 1.06), (250, 0.95))  # the turn and zoom of each look by the poser
+_RETRIES, _CREEP = 2, 1.2
+"""How often a badly aimed look is taken again, and the growth over all looks at which a die is examined afresh."""
+_HOPELESS_FROM = 0.995
+_LEAST_TRAY = 10 * SMALLEST  # in pixels, for its pips to be dice
 _FUDGE = np.eye(len(READINGS))[FUDGE_READINGS]
 _FUDGE[0, READINGS.index((Shape.D6, 1))] = 1  # on a Fudge die, a bar is a minus
 _DOUBTS = [name if isinstance(name, Doubt) else Doubt.UNREADABLE for name in FACTORS]
-_KIND, _VALUE, _TILT = (list(FACTORS).index(name) for name in (WRONG_KIND, Doubt.UNREADABLE, Doubt.TILT))
+_VALUE, _TILT = (list(FACTORS).index(name) for name in (Doubt.UNREADABLE, Doubt.TILT))
 
 
 class Detector:
@@ -50,6 +54,17 @@ class Detector:
         beside: Sequence[Evidence] = (),
     ) -> list[Evidence]:
         """`careful` takes every look, however plain the die. Things `beside` them in the picture share their level."""
+        found = self._look(image, proposals, level, careful, beside)
+        # Where the looks crept from a part of a die to the whole of it, the early ones are worthless.
+        crept = [each for each in found if _has_crept(each) and self._verdict(each).factors[0] > LEAST_PRESENCE]
+        wholes = [Proposal.of(each.posed[-1].box, each.score)._replace(size=each.posed[-1].size) for each in crept]
+        for each in crept:
+            each.is_repeat = True
+        return found + self._look(image, wholes, level, careful, [*beside, *found])
+
+    def _look(
+        self, image: Image, proposals: Sequence[Proposal], level: Level, careful: bool, beside: Sequence[Evidence]
+    ) -> list[Evidence]:
         if not proposals:
             return []
         counts = self._count(image, proposals)
@@ -59,7 +74,7 @@ class Detector:
             if not (unsettled := [x for x in new if x in found and (careful or not self._is_settled(x))]):
                 break
             wanted = [Crop(each.predictions[-1].centre, each.predictions[-1].size * zoom, turn) for each in unsettled]
-            for each, prediction in zip(unsettled, pose(image, wanted, self.models.poser), strict=True):
+            for each, prediction in zip(unsettled, self._pose(image, wanted), strict=True):
                 each.posed.append(prediction)
                 if each.cues is not None:
                     heed_cues(prediction, each.cues)
@@ -77,12 +92,12 @@ class Detector:
     def ask_second_opinions(self, found: Sequence[Evidence], level: Level) -> None:
         """Have the large networks read the doubtful dice. They are slow, so each sees only what is still in doubt."""
         found = list(filter(_may_be_die, found))
-        if doubtful := [each for each in found if self._is_in_doubt(each, _VALUE, _KIND)]:
+        if doubtful := [each for each in found if self._is_in_doubt(each)]:
             for each in doubtful:
                 consult_expert(each.steadiest, each.posed, self.models.expert)
             _weigh(found, level)  # a die that has become legible gains a vote
         for each in doubtful:
-            if self._is_in_doubt(each, _VALUE):
+            if self._is_in_doubt(each):
                 consult_recogniser(each.steadiest, each.posed, self.models.ocr)
                 each.verdict = None
 
@@ -127,6 +142,16 @@ class Detector:
                 heed_cues(look, cues)
             _weigh(found, level)
 
+    def _pose(self, image: Image, wanted: Sequence[Crop]) -> list[Prediction]:
+        """A look that missed its die is taken again, since it would spoil the mean of the good ones."""
+        looks = pose(image, wanted, self.models.poser)
+        for _ in range(_RETRIES):
+            missed = [index for index, look in enumerate(looks) if _was_badly_aimed(look, _LIKELY_DIE)]
+            again = [Crop(looks[index].centre, looks[index].size, wanted[index].turn) for index in missed]
+            for index, better in zip(missed, pose(image, again, self.models.poser), strict=True):
+                looks[index] = better
+        return looks
+
     def _count(self, image: Image, proposals: Sequence[Proposal]) -> list[Prediction]:
         counts = count(image, [each.crop for each in proposals], self.models.counter)
         missed = [index for index, (prediction, _) in enumerate(counts) if _was_badly_aimed(prediction)]
@@ -149,11 +174,11 @@ class Detector:
     def _factors(self, evidence: Evidence, readings: Array) -> Array:
         return self.confidence.factors(evidence.features(readings))
 
-    def _is_in_doubt(self, evidence: Evidence, *troubles: int) -> bool:
-        """Whether it is a likely die, and one of these factors keeps it from being plainly read."""
+    def _is_in_doubt(self, evidence: Evidence) -> bool:
+        """Whether it is a likely die, whose value is not plainly read."""
         factors = self._verdict(evidence).factors
-        is_unclear = factors[list(troubles)].prod() < CLEAR_FROM and factors.prod() < SETTLED_FROM
-        return bool(evidence.posed) and is_unclear and min(factors[0], factors[-1]) > _LIKELY_DIE
+        is_unclear = factors[_VALUE] < CLEAR_FROM and factors.prod() < SETTLED_FROM
+        return bool(evidence.posed and is_unclear and min(factors[0], factors[-1]) > _LIKELY_DIE)
 
     def _is_settled(self, evidence: Evidence) -> bool:
         factors = self._verdict(evidence).factors
@@ -161,7 +186,10 @@ class Detector:
             return True
         if factors[0] < _DISMISSED_BELOW:
             return evidence.score < DEFAULT_SCORE
-        return bool(factors.prod() >= (SETTLED_FROM if evidence.posed else COUNTED_FROM))
+        if evidence.posed:
+            return bool(factors.prod() >= SETTLED_FROM)
+        may_be_tray = evidence.counted.size > max(min(evidence.counted.image.shape[:2]) / 2, _LEAST_TRAY)
+        return bool(factors.prod() >= COUNTED_FROM) and not may_be_tray
 
 
 def is_reported(die: Die) -> bool:
@@ -170,7 +198,8 @@ def is_reported(die: Die) -> bool:
 
 def _is_sure_place(evidence: Evidence) -> bool:
     """At the finder's scale any square with a dot in it is a 1, so there its score proves nothing."""
-    return evidence.score > SURE_PLACE and evidence.one_pip < 0.5
+    is_hopeless = all(each.shapes[Shape.NO_DIE] > _HOPELESS_FROM for each in (evidence.counted, *evidence.posed))
+    return evidence.score > SURE_PLACE and evidence.one_pip < 0.5 and not is_hopeless
 
 
 def _may_be_die(evidence: Evidence) -> bool:
@@ -229,8 +258,12 @@ def doubt_of(factors: Array) -> Doubt:
     return _DOUBTS[flaws[0] if flaws else int(factors.argmin())]
 
 
-def _was_badly_aimed(prediction: Prediction) -> bool:
-    return prediction.shapes[Shape.NO_DIE] < _NO_DIE_FROM and _miss(prediction, prediction.crop) > 1
+def _has_crept(evidence: Evidence) -> bool:
+    return not evidence.is_repeat and evidence.predictions[-1].size > evidence.predictions[0].size * _CREEP
+
+
+def _was_badly_aimed(prediction: Prediction, no_die_from: float = _NO_DIE_FROM) -> bool:
+    return prediction.shapes[Shape.NO_DIE] < no_die_from and _miss(prediction, prediction.crop) > 1
 
 
 def _miss(prediction: Prediction, crop: Crop) -> float:

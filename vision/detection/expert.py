@@ -15,6 +15,8 @@ VIEWS = range(0, TURNS, 2)
 """The turns at which the expert is shown a face."""
 EXPERT_SHARE = 0.6
 """Its share in a face's scores. The rest is the small face network's."""
+_SHARES = np.full(Side.COUNT, EXPERT_SHARE)
+_SHARES[Side.SHAPE] = 0  # it judges a die's shape no better than the small network does
 LEAST_TOP = 0.05
 """The second likeliest top is read too, if it is this likely beside the first."""
 _APART = np.abs((np.arange(TURNS) - np.c_[VIEWS] + TURNS // 2) % TURNS - TURNS // 2)
@@ -29,7 +31,7 @@ def consult_expert(steadiest: Prediction, looks: Sequence[Prediction], network: 
         scores = expert_scores([steadiest.turned_face(face, turn, FACE_SPANS, FACE_SIDE) for turn in VIEWS], network)
         for look in looks:
             for index in look.sides_like(steadiest.faces[face]):
-                look.sides[index] = look.sides[index] * (1 - EXPERT_SHARE) + scores * EXPERT_SHARE
+                look.sides[index] = look.sides[index] * (1 - _SHARES) + scores * _SHARES
     for look in looks:
         work_out_values(look)
 
@@ -50,5 +52,4 @@ def expert_scores(pictures: Sequence[Array], network: Network) -> Array:
     others = glyphs[..., len(NUMERALS) :]
     others[:] = np.logaddexp.reduce(others, axis=1, keepdims=True) - np.log(TURNS)
     views[..., Side.GLYPH] = glyphs
-    views[..., Side.SHAPE] = views[..., Side.SHAPE].mean(axis=(0, 1))
     return (views * _WEIGHTS).sum(axis=0)

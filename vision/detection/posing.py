@@ -21,7 +21,7 @@ LEAST_FACE_SCORE, PLAIN_FACE_SCORE = 0.22, 0.5
 """A peak of the poser's map is a face from the first score, and plainly one from the second."""
 SAME_CORNER = 0.85
 """The cosine from which two sides of a d4 place a corner alike."""
-_NOISES = {Shape.D20: 0.05, Shape.D12: 0.06, Shape.D6: 0.095, Shape.PIPPED: 0.095}
+_NOISES = {Shape.D20: 0.05, Shape.D12: 0.06, Shape.D6: 0.11, Shape.PIPPED: 0.12}
 """Radians by which the poser misses a normal, for the shapes that differ from the usual NOISE."""
 _LONE_SIDE_NOISE, _LONE_SIDE_TRUST = 0.2, 0.35
 """The same for a d4 that shows one side, and the share of that side's tilt that is believed."""

@@ -40,7 +40,7 @@ FIT_SETS = ("lurig", "byler")
 SEED = 999
 _RENDER_WEIGHT, _FLAWED_WEIGHT = 0.25, 0.12
 """Against a real die. The renders are harder than photos, and far more of them are cocked, covered or stacked."""
-SILENT_COST, LOST_COST = 1.3, 2.0
+SILENT_COST, LOST_COST = 1.3, 1.5
 """A wrong reading counts for this many right ones, and a die for this many things that are none. So the confidence
 errs low, and a doubtful thing is asked about sooner than left out."""
 _STIFFNESS = 4
