@@ -56,7 +56,8 @@ class FixedCamera:
     def level_of(self, image: Image, dice: Sequence[Box]) -> Level:
         """What is believed of this picture before its dice are read. The camera may have moved since the last throw."""
         known, self._width = self.viewpoint, image.shape[1]
-        background = Background.of(image, [box for box in dice if box.size < self._width / 2])
+        widest = self._width * min((known.die_size or math.inf) * _SIZE_RANGE, 0.5)  # a tray must not hide it all
+        background = Background.of(image, [box for box in dice if box.size < widest])
         same = known.background.is_same(background) if known.background else False
         level = known.level.mixed(self._start, CHANCE_OF_A_MOVE[bool(same) if known.borrowed else same])
         self._expected = Viewpoint(level, background, known.die_size if same else None)
