@@ -80,9 +80,9 @@ class Served:
 
         return locked
 
-    def see(self, image):
+    def see(self, image, photo=False):
         with self.lock:
-            self.loop.see(Frame(image, self.sitting.now))
+            self.loop.see(Frame(image, self.sitting.now, photo=photo))
 
     def client(self, **headers):
         client = httpx.Client(base_url=self.url, headers=headers, timeout=30, trust_env=False, verify=False)

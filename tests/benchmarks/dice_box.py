@@ -88,51 +88,74 @@ def month(played, slips=0.0):
         return dice
 
 
+def lone_dice(reader, photo):
+    """A picture and a label for each die. Of several, those are cut out that are the only one of their kind."""
+    image = load_photo(photo.path)
+    read = reader.read(image) if photo.dice[1:] else []
+    for label in photo.dice:
+        alone = replace(photo, dice=[label.model_copy(update={"box": None})])
+        boxes = [die.box for die in read if die.kind is label.kind]
+        if len(photo.dice) == 1:
+            yield image, alone
+        elif len(boxes) == sum(each.kind is label.kind for each in photo.dice) == 1:
+            yield cv2.getRectSubPix(image, (round(boxes[0].size * 1.35),) * 2, boxes[0].centre), alone
+
+
+def silent(marks):
+    """In a cut-out, the edge of a neighbour may be read too. So compare this count with that of no box."""
+    return sum(each.sure and not each.right for each in marks)
+
+
 def three_showings(photos, seed):
-    """Every photo of one die that is asked about at its first showing, with no box."""
-    plain, rng = Reader(), np.random.default_rng(seed)
-    singles = [(load_photo(each.path), each) for each in photos if len(each.dice) == 1]
-    hard = [(image, x) for image, x in singles if not mark_photo(x, plain.read(image))[0].sure]
+    """Every die that is asked about with no box. Then the others, with the box that those have filled."""
+    plain, rng, hard, others = Reader(), np.random.default_rng(seed), [], []
+    for image, photo in (each for photo in photos for each in lone_dice(plain, photo)):
+        first = mark_photo(photo, plain.read(image))[0]
+        (hard if first.reading and not first.sure else others).append((image, photo))
     with TemporaryDirectory() as folder:
         player = Player(Path(folder))
-        for showing in range(3):
+        for showing in ("first", "second", "third", "others"):
             counts = Counter()
-            for image, photo in hard:
-                image, label = shown_again(image, rng) if showing else image, photo.dice[0]
-                mark, *others = mark_photo(photo, player.reader.read(image))
-                said = player.judge(image, mark.reading, label.kind, label.value) if mark.reading else "missed"
-                alone = mark_photo(photo, plain.read(image))
-                counts.update([said, *(f"{'sure ' * each.sure}phantom" for each in others)])
+            for image, photo in others if showing == "others" else hard:
+                image, label = shown_again(image, rng) if showing in ("second", "third") else image, photo.dice[0]
+                marks, alone = (mark_photo(photo, each.read(image)) for each in (player.reader, plain))
+                counts["asked"] += not marks[0].sure
                 counts["asked with no box"] += not alone[0].sure
-                counts["silent with no box"] += sum(each.sure and not each.right for each in alone)
-            print(f"showing {showing + 1} of {len(hard)} photos: {dict(sorted((+counts).items()))}")
+                counts["silent"] += silent(marks)
+                counts["silent with no box"] += silent(alone)
+                counts["added"] += silent(marks) > silent(alone)
+                if marks[0].reading and showing != "others":
+                    player.judge(image, marks[0].reading, label.kind, label.value)
+            print(f"{showing}, {len(others if showing == 'others' else hard)} dice: {dict(counts)}")
 
 
 def series(photos):
     """Real throws in order, under one camera."""
     for title in ("with no box", "with the box"):
         with TemporaryDirectory() as folder:
-            player, halves = Player(Path(folder)), (Counter(), Counter())
+            player, halves, names = Player(Path(folder)), (Counter(), Counter()), Counter()
             camera = FixedCamera(player.reader)
             for place, photo in enumerate(photos):
                 image, label = load_photo(photo.path), photo.dice[0]
                 camera.learn(dice := camera.read(image))
                 die = mark_photo(photo, dice)[0].reading
                 halves[place * 2 >= len(photos)][said := verdict(die, label.kind, label.value)] += 1
+                names[photo.die, die and die.name] += 1
                 if die and said != "accepted":
                     camera.confirm(die.__eq__, label.value)
                 if die and title == "with the box":
                     player.judge(image, die, label.kind, label.value)
             print(f"{photos[0].set} {title}: first half {dict(halves[0])}, second half {dict(halves[1])}")
+    print(f"names: {dict(names)}")
 
 
 def real(root, seed):
-    labelled = [each for part in ("check", "tilted", "variety") for each in load_labels(root / part)]
-    for sets in (("lurig", "burks"), ("glitter", "dome", "cup", "roller")):
-        print(", ".join(sets))
-        three_showings([each for each in labelled if each.set in sets][:: 3 if "lurig" in sets else 1], seed)
+    labelled = {part: load_labels(root / part) for part in ("tilted", "variety")}
+    for name in ("variety", "glitter", "dome"):
+        print(name)
+        three_showings(labelled.get(name) or [each for each in labelled["tilted"] if each.set == name], seed)
     for name in ("dome", "cup"):
-        series([each for each in labelled if each.set == name])
+        series([each for photos in labelled.values() for each in photos if each.set == name])
 
 
 def speed():

@@ -74,37 +74,41 @@ def scattered_dice(photos):
         yield kind, [(value, load_photo(each[choice * len(each) // 6])) for value, each in files.items()]
 
 
-def measure_taught(photos, rng):
+def measure_real(photos, rng):
     scores = defaultdict(Counter)
-    for title, kind, design in drawn_dice():
-        faces = faces_of(design)
-        some = [faces[index] for index in rng.integers(len(faces), size=20)]
-        copies = ((altered(image, rng), (kind, value)) for value, image in some)
-        scores[f"drawn, {title}, altered copies"] += taught_alone(kind, faces, copies)
-        throws = ((odd_dice.thrown(design, value, rng), (kind, value)) for value, _ in some)
-        scores[f"drawn, {title}, thrown afresh"] += taught_alone(kind, faces, throws)
-        if title == "made-up script":
-            slanted = ((at_a_slant(design, value, rng.uniform(35, 60), rng), (kind, value)) for value, _ in some)
-            scores[f"drawn, {title}, lone photos at 35 to 60 degrees"] += taught_alone(kind, faces, slanted)
-            for slant in (0, 35):
-                throws = ((at_a_slant(design, value, slant, rng), (kind, value)) for value, _ in some)
-                scores[f"drawn, {title}, fixed camera at {slant} degrees"] += taught_alone(kind, faces, throws, True)
-    for kind, faces in real_dice(photos).items() if photos else ():
+    for kind, faces in real_dice(photos).items():
         # Each face is taught under its neighbour's value, so that the general reader is no help.
         faces = [(faces[index - 1][0], image) for index, (_, image) in enumerate(faces)]
         copies = ((altered(image, rng), (kind, value)) for value, image in faces * 2)
         scores["real, values swapped, altered copies"] += taught_alone(kind, faces, copies)
-    for kind, faces in scattered_dice(photos) if photos else ():
+    for kind, faces in scattered_dice(photos):
         faces = [(value % len(Kind(kind).faces) + 1, image) for value, image in faces]
         copies = ((altered(image, rng), (kind, value)) for value, image in faces * 5)
         scores["real, some faces, values swapped, altered copies"] += taught_alone(kind, faces, copies)
-    if photos:
-        bar = photos / "teach"
-        faces = [(value, load_photo(bar / f"bar-d4/faces/{value}.jpg")) for value in range(1, 5)]
-        others = ((load_photo(bar / line["file"]), ("d4", line["dice"][0]["value"])) for line in labelled(bar))
-        scores["real, bar-shaped d4, other photos"] = taught_alone("d4", faces, others)
-    for title, score in sorted(scores.items()):
+    bar = photos / "teach"
+    faces = [(value, load_photo(bar / f"bar-d4/faces/{value}.jpg")) for value in range(1, 5)]
+    others = ((load_photo(bar / line["file"]), ("d4", line["dice"][0]["value"])) for line in labelled(bar))
+    scores["real, bar-shaped d4, other photos"] = taught_alone("d4", faces, others)
+    for title, score in scores.items():
         row(title, score)
+
+
+def measure_drawn(rng):
+    """Each way of picturing a die is tried 20 times on each."""
+    ways = {
+        "lone photos at 35 to 60 degrees": lambda design, value: at_a_slant(design, value, rng.uniform(35, 60), rng),
+        "thrown afresh": lambda design, value: odd_dice.thrown(design, value, rng),
+        "fixed camera at 35 degrees": lambda design, value: at_a_slant(design, value, 35, rng),
+    }
+    dice = [(title, kind, design, faces_of(design)) for title, kind, design in drawn_dice()]
+    for way, picture in ways.items():
+        scores = defaultdict(Counter)
+        for title, kind, design, faces in dice if way == "thrown afresh" else dice[: len(KINDS)]:
+            values = [faces[index][0] for index in rng.integers(len(faces), size=20)]
+            trials = ((picture(design, value), (kind, value)) for value in values)
+            scores[title] += taught_alone(kind, faces, trials, fixed=way.startswith("fixed"))
+        for title, score in scores.items():
+            row(f"drawn, {title}, {way}", score)
 
 
 def cpu_ms(readers, frame):
@@ -145,7 +149,9 @@ def measure_untaught(photos, folder):
 def main():
     photos = Path(os.environ["DICETOWER_PHOTOS"]) if os.environ.get("DICETOWER_PHOTOS") else None
     print("| | dice | right | accepted | silent | taken for a taught die |")
-    measure_taught(photos, np.random.default_rng(0))
+    if photos:
+        measure_real(photos, np.random.default_rng(0))
+    measure_drawn(np.random.default_rng(0))
     with tempfile.TemporaryDirectory() as folder:
         measure_untaught(photos, Path(folder))
 

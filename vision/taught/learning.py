@@ -13,14 +13,14 @@ from vision.die import FACES, SURE_FROM, Box, Doubt, Image
 from vision.geometry.level import Level
 from vision.taught.die import MOST_PICTURES, Entry, Label, TaughtDie, free_name, is_numbered, within_limits
 from vision.taught.embedding import DieImage
-from vision.taught.matching import MATCHES, Match, matches
+from vision.taught.matching import MATCHES, SAME_PICTURE, Match, matches
 from vision.taught.picture import Guess, LabelSource, Picture
 from vision.taught.recogniser import SAME_DIE, SHORTLIST, MatchCandidate, Recogniser, rivals
 
 NEW_DIE, ONE_DIE = 0.7, 0.93
 """Likenesses of looks. Below the first it is another die. Two dice that both pass the second are one."""
 _UNREAD_FACE = 0.03
-_AS_GOOD, _VERY_FACE = 2.5, 9  # in log odds
+_AS_GOOD = 2.5  # in log odds
 
 
 class Sighting(NamedTuple):
@@ -197,7 +197,7 @@ def _revised(dice: list[TaughtDie], picture: Picture, found: list[Match]) -> lis
     found = [each for each in found if each.picture.key != picture.key] if picture.origin is LabelSource.ANSWER else []
     agreeing = [each for each in found if (each.die.label.kind, each.picture.value) == (kind, picture.value)]
     # A face may merely resemble this one, as a 70 does a 10. It then matches less well than the face's own pictures.
-    least = agreeing[0].evidence - _AS_GOOD if agreeing else _VERY_FACE
+    least = agreeing[0].evidence - _AS_GOOD if agreeing else SAME_PICTURE
     against = [x.picture for x in found if x.face != FACES.index((kind, picture.value)) and x.evidence >= least]
     upheld = [each.picture for each in agreeing if each.picture.origin is LabelSource.CONTRADICTION]
     wrong = [each for each in against if each.origin is LabelSource.CONTRADICTION]

@@ -24,13 +24,13 @@ WEIGHTS_FILE = "matching.json"
 WAYS = "face", "sides of a d4", "whole"
 MEASURES = "embedding", "correlation", "flaw"
 FEATURES = "bias", *MEASURES, *(f"lead in {each}" for each in MEASURES)
-MATCHES, PLAINLY_MATCHES = 2, 5
+MATCHES, PLAINLY_MATCHES, SAME_PICTURE = 2, 5, 9
 """In log odds."""
 _FACES_COMPARED, _PICTURES_A_FACE, _WORTH_COMPARING = 4, 2, 0.5
 _UNLIKE = 0.4, 0.55, 1.0
 """The usual MEASURES of two different faces."""
 _FACE_WIDTH, _WHOLE_WIDTH = 1.1, 1.5  # in spans
-_SAME_VIEW, _SAME_SIDE = 0.8, 0.6  # correlations
+_SAME_VIEW, _SAME_SIDE = 0.8, 0.75  # a correlation, and a likeness of embeddings
 _SAME_TOP = 0.15  # in dice
 
 
@@ -80,7 +80,11 @@ def matches(view: DieImage, marks: Array, dice: Sequence[TaughtDie]) -> list[Mat
         if counts[face] < _PICTURES_A_FACE + picture.is_told and (face in counts or len(counts) < _FACES_COMPARED):
             counts[face] += 1
             found.append(Match(die, picture, _compared(drawn, picture, *likeness)))
-    return sorted((_in_context(each, found) for each in found), key=lambda each: -each.evidence)
+    found = [_in_context(each, found) for each in found]
+    if same := {each.face for each in found if each.whole_evidence >= SAME_PICTURE}:
+        # A face that matches in such a view, and has another value, is one of its side faces.
+        found = [x if x.face in same else x._replace(features=x.features * np.c_[[0, 0, 1]]) for x in found]
+    return sorted(found, key=lambda each: -each.evidence)
 
 
 def _in_context(match: Match, found: Sequence[Match]) -> Match:
@@ -105,7 +109,7 @@ def _compared(drawn: tuple[DieImage, list[Array], Array], picture: Picture, *ali
     top = _fit_of_sides(ours, theirs) if is_d4 else aligned(ours[0], theirs[0])
     # At a slant, a die can look just as it does from another slant with another face up.
     if is_d4:
-        is_same_top = top.correlation >= _SAME_SIDE or min(len(ours), len(theirs)) > 1
+        is_same_top = alike[0] >= _SAME_SIDE or len(ours) == len(theirs) == 3
     else:
         moved = np.linalg.norm(crops.turned(whole.degrees) @ known.lean - view.lean)
         is_same_top = moved < _SAME_TOP or not (view.top_is_clear and known.top_is_clear) or picture.is_odd

@@ -18,7 +18,7 @@ from vision.detection.models import sigmoid, softmax
 from vision.die import FACES, SURE_FROM, Array, Die, Doubt, log_odds
 from vision.taught.die import TaughtDie
 from vision.taught.embedding import DieImage
-from vision.taught.matching import MATCHES, PLAINLY_MATCHES, Match, evidence_for_faces, matches
+from vision.taught.matching import MATCHES, PLAINLY_MATCHES, SAME_PICTURE, Match, evidence_for_faces, matches
 from vision.taught.picture import LabelSource
 
 CAUTION = 2.0
@@ -41,7 +41,7 @@ def reconsidered(
     """The reading, given the pictures of the `dice` that look like it; and the matches that bear it out."""
     view, guess = DieImage.of(evidence), FACES.index((die.kind, die.value))
     found, before = matches(view, view.marks(), dice), prior(evidence, die, dice, confidence)
-    if found and _is_taught_symbol(found[0], die):
+    if found and _outranks_reader(found, die):
         kind = found[0].die.label.kind
         before = np.where([kind is each for each, _ in FACES], 1 / len(kind.faces), before)
     after = softmax(np.log(before) + evidence_for_faces(found))
@@ -50,7 +50,7 @@ def reconsidered(
     # Pictures that speak against the guess always count. Those for it count only in a match.
     share = min(after[guess] / factors[[_KIND, _VALUE]].prod(), 1) if found or die.sure else 1
     unaided = _with_confidence(die, die.confidence * share) if die.confidence * share < SURE_FROM else die
-    # An answer against a sure reading is no witness. It may make the tower ask, but not even change its guess.
+    # An answer against a sure reading is no witness alone. It may make the tower ask, but not change its guess.
     if not _witnesses(agreeing := [each for each in found if each.face == best]):
         return unaided, []
     odds = log_odds(after[best]) - CAUTION
@@ -105,16 +105,21 @@ def prior(evidence: Evidence, die: Die, dice: Sequence[TaughtDie], confidence: C
     return chances
 
 
-def _is_taught_symbol(match: Match, die: Die) -> bool:
-    """On such a face, the numeral that the general reader sees means nothing."""
-    is_symbol = match.die.entry.traits.illegible or not (die.sure or match.die.was_read(match.picture))
-    return is_symbol and match.picture.origin is LabelSource.LESSON and match.evidence >= PLAINLY_MATCHES
+def _outranks_reader(found: Sequence[Match], die: Die) -> bool:
+    """The general reader's guess says nothing about a taught symbol, nor about a view that people have named twice."""
+    best = found[0]
+    is_symbol = best.die.entry.traits.illegible or not (die.sure or best.die.was_read(best.picture))
+    if is_symbol and best.picture.origin is LabelSource.LESSON and best.evidence >= PLAINLY_MATCHES:
+        return True
+    same_view = [each for each in found if each.face == best.face and each.whole_evidence >= PLAINLY_MATCHES]
+    return best.whole_evidence >= SAME_PICTURE and _witnesses(same_view) > 1
 
 
 def _witnesses(agreeing: Sequence[Match]) -> int:
     """A lesson is deliberate, and counts twice. The reader repeats its mistakes, so its pictures count once in all."""
     origins = Counter(each.picture.origin for each in agreeing)
-    return 2 * origins[LabelSource.LESSON] + origins[LabelSource.ANSWER] + min(origins[LabelSource.READING], 1)
+    told = 2 * origins[LabelSource.LESSON] + origins[LabelSource.ANSWER]
+    return told + min(origins[LabelSource.READING], 1) + origins[LabelSource.CONTRADICTION] * bool(told)
 
 
 def _allowance(match: Match, doubt: Doubt) -> float:

@@ -116,7 +116,7 @@ function dieSheet(die) {
       "div.card.row",
       portrait(other),
       about(other),
-      button("Merge", () => change("merge", { into: other.name }), { "aria-label": `Merge with ${other.name}` }),
+      button("Merge", () => change("merge", { into: other.name }), { look: "quiet", "aria-label": `Merge with ${other.name}` }),
     );
   openSheet(die.name, [
     html("div.row", portrait(die), die.missing.length > 0 && html("p.quiet", `No picture yet of ${die.missing.join(", ")}.`)),

@@ -4,16 +4,22 @@ import io
 import re
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
 from engine.effects import Effect
+from firmware.activities.teach.tutor import Tutor
+from firmware.board.paths import Paths
+from firmware.cameras.phone import PhoneCamera
+from firmware.cameras.reading import open_reader
 from firmware.remote.output import Remote
 from firmware.table.activity import Activity
 from firmware.table.commands import Correct, PickEffect, SetCheck, SetPlayer, TypeFaces, Undo
 from firmware.table.view import Panel
 from firmware.web.streams import Streams
+from tests import pictures
 from tests.discord import until
 from tests.phones import CHROMIUM, PHONE
 from tests.tables import TRAY, die
@@ -435,3 +441,30 @@ def test_a_photo_is_a_throw_and_shows_its_readings_until_the_next(served, visit,
     assert web.view.result.number == 7
     web.throw("d12=3")
     expect(photo).to_be_hidden()
+
+
+def test_a_die_met_in_play_is_named_merged_and_forgotten_and_a_lesson_takes_photos(served, visit):
+    web = served("d12", settings='[owners]\nAda = ["red"]', reader=open_reader(Paths.find()), camera=PhoneCamera())
+    web.attach(lambda tower: Tutor(tower, web.reader))
+    for colour in ("red", "green", "blue"):
+        web.see(image := pictures.lay(pictures.table(480, 360), "d12", 5, (240, 180), colour), photo=True)
+    page = paired(visit, web)
+    page.get_by_role("link", name="Tower").tap()
+    expect(page.get_by_role("heading", name="The tray")).to_be_hidden()
+    expect(page.get_by_role("button", name="Calibrate")).to_have_count(0)
+    page.get_by_role("link", name="Dice").tap()
+    expect(page.get_by_text("Ada's · 1 throw, 0 asks")).to_be_visible()
+    tap(page, "Edit red d12 #1")
+    page.get_by_label("Its name").fill("<b>Lucky")
+    for taps in (["Name it"], ["Edit green d12 #1", "Merge with <b>Lucky"], ["Edit blue d12 #1", *["Forget it"] * 2]):
+        tap(page, *taps)
+        expect(page.get_by_role("dialog")).to_be_hidden()
+    expect(page.get_by_role("button", name=re.compile("^Edit "))).to_have_count(1)
+    expect(page.get_by_text("2 throws, 0 asks")).to_be_visible()
+    tap(page, "Teach a die", "d12")
+    expect(page.get_by_text("Lay it down showing 1.", exact=True)).to_be_visible()
+    with page.expect_file_chooser() as chooser:
+        tap(page, "Take a photo of the dice")
+    photo = cv2.imencode(".jpg", image)[1].tobytes()
+    chooser.value.set_files({"name": "a.jpg", "mimeType": "image/jpeg", "buffer": photo})
+    expect(page.get_by_text("Lay it down showing 2.", exact=True)).to_be_visible()
