@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import cv2
 import numpy as np
 
 from engine.kinds import Colour, Kind
@@ -109,7 +110,7 @@ def silent(marks):
 def three_showings(photos, seed):
     """Every die that is asked about with no box. Then the others, with the box that those have filled."""
     plain, rng, hard, others = Reader(), np.random.default_rng(seed), [], []
-    for image, photo in (each for photo in photos for each in lone_dice(plain, photo)):
+    for image, photo in (each for whole in photos for each in lone_dice(plain, whole)):
         first = mark_photo(photo, plain.read(image))[0]
         (hard if first.reading and not first.sure else others).append((image, photo))
     with TemporaryDirectory() as folder:
