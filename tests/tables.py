@@ -47,6 +47,8 @@ def die(text, place=0):
 class TrayReader:
     """Reads the dice of the last throw, and any that a test adds to `dice`."""
 
+    taught = None
+
     def __init__(self):
         self.dice = []
 

@@ -128,7 +128,7 @@ def play(options: Options, camera: Camera | None = None, first: Callable[[App], 
             app.inbox.send(StartChoosingCamera())
         elif is_guess:
             complain("No camera is chosen, so this is the first. The menu and a paired page have Choose camera.")
-        if not options.simulated:
+        if reader.taught and not options.simulated:
             outputs += [Tutor(app.tower, reader, 0 if options.fast else PAUSE_SECONDS)]
         with connected(app.inbox, settings, options, paths, app.tower.pins, clock), watched(lambda: app.loop.heartbeat):
             if first:
