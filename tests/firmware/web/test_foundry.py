@@ -183,7 +183,8 @@ def test_loose_throws_go_to_chat_once_with_the_towers_total_and_a_reload_replays
 
     web = foundry.web
     foundry.set("chat", True)
-    web.send(BeginSecret(), "gm").throw("d12=11").send(EndSecret()).wait(20)
+    web.pair().post("/api/secret/begin").raise_for_status()  # The tower soon ends a secret that no phone owns.
+    web.throw("d12=11").send(EndSecret()).wait(20)
     web.send(SetPlayer("<b>[[/r 1d4]] @UUID")).throw("d12=12", at=3).throw("d12=7", at=3)
     (message,) = foundry.chat(1)
     assert (message["content"], attached()[0][1]) == ("<p>Success: 7 against 6. Things Get Worse.</p>", 7)
