@@ -13,7 +13,6 @@ import pytest
 
 from firmware.remote.output import Remote
 from firmware.table.commands import (
-    BeginSecret,
     Correct,
     EndSecret,
     InvitePlayer,
@@ -311,7 +310,9 @@ def test_the_manifest_names_the_version_that_it_was_checked_against(served):
 
 
 def test_only_its_asker_reveals_a_roll_and_only_once(served):
-    web = served("1d6").send(BeginSecret(), "gm").throw("d6=2").send(EndSecret())
+    web = served("1d6")
+    web.pair().post("/api/secret/begin").raise_for_status()
+    web.throw("d6=2").send(EndSecret())
     module, other = paired(web), paired(web, "https://other.example")
     module.put("/api/foundry/request", json={"dice": {"d6": 1}}).raise_for_status()
     web.throw("d6=3", at=3)

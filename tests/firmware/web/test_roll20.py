@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from firmware.table.commands import BeginSecret, Correct, EndSecret, Reveal, SetCheck, SetPlayer, Undo
+from firmware.table.commands import Correct, EndSecret, SetCheck, SetPlayer, Undo
 from tests.discord import until
 
 
@@ -81,9 +81,11 @@ def test_it_is_off_until_that_browser_turns_it_on_and_then_sends_each_public_rol
     (message,) = sent(page, 1)
     assert (message["attack_rolls"], "no longer counts" in message["request"]["message"]) == ([], True)
 
-    web.send(SetCheck("d11")).send(BeginSecret(), "gm").throw("d12=9").send(EndSecret()).throw("d12=2", at=4)
+    master = web.send(SetCheck("d11")).pair()
+    master.post("/api/secret/begin").raise_for_status()
+    web.throw("d12=9").send(EndSecret()).throw("d12=2", at=4)
     assert titles(page, 1) == ["d11 average (2): Failure"]
-    web.send(Reveal(), "gm")
+    master.post("/api/secret/reveal").raise_for_status()
     assert titles(page, 1) == ["d11 average (9): Success"]
 
     page.get_by_role("button", name="Stop sending").click()
