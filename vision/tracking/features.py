@@ -135,17 +135,23 @@ def set_down_features(new: Track, situation: Situation) -> SetDownFeatures | Non
     if arrival.found_at - history.hand_near_at > 0.6 or not _taken_like(new, situation):
         return None
     others = [each for each in _legible(situation.arrivals) if each is not new]
+    all_old = bool(others) and _all_show_old_faces([new, *others], situation)
+
+    def rolled(track: Track) -> float:
+        # Knuckles can pass for a rolling die. That is likelier than several dice all repeating their faces.
+        return 0 if all_old and track.arrival.history.hand_near_at >= track.arrival.since - 0.02 else _rolled(track)
+
     return SetDownFeatures(
         by_hand=1,
         from_a_cup=history.under_cup,
         was_covered=_ramp(history.covered_seconds, 0.4),
         was_carried=_flight(tuple(step for step in arrival.trajectory if step.by_hand), new.box.size),
         hand_stood_still=_ramp(_hand_pause(new) - 0.1, 0.15),
-        rolled=_rolled(new),
-        others_rolled=max(map(_rolled, others), default=0),
+        rolled=rolled(new),
+        others_rolled=max(map(rolled, others), default=0),
         shows_old_face=_shows_old_face(new, situation),
         others_show_new_faces=any(not _shows_old_face(each, situation) for each in others),
-        all_show_old_faces=_all_show_old_faces([new, *others], situation) * _ramp(len(others), 3),
+        all_show_old_faces=all_old * _ramp(len(others), 3),
     )
 
 
