@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from vision.detection.colours import name_colour
-from vision.detection.confidence import CONFIDENCE_FILE, FACTORS, TO_FACES, Confidence, Evidence, Verdict
+from vision.detection.confidence import CONFIDENCE_FILE, FACTORS, TO_FACES, WRONG_KIND, Confidence, Evidence, Verdict
 from vision.detection.expert import consult_expert
 from vision.detection.faces import confirm_ones, read_faces, take_count
 from vision.detection.finding import DEFAULT_SCORE, LIKELY_SCORE, SMALLEST, Proposal
@@ -29,15 +29,15 @@ CLEAR_FROM = 0.99
 """A numeral this clear needs no second opinion, whatever else is in doubt."""
 _DISMISSED_BELOW, _LIKELY_DIE = 0.08, 0.3
 _NO_DIE_FROM, _PLAINLY_UP = 0.97, 0.997
-_VIEWS = ((0, 1.0), (135, 1.06), (250, 0.95))  # the turn and zoom of each look by the poser
+_VIEWS = ((0, 1.0), (135, 1.06), (250, 0.95), (60, 0.97), (195, 1.03))  # the turn and zoom of each look by the poser
+_USUAL_LOOKS = 3  # the rest are for a legible die whose kind is in doubt
 _RETRIES, _CREEP = 2, 1.2
 """How often a badly aimed look is taken again, and the growth over all looks at which a die is examined afresh."""
-_HOPELESS_FROM = 0.995
 _LEAST_TRAY = 10 * SMALLEST  # in pixels, for its pips to be dice
 _FUDGE = np.eye(len(READINGS))[FUDGE_READINGS]
 _FUDGE[0, READINGS.index((Shape.D6, 1))] = 1  # on a Fudge die, a bar is a minus
 _DOUBTS = [name if isinstance(name, Doubt) else Doubt.UNREADABLE for name in FACTORS]
-_VALUE, _TILT = (list(FACTORS).index(name) for name in (Doubt.UNREADABLE, Doubt.TILT))
+_KIND, _VALUE, _TILT = (list(FACTORS).index(name) for name in (WRONG_KIND, Doubt.UNREADABLE, Doubt.TILT))
 
 
 class Detector:
@@ -70,7 +70,7 @@ class Detector:
         counts = self._count(image, proposals)
         new = [Evidence(each.score, counted) for each, counted in zip(proposals, counts, strict=True)]
         _weigh(found := [each for each in (*beside, *new) if careful or _may_be_die(each)], level)
-        for turn, zoom in _VIEWS:
+        for turn, zoom in _VIEWS[: _USUAL_LOOKS if careful else None]:
             if not (unsettled := [x for x in new if x in found and (careful or not self._is_settled(x))]):
                 break
             wanted = [Crop(each.predictions[-1].centre, each.predictions[-1].size * zoom, turn) for each in unsettled]
@@ -186,6 +186,8 @@ class Detector:
             return True
         if factors[0] < _DISMISSED_BELOW:
             return evidence.score < DEFAULT_SCORE
+        if len(evidence.posed) >= _USUAL_LOOKS:
+            return bool(factors[_KIND] >= SURE_FROM) or not self.is_legible(evidence)
         if evidence.posed:
             return bool(factors.prod() >= SETTLED_FROM)
         may_be_tray = evidence.counted.size > max(min(evidence.counted.image.shape[:2]) / 2, _LEAST_TRAY)
@@ -198,7 +200,7 @@ def is_reported(die: Die) -> bool:
 
 def _is_sure_place(evidence: Evidence) -> bool:
     """At the finder's scale any square with a dot in it is a 1, so there its score proves nothing."""
-    is_hopeless = all(each.shapes[Shape.NO_DIE] > _HOPELESS_FROM for each in (evidence.counted, *evidence.posed))
+    is_hopeless = all(each.shapes[Shape.NO_DIE] > _NO_DIE_FROM for each in (evidence.counted, *evidence.posed))
     return evidence.score > SURE_PLACE and evidence.one_pip < 0.5 and not is_hopeless
 
 
