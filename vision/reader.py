@@ -28,7 +28,9 @@ _A_PART = 0.7
 
 
 class Taught(Protocol):
-    def recognise(self, found: Sequence[Evidence], dice: Sequence[Die], confidence: Confidence) -> list[Die]:
+    def recognise(
+        self, found: Sequence[Evidence], dice: Sequence[Die], confidence: Confidence, level: Level
+    ) -> list[Die]:
         """The readings of the things found, given the general reader's best guess at each."""
 
 
@@ -112,7 +114,7 @@ class Reader:
         guesses = {each: die for each in found if (die := self.detector.guess(each))}
         dice = list(guesses.values())
         if self.taught:
-            dice = self.taught.recognise(list(guesses), dice, self.detector.confidence)
+            dice = self.taught.recognise(list(guesses), dice, self.detector.confidence, level)
         return list(filter(is_reported, dice))
 
 

@@ -22,6 +22,7 @@ _TURNED = np.vstack(
 _UPRIGHT = np.minimum(_DEGREES, 360 - _DEGREES) <= 10
 _UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 2e-3)
 _MOST_TRIES, _WORTH_FITTING, _BEHIND = 3, 0.3, 0.15  # the last two are correlations
+_SHADING_BLUR = 3  # in pixels
 _MOST_STRETCH = 1.3
 """With no limit, one mark could be bent into another."""
 
@@ -60,6 +61,14 @@ def aligned(seen: Array, known: Array, upright: bool = False) -> Fit:
         place = _refined(flat, pattern, place) if best[turn] > _WORTH_FITTING else place
         fits.append(Fit(*_compared(crops.warped(seen, place, _SIDE, cv2.BORDER_REPLICATE), known), _DEGREES[turn]))
     return max(fits)
+
+
+def shading(pixels: Image, window: Array, width: float, degrees: float = 0) -> Array:
+    """What `details` leaves out: the highlights and the shadow, at any exposure. It is turned back by `degrees`."""
+    frame = crops.square_frame(window[:, 2], window[:, :2] @ crops.turned(degrees) * width, _SIDE)
+    drawn = crops.warped(pixels, frame, _SIDE, cv2.BORDER_REPLICATE).astype(np.float32).mean(axis=2)
+    smooth = cv2.GaussianBlur(drawn, (0, 0), _SHADING_BLUR)[_MASK > 0]
+    return (smooth - smooth.mean()) / (np.linalg.norm(smooth - smooth.mean()) + 1e-6)
 
 
 def _unit_discs(squares: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from engine.kinds import Colour, Kind
 from vision.detection.confidence import TO_FACES, Evidence
@@ -64,15 +64,18 @@ def examined(detector: Detector, image: Image, box: Box, level: Level) -> Eviden
 
 
 def picture_of(
-    detector: Detector, evidence: Evidence, kind: Kind, value: int, origin: LabelSource, **rest: Any
+    detector: Detector, evidence: Evidence, kind: Kind, value: int, origin: LabelSource, doubt: Doubt | None = None
 ) -> Picture:
-    """Where the level leaves the top in doubt, an answer picks the face that reads as it."""
+    """An answer also says which face is on top: the one that reads as it. `doubt` is what the tower asked about."""
     look, die = evidence.steadiest, detector.guess(evidence)
-    tops = look.tops
-    if origin is not LabelSource.LESSON and look.top_share < SURE_FROM * tops.sum():
-        tops = tops * (look.values @ TO_FACES[:, FACES.index((kind, value))] + _UNREAD_FACE)
+    reads_so = look.values @ TO_FACES[:, FACES.index((kind, value))]
+    tops = look.tops if origin is LabelSource.LESSON else look.tops * (reads_so + _UNREAD_FACE)
+    view = DieImage.of(evidence, tops)
+    # A side face that was filed under the answer would be misread whenever it came up.
+    if doubt in (Doubt.COCKED, Doubt.COVERED) or (doubt is Doubt.TILT and reads_so[tops.argmax()] < _UNREAD_FACE):
+        view = view._replace(top_is_clear=False)
     guess = Guess(die.kind, die.value, detector.is_legible(evidence, SURE_FROM)) if die else None
-    return Picture.cut(DieImage.of(evidence, tops), value, origin, look.shape, guess, **rest)
+    return Picture.cut(view, value, origin, look.shape, guess, doubt=doubt)
 
 
 class Learner:
@@ -89,17 +92,17 @@ class Learner:
     def learn(self, seen: Sighting, reserved: Iterable[str] = ()) -> list[BoxChange]:
         """A new die gets none of the `reserved` names."""
         evidence = examined(self._detector, seen.image, seen.box, seen.level)
-        picture = picture_of(self._detector, evidence, seen.kind, seen.value, seen.origin, key=seen.key)
-        is_clear = picture.top_is_clear and seen.doubt not in (Doubt.COCKED, Doubt.COVERED)
-        picture = replace(picture, doubt=seen.doubt, top_is_clear=is_clear)
+        picture = picture_of(self._detector, evidence, seen.kind, seen.value, seen.origin, seen.doubt)
+        picture = replace(picture, key=seen.key)
         if seen.misread_as:
             picture = replace(picture, guess=Guess(*seen.misread_as, sure=True))
         elif seen.origin is LabelSource.READING and picture.guess != (seen.kind, seen.value, True):
             return []  # The box made it sure, and must not be its own witness.
         with self._gallery.changing():
             near = self._recogniser.candidates(picture.vectors.look, None)
-            others = [die for each in near[:SHORTLIST] if (die := self._gallery.find(each.entry.label.name))]
-            found = [] if seen.name and seen.origin is LabelSource.READING else matches_of(picture, others)
+            others = self._recogniser.shortlist(near, seen.kind)
+            is_routine = seen.name and seen.origin is LabelSource.READING
+            found = [] if is_routine else matches_of(picture, others, is_level_known=seen.level.known)
             if not (home := self._home(seen, picture, rivals(near, seen.kind), found, reserved)):
                 return []
             dice = [home, *(each for each in others if each.label.name != home.label.name)]
@@ -177,8 +180,11 @@ def _are_one(few: Entry, many: Entry) -> bool:
     )
 
 
-def matches_of(picture: Picture, dice: Sequence[TaughtDie], least: float = MATCHES) -> list[Match]:
-    return [each for each in matches(picture.view, picture.vectors.marks, dice) if each.evidence >= least]
+def matches_of(
+    picture: Picture, dice: Sequence[TaughtDie], least: float = MATCHES, is_level_known: bool = True
+) -> list[Match]:
+    found = matches(picture.view, picture.vectors.marks, dice, is_level_known)
+    return [each for each in found if each.evidence >= least]
 
 
 def _has_face(die: TaughtDie, picture: Picture, found: list[Match]) -> bool | None:

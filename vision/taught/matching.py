@@ -15,7 +15,7 @@ from vision.detection.labels import Shape
 from vision.detection.models import SHIPPED
 from vision.die import FACES, Array
 from vision.geometry import crops
-from vision.taught.alignment import Fit, aligned, details
+from vision.taught.alignment import Fit, aligned, details, shading
 from vision.taught.die import TaughtDie
 from vision.taught.embedding import DieImage, likenesses
 from vision.taught.picture import Picture
@@ -32,6 +32,8 @@ _UNLIKE = 0.4, 0.55, 1.0
 _FACE_WIDTH, _WHOLE_WIDTH = 1.1, 1.5  # in spans
 _SAME_VIEW, _SAME_SIDE = 0.8, 0.75  # a correlation, and a likeness of embeddings
 _SAME_TOP = 0.15  # in dice
+_NEARLY_IDENTICAL, _SAME_LIGHT = 0.95, 0.97  # correlations of the details, and of the shading
+_SHADING_WIDTH, _TURN_ERROR = 2.6, 5  # in spans, and in degrees
 
 
 class Match(NamedTuple):
@@ -39,6 +41,8 @@ class Match(NamedTuple):
     picture: Picture
     features: Array
     """For each of WAYS, its FEATURES. They are zeros for a way that does not apply."""
+    is_in_same_light: bool = False
+    """Whether the highlights and the shadow agree too. The die then lies just as it did, towards the same lamp."""
 
     @property
     def face(self) -> int:
@@ -67,8 +71,11 @@ def evidence_for_faces(found: Sequence[Match]) -> Array:
     return np.logaddexp(0, strongest)
 
 
-def matches(view: DieImage, marks: Array, dice: Sequence[TaughtDie]) -> list[Match]:
-    """The pictures that are most like this view, whose `marks` these are. The strongest evidence is first."""
+def matches(view: DieImage, marks: Array, dice: Sequence[TaughtDie], is_level_known: bool = True) -> list[Match]:
+    """The pictures that are most like this view, whose `marks` these are. The strongest evidence is first.
+
+    Unless `is_level_known`, the view's top is only inferred from shadows, and a match in the same light overrules that.
+    """
     pictures = [(die, each) for die in dice for each in die.pictures]
     alike = likenesses(marks, [(each.vectors.marks, each.seen_as is Shape.D4) for _, each in pictures])
     if np.max(alike, initial=0) < _WORTH_COMPARING:
@@ -79,7 +86,7 @@ def matches(view: DieImage, marks: Array, dice: Sequence[TaughtDie]) -> list[Mat
         # A lesson or an answer must not be crowded out by pictures that only the reader vouches for.
         if counts[face] < _PICTURES_A_FACE + picture.is_told and (face in counts or len(counts) < _FACES_COMPARED):
             counts[face] += 1
-            found.append(Match(die, picture, _compared(drawn, picture, *likeness)))
+            found.append(Match(die, picture, *_compared(drawn, picture, likeness, is_level_known)))
     found = [_in_context(each, found) for each in found]
     if same := {each.face for each in found if each.whole_evidence >= SAME_PICTURE}:
         # A face that matches in such a view, and has another value, is one of its side faces.
@@ -102,8 +109,10 @@ def _drawn(view: DieImage) -> tuple[DieImage, list[Array], Array]:
     return view, windows, details(view.pixels, view.whole, _WHOLE_WIDTH)
 
 
-def _compared(drawn: tuple[DieImage, list[Array], Array], picture: Picture, *alike: float) -> Array:
-    """For each of WAYS, whether it applies and its MEASURES."""
+def _compared(
+    drawn: tuple[DieImage, list[Array], Array], picture: Picture, alike: tuple[float, float], is_level_known: bool
+) -> tuple[Array, bool]:
+    """For each of WAYS, whether it applies and its MEASURES; and whether the light is the same."""
     (view, ours, our_whole), (known, theirs, their_whole) = drawn, _drawn(picture.view)
     is_d4, whole = picture.seen_as is Shape.D4, aligned(our_whole, their_whole)
     top = _fit_of_sides(ours, theirs) if is_d4 else aligned(ours[0], theirs[0])
@@ -113,10 +122,17 @@ def _compared(drawn: tuple[DieImage, list[Array], Array], picture: Picture, *ali
     else:
         moved = np.linalg.norm(crops.turned(whole.degrees) @ known.lean - view.lean)
         is_same_top = moved < _SAME_TOP or not (view.top_is_clear and known.top_is_clear) or picture.is_odd
-    is_same_view = bool(is_same_top and whole.correlation >= _SAME_VIEW)
+    is_in_same_light = whole.correlation >= _NEARLY_IDENTICAL and _shading_likeness(view, known, whole) >= _SAME_LIGHT
+    is_same_view = whole.correlation >= _SAME_VIEW and (is_same_top or (is_in_same_light and not is_level_known))
     applies = known.top_is_clear and not is_d4, known.top_is_clear and is_d4, is_same_view
     measures = np.array([(alike[0], *top[:2])] * 2 + [(alike[1], *whole[:2])])
-    return np.column_stack([applies, _scaled(measures)])
+    return np.column_stack([applies, _scaled(measures)]), is_in_same_light
+
+
+def _shading_likeness(view: DieImage, known: DieImage, fit: Fit) -> float:
+    theirs = shading(known.pixels, known.whole, _SHADING_WIDTH)
+    turns = (fit.degrees + error for error in (-_TURN_ERROR, 0, _TURN_ERROR))
+    return max(float(shading(view.pixels, view.whole, _SHADING_WIDTH, turn) @ theirs) for turn in turns)
 
 
 def _scaled(measures: Array) -> Array:

@@ -9,9 +9,11 @@ import numpy as np
 
 from engine.kinds import Kind
 from vision.detection.confidence import Confidence, Evidence
+from vision.detection.detector import SETTLED_FROM
 from vision.detection.labels import Shape
 from vision.die import SURE_FROM, Array, Die
-from vision.taught.die import Entry
+from vision.geometry.level import Level
+from vision.taught.die import Entry, TaughtDie
 from vision.taught.embedding import DIE_WIDTH, looks_of
 from vision.taught.gallery import Gallery
 from vision.taught.weighing import reconsidered
@@ -43,14 +45,16 @@ class Recogniser:
         self.gallery = gallery
         self._shelves: tuple[list[Entry], dict[Kind | None, _Shelf]] = [], {}
 
-    def recognise(self, found: Sequence[Evidence], dice: Sequence[Die], confidence: Confidence) -> list[Die]:
+    def recognise(
+        self, found: Sequence[Evidence], dice: Sequence[Die], confidence: Confidence, level: Level
+    ) -> list[Die]:
         """`dice` are the general reader's best guesses at the things `found`, whether or not it would report them."""
         dice = [_with_up(die, evidence) for die, evidence in zip(dice, found, strict=True)]
         if not (dice and self.gallery.entries()):
             return dice
         firsts = [each.predictions[0] for each in found]
         looks = looks_of([(each.image, each.centre, each.size) for each in firsts])
-        return [self._recognise(*each, confidence) for each in zip(found, dice, looks, strict=True)]
+        return [self._recognise(*each, confidence, level) for each in zip(found, dice, looks, strict=True)]
 
     def candidates(self, look: Array, kind: Kind | None) -> list[MatchCandidate]:
         """The dice that look like this and may be read as that kind, likeliest first."""
@@ -60,6 +64,12 @@ class Recogniser:
         for row in rows[np.argsort(-likeness[rows])][: 4 * SHORTLIST].tolist():
             best.setdefault(shelf.entries[row].label.name, MatchCandidate(float(likeness[row]), shelf.entries[row]))
         return list(best.values())
+
+    def shortlist(self, near: Sequence[MatchCandidate], kind: Kind) -> list[TaughtDie]:
+        """Those whose faces are worth comparing. The dice of a set look alike, so that kind is never crowded out."""
+        of_its_kind = [each for each in near if each.entry.label.kind is kind]
+        names = dict.fromkeys(each.entry.label.name for each in (*near[:SHORTLIST], *of_its_kind[: SHORTLIST // 2]))
+        return list(filter(None, map(self.gallery.find, names)))
 
     def shelves(self) -> dict[Kind | None, _Shelf]:
         """For each kind, and for None all dice. Call it after a change, so that no reading waits for it."""
@@ -73,13 +83,12 @@ class Recogniser:
             self._shelves = entries, shelves
         return shelves
 
-    def _recognise(self, evidence: Evidence, die: Die, look: Array, confidence: Confidence) -> Die:
+    def _recognise(self, evidence: Evidence, die: Die, look: Array, confidence: Confidence, level: Level) -> Die:
         near = self.candidates(look, die.kind if die.sure else None)
         pipped: bool | None = evidence.predictions[0].shape is Shape.PIPPED
         # A sure reading stands without a look at the face, unless the reader has been wrong about such a die.
         if any(not die.sure or _may_be_misread(each, die) for each in near[:SHORTLIST]):
-            taught = [each for x in near[:SHORTLIST] if (each := self.gallery.find(x.entry.label.name))]
-            die, agreeing = reconsidered(evidence, die, taught, confidence)
+            die, agreeing = reconsidered(evidence, die, self.shortlist(near, die.kind), confidence, level)
             if matched := {each.die.label.name for each in agreeing if not each.die.label.whole_set}:
                 # Dice of one colour may differ only in their marks. A face and a look together need less of each.
                 near = [x._replace(likeness=x.likeness + FACE_BONUS * (x.entry.label.name in matched)) for x in near]
@@ -110,7 +119,9 @@ def are_one_set(one: Entry, other: Entry) -> bool:
 
 
 def _may_be_misread(candidate: MatchCandidate, die: Die) -> bool:
-    return candidate.entry.traits.illegible or (die.kind, die.value) in candidate.entry.traits.misread
+    traits = candidate.entry.traits
+    is_barely_sure = die.confidence < SETTLED_FROM and traits.corrections > 0
+    return traits.illegible or is_barely_sure or (die.kind, die.value) in traits.misread
 
 
 def _with_up(die: Die, evidence: Evidence) -> Die:

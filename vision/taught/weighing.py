@@ -16,6 +16,7 @@ from vision.detection.detector import doubt_of
 from vision.detection.labels import Shape
 from vision.detection.models import sigmoid, softmax
 from vision.die import FACES, SURE_FROM, Array, Die, Doubt, log_odds
+from vision.geometry.level import Level
 from vision.taught.die import TaughtDie
 from vision.taught.embedding import DieImage
 from vision.taught.matching import MATCHES, PLAINLY_MATCHES, SAME_PICTURE, Match, evidence_for_faces, matches
@@ -23,8 +24,12 @@ from vision.taught.picture import LabelSource
 
 CAUTION = 2.0
 """In log odds. The box alone makes a reading sure at about 99%, since it must add no wrong one."""
+LESSON_CAUTION = 1.0
+"""The same for a lesson, which shows a die's faces side by side, so that its lookalikes are known and weighed."""
 ONE_WITNESS = 25
 """One answer may be a slip, so alone it multiplies the odds by no more than this."""
+_USUAL_GUESS = 0.4
+"""The chance that an unsure guess is right, before a person confirms it."""
 _LEAST_PRIOR, _FAILED_MATCH = 0.004, 0.15
 _ANSWERED, _ANSWERED_OTHERWISE = 7, 3
 """In log odds: what a person's answer says against the doubt that was asked about, and against the others."""
@@ -36,11 +41,11 @@ _KINDS = np.array([[kind is each for each, _ in FACES] for kind in Kind])
 
 
 def reconsidered(
-    evidence: Evidence, die: Die, dice: Sequence[TaughtDie], confidence: Confidence
+    evidence: Evidence, die: Die, dice: Sequence[TaughtDie], confidence: Confidence, level: Level
 ) -> tuple[Die, list[Match]]:
     """The reading, given the pictures of the `dice` that look like it; and the matches that bear it out."""
     view, guess = DieImage.of(evidence), FACES.index((die.kind, die.value))
-    found, before = matches(view, view.marks(), dice), prior(evidence, die, dice, confidence)
+    found, before = matches(view, view.marks(), dice, level.known), prior(evidence, die, dice, confidence)
     if found and _outranks_reader(found, die):
         kind = found[0].die.label.kind
         before = np.where([kind is each for each, _ in FACES], 1 / len(kind.faces), before)
@@ -53,16 +58,17 @@ def reconsidered(
     # An answer against a sure reading is no witness alone. It may make the tower ask, but not change its guess.
     if not _witnesses(agreeing := [each for each in found if each.face == best]):
         return unaided, []
-    odds = log_odds(after[best]) - CAUTION
+    is_taught = agreeing[0].picture.origin is LabelSource.LESSON
+    odds = log_odds(after[best]) - (LESSON_CAUTION if is_taught else CAUTION)
     if _witnesses(agreeing) < 2:
-        odds = min(odds, log_odds(before[best]) + math.log(ONE_WITNESS))
+        was_confirmed = any(_confirms_guess(each) for each in agreeing)
+        odds = min(odds, log_odds(max(before[best], _USUAL_GUESS * was_confirmed)) + math.log(ONE_WITNESS))
     scores = np.array([*map(log_odds, confidence.factors(_showing(evidence, best).features(TO_FACES[:, best])))])
     scores[[_PRESENT, _KIND, _VALUE]] = scores[_PRESENT] + agreeing[0].evidence, np.inf, odds
-    # Shadows alone must not settle which face is on top.
     look, top = evidence.steadiest, evidence.steadiest.tops.argmax()
-    scores[_TILT] = min(
-        scores[_TILT], log_odds(look.tops[top] * look.cautious_tops[top] / look.tops.sum() / look.cautious_tops.sum())
-    )
+    if not die.sure:  # The reader's doubt about the top is fitted to numerals. Shadows alone must not settle it.
+        shares = look.tops[top] / look.tops.sum() * look.cautious_tops[top] / look.cautious_tops.sum()
+        scores[_TILT] = min(scores[_TILT], log_odds(shares))
     for doubt in _LYING:
         scores[_NAMES.index(doubt)] += max(_allowance(each, doubt) for each in agreeing)
     factors = sigmoid(scores)
@@ -122,13 +128,20 @@ def _witnesses(agreeing: Sequence[Match]) -> int:
     return told + min(origins[LabelSource.READING], 1) + origins[LabelSource.CONTRADICTION] * bool(told)
 
 
+def _confirms_guess(match: Match) -> bool:
+    """Whether a person's answer agreed with the reader's own guess at that picture. A slip seldom does."""
+    guess = match.picture.guess
+    is_plain = match.picture.origin is LabelSource.ANSWER and match.evidence >= PLAINLY_MATCHES
+    return bool(is_plain and guess and (guess.kind, guess.value) == FACES[match.face])
+
+
 def _allowance(match: Match, doubt: Doubt) -> float:
     """What a person's word for a picture says against a doubt about how this die lies."""
     picture = match.picture
     if picture.doubt is doubt is Doubt.STACKED:
         return _ANSWERED
     # A lesson takes the top face of an ordinary shape for granted, so it says nothing of how such a die lies.
-    if picture.origin is LabelSource.LESSON and match.die.is_misshapen:
+    if picture.origin is LabelSource.LESSON and (match.die.is_misshapen or match.is_in_same_light):
         return min(max(match.whole_evidence, 0), _ANSWERED)
     # A die can look much the same from another slant, so this takes a very close match.
     most = _ANSWERED if doubt in (picture.doubt, Doubt.TILT) else _ANSWERED_OTHERWISE
