@@ -45,15 +45,15 @@ def reconsidered(
 ) -> tuple[Die, list[Match]]:
     """The reading, given the pictures of the `dice` that look like it; and the matches that bear it out."""
     view, guess = DieImage.of(evidence), FACES.index((die.kind, die.value))
-    found, before = matches(view, view.marks(), dice, level.known), prior(evidence, die, dice, confidence)
+    found, general = matches(view, view.marks(), dice, level.known), prior(evidence, die, dice, confidence)
+    before = _with_known_misreadings(general, evidence, die, dice)
     if found and _outranks_reader(found, die):
         kind = found[0].die.label.kind
         before = np.where([kind is each for each, _ in FACES], 1 / len(kind.faces), before)
     after = softmax(np.log(before) + evidence_for_faces(found))
     best, found = int(after.argmax()), [each for each in found if each.evidence >= MATCHES]
-    factors = confidence.factors(evidence.features(TO_FACES[:, guess]))
     # Pictures that speak against the guess always count. Those for it count only in a match.
-    share = min(after[guess] / factors[[_KIND, _VALUE]].prod(), 1) if found or die.sure else 1
+    share = min(after[guess] * general.sum() / general[guess], 1) if found or die.sure else 1
     unaided = _with_confidence(die, die.confidence * share) if die.confidence * share < SURE_FROM else die
     # An answer against a sure reading is no witness alone. It may make the tower ask, but not change its guess.
     if not _witnesses(agreeing := [each for each in found if each.face == best]):
@@ -99,8 +99,13 @@ def prior(evidence: Evidence, die: Die, dice: Sequence[TaughtDie], confidence: C
     others[guess] = 0
     chances = np.maximum(others * (1 - right) / others.sum(), even * _LEAST_PRIOR)
     chances[guess] = max(right, (1 - right) / len(die.kind.faces))
+    return chances
+
+
+def _with_known_misreadings(chances: Array, evidence: Evidence, die: Die, dice: Sequence[TaughtDie]) -> Array:
+    """A face stays likely if a person has said that the reader takes it for this one, since a match can fail."""
+    chances, shapes, guess = chances.copy(), evidence.steadiest.shapes, FACES.index((die.kind, die.value))
     for each in dice:
-        # A person has said that the reader takes these faces for that one, and a match can fail.
         misread = [x for x in each.pictures if x.is_told and x.guess and not each.was_read(x)]
         taught = {x.value for x in misread if x.origin is LabelSource.LESSON and x.guess and x.guess.sure}
         is_renumbered = len(taught) >= max(len(each.entry.traits.values) / 2, 2) and each.label.kind is die.kind

@@ -8,7 +8,7 @@ from engine.kinds import Colour, Kind
 from tests import odd_dice
 from tests.cameras import real_photos
 from tests.pictures import lay, table
-from tests.teaching import altered, at_a_slant, faces_of, scored, teach
+from tests.teaching import Player, altered, at_a_slant, faces_of, scored, teach
 from vision.fixed_camera import FixedCamera
 from vision.photos import load_photo
 from vision.reader import Reader
@@ -139,6 +139,23 @@ def test_the_halves_of_a_d4_s_large_side_do_not_pass_for_two_sides(reader, tmp_p
     photo, rng = load_photo(real_photos() / "check/lurig/d4_color371.jpg"), np.random.default_rng(0)
     teach(tmp_path, "slanted", "d4", [(1, photo)])
     assert [seen(reader, altered(photo, rng)) for _ in range(6)] == [[("d4", 1, "slanted")]] * 6
+
+
+@pytest.mark.parametrize(("name", "kind", "value"), [("d20_wood0522", "d20", 9), ("d6_wood0096", "d6", 1)])
+def test_a_lesson_settles_the_top_of_a_real_die_that_lies_in_the_same_light(reader, tmp_path, name, kind, value):
+    photo, rng = load_photo(real_photos() / f"check/lurig/{name}.jpg"), np.random.default_rng(0)
+    assert [die.doubt for die in Reader().read(photo)] == ["tilt"]
+    teach(tmp_path, "mine", kind, [(value, photo)])
+    assert [seen(reader, altered(photo, rng)) for _ in range(4)] == [[(kind, value, "mine")]] * 4
+
+
+def test_answers_about_some_faces_do_not_unsettle_the_faces_that_were_only_just_sure(tmp_path):
+    player, folder = Player(tmp_path), real_photos() / "tilted/glitter"
+    for name, value in (("02", 1), ("06", 16), ("24", 12)):
+        image = load_photo(folder / f"{name}.jpg")
+        assert player.judge(image, *player.reader.read(image), Kind.D20, value) == "asked"
+    read = [seen(player.reader, load_photo(folder / f"{name}.jpg")) for name in ("15", "20", "34", "39", "62")]
+    assert [value for dice in read for _, value, _ in dice] == [2, 3, 7, 20, 11]
 
 
 def test_a_side_face_is_not_taken_for_the_top(reader, tmp_path):
