@@ -31,18 +31,19 @@ from vision.tracking.features import (
 )
 from vision.tracking.track import Track
 
-THROWS, FIRST_SEED, FOLDS = 1200, 1_001_000, 3
+THROWS, FIRST_SEED, FOLDS = 7500, 900_100, 3
 PRIORS_FILE = Path(__file__).with_name("cost_priors.json")
-SPREAD = 1.0
+SPREAD = 1.5
 """The standard deviation of each weight's Gaussian prior. The priors stand for what is too rare here to learn."""
 AGAINST = {"other_kind", "other_colour", "other_face", "looks_turned", "distance", "far", "flown_freely"}
-AGAINST |= {"flying_before", "came_from_elsewhere", "came_back", "in_transit", "handled", "delay", "hand_moved"}
-AGAINST |= {"hand_moved_far", "others_taken", "others_vanished", "nothing_moved_turned", "nothing_moved_other_face"}
+AGAINST |= {"flying_before", "came_from_elsewhere", "came_back", "in_transit", "handled", "delay", "hand_travel"}
+AGAINST |= {"scene_changed", "others_taken", "others_vanished", "nothing_moved_turned", "nothing_moved_other_face"}
 AGAINST |= {"unread_novelty", "unread_prominence", "unread_flown", "unread_changed"}
-AGAINST |= {"from_a_cup", "rolled", "others_rolled", "others_show_new_faces"}
+AGAINST |= {"from_a_cup", "rolled", "others_rolled", "others_show_new_faces", "unread_stands_apart"}
+AGAINST |= {"hand_lingered", "hand_hovered", "seen_to_stir", "teetered", "unread_fills_a_gap"}
 FOR = {"same_face", "looks_slid", "looks_unturned", "in_place", "unchanged", "unread_unchanged", "unread_shadow"}
 FOR |= {"gone_as_dice_rolled", "came_from_its_place", "unread_overlaps_a_die"}
-FOR |= {"was_covered", "hand_stood_still", "shows_old_face", "all_show_old_faces"}
+FOR |= {"was_covered", "hand_stood_still", "shows_old_face", "all_slid"}
 """These weights keep the sign that makes sense, so that no habit of the simulator's can reverse them."""
 LARGEST = 30
 """Pairs in a case. Every way of assigning them is written out."""
@@ -61,10 +62,12 @@ class Case(NamedTuple):
 class Lesson(Sitting):
     """A sitting that notes each assignment that the tracker makes, with the right answer."""
 
-    mischief, staged_knocks, cups, carried_back, stalls = 2.5, 1, 1.5, 2, 0.04
     cases = []  # noqa: RUF012
 
     def run(self, throws):
+        self._is_eventful = self._seed % 4 == 3  # The others are just as in the soak.
+        if self._is_eventful:
+            self.mischief, self.staged_knocks, self.cups, self.carried_back, self.stalls = 2.5, 1, 1.5, 8, 0.04
         self._last_asked, self._pieces, settle = None, {}, Track.of
 
         def noting(candidate, number, seen):
@@ -81,7 +84,7 @@ class Lesson(Sitting):
 
     def _throw(self):
         """The reader sees nearly every simulated die, so now and then it is blinded, to give cases of unread dice."""
-        fixed, is_blind = self._pipeline.fixed, self._random.random() < 0.03
+        fixed, is_blind = self._pipeline.fixed, self._is_eventful and self._random.random() < 0.03
         self._story += ["blinded"] * is_blind
         with patch.object(fixed, "read_at", (lambda *_: []) if is_blind else fixed.read_at):
             super()._throw()

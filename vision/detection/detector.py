@@ -11,7 +11,7 @@ from vision.detection.colours import name_colour
 from vision.detection.confidence import CONFIDENCE_FILE, FACTORS, TO_FACES, WRONG_KIND, Confidence, Evidence, Verdict
 from vision.detection.expert import consult_expert
 from vision.detection.faces import confirm_ones, read_faces, take_count
-from vision.detection.finding import DEFAULT_SCORE, LIKELY_SCORE, SMALLEST, Proposal
+from vision.detection.finding import DEFAULT_SCORE, FOUND_FROM, LIKELY_SCORE, SMALLEST, Proposal
 from vision.detection.labels import FUDGE_READINGS, READINGS, Shape
 from vision.detection.levelling import heed_cues, read_cues
 from vision.detection.models import Models
@@ -33,6 +33,9 @@ _VIEWS = ((0, 1.0), (135, 1.06), (250, 0.95), (60, 0.97), (195, 1.03))  # the tu
 _USUAL_LOOKS = 3  # the rest are for a legible die whose kind is in doubt
 _RETRIES, _CREEP = 2, 1.2
 """How often a badly aimed look is taken again, and the growth over all looks at which a die is examined afresh."""
+_LEAST_SHARE = 1 / 40  # of the frame's width
+_COVERED_FROM = 0.75
+"""Clutter looks like a covered die, so a thing that is less likely to be a die is only called unreadable."""
 _LEAST_TRAY = 10 * SMALLEST  # in pixels, for its pips to be dice
 _FUDGE = np.eye(len(READINGS))[FUDGE_READINGS]
 _FUDGE[0, READINGS.index((Shape.D6, 1))] = 1  # on a Fudge die, a bar is a minus
@@ -112,7 +115,9 @@ class Detector:
 
     def guess(self, evidence: Evidence) -> Die | None:
         """The best reading of a thing, were it a die. None for dust and plain clutter."""
-        if (first := evidence.predictions[0]).box.size <= SMALLEST or not _may_be_die(evidence):
+        first = evidence.predictions[0]
+        is_speck = first.box.size < first.image.shape[1] * _LEAST_SHARE and evidence.score < FOUND_FROM
+        if first.box.size <= SMALLEST or not _may_be_die(evidence) or (is_speck and not self.is_legible(evidence)):
             return None
         chances, best, factors = self._verdict(evidence)
         may_be_fudge = chances.sum() < 0.98 and evidence.chances[FUDGE_READINGS].sum() > 0.02
@@ -257,7 +262,8 @@ def _legible(prediction: Prediction) -> float:
 def doubt_of(factors: Array) -> Doubt:
     """A flaw that people can see and mend is named before a mere failure to read."""
     flaws = [index for index in range(len(factors) - 1, _TILT, -1) if factors[index] < 0.5]
-    return _DOUBTS[flaws[0] if flaws else int(factors.argmin())]
+    doubt = _DOUBTS[flaws[0] if flaws else int(factors.argmin())]
+    return Doubt.UNREADABLE if doubt is Doubt.COVERED and factors[0] < _COVERED_FROM else doubt
 
 
 def _has_crept(evidence: Evidence) -> bool:

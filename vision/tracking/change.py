@@ -5,6 +5,7 @@ Every changed patch must be a tracked die, the place of one that left, a hand, o
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import cv2
@@ -15,7 +16,7 @@ from vision.tracking.background import NEIGHBOURS, differing, is_dark, light_cha
 from vision.tracking.observation import Observation, window
 from vision.tracking.tuning import BACKGROUND, CHANGE
 
-_UNMOVED = np.eye(3)
+_UNMOVED, _STROKE = np.eye(3), np.ones((5, 5), np.uint8)
 _EDGE = 1 - CHANGE.corner
 _OCTAGON = np.array(
     [(1, _EDGE), (_EDGE, 1), (-_EDGE, 1), (-1, _EDGE), (-1, -_EDGE), (-_EDGE, -1), (_EDGE, -1), (1, -_EDGE)]
@@ -74,8 +75,11 @@ class Comparison:
             return None
         return np.count_nonzero(self._left_by(dice)[place]) / self._die_pixels**2
 
-    def unexplained(self, dice: Sequence[Box]) -> list[Box]:
-        """A die-sized box on each patch where something has come that is none of these dice."""
+    def unexplained(self, dice: Sequence[Box], lacks_a_die: bool = False) -> list[Box]:
+        """A die-sized box on each patch where something has come that is none of these dice.
+
+        If the throw `lacks_a_die`, a small patch counts even beside another die.
+        """
         if self.changed is None:
             return []
         left, die = self._left_by(dice), self._die_pixels
@@ -89,7 +93,8 @@ class Comparison:
         rows, columns = np.nonzero(left[y : y + height, x : x + width])
         points, owners = np.column_stack([columns + x, rows + y]), labels[rows, columns].astype(int)
         large = np.flatnonzero(np.bincount(owners, minlength=count) >= CHANGE.least_area * die**2)
-        return [box for label in large if (box := self._as_die(points[owners == label], dice))]
+        neighbours = [] if lacks_a_die else dice
+        return [box for label in large if (box := self._as_die(points[owners == label], neighbours))]
 
     def renewed(self, dice: Sequence[Box]) -> Reference:
         """The reference for the next throw."""
@@ -99,10 +104,20 @@ class Comparison:
 
     def _left_by(self, dice: Sequence[Box]) -> Array:
         """A mask of the change that is neither one of these dice nor the shade beside one."""
-        left: Array = self.changed & ~self._mask(dice)
+        explained = self._mask(dice)
+        left: Array = self.changed & ~explained
         beside = np.divmod(np.flatnonzero(left & self._mask(dice, CHANGE.shadow_reach)), left.shape[1])
         left[beside] *= ~_is_shaded(self.before[beside], self.after[beside])
-        return left
+        return left | (self._marks & ~explained)
+
+    @cached_property
+    def _marks(self) -> Array:
+        """A mask of fine, bright strokes on what was plain floor. A black die on black may show no more."""
+        old, new = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY) for each in (self.before, self.after))
+        strokes = cv2.morphologyEx(new, cv2.MORPH_TOPHAT, _STROKE)
+        grain = cv2.morphologyEx(old, cv2.MORPH_GRADIENT, _STROKE)
+        marks: Array = cv2.inRange(cv2.addWeighted(strokes, 1, grain, -2, 0), (CHANGE.faintest_mark,), (255,))
+        return marks & ~self.hands
 
     def _as_die(self, patch: Array, dice: Sequence[Box]) -> Box | None:
         """None for a sliver, for something far larger than a die, and for the place of something that has left."""

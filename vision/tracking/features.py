@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from engine.kinds import Kind
 from vision.die import Die
 from vision.tracking.candidate import Origin
 from vision.tracking.template import TURNS, likeness
@@ -44,8 +45,10 @@ class ArrivalFeatures(NamedTuple):
     unread_overlaps_a_die: float
     unread_flown: float
     unread_changed: float
+    unread_stands_apart: float
     unread_unchanged: float
     unread_shadow: float
+    unread_fills_a_gap: float
 
 
 class SetDownFeatures(NamedTuple):
@@ -56,11 +59,14 @@ class SetDownFeatures(NamedTuple):
     was_covered: float
     was_carried: float
     hand_stood_still: float
+    hand_lingered: float
+    hand_hovered: float
+    seen_to_stir: float
+    teetered: float
     rolled: float
     others_rolled: float
     shows_old_face: float
     others_show_new_faces: float
-    all_show_old_faces: float
 
 
 class PairFeatures(NamedTuple):
@@ -71,7 +77,6 @@ class PairFeatures(NamedTuple):
     either_unread: float
     unread_elsewhere: float
     distance: float
-    far: float
     in_place: float
     other_kind: float
     other_colour: float
@@ -79,7 +84,6 @@ class PairFeatures(NamedTuple):
     other_face: float
     looks_slid: float
     looks_turned: float
-    slight_turn: float
     hand_stayed: float
     looks_unturned: float
     seen_moving: float
@@ -87,15 +91,11 @@ class PairFeatures(NamedTuple):
     flying_before: float
     came_from_elsewhere: float
     came_from_its_place: float
-    hand_in_view: float
-    hand_moved: float
-    hand_moved_far: float
     touched: float
     handled: float
     left_under_a_hand: float
     gone_as_dice_rolled: float
     delay: float
-    no_delay: float
     in_transit: float
     came_back: float
     nothing_moved_turned: float
@@ -104,6 +104,11 @@ class PairFeatures(NamedTuple):
     as_many_left: float
     others_taken: float
     others_vanished: float
+    hidden_until_found: float
+    same_face_unrolled: float
+    hand_travel: float
+    scene_changed: float
+    all_slid: float
 
 
 def arrival_features(new: Track, situation: Situation) -> ArrivalFeatures:
@@ -113,6 +118,7 @@ def arrival_features(new: Track, situation: Situation) -> ArrivalFeatures:
     replaces_one = new.box.among([each.box for each in situation.missing if each is not new], 0.3)
     novelty, flown, change = _novelty(new, situation), _flown(new), situation.own_change[new.id]
     overlaps = new.box.among(dice, 0.85)
+    neighbours = [each.box for each in (*situation.missing, *read) if each is not new]
     changed = 0 if change is None else _ramp(change - 0.03 * overlaps, 0.03)  # the neighbour's box may be too tight
     return ArrivalFeatures(
         read=1 - unread,
@@ -124,8 +130,10 @@ def arrival_features(new: Track, situation: Situation) -> ArrivalFeatures:
         unread_overlaps_a_die=unread * overlaps,
         unread_flown=unread * flown,
         unread_changed=unread * changed,
+        unread_stands_apart=unread * changed * (not new.box.among(neighbours, 1.5)),
         unread_unchanged=unread * (change is not None) * (1 - changed),
         unread_shadow=unread * overlaps * (change is not None and change < 0.01),
+        unread_fills_a_gap=unread * (0 < len(read) < (situation.wanted or 0)) * _ramp((change or 0) - 0.01, 0.01),
     )
 
 
@@ -137,21 +145,32 @@ def set_down_features(new: Track, situation: Situation) -> SetDownFeatures | Non
     others = [each for each in _legible(situation.arrivals) if each is not new]
     all_old = bool(others) and _all_show_old_faces([new, *others], situation)
 
-    def rolled(track: Track) -> float:
-        # Knuckles can pass for a rolling die. That is likelier than several dice all repeating their faces.
-        return 0 if all_old and track.arrival.history.hand_near_at >= track.arrival.since - 0.02 else _rolled(track)
+    def may_be_knuckles(track: Track) -> bool:
+        # They can pass for a rolling die. That is likelier than several dice all repeating their faces.
+        return all_old and track.arrival.history.hand_near_at >= track.arrival.since - 0.02
 
+    def rolled(track: Track) -> float:
+        return 0 if may_be_knuckles(track) else _rolled(track)
+
+    # A hand that sets a die down comes in, and goes gently to the place. One that throws may linger first, or hover.
+    # Real hands vary more than simulated ones, so their manner never outweighs an old face.
+    pause, old_face = _hand_pause(new), _shows_old_face(new, situation)
+    stopped_at, steps = arrival.found_at - pause, [x for x in arrival.hand_steps if x.time < arrival.found_at]
+    entered_at = max((step.time for step in steps if not step.distance), default=0)
     return SetDownFeatures(
         by_hand=1,
         from_a_cup=history.under_cup,
         was_covered=_ramp(history.covered_seconds, 0.4),
         was_carried=_flight(tuple(step for step in arrival.trajectory if step.by_hand), new.box.size),
-        hand_stood_still=_ramp(_hand_pause(new) - 0.1, 0.15),
+        hand_stood_still=_ramp(pause - 0.1, 0.15),
+        hand_lingered=_ramp(stopped_at - entered_at - 0.8, 0.4) * (not old_face),
+        hand_hovered=_ramp(history.covered_seconds - pause - 0.35, 0.3) * (not old_face),
+        seen_to_stir=_ramp(len(arrival.trajectory), 2) * (not may_be_knuckles(new)),
+        teetered=arrival.since > arrival.found_at,
         rolled=rolled(new),
         others_rolled=max(map(rolled, others), default=0),
-        shows_old_face=_shows_old_face(new, situation),
-        others_show_new_faces=any(not _shows_old_face(each, situation) for each in others),
-        all_show_old_faces=all_old * _ramp(len(others), 3),
+        shows_old_face=old_face + all_old * min(sum(_shows_old_face(each, situation) for each in others), 1),
+        others_show_new_faces=bool(others) and not all_old,
     )
 
 
@@ -185,13 +204,13 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
     others = [each for each in dice if each is not new and not each.is_missing]
     olds = [each for each in situation.missing if each is not old and each not in arrivals]
     gone = [each.absence for each in olds if each.state is TrackState.GONE]
+    same_faces, history = _faces([*others, new]) == _faces([*olds, old]), new.arrival.history
     features = PairFeatures(
         always=1,
-        unchanged=unchanged,
+        unchanged=unchanged * (1 - other_face),
         either_unread=1 - _ramp(min(old.clarity, new.clarity), ASSOCIATION.legible),
         unread_elsewhere=(1 - _ramp(old.clarity, ASSOCIATION.legible)) * _ramp(distance - 1, 2),
         distance=_ramp(distance, 5),
-        far=_ramp(distance - 2, 2),
         in_place=math.exp(-distance / 0.3),
         other_kind=clarity if first and second and first.kind is not second.kind else 0,
         other_colour=bool(first and second and look_different(first, second)),
@@ -199,7 +218,6 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         other_face=other_face,
         looks_slid=same_face * _ramp(slid - 0.5, 0.4),
         looks_turned=_ramp(turned, 0.15),
-        slight_turn=same_face * (slid > 0.3) * (1 - _ramp(turned, 0.03)),
         hand_stayed=_ramp(pause, 0.1),
         looks_unturned=unturned,
         seen_moving=len(steps) > 1,
@@ -207,16 +225,12 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         flying_before=_ramp(span(whole[: len(whole) - len(steps)]) / new.box.size, 1.5),
         came_from_elsewhere=_ramp(detour, 1.5) * _ramp(len(steps) - 1, 3),
         came_from_its_place=math.exp(-old.distance_to(steps[0].place)) if steps[1:] else 0,
-        hand_in_view=new.arrival.hand_at > absence.left - 0.2,
-        hand_moved=_ramp(hand_travel - distance, 5),
-        hand_moved_far=_ramp(hand_travel - distance, 20),
         touched=_ramp(absence.hand_seconds, 0.1),
         handled=_ramp(absence.hand_seconds - pause, 0.6),
         left_under_a_hand=absence.by_hand,
         gone_as_dice_rolled=absence.in_play and old.state is TrackState.GONE and not absence.had_hand,
         delay=_ramp(delay, 2),
-        no_delay=math.exp(-delay / 0.15),
-        in_transit=_ramp(new.arrival.history.empty_at - absence.bare_at, 0.6),
+        in_transit=_ramp(history.empty_at - absence.bare_at, 0.6),
         came_back=_ramp(appeared - absence.bare_at, 0.2) * math.exp(-distance / 0.3),
         nothing_moved_turned=nothing_moved * (1 - unturned),
         nothing_moved_other_face=nothing_moved * other_face,
@@ -224,6 +238,11 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         as_many_left=len(olds) >= len(others) > 0,
         others_taken=_ramp(sum(each.hand_seconds > 0.2 for each in gone), 2),
         others_vanished=_ramp(sum(each.left == absence.left for each in gone), 2),
+        hidden_until_found=history.empty_at < history.hand_near_at and not clear_of_hands(steps)[1:],
+        same_face_unrolled=same_face * (1 - _rolled(new)),
+        hand_travel=_ramp(hand_travel - distance - 3, 7),
+        scene_changed=nothing_moved and bool(others or gone) and not same_faces,
+        all_slid=nothing_moved and bool(others) and same_faces,
     )
     trust = UNREAD_TRUST + (1 - UNREAD_TRUST) * _ramp(old.clarity, ASSOCIATION.legible)
     return PairFeatures(*(trust * each for each in features))
@@ -251,8 +270,7 @@ def _shows_old_face(new: Track, situation: Situation) -> float:
 
 
 def _all_show_old_faces(arrivals: Sequence[Track], situation: Situation) -> bool:
-    faces = Counter((each.reading.kind, each.reading.value) for each in arrivals if each.reading)
-    return faces <= Counter((each.kind, each.value) for each in _taken(situation)[-len(arrivals) :])
+    return _faces(arrivals) <= Counter((each.kind, each.value) for each in _taken(situation)[-len(arrivals) :])
 
 
 def _rarity(die: Die) -> float:
@@ -268,6 +286,10 @@ def _hand_pause(new: Track) -> float:
     waits += [(step.time, min(found_at, new.arrival.hand_at)) for step in steps[-1:]]
     frame = min((end - start for start, end in waits if end > start), default=0)
     return max((end - start - frame for start, end in waits if end > found_at - 0.45), default=0)
+
+
+def _faces(tracks: Sequence[Track]) -> Counter[tuple[Kind, int]]:
+    return Counter((each.reading.kind, each.reading.value) for each in tracks if each.reading)
 
 
 def _rolled(track: Track) -> float:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
+from vision.die import Box, Doubt
 from vision.tracking.candidate import Candidate, Origin
 from vision.tracking.observation import Observation
 from vision.tracking.template import Template
@@ -40,16 +41,26 @@ class FlightCount(NamedTuple):
     def out_of_sight(
         self, landed: int, tracks: Sequence[Track], seen: Observation, wanted: int | None
     ) -> list[Candidate]:
-        """A candidate for each die that flew in, is still wanted, and may have stopped behind another."""
+        """A candidate for each die that is still wanted, and may lie behind or against another."""
+        boxes = self._behind(landed, tracks, seen, wanted) or _doubles(landed, tracks, wanted)
+        return [Candidate(x, Template(seen.image, x), seen.time, seen.time, (), seen.history(x), 0) for x in boxes]
+
+    def _behind(self, landed: int, tracks: Sequence[Track], seen: Observation, wanted: int | None) -> list[Box]:
+        """Where the dice that flew in and did not land may have stopped."""
         lacking = min(self.dice, wanted or self.dice) - landed
         if lacking <= 0:
             return []
         box = seen.die_at(self.last[-1].place)
         is_behind = box.among([each.box for each in tracks if not each.is_missing], TRAJECTORY.behind)
         is_likely = is_behind and seen.in_tray(box.centre) and (landed > 0 or is_flight(self.last, box.size))
-        if not is_likely:
-            return []
-        return [Candidate(box, Template(seen.image, box), seen.time, seen.time, (), seen.history(box), 0)] * lacking
+        return [box] * lacking if is_likely else []
+
+
+def _doubles(landed: int, tracks: Sequence[Track], wanted: int | None) -> list[Box]:
+    """Two dice of one colour that touch look like one that is cocked. Each such die may be one that is lacking."""
+    arrivals = (each for each in tracks if not (each.is_accounted or each.is_missing))
+    cocked = [each.box for each in arrivals if each.reading and each.reading.doubt is Doubt.COCKED]
+    return cocked[: max(wanted - landed, 0)] if wanted and landed else []
 
 
 def _distinct(flights: Sequence[Trajectory], seen: Observation) -> list[Trajectory]:

@@ -31,7 +31,10 @@ def read_again(tracks: Sequence[Track], seen: Observation, reader: DiceReader) -
     clear = [each for each in tracks if each.state is TrackState.DISTURBED and _is_clear(each, seen)]
     boxes = [each.box for each in clear if each.is_sure or not each.is_accounted]
     dice = [die for die in reader.read_at(seen.image, boxes) if die.sure] if boxes else []
-    return [_confirmed(each, dice, seen) if each in clear else each for each in tracks]
+    # A box on a die's shadow leads the reader to that die, so each reading belongs to the nearest track alone.
+    present = [each for each in tracks if not each.is_missing]
+    readings = {min(present, key=lambda each: each.box.gap(die.box)): die for die in dice}
+    return [_confirmed(each, readings.get(each), seen) if each in clear else each for each in tracks]
 
 
 def admitted(tracks: Sequence[Track], settled: Sequence[Track]) -> list[Track]:
@@ -79,9 +82,9 @@ def _is_clear(track: Track, seen: Observation) -> bool:
     return not (is_near or seen.camera.is_carried or seen.hand_over(track.box, REST.surroundings))
 
 
-def _confirmed(track: Track, dice: Sequence[Die], seen: Observation) -> Track:
+def _confirmed(track: Track, die: Die | None, seen: Observation) -> Track:
     """Only a sure reading can overturn another. It also replaces an unsure one that has not been reported."""
-    old, new = track.reading, next((die for die in dice if die.box.among([track.box])), None)
+    old, new = track.reading, die if die and die.box.among([track.box]) else None
     if old and old.sure and new and (old.kind, old.value) != (new.kind, new.value):
         return track.after(TrackEvent.OTHER_READING, seen)
     if new and not (track.is_sure or track.is_accounted):

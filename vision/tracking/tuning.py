@@ -164,6 +164,7 @@ class ChangeTuning:
     glow_beside: int = 40  # the same, right beside it
     shadow_reach: float = 0.5  # how far round its box that is
     penumbra: int = 3  # a shadow takes more pixels than this to reach its depth
+    faintest_mark: int = 12  # grey levels by which a new stroke stands out from a plain floor
     new_scene: float = 0.35  # pictures cannot be compared if more than this share has changed
     margin: float = 0.04  # a die explains the change in its box, and this far round it
     corner: float = 0.5  # less this share of each half side at the corners
@@ -181,7 +182,7 @@ class AssociationTuning:
     close: float = 4.0  # a rival assignment that costs less than this much more is too likely to ignore
     close_swap: float = 5.5  # the same, if it only swaps a new die for an old one, which one press settles
     miscount: float = 3.0  # the log odds against a throw of more or fewer dice than the table waits for
-    set_down: float = 2.5  # the log of how much rarer a die is carried back at a table than in the fit
+    set_down: float = 3.25  # the log of how much rarer a die is carried back at a table than in the fit
     legible: float = 0.3  # a reading this confident is of a die
     buried_seconds: float = 1  # a die that lands this soon after another was hidden there may lie on it
     most_answers: int = 3

@@ -126,11 +126,12 @@ class VideoTracker:
         self._comparison = self._comparison or self._reference.compared_with(seen)
         return self._comparison
 
-    def _is_explained(self, seen: Observation) -> bool:
+    def _is_explained(self, seen: Observation, lacks_a_die: bool = False) -> bool:
         """Runs the before-and-after check. Each patch that it cannot explain is looked at once."""
         if self._comparison and self._comparison.time < seen.time:
             self._comparison = None
-        patches = self._compared(seen).unexplained([x.box for x in self._tracks if x.state is not TrackState.GONE])
+        dice = [each.box for each in self._tracks if each.state is not TrackState.GONE]
+        patches = self._compared(seen).unexplained(dice, lacks_a_die)
         inside = [box for box in patches if seen.in_tray(box.centre) and seen.is_inside(box.centre)]
         self._unexplained = [box for box in inside if not box.among(self._looked_at)]
         self._looked_at += self._unexplained
@@ -157,7 +158,8 @@ class VideoTracker:
         may_show = self._busy_at == seen.time or any(each.is_held for each in self._rest.pending)
         hidden = [] if may_show else self._flights.out_of_sight(len(verdict.thrown), self._tracks, seen, self._wanted)
         is_over = must_close or is_complete(thrown, len(hidden), seen, self._wanted, self._busy_at)
-        if not (is_over and (must_close or self._is_explained(seen))):
+        lacks_a_die = 0 < len(thrown) + len(hidden) < (self._wanted or 0)
+        if not (is_over and (must_close or self._is_explained(seen, lacks_a_die))):
             return None
         unread = [Track.of(each, next(self._ids), seen) for each in hidden]
         thrown |= dict.fromkeys(unread)

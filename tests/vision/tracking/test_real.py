@@ -51,6 +51,10 @@ def test_the_deep_shadow_of_one_large_die_is_no_second_die(crop):
     assert words(throws_in(at_rate(images), None)) == ["d6=5"]
 
 
+def test_a_shadow_that_is_read_again_does_not_take_its_die_s_value():
+    assert played([ONE, ONE, TWO], "mirrored", fps=10, wanted=None) == expected([ONE, ONE, TWO])
+
+
 def test_the_pips_and_corners_of_a_large_die_are_no_second_die():
     images = [cv2.resize(image[821:1094, 618:982], (520, 390)) for image in islice(decoded(THREE), 70)]
     assert words(throws_in(at_rate(images), None)) == ["cut-off d6=2"]
