@@ -4,7 +4,8 @@ import cv2
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import Response
 
-from firmware.table.commands import ThrowPhoto
+from firmware.records.log.records import name_key
+from firmware.table.commands import NotYours, ThrowPhoto
 from firmware.table.view import View
 from firmware.web import limits
 from firmware.web.guard import PHOTO_PATH
@@ -22,6 +23,9 @@ _BODY = {"required": True, "content": {"image/*": {"schema": {"type": "string", 
 @router.post(PHOTO_PATH, response_class=Jpeg, openapi_extra={"requestBody": _BODY})
 async def photo(site: TheSite, table: Table, request: Request) -> Response:
     """Every die in it is thrown. The answer is the photo with the readings drawn on, which nobody else is given."""
+    # The table checks this too, but a photo that it would refuse need not be decoded.
+    if (player := table.phone.player) and name_key(player) != name_key(site.tower.view_for(table.phone.id).player):
+        raise NotYours(player)
     async with site.photo_lock:
         try:
             image = await site.in_turn(_decoded, await request.body())

@@ -286,6 +286,18 @@ def test_a_die_that_peeps_from_behind_another_is_not_lost(simulated, colour, at)
     assert all((die.kind, die.value) in [("d12", 7), ("d4", 3)] for die in throw.dice if die.sure)
 
 
+@pytest.mark.parametrize("at", [(0.5, 0.42), (0.45, 0.46), (0.54, 0.44)])
+def test_a_black_die_on_black_felt_is_not_lost_beside_a_white_one(simulated, at):
+    table = simulated(felt=(20, 18, 18)).wait(0.5)
+    table.lay(toss("white d12=7", at=(0.5, 0.5)), toss("black d4=3", at=at)).wait(2)
+    assert words(throws_in(table.frames(), wanted=2)) in (["d12=7 unreadable"], ["d12=7 d4=3"])
+
+
+@pytest.mark.parametrize(("wanted", "expected"), [(1, "cocked"), (2, "cocked unreadable"), (None, "cocked")])
+def test_a_cocked_die_may_be_two_that_touch_if_the_throw_lacks_one(simulated, wanted, expected):
+    assert seen(simulated().throw("cocked d6=3", then=2), wanted=wanted) == [expected]
+
+
 class TakesTheTrayForADie:
     TRAY = Box(120, 40, 400, 400)
 
