@@ -43,7 +43,7 @@ AGAINST |= {"from_a_cup", "rolled", "others_rolled", "others_show_new_faces", "u
 AGAINST |= {"hand_lingered", "hand_hovered", "seen_to_stir", "teetered", "unread_fills_a_gap"}
 FOR = {"same_face", "looks_slid", "looks_unturned", "in_place", "unchanged", "unread_unchanged", "unread_shadow"}
 FOR |= {"gone_as_dice_rolled", "came_from_its_place", "unread_overlaps_a_die"}
-FOR |= {"was_covered", "hand_stood_still", "shows_old_face", "all_slid"}
+FOR |= {"was_covered", "hand_stood_still", "shows_old_face", "all_slid", "paused_in_a_hand"}
 """These weights keep the sign that makes sense, so that no habit of the simulator's can reverse them."""
 LARGEST = 30
 """Pairs in a case. Every way of assigning them is written out."""

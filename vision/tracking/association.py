@@ -12,7 +12,6 @@ from vision.tracking.candidate import Origin
 from vision.tracking.costs import FITTED, IMPOSSIBLE, PAIRINGS, Costs, Hypothesis
 from vision.tracking.features import Situation, arrival_features, pair_features, set_down_features
 from vision.tracking.track import Track, TrackState
-from vision.tracking.trajectories import clear_of_hands
 from vision.tracking.tuning import ASSOCIATION
 
 Links: TypeAlias = dict[Track, tuple[Hypothesis, Track | None]]
@@ -102,8 +101,8 @@ def _outcome(situation: Situation, links: Links) -> Outcome:
         if Hypothesis.TIPPED in chain:
             outcome[new] = Doubt.MIXED_UP
         elif Hypothesis.SET_DOWN in chain:
-            was_seen_to_land = len(clear_of_hands(new.arrival.trajectory)) > 1
-            outcome[new] = Doubt.MIXED_UP if was_seen_to_land else Doubt.UNSEEN
+            features = set_down_features(new, situation)
+            outcome[new] = Doubt.MIXED_UP if features and features.rolled else Doubt.UNSEEN
         elif first and first in situation.arrivals:
             outcome[new] = _doubt(new, first, unfound, situation)
     return outcome

@@ -39,6 +39,7 @@ class ArrivalFeatures(NamedTuple):
     read: float
     uncovered: float
     no_change: float
+    paused_in_a_hand: float
     unread: float
     unread_novelty: float
     unread_prominence: float
@@ -124,6 +125,7 @@ def arrival_features(new: Track, situation: Situation) -> ArrivalFeatures:
         read=1 - unread,
         uncovered=new.arrival.was_uncovered and not (replaces_one or any(_flown(each) > 0.7 for each in read)),
         no_change=(1 - _ramp(novelty, 0.3)) * (1 - flown) * (1 - changed) * (not replaces_one),
+        paused_in_a_hand=_paused_in_a_hand(new),
         unread=unread,
         unread_novelty=unread * _ramp(novelty, 0.6),
         unread_prominence=unread * new.arrival.prominence,
@@ -286,6 +288,13 @@ def _hand_pause(new: Track) -> float:
     waits += [(step.time, min(found_at, new.arrival.hand_at)) for step in steps[-1:]]
     frame = min((end - start for start, end in waits if end > start), default=0)
     return max((end - start - frame for start, end in waits if end > found_at - 0.45), default=0)
+
+
+def _paused_in_a_hand(new: Track) -> float:
+    """How plainly it came with a hand, and went with it a moment later. The segmenter may miss the palm beneath."""
+    arrival, absence = new.arrival, new.absence
+    is_with_hand = new.is_missing and absence.had_hand and arrival.hand_at >= arrival.since and not new.flight
+    return is_with_hand * (1 - _ramp(absence.left - arrival.since - 0.3, 0.3))
 
 
 def _faces(tracks: Sequence[Track]) -> Counter[tuple[Kind, int]]:

@@ -74,6 +74,12 @@ class Observation:
         """A hand is in view, or has lain so still that it has joined the background."""
         return self.hands.in_view or bool(self.hands.cover.any())
 
+    @property
+    def may_hold_dice(self) -> bool:
+        """Whether enough of a hand is in view. A die's shadow at the frame's edge can pass for a fingertip."""
+        die_cells = self.die_size * self.scale / FINDER_CELL
+        return bool(np.count_nonzero(self.hands.cells | self.hands.cover) > HANDS.least_palm * die_cells**2)
+
     def die_at(self, place: Point) -> Box:
         """A box of the usual size."""
         return Box.around(place, side := round(self.die_size), side)

@@ -186,7 +186,7 @@ def _judged(candidate: Candidate, seen: Observation, hidden: Sequence[Box]) -> C
     elif began <= seen.blind_until and origin is Origin.WATCHED:
         origin = Origin.GAP
     most = REST.against_hand if candidate.flew else REST.by_hand
-    is_held = _hand_round(candidate, seen) > (most / 3 if candidate.is_held else most)
+    is_held = seen.may_hold_dice and _hand_round(candidate, seen) > (most / 3 if candidate.is_held else most)
     return replace(
         candidate, origin=origin, is_held=is_held, novelty=max(candidate.novelty, seen.novelty(candidate.box))
     )

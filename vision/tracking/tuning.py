@@ -60,6 +60,7 @@ class HandTuning:
     skin_tint: int = 14  # how far one hand's Cr and Cb lie from their medians
     skin_shade: float = 0.6  # and its darkest part, as a share of its median brightness
     least_skin: float = 0.15  # a cover with a smaller share of skin is no bare hand
+    least_palm: float = 1.5  # a smaller area of hand holds no die
     grip: float = 2.2  # a hand within a square this wide may be holding the die
     cup_area: float = 3.5  # this much of a cup shows round the fingers that hold it
     cup_seconds: float = 0.25  # a finger on it may be the last thing over a die for this long
