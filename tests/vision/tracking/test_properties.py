@@ -119,6 +119,12 @@ def test_random_play_is_counted_exactly(seed):
     assert tally.miscounts == []
 
 
+def test_dice_in_a_palm_that_the_segmenter_misses_are_not_counted():
+    tally = Tally()
+    Sitting(930149, tally, physics=None).run(throws=1)
+    assert (tally.counts["dice"], tally.miscounts) == (5, [])
+
+
 def test_frames_of_any_shape_and_content_are_no_throw():
     rng, images = np.random.default_rng(0), []
     for shape in [(1, 1, 3), (2, 900, 3), (700, 5, 3), (90, 120, 3)]:
