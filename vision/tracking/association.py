@@ -59,7 +59,9 @@ class Assignment:
     def __init__(self, situation: Situation, costs: Costs) -> None:
         self._arrivals, count = situation.arrivals, len(situation.arrivals)
         self._links: dict[tuple[int, int], tuple[Hypothesis, Track | None]] = {}
-        self._costs: Array = np.full((count, 3 * count + len(situation.missing)), IMPOSSIBLE)
+        olds = [(each, 0.0) for each in situation.missing]
+        olds += [(each, ASSOCIATION.second_die) for each in situation.missing if each.may_be_two]
+        self._costs: Array = np.full((count, 3 * count + len(olds)), IMPOSSIBLE)
         for row, new in enumerate(situation.arrivals):
             self._costs[row, row] = IMPOSSIBLE / 2 if new.arrival.origin is Origin.OLD else 0
             self._costs[row, count + row] = costs.of_not_new(arrival_features(new, situation))
@@ -68,11 +70,11 @@ class Assignment:
                 set_down = costs.of_set_down(set_down_features(new, situation))
                 self._costs[row, 2 * count + row] = set_down + ASSOCIATION.set_down
                 self._links[row, 2 * count + row] = Hypothesis.SET_DOWN, None
-            for column, old in enumerate(situation.missing, 3 * count):
+            for column, (old, extra) in enumerate(olds, 3 * count):
                 if old.may_become(new):
                     features = pair_features(old, new, situation)
                     each = np.array([costs.of_pairing(hypothesis, features) for hypothesis in PAIRINGS])
-                    self._costs[row, column] = -np.logaddexp.reduce(-each)
+                    self._costs[row, column] = extra - np.logaddexp.reduce(-each)
                     self._links[row, column] = PAIRINGS[each.argmin()], old
 
     def solve(self, is_thrown: Mapping[int, bool]) -> tuple[float, Links]:

@@ -206,10 +206,11 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
     others = [each for each in dice if each is not new and not each.is_missing]
     olds = [each for each in situation.missing if each is not old and each not in arrivals]
     gone = [each.absence for each in olds if each.state is TrackState.GONE]
-    same_faces, history = _faces([*others, new]) == _faces([*olds, old]), new.arrival.history
+    left_with_it = [each for each in olds if abs(each.absence.left - absence.left) < 0.1]
+    same_faces, history = _faces([*others, new]) == _faces([*left_with_it, old]), new.arrival.history
     features = PairFeatures(
         always=1,
-        unchanged=unchanged * (1 - other_face),
+        unchanged=unchanged * (1 - other_face * _ramp(clarity - 0.97, 0.02)),
         either_unread=1 - _ramp(min(old.clarity, new.clarity), ASSOCIATION.legible),
         unread_elsewhere=(1 - _ramp(old.clarity, ASSOCIATION.legible)) * _ramp(distance - 1, 2),
         distance=_ramp(distance, 5),
@@ -243,7 +244,7 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         hidden_until_found=history.empty_at < history.hand_near_at and not clear_of_hands(steps)[1:],
         same_face_unrolled=same_face * (1 - _rolled(new)),
         hand_travel=_ramp(hand_travel - distance - 3, 7),
-        scene_changed=nothing_moved and bool(others or gone) and not same_faces,
+        scene_changed=nothing_moved and bool(others or left_with_it) and not same_faces,
         all_slid=nothing_moved and bool(others) and same_faces,
     )
     trust = UNREAD_TRUST + (1 - UNREAD_TRUST) * _ramp(old.clarity, ASSOCIATION.legible)

@@ -70,7 +70,7 @@ def forgotten(tracks: Sequence[Track], now: float) -> list[Track]:
 def _inheriting(new: Track, hypothesis: Hypothesis, old: Track | None) -> Track:
     """A die that has only slid keeps its sure reading, though it may have been found again in a blur or a shadow."""
     has_slid = hypothesis in (Hypothesis.PUSHED, Hypothesis.SHIFTED)
-    return replace(new, reading=old.reading) if old and old.is_sure and has_slid else new
+    return replace(new, reading=old.reading) if old and old.is_sure and has_slid and not new.may_be_two else new
 
 
 def _repeats(new: Track, old: Track) -> bool:

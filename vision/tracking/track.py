@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Self
 
 from vision.detection.labels import Layer
-from vision.die import Array, Box, Die, Image
+from vision.die import Array, Box, Die, Doubt, Image
 from vision.tracking.candidate import Candidate, Origin
 from vision.tracking.hands import HandStep
 from vision.tracking.observation import History, Observation
@@ -143,6 +143,12 @@ class Track:
     @property
     def is_sure(self) -> bool:
         return bool(self.reading and self.reading.sure)
+
+    @property
+    def may_be_two(self) -> bool:
+        """Two dice of one colour that touch look like one that is cocked, or like a die of no known kind."""
+        die = self.reading
+        return bool(die and (die.doubt is Doubt.COCKED or die.clarity < TRACK.may_be_two))
 
     @property
     def clarity(self) -> float:

@@ -151,6 +151,7 @@ class TrackTuning:
     clear: float = 1.5  # it is read again once none is this near
     unseen_below: float = 0.1  # the segmenter never saw a die to which it gave a lower chance
     replaced: float = 0.25  # a new die this near a missing one has taken its place
+    may_be_two: float = 0.1  # a reading less clear than this may be of two dice that touch
     forget_frames: int = 5  # a die that is gone is forgotten after this many frames with nowhere that it could be
     forget_seconds: float = 10
     most_missing: int = 30
@@ -184,6 +185,7 @@ class AssociationTuning:
     close_swap: float = 5.5  # the same, if it only swaps a new die for an old one, which one press settles
     miscount: float = 3.0  # the log odds against a throw of more or fewer dice than the table waits for
     set_down: float = 3.25  # the log of how much rarer a die is carried back at a table than in the fit
+    second_die: float = 1.0  # the log odds against a missing die that may be two having been two
     legible: float = 0.3  # a reading this confident is of a die
     buried_seconds: float = 1  # a die that lands this soon after another was hidden there may lie on it
     most_answers: int = 3
