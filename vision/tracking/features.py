@@ -1,4 +1,4 @@
-"""The evidence for and against each hypothesis about an arrival, as numbers from 0 to 1.
+"""The evidence for and against each hypothesis about an arrival, as numbers from 0 to about 1.
 
 The numbers here define the features. After changing one, run `python -m tests.fit_costs`.
 """
