@@ -200,6 +200,7 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
     pause = max(_hand_pause(new) - 0.2, 0) * (absence.hand_seconds > 0)
     delay = max(appeared - absence.left - pause, 0)
     hand_travel = sum(step.distance for step in new.arrival.hand_steps if absence.left < step.time < appeared)
+    was_away = _ramp(appeared - absence.bare_at, 0.2)
     nothing_moved = not (absence.had_hand or any(each.arrival.trajectory[1:] for each in arrivals))
 
     dice = [each for each in arrivals if each.clarity > ASSOCIATION.legible or (each.reading and each.flew)]
@@ -214,7 +215,7 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         either_unread=1 - _ramp(min(old.clarity, new.clarity), ASSOCIATION.legible),
         unread_elsewhere=(1 - _ramp(old.clarity, ASSOCIATION.legible)) * _ramp(distance - 1, 2),
         distance=_ramp(distance, 5),
-        in_place=math.exp(-distance / 0.3),
+        in_place=math.exp(-distance / 0.3) * (1 - was_away * (len(steps) > 1)),
         other_kind=clarity if first and second and first.kind is not second.kind else 0,
         other_colour=bool(first and second and look_different(first, second)),
         same_face=_rarity(first) if first and same_face else 0,
@@ -234,7 +235,7 @@ def pair_features(old: Track, new: Track, situation: Situation) -> PairFeatures:
         gone_as_dice_rolled=absence.in_play and old.state is TrackState.GONE and not absence.had_hand,
         delay=_ramp(delay, 2),
         in_transit=_ramp(history.empty_at - absence.bare_at, 0.6),
-        came_back=_ramp(appeared - absence.bare_at, 0.2) * math.exp(-distance / 0.3),
+        came_back=was_away * math.exp(-distance / 0.3),
         nothing_moved_turned=nothing_moved * (1 - unturned),
         nothing_moved_other_face=nothing_moved * other_face,
         alone=not (others or (old in arrivals and len(steps) > 1)),
